@@ -1,0 +1,1 @@
+//! Exact reasoning about every call at once: coverage, differences and proofs.

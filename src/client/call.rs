@@ -1,0 +1,72 @@
+//! A tool call, and where it is made.
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ToolCall {
+    pub tool_name: String,
+    pub tool_input: serde_json::Value,
+}
+
+impl ToolCall {
+    pub fn new(tool_name: impl Into<String>, tool_input: serde_json::Value) -> Self {
+        Self { tool_name: tool_name.into(), tool_input }
+    }
+
+    pub fn run(command: &str) -> Self {
+        Self::new("Bash", json!({ "command": command }))
+    }
+
+    pub fn read(path: &str) -> Self {
+        Self::new("Read", json!({ "file_path": path }))
+    }
+
+    pub fn edit(path: &str) -> Self {
+        Self::new("Write", json!({ "file_path": path, "content": "" }))
+    }
+
+    pub fn fetch(url: &str) -> Self {
+        Self::new("WebFetch", json!({ "url": url, "prompt": "Summarise this page." }))
+    }
+
+    /// A top-level text input.
+    pub fn text(&self, field: &str) -> Option<&str> {
+        self.tool_input.get(field)?.as_str()
+    }
+}
+
+/// Everything outside a call that its verdict depends on. The evaluators do no I/O of their own.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub cwd: &'a str,
+    /// Unknown to a remote PEP.
+    pub project: Option<&'a str>,
+    /// What `~` may mean, the shell's own first. Empty for a remote PEP, which must assume any home.
+    /// Lazy, since finding the account's real home costs a lookup.
+    pub homes: &'a dyn Fn() -> &'a [String],
+    /// The far end of an absolute path that passes through a symlink.
+    pub resolve_link: &'a dyn Fn(&str) -> Option<String>,
+    /// In UTC, for waivers.
+    pub today: Date,
+}
+
+impl Place<'static> {
+    pub const EXAMPLE_PROJECT: &'static str = "/repo";
+    pub const EXAMPLE_HOME: &'static str = "/home/dev";
+
+    /// The imaginary machine of tests and examples. Its clock is before every waiver's end, so that
+    /// results never depend on the day.
+    pub fn example() -> Self {
+        static HOMES: std::sync::LazyLock<[String; 1]> = std::sync::LazyLock::new(|| [Place::EXAMPLE_HOME.into()]);
+        Self {
+            cwd: Self::EXAMPLE_PROJECT,
+            project: Some(Self::EXAMPLE_PROJECT),
+            homes: &|| HOMES.as_slice(),
+            resolve_link: &|_| None,
+            today: Date::MIN,
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! The client's names, formats and quirks, as measured on [`Version::MEASURED`].
+
+mod call;
+pub mod events;
+mod platform;
+pub mod rules;
+pub mod settings;
+pub mod tools;
+mod verdict;
+mod version;
+pub mod wire;
+
+pub use call::{Place, ToolCall};
+pub use platform::Platform;
+pub use verdict::{Effect, Verdict};
+pub use version::Version;

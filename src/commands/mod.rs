@@ -1,0 +1,109 @@
+//! The command line: one file for each subcommand.
+
+mod build;
+mod check;
+mod completions;
+mod diff;
+mod doctor;
+mod explain;
+mod fmt;
+pub mod hook;
+mod import;
+mod init;
+mod install;
+mod lints;
+mod schema;
+mod serve;
+mod test;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::host::Failure;
+use crate::host::terminal::{self, BAD};
+use crate::report;
+use crate::source::printable;
+
+/// Compile Claude Code policy to managed settings, and enforce it with a deny-closed hook.
+#[derive(Parser)]
+#[command(name = "pepc", version, max_term_width = 100, after_help = EXAMPLES)]
+enum Command {
+    Init(init::Args),
+    Build(build::Args),
+    Check(check::Args),
+    Diff(diff::Args),
+    Explain(explain::Args),
+    Test(test::Args),
+    Import(import::Args),
+    Fmt(fmt::Args),
+    Install(install::Args),
+    Doctor(doctor::Args),
+    Hook(hook::Args),
+    Serve(serve::Args),
+    Lints(lints::Args),
+    Schema(schema::Args),
+    Completions(completions::Args),
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  pepc check .claude/settings.json        Find rules that silently do nothing
+  pepc init fleet && cd fleet             Start a policy repo
+  pepc build                              Check, test and write out/
+  pepc diff                               See what your edit makes possible
+
+Exit codes: 0 success, 1 findings or a failed check, 2 a wrong call or an unreadable file.";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Success = 0,
+    /// Findings, or a failed check.
+    Failed = 1,
+    /// A wrong call or an unreadable file. From the hook, a block.
+    Unusable = 2,
+}
+
+impl Status {
+    fn failed_if(failed: bool) -> Self {
+        if failed { Self::Failed } else { Self::Success }
+    }
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(status as u8)
+    }
+}
+
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> Status {
+    let result = match Command::parse_from(arguments) {
+        Command::Init(args) => init::run(args),
+        Command::Build(args) => build::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Diff(args) => diff::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Test(args) => test::run(args),
+        Command::Import(args) => import::run(args),
+        Command::Fmt(args) => fmt::run(args),
+        Command::Install(args) => install::run(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Hook(args) => hook::run(args),
+        Command::Serve(args) => serve::run(args),
+        Command::Lints(args) => lints::run(args),
+        Command::Schema(args) => schema::run(args),
+        Command::Completions(args) => completions::run(args),
+    };
+    result.unwrap_or_else(|failure| match failure {
+        Failure::Usage(message) => {
+            let lines: Vec<_> = message.lines().map(printable).collect();
+            terminal::warn(&format!("{BAD}error{BAD:#}: {}\n", lines.join("\n")));
+            Status::Unusable
+        }
+        Failure::Findings(diagnostics) => {
+            terminal::warn(&report::human(&diagnostics));
+            Status::Failed
+        }
+    })
+}

@@ -1,0 +1,1 @@
+//! What a table makes of any hook event.

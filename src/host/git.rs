@@ -1,0 +1,1 @@
+//! Files as a git ref has them.

@@ -1,0 +1,44 @@
+//! The machine: files, the clock and the terminal.
+
+pub mod files;
+pub mod git;
+pub mod repo;
+pub mod terminal;
+
+use std::io;
+use std::path::Path;
+
+use crate::source::Diagnostic;
+
+/// Why a command could not do its job.
+#[derive(Debug)]
+pub enum Failure {
+    /// A wrong call, or a file that cannot be read or written: exit 2. It says what to do next.
+    Usage(String),
+    /// Input that has no meaning: exit 1.
+    Findings(Vec<Diagnostic>),
+}
+
+impl Failure {
+    /// For `map_err`: "cannot `verb` `path`: cause".
+    pub fn io(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |error| Self::Usage(format!("cannot {verb} {}: {error}", path.display()))
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Findings(vec![diagnostic])
+    }
+}
+
+impl From<Vec<Diagnostic>> for Failure {
+    fn from(diagnostics: Vec<Diagnostic>) -> Self {
+        Self::Findings(diagnostics)
+    }
+}
+
+/// The date in UTC.
+pub fn today() -> jiff::civil::Date {
+    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
+}

@@ -1,0 +1,51 @@
+//! Lints: one file and one name each, with the documentation beside the check.
+
+mod coverage;
+mod policy;
+mod rules;
+mod settings;
+
+use jiff::civil::Date;
+
+use crate::client::settings::Scope;
+use crate::policy::Policy;
+use crate::source::{Code, Diagnostic, Node};
+
+pub struct Lint {
+    pub code: Code,
+    /// One line: what it finds.
+    pub summary: &'static str,
+    /// Markdown: what really happens, and why the good form is right.
+    pub explanation: &'static str,
+    /// Tested to fire.
+    pub bad: Example,
+    /// Tested not to.
+    pub good: Example,
+    pub check: fn(&Subject<'_>) -> Vec<Diagnostic>,
+}
+
+pub enum Example {
+    Json(&'static str),
+    Kdl(&'static str),
+}
+
+/// One policy on one platform, or one settings file with its drop-ins.
+pub struct Subject<'a> {
+    pub scope: Scope,
+    /// The settings as the client merges them. For a policy this is `policy.settings`.
+    pub settings: &'a Node,
+    /// Each file as written, before merging. For a policy it is `settings` alone.
+    pub documents: &'a [Node],
+    pub policy: Option<&'a Policy>,
+    /// `None` in a build, whose result never depends on the clock.
+    pub today: Option<Date>,
+}
+
+pub fn all() -> impl Iterator<Item = &'static Lint> {
+    [rules::LINTS, coverage::LINTS, settings::LINTS, policy::LINTS].into_iter().flatten().copied()
+}
+
+/// Every finding that no `ignore` accepts, at its default level.
+pub fn run(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    all().flat_map(|lint| (lint.check)(subject)).collect()
+}

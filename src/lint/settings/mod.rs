@@ -1,0 +1,5 @@
+//! Lints on settings and hook registrations.
+
+use super::Lint;
+
+pub(super) const LINTS: &[&Lint] = &[];

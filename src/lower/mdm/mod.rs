@@ -1,0 +1,1 @@
+//! Managed settings in the forms that device management delivers.

@@ -1,0 +1,3 @@
+//! From a policy to what is delivered.
+
+pub mod mdm;

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    pepc::commands::run(std::env::args_os()).into()
+}

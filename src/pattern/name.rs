@@ -1,0 +1,1 @@
+//! Names in which `*` is any text.

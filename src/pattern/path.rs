@@ -1,0 +1,1 @@
+//! `read` and `edit` patterns.

@@ -1,0 +1,113 @@
+//! A profile with its parts merged in, and the place where each piece was written.
+
+use jiff::civil::Date;
+
+use crate::client::{Effect, Platform};
+use crate::source::{Code, Node, Span, Spanned};
+use crate::table::{Audit, Fallback, Mode, Target, Unsure};
+
+#[derive(Clone, Debug)]
+pub struct Policy {
+    pub profile: String,
+    pub platform: Platform,
+    /// The start of the profile's own file, for findings about something that is missing.
+    pub origin: Span,
+    /// `None` under `pep #false`.
+    pub pep: Option<Pep>,
+    /// `None` under `audit #false`.
+    pub audit: Option<Spanned<Audit>>,
+    /// `settings` and `telemetry`, without the hook's registration. Entries of `permissions.allow`,
+    /// `ask` and `deny` stand in `rules` as `native` targets.
+    pub settings: Node,
+    pub wrappers: Vec<Spanned<String>>,
+    pub rules: Vec<Rule>,
+    pub events: Vec<EventBlock>,
+    pub tests: Vec<Test>,
+    pub ignores: Vec<Ignore>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pep {
+    pub default: Fallback,
+    pub unsure: Unsure,
+    pub mode: Mode,
+    pub url: Option<Spanned<String>>,
+    pub token_env: Option<String>,
+    /// The `pep` node, or the policy's origin where there is none.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    /// As in the table.
+    pub id: String,
+    /// Whether the operator chose the id.
+    pub is_named: bool,
+    pub effect: Effect,
+    pub reason: Option<String>,
+    pub mode: Mode,
+    pub is_final: bool,
+    pub waiver: Option<Waiver>,
+    /// Each spans its quoted pattern.
+    pub targets: Vec<Spanned<Target>>,
+    pub except: Vec<Spanned<Target>>,
+    /// The keyword and the id.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Waiver {
+    pub reason: String,
+    pub until: Option<Spanned<Date>>,
+    pub span: Span,
+}
+
+/// One `on "<event>" { … }`. Several may name the same event.
+#[derive(Clone, Debug)]
+pub struct EventBlock {
+    pub event: Spanned<String>,
+    pub rules: Vec<Rule>,
+    pub context: Vec<Spanned<String>>,
+    pub redactions: Vec<Redaction>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Redaction {
+    pub id: String,
+    pub regex: Spanned<String>,
+    pub mode: Mode,
+    pub is_final: bool,
+    pub waiver: Option<Waiver>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Test {
+    pub name: Spanned<String>,
+    /// It comes from a part, so it is judged as if this profile waived nothing.
+    pub is_inherited: bool,
+    pub expectations: Vec<Expectation>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expectation {
+    /// `pass` expects the verdict `default`.
+    pub effect: Effect,
+    pub subject: Spanned<TestSubject>,
+}
+
+#[derive(Clone, Debug)]
+pub enum TestSubject {
+    /// An example if it is literal, else a claim about every call that it matches, less `except`.
+    Calls { target: Target, except: Vec<Target> },
+    /// `on "<event>" { deny { field "prompt" "text" } }`: one event with these text fields.
+    Event { event: String, fields: Vec<(String, String)> },
+}
+
+/// An accepted finding.
+#[derive(Clone, Debug)]
+pub struct Ignore {
+    pub code: Code,
+    /// The node that carries `ignore=`; `None` for the whole profile.
+    pub within: Option<Span>,
+}

@@ -1,0 +1,3 @@
+//! What a shell line would run and touch. The only module that knows the parser.
+
+pub mod outline;

@@ -1,0 +1,1 @@
+//! The surface of a line: its commands as written, which is all that the client's rules see.
