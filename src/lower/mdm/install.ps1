@@ -1,0 +1,120 @@
+<#
+.SYNOPSIS
+Puts one Claude Code policy in force on this machine. Written by `pepc build`; do not edit it.
+
+.DESCRIPTION
+Installs pepc.exe, then pep-table.json, then the settings, so that the settings never name a hook
+that is not there. If a step fails, the earlier ones are undone. Settings that it replaces are kept
+beside the new ones. Run it as an administrator, with pep-table.json in the same folder.
+
+.PARAMETER Binary
+The pepc.exe to install. By default, the one beside this script.
+
+.PARAMETER Root
+Lay the files out under this folder, in place of the drive's root.
+#>
+#Requires -Version 5.1
+[CmdletBinding()]
+param([string] $Binary, [string] $Root)
+
+Set-StrictMode -Version 3.0
+$ErrorActionPreference = 'Stop'
+
+# The build's values go here.
+
+function Get-FullPath([string] $Path) {
+    $ExecutionContext.SessionState.Path.GetUnresolvedProviderPathFromPSPath($Path)
+}
+
+function Get-Destination([string] $Path) {
+    if (-not $Root) { return $Path }
+    $Relative = ($Path -replace '^[A-Za-z]:', '').Split([char[]] '\/', [StringSplitOptions]::RemoveEmptyEntries)
+    [IO.Path]::Combine((Get-FullPath $Root), ($Relative -join [IO.Path]::DirectorySeparatorChar))
+}
+
+function Get-Step([string] $Path, [byte[]] $Bytes) {
+    $Aside = [IO.Path]::Combine([IO.Path]::GetDirectoryName($Path), '.pepc-staged-' + [Guid]::NewGuid())
+    @{ Path = $Path; Bytes = $Bytes; New = "$Aside.new"; Old = "$Aside.old" }
+}
+
+function Test-Content([string] $Path, [byte[]] $Bytes) {
+    [IO.File]::Exists($Path) -and
+        [Convert]::ToBase64String([IO.File]::ReadAllBytes($Path)) -ceq [Convert]::ToBase64String($Bytes)
+}
+
+$OnWindows = [Environment]::OSVersion.Platform -eq 'Win32NT'
+if (-not $Root) {
+    if (-not $OnWindows) { throw 'This build is for Windows. To lay its files out elsewhere, pass -Root.' }
+    $User = [Security.Principal.WindowsPrincipal] [Security.Principal.WindowsIdentity]::GetCurrent()
+    if (-not $User.IsInRole([Security.Principal.WindowsBuiltInRole]::Administrator)) {
+        throw 'Nothing was changed. Run this script as an administrator.'
+    }
+}
+
+$Steps = @()
+if ($BinaryPath) {
+    $Binary = if ($Binary) { Get-FullPath $Binary } else { [IO.Path]::Combine($PSScriptRoot, 'pepc.exe') }
+    if (-not [IO.File]::Exists($Binary)) { throw "There is no $Binary. Put pepc.exe beside this script, or pass -Binary." }
+    $Table = [IO.Path]::Combine($PSScriptRoot, 'pep-table.json')
+    if (-not [IO.File]::Exists($Table)) { throw "There is no $Table. Ship the whole built folder." }
+    $Built = [IO.File]::ReadAllText($Table) | ConvertFrom-Json
+    if ($Built.profile -cne $ProfileName -or $Built.platform -cne 'windows') {
+        throw "$Table was not built with this script. Ship the whole built folder."
+    }
+    $Steps += Get-Step (Get-Destination $BinaryPath) ([IO.File]::ReadAllBytes($Binary))
+    $Steps += Get-Step (Get-Destination $TablePath) ([IO.File]::ReadAllBytes($Table))
+}
+
+# A checkout may have given this script CRLF line ends.
+$SettingsBytes = [Text.Encoding]::UTF8.GetBytes($Settings.Replace("`r`n", "`n") + "`n")
+$SettingsFile = Get-Destination $SettingsPath
+if ([IO.File]::Exists($SettingsFile) -and -not (Test-Content $SettingsFile $SettingsBytes)) {
+    $Replaced = [IO.File]::ReadAllBytes($SettingsFile)
+    $Copy = "$SettingsFile.before-pepc"
+    for ($Number = 2; (Test-Path -LiteralPath $Copy) -and -not (Test-Content $Copy $Replaced); $Number++) {
+        $Copy = "$SettingsFile.before-pepc.$Number"
+    }
+    $Steps += Get-Step $Copy $Replaced
+}
+$Steps += Get-Step $SettingsFile $SettingsBytes
+
+$NewFolders = @()
+$Done = @()
+try {
+    foreach ($Step in $Steps) {
+        $Folder = [IO.Path]::GetDirectoryName($Step.Path)
+        for ($Missing = $Folder; $Missing -and -not (Test-Path -LiteralPath $Missing); $Missing = [IO.Path]::GetDirectoryName($Missing)) {
+            $NewFolders += $Missing
+        }
+        $null = [IO.Directory]::CreateDirectory($Folder)
+        [IO.File]::WriteAllBytes($Step.New, $Step.Bytes)
+    }
+    foreach ($Step in $Steps) {
+        # Replace renames the old file, which works even on a hook that is running.
+        if ([IO.File]::Exists($Step.Path)) { [IO.File]::Replace($Step.New, $Step.Path, $Step.Old) }
+        else { [IO.File]::Move($Step.New, $Step.Path) }
+        $Done = @($Step) + $Done
+    }
+}
+catch {
+    $Cause = $_.Exception.Message
+    foreach ($Step in $Done) {
+        if ([IO.File]::Exists($Step.Old)) { [IO.File]::Replace($Step.Old, $Step.Path, $Step.New) }
+        else { [IO.File]::Delete($Step.Path) }
+    }
+    foreach ($Step in $Steps) { Remove-Item -LiteralPath $Step.New -Force -ErrorAction Ignore }
+    foreach ($Folder in $NewFolders | Sort-Object -Property Length -Descending) {
+        if ([IO.Directory]::Exists($Folder)) { [IO.Directory]::Delete($Folder) }
+    }
+    throw "Nothing was changed. $Cause"
+}
+
+foreach ($Step in $Steps) {
+    Remove-Item -LiteralPath $Step.Old -Force -ErrorAction Ignore
+    # Replace keeps the old file's access list, which may have let users write or kept them from reading.
+    if ($OnWindows) { $null = & "$env:SystemRoot\System32\icacls.exe" $Step.Path /reset /q }
+    Write-Output "Wrote $($Step.Path)"
+}
+if (-not $Root -and [Microsoft.Win32.Registry]::GetValue($PolicyKey, 'Settings', $null)) {
+    Write-Warning "The client reads $PolicyKey in place of $SettingsPath. Keep it equal to managed-settings.reg, or remove it."
+}
