@@ -1,1 +1,6 @@
-//! A built folder on a real machine: installing it, proving that it is in force, and trying it on a client.
+//! A build on a real machine: installing it, examining it, and trying it on a real client.
+
+mod built;
+pub mod trial;
+
+pub use built::Built;
