@@ -1,6 +1,82 @@
 //! The policy language's patterns: one matcher for each kind.
+//!
+//! The matchers work on a pattern's text and keep nothing, since the hook uses each pattern once.
 
 pub mod command;
+pub mod hole;
 pub mod host;
 pub mod name;
 pub mod path;
+mod segment;
+
+/// Whether a pattern matches a subject that may be partly unknown. `max` is "or", and `min` is "and".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Match {
+    No,
+    Maybe,
+    Yes,
+}
+
+impl Match {
+    /// The best of `matches`, stopping at the first `Yes`.
+    pub fn any(matches: impl IntoIterator<Item = Self>) -> Self {
+        let mut best = Self::No;
+        for found in matches {
+            best = best.max(found);
+            if best == Self::Yes {
+                break;
+            }
+        }
+        best
+    }
+
+    pub fn maybe_if(is_possible: bool) -> Self {
+        if is_possible { Self::Maybe } else { Self::No }
+    }
+}
+
+impl From<bool> for Match {
+    fn from(is_match: bool) -> Self {
+        if is_match { Self::Yes } else { Self::No }
+    }
+}
+
+/// Why a pattern is refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct PatternError {
+    pub fault: Fault,
+    pub message: String,
+    pub help: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// It is not a pattern of its kind.
+    Malformed,
+    /// A `*` that does not mean what it seems to.
+    MisplacedWildcard,
+    /// It is well formed, and no call could match it.
+    Dead,
+}
+
+impl Fault {
+    fn refuse<T>(self, message: impl Into<String>, help: impl Into<String>) -> Result<T, PatternError> {
+        Err(PatternError { fault: self, message: message.into(), help: help.into() })
+    }
+}
+
+/// The longest pattern of any kind, in bytes. Matching costs its length times the subject's.
+pub const MAX_LENGTH: usize = 4096;
+
+fn validate_text(pattern: &str) -> Result<(), PatternError> {
+    if pattern.trim().is_empty() {
+        Fault::Malformed.refuse("the pattern is empty", "write what it should match, or remove it")
+    } else if pattern.len() > MAX_LENGTH {
+        Fault::Malformed.refuse(format!("the pattern is longer than {MAX_LENGTH} bytes"), "split it into several")
+    } else if pattern.contains(char::is_control) {
+        Fault::Malformed.refuse("the pattern holds a control character", "write it on one line, with plain spaces")
+    } else {
+        Ok(())
+    }
+}

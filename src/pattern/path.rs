@@ -1,1 +1,214 @@
-//! `read` and `edit` patterns.
+//! `read` and `edit` patterns: an anchor and a glob. A folder covers what is below it, and case is ignored.
+
+use super::segment::{self, Holes};
+pub use super::segment::{Glyph, glyphs};
+use super::{Fault, Match, PatternError, hole, validate_text};
+
+/// The most patterns that the braces of one may stand for.
+pub const MAX_ALTERNATIVES: usize = 256;
+/// The most segments in a pattern: the matcher keeps one bit for each.
+pub const MAX_SEGMENTS: usize = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PathPattern<'a> {
+    pub anchor: Anchor,
+    /// What follows the anchor, with no `/` at either end. Empty for the anchor itself. A final `/**` also
+    /// matches the folder before it.
+    pub glob: &'a str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Anchor {
+    Root,
+    Home,
+    /// Its letter, in upper case.
+    Drive(char),
+    Project,
+    Anywhere,
+}
+
+/// Splits off the anchor. It does not [`validate`].
+pub fn parse(pattern: &str) -> PathPattern<'_> {
+    let (anchor, length) = match pattern.as_bytes() {
+        [b'/', ..] => (Anchor::Root, 1),
+        [b'~'] | [b'~', b'/', ..] => (Anchor::Home, 1),
+        [b'.'] | [b'.', b'/', ..] => (Anchor::Project, 1),
+        [letter, b':'] | [letter, b':', b'/', ..] if letter.is_ascii_alphabetic() => {
+            (Anchor::Drive(letter.to_ascii_uppercase().into()), 2)
+        }
+        _ => (Anchor::Anywhere, 0),
+    };
+    PathPattern { anchor, glob: pattern.get(length..).unwrap_or_default().trim_matches('/') }
+}
+
+impl PathPattern<'_> {
+    /// `path` holds the segments below the anchor, in lower case; they may have holes.
+    pub fn matches(&self, path: &[&str]) -> Match {
+        let floats = self.anchor == Anchor::Anywhere;
+        if self.any_glob(|glob| walk(glob, path, 1, floats, Holes::All).is_match) {
+            return Match::Yes;
+        }
+        let holes = if floats { Holes::Named } else { Holes::Some };
+        let has_holes = !path.iter().all(|segment| hole::is_literal(segment));
+        Match::maybe_if(has_holes && self.any_glob(|glob| walk(glob, path, 1, floats, holes).is_match))
+    }
+
+    /// Whether the tree at `folder`, given as for [`Self::matches`], could hold a match of an anchored pattern.
+    pub fn lies_within(&self, folder: &[&str]) -> bool {
+        self.anchor != Anchor::Anywhere && self.any_glob(|glob| walk(glob, folder, 1, false, Holes::Some).is_alive)
+    }
+
+    /// Whether `tail`, which starts in an unknown folder, spells out the end of this pattern.
+    pub fn is_named_by(&self, tail: &[&str]) -> bool {
+        self.any_glob(|glob| {
+            let named = segments(glob).enumerate().filter(|(_, segment)| segment.contains(char::is_alphanumeric));
+            let starts = named.fold(0, |starts, (at, _)| starts | bit(at));
+            (0..tail.len().min(MAX_SEGMENTS)).any(|skipped| {
+                walk(glob, tail.get(skipped..).unwrap_or_default(), starts, false, Holes::Named).is_match
+            })
+        })
+    }
+
+    fn any_glob(&self, test: impl Fn(&str) -> bool) -> bool {
+        if self.glob.bytes().any(|byte| byte == b'{') {
+            expand_braces(self.glob).is_ok_and(|globs| globs.iter().any(|glob| test(glob)))
+        } else {
+            test(self.glob)
+        }
+    }
+}
+
+/// The segments of a glob without braces.
+pub fn segments(glob: &str) -> impl Iterator<Item = &str> {
+    glob.split(['/']).filter(|segment| !segment.is_empty())
+}
+
+fn bit(at: usize) -> u64 {
+    u32::try_from(at).ok().and_then(|at| 1u64.checked_shl(at)).unwrap_or(0)
+}
+
+struct Walk {
+    is_match: bool,
+    /// A longer path could still match.
+    is_alive: bool,
+}
+
+/// Keeps the set of the glob's segments that the path so far can have reached, beginning with `starts`.
+fn walk(glob: &str, path: &[&str], starts: u64, floats: bool, holes: Holes) -> Walk {
+    let mut reached = starts;
+    let mut names = path.iter();
+    loop {
+        let name = names.next();
+        // An unknown stretch may hold slashes, and so may the shell's `**`.
+        let is_deep = holes == Holes::Some
+            && name.is_some_and(|name| name.chars().all(hole::is_unknown) || name.chars().eq([hole::STAR; 2]));
+        let (mut next, mut here) = (u64::from(floats), 1u64);
+        for segment in segments(glob) {
+            if reached & here != 0 {
+                if segment == "**" {
+                    reached |= here << 1;
+                    next |= here;
+                } else if name.is_some_and(|name| segment::matches(segment, name, holes)) {
+                    next |= here << 1;
+                    reached |= if is_deep { here << 1 } else { 0 };
+                }
+                next |= if is_deep && name.is_some_and(|name| name.starts_with(hole::STAR)) { here } else { 0 };
+            }
+            here <<= 1;
+        }
+        let is_match = reached & here != 0;
+        if is_match || name.is_none() || next == 0 {
+            return Walk { is_match, is_alive: is_match || name.is_none() };
+        }
+        reached = next;
+    }
+}
+
+/// The patterns that `{a,b}` stands for, in the order written. Braces may nest.
+pub fn expand_braces(pattern: &str) -> Result<Vec<String>, PatternError> {
+    let (mut done, mut pending) = (Vec::new(), vec![pattern.to_owned()]);
+    while let Some(text) = pending.pop() {
+        let Some((head, group)) = text.split_once('{') else {
+            done.push(text);
+            continue;
+        };
+        let Some((choices, tail)) = split_group(group) else {
+            return Fault::Malformed.refuse("a `{` is not closed", "close it, as in \"*.{pem,key}\"");
+        };
+        pending.extend(choices.iter().rev().map(|choice| format!("{head}{choice}{tail}")));
+        if done.len() + pending.len() > MAX_ALTERNATIVES {
+            let message = format!("the braces stand for more than {MAX_ALTERNATIVES} patterns");
+            return Fault::Malformed.refuse(message, "split the pattern, or use `*`");
+        }
+    }
+    Ok(done)
+}
+
+/// The choices of a group whose `{` has been read, and what follows its `}`.
+fn split_group(text: &str) -> Option<(Vec<&str>, &str)> {
+    let (mut choices, mut start, mut depth) = (Vec::new(), 0, 0usize);
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'{' => depth += 1,
+            b'}' if depth > 0 => depth -= 1,
+            b',' | b'}' if depth == 0 => {
+                choices.push(text.get(start..at)?);
+                start = at + 1;
+                if byte == b'}' {
+                    return Some((choices, text.get(start..)?));
+                }
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
+pub fn validate(pattern: &str) -> Result<(), PatternError> {
+    validate_text(pattern)?;
+    if pattern.contains('\\') {
+        let help = format!("write {:?}: `/` also matches Windows paths", pattern.replace('\\', "/"));
+        return Fault::Malformed.refuse("a path pattern has no backslashes", help);
+    }
+    if pattern.trim() != pattern {
+        return Fault::Dead.refuse("the path starts or ends with a space", format!("write {:?}", pattern.trim()));
+    }
+    if pattern.starts_with('!') {
+        return Fault::Malformed.refuse("`!` does not negate a pattern", "carve paths out with `except { … }`");
+    }
+    let anchor = parse(pattern).anchor;
+    let is_variable = pattern.starts_with('$') && pattern.contains('/') || pattern.starts_with('%');
+    if anchor == Anchor::Anywhere && (is_variable || pattern.starts_with('~') && pattern.contains('/')) {
+        let help = "start with `~/` for the user's home, `./` for the project or `/` for the root";
+        return Fault::Dead.refuse("variables and `~user` are not expanded in a pattern", help);
+    }
+    for alternative in expand_braces(pattern)? {
+        let parsed = parse(&alternative);
+        if parsed.anchor != anchor || alternative.is_empty() {
+            return Fault::Malformed.refuse("braces cannot choose where a path starts", "write a pattern for each");
+        }
+        validate_glob(parsed.glob)?;
+    }
+    Ok(())
+}
+
+fn validate_glob(glob: &str) -> Result<(), PatternError> {
+    if segments(glob).count() > MAX_SEGMENTS {
+        return Fault::Malformed.refuse(format!("the path has more than {MAX_SEGMENTS} segments"), "use `**`");
+    }
+    for segment in segments(glob) {
+        if matches!(segment, "." | "..") {
+            let message = format!("paths are matched with `{segment}` resolved, so none has this segment");
+            return Fault::Dead.refuse(message, "write the path from `/`, `~/` or `./`, without it");
+        }
+        let Some(glyphs) = glyphs(segment) else {
+            return Fault::Malformed.refuse("a `[` is not closed", "close it, or write `[[]` for a real bracket");
+        };
+        let is_backwards =
+            |glyph: &Glyph| matches!(glyph, Glyph::Class { ranges, .. } if ranges.iter().any(|(low, high)| low > high));
+        if glyphs.iter().any(is_backwards) {
+            return Fault::Malformed.refuse("a range runs backwards", "put the lower end first, as in `[a-z]`");
+        }
+    }
+    Ok(())
+}
