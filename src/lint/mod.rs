@@ -1,6 +1,7 @@
 //! Lints: one file and one name each, with the documentation beside the check.
 
 mod coverage;
+pub mod credential;
 mod policy;
 mod rules;
 mod settings;
@@ -8,7 +9,7 @@ mod settings;
 use jiff::civil::Date;
 
 use crate::client::settings::Scope;
-use crate::policy::Policy;
+use crate::policy::{Ignore, Policy};
 use crate::source::{Code, Diagnostic, Node};
 
 pub struct Lint {
@@ -47,5 +48,17 @@ pub fn all() -> impl Iterator<Item = &'static Lint> {
 
 /// Every finding that no `ignore` accepts, at its default level.
 pub fn run(subject: &Subject<'_>) -> Vec<Diagnostic> {
-    all().flat_map(|lint| (lint.check)(subject)).collect()
+    let mut findings: Vec<Diagnostic> = all().flat_map(|lint| (lint.check)(subject)).collect();
+    if let Some(policy) = subject.policy {
+        findings.retain(|finding| !is_accepted(finding, &policy.ignores));
+    }
+    findings
+}
+
+/// Whether one of `ignores` names the finding's lint and holds its place.
+pub fn is_accepted(finding: &Diagnostic, ignores: &[Ignore]) -> bool {
+    let accepts = |ignore: &Ignore| {
+        ignore.code == finding.code && ignore.within.as_ref().is_none_or(|node| node.contains(&finding.span))
+    };
+    finding.code.is_ignorable() && ignores.iter().any(accepts)
 }

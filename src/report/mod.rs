@@ -1,12 +1,10 @@
 //! Findings as people and programs read them.
 
 pub mod diff;
+mod excerpt;
 pub mod explain;
+mod human;
+mod secrecy;
 pub mod test;
 
-use crate::source::Diagnostic;
-
-/// For a terminal, with ANSI colour that the output stream strips where it is not wanted.
-pub fn human(diagnostics: &[Diagnostic]) -> String {
-    diagnostics.iter().map(|d| format!("{}: {}[{}]: {}\n", d.span, d.severity, d.code, d.message)).collect()
-}
+pub use human::human;

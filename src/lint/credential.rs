@@ -1,0 +1,212 @@
+//! Finds credentials in text. `inline-secret` reports them, and every report hides them.
+
+use std::ops::Range;
+
+pub struct Credential {
+    pub range: Range<usize>,
+    /// What it is, with its article: "a GitHub token".
+    pub kind: &'static str,
+}
+
+/// A prefix that its issuer documents, the fewest characters that follow it, and what it marks.
+const ISSUED: &[(&str, usize, &str)] = &[
+    ("sk-ant-", 16, "an Anthropic key"),
+    ("sk-", 20, "an API key"),
+    ("sk_live_", 16, "a Stripe key"),
+    ("rk_live_", 16, "a Stripe key"),
+    ("ghp_", 20, "a GitHub token"),
+    ("gho_", 20, "a GitHub token"),
+    ("ghu_", 20, "a GitHub token"),
+    ("ghs_", 20, "a GitHub token"),
+    ("ghr_", 20, "a GitHub token"),
+    ("github_pat_", 20, "a GitHub token"),
+    ("glpat-", 16, "a GitLab token"),
+    ("xoxb-", 16, "a Slack token"),
+    ("xoxp-", 16, "a Slack token"),
+    ("xapp-", 16, "a Slack token"),
+    ("AKIA", 16, "an AWS access key"),
+    ("ASIA", 16, "an AWS access key"),
+    ("AIza", 30, "a Google API key"),
+    ("ya29.", 20, "a Google access token"),
+    ("npm_", 36, "an npm token"),
+    ("pypi-AgE", 30, "a PyPI token"),
+    ("hf_", 30, "a Hugging Face token"),
+    ("hvs.", 24, "a Vault token"),
+    ("eyJ", 40, "a JSON Web Token"),
+];
+
+/// How the name of a variable, header or option that holds a credential ends, less its `_` and `-`.
+const SECRET_NAMES: &[&str] = &[
+    "token",
+    "secret",
+    "password",
+    "passwd",
+    "passphrase",
+    "apikey",
+    "accesskey",
+    "secretkey",
+    "privatekey",
+    "licensekey",
+    "subscriptionkey",
+    "authkey",
+    "authorization",
+    "bearertokenbedrock",
+    "honeycombteam",
+];
+
+/// Shorter values are flags and counts.
+const MIN_SECRET_CHARS: usize = 6;
+
+/// Every credential in `text`, in order. The text may be one value, or a whole JSON or KDL file.
+pub fn find(text: &str) -> Vec<Credential> {
+    let mut found = Vec::new();
+    let mut at = 0;
+    while let Some(skipped) = text[at..].find(is_word_char) {
+        let start = at + skipped;
+        at = end_of(text, start, is_word_char);
+        let word = start..at;
+        let credential = issued(text, &word)
+            .or_else(|| private_key(text, &word))
+            .or_else(|| after_scheme(text, &word))
+            .or_else(|| in_url(text, &word))
+            .or_else(|| assigned(text, &word));
+        if let Some(credential) = credential {
+            at = credential.range.end;
+            found.push(credential);
+        }
+    }
+    found
+}
+
+/// Whether `value` is a credential because it is stored under `name`.
+pub fn is_named_secret(name: &str, value: &str) -> bool {
+    is_secret_name(name) && is_literal(value) && !starts_with_scheme(value)
+}
+
+/// Whether `value` asks to be replaced, or shows only the form of a credential.
+pub fn is_stand_in(value: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    ["replace", "changeme", "change_me", "change-me", "your", "placeholder", "redacted", "dummy", "xxxx", "...", "***"]
+        .iter()
+        .any(|mark| lower.contains(mark))
+        || lower.starts_with('<')
+}
+
+fn issued(text: &str, word: &Range<usize>) -> Option<Credential> {
+    let &(prefix, least, kind) = ISSUED.iter().find(|(prefix, ..)| text[word.start..].starts_with(prefix))?;
+    let start = word.start + prefix.len();
+    let end = end_of(text, start, |c| is_word_char(c) || (c == '.' && prefix == "eyJ"));
+    let body = &text[start..end];
+    let is_random = match prefix {
+        "AKIA" | "ASIA" => body.len() == least && body.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit()),
+        "sk-ant-" | "ghp_" | "github_pat_" | "glpat-" => true,
+        // The other prefixes also start ordinary names, which have no long unbroken run.
+        _ => body.split(['-', '_', '.']).any(|run| run.len() >= 12 && !run.bytes().all(|b| b.is_ascii_lowercase())),
+    };
+    (body.len() >= least && is_random && !is_stand_in(body)).then_some(Credential { range: word.start..end, kind })
+}
+
+fn private_key(text: &str, word: &Range<usize>) -> Option<Credential> {
+    const HEAD_END: &str = "KEY-----";
+    if &text[word.clone()] != HEAD_END || !text[..word.start].ends_with("PRIVATE ") {
+        return None;
+    }
+    let end = end_of(text, word.end, |c| c.is_ascii_alphanumeric() || c.is_whitespace() || "+/=\\".contains(c));
+    (end - word.end >= 16).then_some(Credential { range: word.end..end, kind: "a private key" })
+}
+
+/// `Bearer x` or `Basic x`, where the space may be URL-encoded.
+fn after_scheme(text: &str, word: &Range<usize>) -> Option<Credential> {
+    if !starts_with_scheme(&text[word.start..]) {
+        return None;
+    }
+    let start = word.end + if text[word.end..].starts_with("%20") { 3 } else { 1 };
+    let range = start..end_of(text, start, is_bare_value_char);
+    let value = &text[range.clone()];
+    let is_prose = value.len() < 20 && value.chars().skip(1).all(|c| c.is_ascii_lowercase() || ".-:".contains(c));
+    (is_literal(value) && !is_prose).then_some(Credential { range, kind: "an authorization token" })
+}
+
+fn starts_with_scheme(text: &str) -> bool {
+    ["bearer ", "bearer%20", "basic ", "basic%20"]
+        .iter()
+        .any(|scheme| text.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)))
+}
+
+/// `scheme://user:password@host`.
+fn in_url(text: &str, word: &Range<usize>) -> Option<Credential> {
+    text[word.end..].strip_prefix("://")?;
+    let start = word.end + 3;
+    let authority = &text[start..end_of(text, start, |c| !c.is_whitespace() && !"/\"'\\".contains(c))];
+    let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
+    let start = start + user.len() + 1;
+    let is_real = !password.is_empty() && !is_reference(password) && !is_stand_in(password);
+    is_real.then_some(Credential { range: start..start + password.len(), kind: "a password" })
+}
+
+/// `NAME=value`, `Name: value`, `"name": "value"`, `name "value"` or `--name value`.
+fn assigned(text: &str, word: &Range<usize>) -> Option<Credential> {
+    let name = &text[word.clone()];
+    if !is_secret_name(name) {
+        return None;
+    }
+    let after_name = &text[word.end..];
+    let after_quote = after_name.trim_start_matches(['\\', '"']).trim_start();
+    let after_sign = after_quote.strip_prefix([':', '=']);
+    let rest = after_sign.unwrap_or(after_quote).trim_start();
+    let quoted = rest.trim_start_matches(['\\', '#']).strip_prefix(['"', '\'']);
+    let start = text.len() - quoted.unwrap_or(rest).len();
+    let end = match quoted {
+        Some(_) => closing_quote(text, start, rest.starts_with('\\')),
+        None => end_of(text, start, is_bare_value_char),
+    };
+    let value = &text[start..end];
+    // With a mere space between them, a name and a value could be two words of a sentence or a list.
+    let is_pair = after_name.starts_with('=')
+        || (after_sign.is_some() && quoted.is_some())
+        || (quoted.is_some() && after_name.starts_with(' ') && !name.bytes().all(|b| b.is_ascii_lowercase()))
+        || ((after_sign.is_some() || name.starts_with("--")) && value.contains(|c: char| c.is_ascii_digit()));
+    (is_pair && is_named_secret(name, value)).then_some(Credential { range: start..end, kind: "a credential" })
+}
+
+/// Where the quoted text that begins at `start` ends. `is_nested` quotes are written `\"`.
+fn closing_quote(text: &str, start: usize, is_nested: bool) -> usize {
+    let quote = char::from(text.as_bytes()[start - 1]);
+    let mut is_escaped = false;
+    let length = text[start..].find(|c| {
+        let is_end = c == '\n' || (c == quote && !is_escaped) || (c == '\\' && is_nested);
+        is_escaped = c == '\\' && !is_escaped;
+        is_end
+    });
+    length.map_or(text.len(), |length| start + length)
+}
+
+fn is_secret_name(name: &str) -> bool {
+    let backwards = || name.bytes().rev().filter(u8::is_ascii_alphanumeric).map(|b| b.to_ascii_lowercase());
+    SECRET_NAMES.iter().any(|ending| backwards().take(ending.len()).eq(ending.bytes().rev()))
+}
+
+fn is_literal(value: &str) -> bool {
+    let is_switch = ["disable", "disabled", "enabled", "required", "unused"].contains(&value);
+    value.len() >= MIN_SECRET_CHARS && !is_switch && !is_reference(value) && !is_stand_in(value)
+}
+
+/// A variable, a command's output, a template, a file, a vault entry or a pattern.
+fn is_reference(value: &str) -> bool {
+    value.starts_with(['$', '%', '{', '`', '/', '~', '*', '[', '(', '\\'])
+        || ["./", "op://", "vault:", "arn:", "env:", "file:"].iter().any(|start| value.starts_with(start))
+        || value.contains("${")
+        || value.contains(" $")
+}
+
+fn is_word_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '-')
+}
+
+fn is_bare_value_char(c: char) -> bool {
+    !c.is_whitespace() && !"\"'\\,;&)`".contains(c)
+}
+
+fn end_of(text: &str, start: usize, is_part: impl Fn(char) -> bool) -> usize {
+    text[start..].find(|c| !is_part(c)).map_or(text.len(), |length| start + length)
+}
