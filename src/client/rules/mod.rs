@@ -1,5 +1,21 @@
 //! A model of how the client matches its own permission rules, quirks included.
 
+mod command;
+mod domain;
+mod first;
+mod path;
+mod rule;
+pub mod spell;
+mod wildcard;
+mod wrappers;
+
+pub use command::{CommandPattern, Operator};
+pub use domain::DomainPattern;
+pub use path::{Access, Anchor, PathPattern, Segment, Token};
+pub use rule::{Dead, Form, Invalid, Parameter, Rule, Spelling};
+pub use wildcard::Piece;
+pub use wrappers::ignored_by_allow;
+
 use super::{Effect, Place, ToolCall, Verdict};
 
 /// The `permissions` lists of one settings document.

@@ -1,0 +1,187 @@
+//! The content of a Read or Edit rule: nearly a gitignore line.
+
+use super::Dead;
+use crate::client::Effect;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Edit,
+}
+
+/// Matches a path below its anchor if the segments match that path or a folder on the way to it.
+/// Letter case is ignored, in the anchor too.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PathPattern {
+    pub anchor: Anchor,
+    /// `!pattern`, whose anchor is always the working directory. Each folder on the way to a path, and then the
+    /// path, takes the last such-anchored rule of the list that matches it; one that is not negated wins.
+    pub is_negated: bool,
+    /// Never empty, and never ends in `AnyDepth` unless `folders_only`. "At any depth" is a leading `AnyDepth`.
+    pub segments: Vec<Segment>,
+    /// A final `/`: the segments must match a folder on the way, not the path itself.
+    pub folders_only: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Anchor {
+    /// `//x`
+    Root,
+    /// `~/x`
+    Home,
+    /// `/x`: the project, or `~/.claude` in user settings.
+    Settings,
+    /// `x` and `./x`
+    Cwd,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Segment {
+    /// Any number of names, none included.
+    AnyDepth,
+    Name(Vec<Token>),
+}
+
+/// Part of one name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Token {
+    /// In lower case.
+    Char(char),
+    AnyChar,
+    AnyText,
+    /// Inclusive ranges as written, never negated. Either case of a letter matches.
+    Class(Vec<(char, char)>),
+}
+
+impl PathPattern {
+    pub(super) fn parse(content: &str, effect: Effect) -> Result<Self, Dead> {
+        let (anchor, is_negated, line) = match content {
+            _ if let Some(rest) = content.strip_prefix('!') => (Anchor::Cwd, true, rest),
+            _ if let Some(rest) = content.strip_prefix("//") => (Anchor::Root, false, rest),
+            _ if let Some(rest) = content.strip_prefix("~/") => (Anchor::Home, false, rest),
+            _ if let Some(rest) = content.strip_prefix('/') => (Anchor::Settings, false, rest),
+            _ => (Anchor::Cwd, false, content.strip_prefix("./").unwrap_or(content)),
+        };
+        if anchor == Anchor::Cwd && !is_negated && !effect.restricts() && line.starts_with('#') {
+            return Err(Dead::Comment);
+        }
+        if is_negated && line.starts_with('/') {
+            return Err(Dead::NoPath);
+        }
+        let line = if line.ends_with("\\ ") { line } else { line.trim_end_matches(' ') };
+        let folders_only = line.ends_with('/');
+        let mut segments = segments(line)?;
+        let drops_last = !folders_only && segments.len() > 1 && segments.last() == Some(&Segment::AnyDepth);
+        if drops_last {
+            segments.pop();
+        }
+        let floats = anchor == Anchor::Cwd && segments.len() == 1 && (effect.restricts() || is_negated || !drops_last);
+        if !folders_only && segments.last() == Some(&Segment::AnyDepth) {
+            segments.push(Segment::Name(vec![Token::AnyText]));
+        }
+        if floats {
+            segments.insert(0, Segment::AnyDepth);
+        }
+        segments.dedup_by(|a, b| *a == Segment::AnyDepth && *b == Segment::AnyDepth);
+        Ok(Self { anchor, is_negated, segments, folders_only })
+    }
+
+    /// Calls `found` with each `n` for which the pattern matches the first `n` of these lower-case names.
+    pub(super) fn each_match(&self, names: &[&str], mut found: impl FnMut(usize)) {
+        let longest = names.len().saturating_sub(usize::from(self.folders_only));
+        for length in 1..=longest {
+            let is_gap = |segment: &Segment| *segment == Segment::AnyDepth;
+            let fits =
+                |segment: &Segment, name: &&str| matches!(segment, Segment::Name(tokens) if spells(tokens, name));
+            if sequence_matches(&self.segments, names.iter().take(length).copied(), is_gap, fits) {
+                found(length);
+            }
+        }
+    }
+}
+
+fn spells(tokens: &[Token], name: &str) -> bool {
+    let fits = |token: &Token, &c: &char| match token {
+        Token::Char(wanted) => *wanted == c,
+        Token::AnyChar | Token::AnyText => true,
+        Token::Class(ranges) => {
+            c.to_uppercase().chain([c]).any(|c| ranges.iter().any(|&(low, high)| (low..=high).contains(&c)))
+        }
+    };
+    sequence_matches(tokens, name.chars(), |token| *token == Token::AnyText, fits)
+}
+
+/// Glob matching over any items. On a mismatch only the latest gap takes one more item.
+fn sequence_matches<P, I: Iterator + Clone>(
+    pattern: &[P],
+    mut items: I,
+    is_gap: impl Fn(&P) -> bool,
+    fits: impl Fn(&P, &I::Item) -> bool,
+) -> bool {
+    let mut parts = pattern.iter();
+    let mut latest_gap = None;
+    loop {
+        match parts.next() {
+            Some(part) if is_gap(part) => latest_gap = Some((parts.clone(), items.clone())),
+            part => match (part, items.next()) {
+                (None, None) => return true,
+                (Some(part), Some(item)) if fits(part, &item) => {}
+                _ => {
+                    let Some((after_gap, from)) = &mut latest_gap else { return false };
+                    if from.next().is_none() {
+                        return false;
+                    }
+                    (parts, items) = (after_gap.clone(), from.clone());
+                }
+            },
+        }
+    }
+}
+
+fn segments(line: &str) -> Result<Vec<Segment>, Dead> {
+    let mut segments = Vec::new();
+    let mut tokens = Vec::new();
+    let mut chars = line.chars();
+    loop {
+        let next = chars.next();
+        match next {
+            None | Some('/') => match std::mem::take(&mut tokens).as_slice() {
+                [] => {}
+                [Token::AnyText, Token::AnyText] => segments.push(Segment::AnyDepth),
+                [Token::Char('.')] | [Token::Char('.'), Token::Char('.')] => return Err(Dead::DotSegment),
+                name => segments.push(Segment::Name(name.to_vec())),
+            },
+            Some('*') => tokens.push(Token::AnyText),
+            Some('?') => tokens.push(Token::AnyChar),
+            Some('[') => {
+                let (members, rest) = chars.as_str().split_once(']').ok_or(Dead::UnclosedClass)?;
+                tokens.push(class(members)?);
+                chars = rest.chars();
+            }
+            Some('\\') => {
+                let escaped = chars.next().filter(|&c| c != '?').ok_or(Dead::BadEscape)?;
+                tokens.extend(escaped.to_lowercase().map(Token::Char));
+            }
+            Some(c) => tokens.extend(c.to_lowercase().map(Token::Char)),
+        }
+        if next.is_none() {
+            return if segments.is_empty() { Err(Dead::NoPath) } else { Ok(segments) };
+        }
+    }
+}
+
+fn class(members: &str) -> Result<Token, Dead> {
+    let mut ranges = Vec::new();
+    let mut chars = members.chars();
+    while let Some(low) = chars.next() {
+        let mut ahead = chars.clone();
+        let mut high = low;
+        if let (Some('-'), Some(end)) = (ahead.next(), ahead.next()) {
+            (high, chars) = (end, ahead);
+        }
+        if low <= high {
+            ranges.push((low, high));
+        }
+    }
+    if ranges.is_empty() { Err(Dead::EmptyClass) } else { Ok(Token::Class(ranges)) }
+}
