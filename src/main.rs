@@ -1,3 +1,5 @@
 fn main() -> std::process::ExitCode {
-    pepc::commands::run(std::env::args_os()).into()
+    let arguments: Vec<_> = std::env::args_os().collect();
+    pepc::commands::hook::intercept(&arguments);
+    pepc::commands::run(arguments).into()
 }

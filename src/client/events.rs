@@ -51,6 +51,15 @@ pub fn find(name: &str) -> Option<&'static Event> {
     EVENTS.iter().find(|event| event.name == name)
 }
 
+/// An event that is not in the table may be a new gate on anything, so it is shut until the policy opens it.
+pub fn tier(name: &str) -> Tier {
+    find(name).map_or(Tier::StateGate, |event| event.tier)
+}
+
+pub fn deny_form(name: &str) -> Option<DenyForm> {
+    find(name).map_or(Some(DenyForm::Permission), |event| event.deny)
+}
+
 const fn gate(name: &'static str, tier: Tier, form: DenyForm) -> Event {
     Event { tier, deny: Some(form), ..observe(name) }
 }

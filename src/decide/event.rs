@@ -1,1 +1,186 @@
 //! What a table makes of any hook event.
+
+mod redact;
+mod regexes;
+mod rules;
+
+pub use self::redact::Redacted;
+pub use self::regexes::compile as compile_regex;
+use super::{Cause, Decision, Ruling, Undecidable};
+use crate::client::events::{self, Tier};
+use crate::client::wire::{Answer, Input, Output};
+use crate::client::{Effect, Place, Verdict};
+use crate::table::{Fallback, Mode, Table, Unsure};
+
+/// All that the hook does about one event.
+#[derive(Debug)]
+pub struct Response<'t> {
+    pub decision: Decision<'t>,
+    /// What the model or the user is told about an enforced deny or ask.
+    pub reason: Option<String>,
+    pub context: Option<String>,
+    pub redacted: Redacted<'t>,
+}
+
+pub fn respond<'t>(table: &'t Table, input: &Input, place: &Place<'_>) -> Result<Response<'t>, Undecidable> {
+    let decision = judge(table, input, place)?;
+    let denied = decision.enforced.verdict == Verdict::Deny;
+    let redacted = match events::tier(input.name()) {
+        Tier::OutputGate if !denied => redact::apply(table, input, place.today)?,
+        _ => Redacted::default(),
+    };
+    let context = if denied { None } else { context(table, input.name()) };
+    Ok(Response { reason: reason(table, &decision.enforced), decision, context, redacted })
+}
+
+impl Response<'_> {
+    pub fn answer<'a>(&'a self, input: &'a Input) -> Answer<'a> {
+        let (event, tool) = (input.name(), input.tool_name());
+        let reason = self.reason.as_deref().unwrap_or_default();
+        let mut answer = match self.decision.enforced.verdict {
+            Verdict::Deny => Answer::deny(event, tool, reason),
+            Verdict::Ask => Answer::ask(event, tool, reason),
+            // A hook's allow would remove the client's own prompts.
+            Verdict::Default | Verdict::Allow => Answer::default(),
+        };
+        if let Some(output) = &self.redacted.output {
+            answer = answer.with_output(event, Output::edited(tool, output));
+        }
+        match &self.context {
+            Some(context) => answer.with_context(event, context),
+            None => answer,
+        }
+    }
+}
+
+/// The verdict on an event: that of its tool call, if it gates one, tightened by the rules under `on`.
+pub fn judge<'t>(table: &'t Table, input: &Input, place: &Place<'_>) -> Result<Decision<'t>, Undecidable> {
+    let mut decision = Decision { enforced: NEUTRAL, monitored: None };
+    let tier = events::tier(input.name());
+    match tier {
+        Tier::Inverted | Tier::Observe => return Ok(decision),
+        Tier::ToolGate => {
+            let missing = || Undecidable("the event has no `tool_name` or no `tool_input` object".to_owned());
+            decision = super::call(table, &input.call().ok_or_else(missing)?, place)?;
+        }
+        Tier::OutputGate | Tier::StateGate | Tier::LifecycleGate => {}
+    }
+
+    let mut opened_by = None;
+    let rules = table.on(input.name()).flat_map(|policy| &policy.rules);
+    for rule in rules.filter(|rule| !rule.waiver.as_ref().is_some_and(|waiver| waiver.applies_on(place.today))) {
+        let ruling = match rules::matches(table, rule, input, place)? {
+            Some(true) if rule.effect.restricts() => {
+                Ruling { verdict: rule.effect.verdict(), cause: Cause::Rule(rule) }
+            }
+            None if rule.effect.restricts() => {
+                let asks = tier == Tier::ToolGate && (table.unsure == Unsure::Ask || rule.effect == Effect::Ask);
+                let cause = Cause::CannotTell { rule: Some(rule), why: "some of its words are not literal".to_owned() };
+                Ruling { verdict: if asks { Verdict::Ask } else { Verdict::Deny }, cause }
+            }
+            Some(true) => {
+                opened_by.get_or_insert(rule);
+                continue;
+            }
+            Some(false) | None => continue,
+        };
+        tighten(&mut decision, ruling, table.mode.enforces() && rule.mode.enforces());
+    }
+
+    if tier == Tier::StateGate {
+        if let Some(rule) = opened_by {
+            open(&mut decision, Ruling { verdict: rule.effect.verdict(), cause: Cause::Rule(rule) });
+        } else if is_shut_by_default(table, input.name()) {
+            let cause = Cause::Unmatched { subject: format!("the event {}", input.name()) };
+            tighten(&mut decision, Ruling { verdict: Verdict::Deny, cause }, table.mode.enforces());
+        }
+    }
+    decision.monitored.take_if(|monitored| monitored.verdict >= decision.enforced.verdict);
+    Ok(decision)
+}
+
+/// Whether the hook can ever stop or rewrite this event. Only then should a broken hook stop it too.
+pub fn can_deny(table: &Table, event: &str) -> bool {
+    let mut rules = table.on(event).flat_map(|policy| &policy.rules);
+    let restricted = rules.clone().any(|rule| rule.effect.restricts() && rule.mode.enforces());
+    table.mode == Mode::Enforce
+        && match events::tier(event) {
+            Tier::ToolGate => true,
+            Tier::OutputGate => {
+                restricted || table.on(event).flat_map(|policy| &policy.redactions).any(|it| it.mode.enforces())
+            }
+            Tier::StateGate => {
+                let always_open = rules.any(|rule| {
+                    !rule.effect.restricts()
+                        && rule.targets.is_empty()
+                        && rule.except.is_empty()
+                        && rule.waiver.is_none()
+                });
+                restricted || (is_shut_by_default(table, event) && !always_open)
+            }
+            Tier::LifecycleGate => restricted,
+            Tier::Inverted | Tier::Observe => false,
+        }
+}
+
+/// The words that go with a deny or an ask. They can quote the call.
+pub fn reason(table: &Table, ruling: &Ruling<'_>) -> Option<String> {
+    let outcome = match ruling.verdict {
+        Verdict::Deny => "Denied",
+        Verdict::Ask => "Approval is required",
+        Verdict::Default | Verdict::Allow => return None,
+    };
+    const RETRY: &str = "Retry with literal words in place of variables, substitutions and generated commands.";
+    Some(match &ruling.cause {
+        Cause::Rule(rule) => match &rule.reason {
+            Some(reason) => format!("{outcome} by policy rule `{}`: {reason}", rule.id),
+            None => format!("{outcome} by policy rule `{}`.", rule.id),
+        },
+        Cause::Unmatched { subject } => {
+            format!("{outcome} by default: no rule in the policy `{}` allows {}.", table.profile, shorten(subject))
+        }
+        Cause::CannotTell { rule: Some(rule), why } => {
+            format!("{outcome}: cannot tell whether policy rule `{}` applies: {}. {RETRY}", rule.id, shorten(why))
+        }
+        Cause::CannotTell { rule: None, why } => {
+            format!("{outcome}: cannot tell what this would do: {}. {RETRY}", shorten(why))
+        }
+        Cause::Inert => format!("{outcome} by the policy `{}`.", table.profile),
+    })
+}
+
+const NEUTRAL: Ruling<'static> = Ruling { verdict: Verdict::Default, cause: Cause::Inert };
+
+/// Keeps a huge command out of the model's context.
+fn shorten(text: &str) -> String {
+    const MAX_QUOTED_BYTES: usize = 400;
+    match text.split_at_checked(text.floor_char_boundary(MAX_QUOTED_BYTES)) {
+        Some((head, rest)) if !rest.is_empty() => format!("{head}…"),
+        _ => text.to_owned(),
+    }
+}
+
+fn is_shut_by_default(table: &Table, event: &str) -> bool {
+    table.default != Fallback::Client || events::find(event).is_none()
+}
+
+fn tighten<'t>(decision: &mut Decision<'t>, ruling: Ruling<'t>, enforced: bool) {
+    let current = if enforced { &mut decision.enforced } else { decision.monitored.get_or_insert(NEUTRAL) };
+    let names_a_rule = |ruling: &Ruling<'_>| matches!(ruling.cause, Cause::Rule(_));
+    if (ruling.verdict, !names_a_rule(&ruling)) < (current.verdict, !names_a_rule(current)) {
+        *current = ruling;
+    }
+}
+
+/// An allow is credited only if nothing else was enforced.
+fn open<'t>(decision: &mut Decision<'t>, allow: Ruling<'t>) {
+    if decision.enforced.verdict == Verdict::Default {
+        decision.enforced = allow;
+    }
+}
+
+fn context(table: &Table, event: &str) -> Option<String> {
+    let lines: Vec<&str> = table.on(event).flat_map(|policy| &policy.context).map(String::as_str).collect();
+    let delivered = table.mode.enforces() && events::find(event).is_some_and(|event| event.takes_context);
+    (delivered && !lines.is_empty()).then(|| lines.join("\n"))
+}

@@ -1,1 +1,44 @@
-//! The enforcement point: one event in, one answer and one audit record out.
+//! The running enforcement point: the hook process, the HTTP server and the audit log.
+
+mod account;
+pub mod audit;
+mod fault;
+pub mod hook;
+pub mod place;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::host::{Failure, files};
+use crate::table::{Invalid, Table};
+
+/// The longest that an event waits for its answer, which must arrive within two seconds.
+pub const DEADLINE: Duration = Duration::from_millis(1500);
+
+pub fn load_table(path: &Path) -> Result<Table, TableError> {
+    let bytes = files::read(path).map_err(|cause| TableError::Unreadable { path: path.to_owned(), cause })?;
+    Table::from_json(&bytes).map_err(|cause| TableError::Invalid { path: path.to_owned(), cause })
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum TableError {
+    #[error("cannot read the table {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+    #[error("the table {} {cause}", path.display())]
+    Invalid { path: PathBuf, cause: Invalid },
+}
+
+impl From<TableError> for Failure {
+    fn from(error: TableError) -> Self {
+        Self::Usage(error.to_string())
+    }
+}
+
+/// An answer or a record. Neither has a part that can fail to serialise.
+fn json_line(value: &impl serde::Serialize) -> Vec<u8> {
+    let mut line = Vec::with_capacity(512);
+    let _ = serde_json::to_writer(&mut line, value);
+    line.push(b'\n');
+    line
+}

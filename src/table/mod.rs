@@ -33,6 +33,49 @@ pub struct Table {
     pub events: Vec<EventPolicy>,
 }
 
+impl Table {
+    pub fn from_json(bytes: &[u8]) -> Result<Self, Invalid> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: u32,
+        }
+
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        match serde_json::from_str::<Self>(&text) {
+            Ok(_) if malformed => Err(Invalid::Encoding),
+            Ok(table) if table.version == FORMAT_VERSION => Ok(table),
+            Ok(table) => Err(Invalid::Version(table.version)),
+            Err(error) if error.is_eof() => Err(Invalid::Cut),
+            // Another version may well have other fields.
+            Err(error) => match serde_json::from_str(&text) {
+                Ok(Header { version }) if version != FORMAT_VERSION => Err(Invalid::Version(version)),
+                _ => Err(Invalid::Malformed(error)),
+            },
+        }
+    }
+
+    /// What the policy says under `on "<event>"`.
+    pub fn on<'t>(&'t self, event: &str) -> impl Iterator<Item = &'t EventPolicy> + Clone {
+        self.events.iter().filter(move |policy| policy.event == event)
+    }
+}
+
+/// Why some bytes are not a table. Each message follows the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum Invalid {
+    #[error("is empty or cut short; install it again")]
+    Cut,
+    #[error("is not valid UTF-8; build and install it again")]
+    Encoding,
+    #[error(
+        "has format version {0}, {age} than this pepc's {FORMAT_VERSION}; install the pepc that built it",
+        age = if *.0 > FORMAT_VERSION { "newer" } else { "older" }
+    )]
+    Version(u32),
+    #[error("is not a decision table ({0}); build and install it again")]
+    Malformed(serde_json::Error),
+}
+
 /// What a call gets when no rule matches it.
 #[derive(
     Clone,

@@ -1,1 +1,0 @@
-//! A hook's input, and its answers in each event's own form.

@@ -1,0 +1,73 @@
+//! Removes secrets from a tool's output.
+//!
+//! Every regex searches the original text and overlapping matches are merged, so the order of the rules
+//! does not matter and one replacement cannot hide another's match.
+
+use std::ops::Range;
+
+use jiff::civil::Date;
+use serde_json::Value;
+
+use super::regexes;
+use crate::client::wire::{Input, edit_visible_text};
+use crate::decide::Undecidable;
+use crate::table::Table;
+
+#[derive(Debug, Default)]
+pub struct Redacted<'t> {
+    /// The `tool_response` with its secrets replaced, if it had any.
+    pub output: Option<Value>,
+    /// The ids of the redactions that changed it.
+    pub enforced: Vec<&'t str>,
+    /// The ids of those that would have, but for monitor mode.
+    pub monitored: Vec<&'t str>,
+}
+
+pub fn apply<'t>(table: &'t Table, input: &Input, today: Date) -> Result<Redacted<'t>, Undecidable> {
+    let mut searches = Vec::new();
+    for redaction in table.on(input.name()).flat_map(|policy| &policy.redactions) {
+        if !redaction.waiver.as_ref().is_some_and(|waiver| waiver.applies_on(today)) {
+            let enforced = table.mode.enforces() && redaction.mode.enforces();
+            searches.push((redaction.id.as_str(), enforced, regexes::cached(&redaction.regex, &redaction.id)?));
+        }
+    }
+    let mut redacted = Redacted::default();
+    if searches.is_empty() {
+        return Ok(redacted);
+    }
+
+    let missing = || Undecidable("the event has no `tool_response`".to_owned());
+    let mut output = input.tool_response().ok_or_else(missing)?.clone();
+    edit_visible_text(&mut output, &mut |text| {
+        let mut secrets = Vec::new();
+        for (id, enforced, regex) in &searches {
+            let mut found = regex.find_iter(text).filter(|found| !found.is_empty()).peekable();
+            let ids = if *enforced { &mut redacted.enforced } else { &mut redacted.monitored };
+            if found.peek().is_some() && !ids.contains(id) {
+                ids.push(id);
+            }
+            if *enforced {
+                secrets.extend(found.map(|found| (found.range(), *id)));
+            }
+        }
+        if !secrets.is_empty() {
+            *text = replace(text, secrets);
+        }
+    });
+    redacted.output = (!redacted.enforced.is_empty()).then_some(output);
+    Ok(redacted)
+}
+
+fn replace(text: &str, mut secrets: Vec<(Range<usize>, &str)>) -> String {
+    secrets.sort_by_key(|(span, id)| (span.start, *id));
+    let mut clean = String::with_capacity(text.len());
+    let mut done = 0;
+    for (span, id) in secrets {
+        // A secret that starts inside the last one only extends it.
+        if let Some(between) = text.get(done..span.start) {
+            clean.extend([between, "[REDACTED:", id, "]"]);
+        }
+        done = done.max(span.end);
+    }
+    clean + text.get(done..).unwrap_or_default()
+}

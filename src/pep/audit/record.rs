@@ -1,0 +1,157 @@
+//! One line of the decision log.
+
+use std::borrow::Cow;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::client::Verdict;
+use crate::client::wire::Input;
+use crate::decide::Cause;
+use crate::decide::event::{self, Response};
+use crate::table::Table;
+
+/// Names and ids come from the caller, and are cut to this.
+const MAX_LABEL_BYTES: usize = 256;
+/// A longer line is written without its content.
+const MAX_LINE_BYTES: usize = 1 << 20;
+
+/// What the hook made of one event.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Record<'a> {
+    /// RFC 3339, in UTC.
+    #[schemars(with = "String")]
+    pub time: Timestamp,
+    pub profile: Cow<'a, str>,
+    /// The digest of the policy that decided.
+    pub digest: Cow<'a, str>,
+    /// Null if the event could not be identified.
+    pub event: Option<Cow<'a, str>>,
+    pub session_id: Option<Cow<'a, str>>,
+    pub tool: Option<Cow<'a, str>>,
+    /// Joins with the client's own telemetry.
+    pub tool_use_id: Option<Cow<'a, str>>,
+    /// The policy's verdict, counting monitored rules.
+    pub verdict: Verdict,
+    pub basis: Basis,
+    /// The rule that decided, or that was in doubt.
+    pub rule: Option<Cow<'a, str>>,
+    /// False if monitor mode kept the verdict from taking effect.
+    pub enforced: bool,
+    /// The ask that took effect, where `verdict` is a monitored deny.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub applied: Option<Verdict>,
+    /// The redactions that changed the tool's output.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub redacted: Vec<Cow<'a, str>>,
+    /// The monitored redactions that would have.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub would_redact: Vec<Cow<'a, str>>,
+    /// Only with `audit content=#true`, like the fields below. A reason can quote the call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Cow<'a, str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<Cow<'a, str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool_name: Option<Cow<'a, str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool_input: Option<Cow<'a, Value>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<Cow<'a, str>>,
+    /// The content was asked for, but was too large to keep.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub content_omitted: bool,
+}
+
+/// What a verdict rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Basis {
+    Rule,
+    /// No rule matched, or none was needed.
+    Default,
+    CannotTell,
+    /// A fault: the policy could not be applied.
+    Unavailable,
+}
+
+impl<'a> Record<'a> {
+    pub fn of(table: &'a Table, input: &'a Input, response: &'a Response<'a>) -> Self {
+        let Response { decision, redacted, .. } = response;
+        let ruling = decision.monitored.as_ref().unwrap_or(&decision.enforced);
+        let (basis, rule) = match ruling.cause {
+            Cause::Rule(rule) => (Basis::Rule, Some(rule)),
+            Cause::CannotTell { rule, .. } => (Basis::CannotTell, rule),
+            Cause::Unmatched { .. } | Cause::Inert => (Basis::Default, None),
+        };
+        let applied = decision.enforced.verdict;
+        Self {
+            rule: rule.map(|rule| rule.id.as_str().into()),
+            enforced: table.mode.enforces() && decision.monitored.is_none(),
+            applied: (decision.monitored.is_some() && applied == Verdict::Ask).then_some(applied),
+            redacted: redacted.enforced.iter().map(|&id| id.into()).collect(),
+            would_redact: redacted.monitored.iter().map(|&id| id.into()).collect(),
+            reason: if keeps_content(table) { event::reason(table, ruling).map(Cow::Owned) } else { None },
+            ..Self::new(table, Some(input.name()), Some(input), ruling.verdict, basis)
+        }
+    }
+
+    /// Does not allocate.
+    pub(in crate::pep) fn new(
+        table: &'a Table,
+        event: Option<&'a str>,
+        input: Option<&'a Input>,
+        verdict: Verdict,
+        basis: Basis,
+    ) -> Self {
+        let label = |field| input?.text(field).and_then(cut);
+        let content = input.filter(|_| keeps_content(table));
+        let content_text = |field| content?.text(field).map(Cow::Borrowed);
+        Self {
+            time: Timestamp::now(),
+            profile: table.profile.as_str().into(),
+            digest: table.digest.as_str().into(),
+            event: event.and_then(cut),
+            session_id: label("session_id"),
+            tool: label("tool_name"),
+            tool_use_id: label("tool_use_id"),
+            verdict,
+            basis,
+            rule: None,
+            enforced: table.mode.enforces(),
+            applied: None,
+            redacted: Vec::new(),
+            would_redact: Vec::new(),
+            reason: None,
+            cwd: content_text("cwd"),
+            tool_name: content_text("tool_name"),
+            tool_input: content.and_then(|input| input.field("tool_input")).map(Cow::Borrowed),
+            prompt: content_text("prompt"),
+            content_omitted: false,
+        }
+    }
+
+    pub(in crate::pep) fn with_reason(self, table: &Table, reason: &'a str) -> Self {
+        Self { reason: keeps_content(table).then_some(reason.into()), ..self }
+    }
+
+    pub(in crate::pep) fn without_content(self) -> Self {
+        let content_omitted = self.tool_input.is_some() || self.prompt.is_some();
+        Self { cwd: None, tool_name: None, tool_input: None, prompt: None, content_omitted, ..self }
+    }
+
+    pub(in crate::pep) fn into_line(self) -> Vec<u8> {
+        let line = crate::pep::json_line(&self);
+        if line.len() > MAX_LINE_BYTES { crate::pep::json_line(&self.without_content()) } else { line }
+    }
+}
+
+fn keeps_content(table: &Table) -> bool {
+    table.audit.as_ref().is_some_and(|audit| audit.content)
+}
+
+fn cut(label: &str) -> Option<Cow<'_, str>> {
+    label.get(..label.floor_char_boundary(MAX_LABEL_BYTES)).map(Cow::Borrowed)
+}

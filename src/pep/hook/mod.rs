@@ -1,0 +1,159 @@
+//! The hook process: one event on standard input, one answer on standard output.
+//!
+//! What is learnt goes into statics, for two reasons: the watchdog must answer with it whenever the work
+//! is cut short, and nothing is spent on freeing it.
+
+mod watchdog;
+
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU8, Ordering};
+
+use serde::Serialize;
+
+use super::audit::{Log, Record};
+use super::fault::{Fault, Handling, unavailable};
+use super::{json_line, load_table, place};
+use crate::client::events::{self, DenyForm};
+use crate::client::wire::{Input, MAX_INPUT_BYTES};
+use crate::decide::event;
+use crate::table::Table;
+
+static REGISTERED_EVENT: OnceLock<String> = OnceLock::new();
+static TABLE: OnceLock<Table> = OnceLock::new();
+static LOG: OnceLock<Log> = OnceLock::new();
+static INPUT: OnceLock<Input> = OnceLock::new();
+
+/// The exit code that goes with the answer, once one is being written.
+static EXIT_CODE: AtomicU8 = AtomicU8::new(UNANSWERED);
+const UNANSWERED: u8 = u8::MAX;
+const ANSWERED: u8 = 0;
+/// Leaves the outcome to the registration's `onFailure`.
+const FAILED: u8 = 1;
+/// Blocks even if standard output is damaged.
+const BLOCKED: u8 = 2;
+
+/// Answers the event on standard input and ends the process. `registered` names it in case it is unreadable.
+pub fn run(table_path: &Path, registered: Option<&str>) -> ! {
+    begin(registered);
+    // The table comes first, so that a fault in the input is logged, and is harmless in monitor mode.
+    let table = load_table(table_path).map(|table| TABLE.get_or_init(|| table));
+    if let Some(log) = TABLE.get().and_then(|table| Log::of(table.audit.as_ref()?)) {
+        LOG.get_or_init(|| log);
+    }
+    let input = read_input();
+    let table = table.unwrap_or_else(|error| fail(None, &unavailable!(error)));
+    match place::local(input.cwd(), |place| event::respond(table, input, place)) {
+        Ok(response) => {
+            deliver(&json_line(&response.answer(input)), ANSWERED);
+            log_and_exit(|| Some(Record::of(table, input, &response)))
+        }
+        Err(undecidable) => fail(None, &unavailable!(undecidable)),
+    }
+}
+
+/// Answers as to any other fault. A usage message alone would exit 2, which makes a Stop loop.
+pub fn refuse_command_line(problem: &str, registered: Option<&str>) -> ! {
+    begin(registered);
+    if registered.is_none() {
+        read_input();
+    }
+    fail(None, &unavailable!(problem))
+}
+
+fn begin(registered: Option<&str>) {
+    if let Some(event) = registered {
+        REGISTERED_EVENT.get_or_init(|| event.to_owned());
+    }
+    watchdog::arm(cut_short);
+}
+
+fn read_input() -> &'static Input {
+    const TYPICAL_INPUT_BYTES: usize = 2048;
+    let mut bytes = Vec::with_capacity(TYPICAL_INPUT_BYTES);
+    if let Err(error) = watchdog::stdin().take(MAX_INPUT_BYTES as u64 + 1).read_to_end(&mut bytes) {
+        fail(None, &unavailable!(format_args!("cannot read the event: {error}")));
+    }
+    match Input::parse(&bytes) {
+        Ok(input) => INPUT.get_or_init(|| input),
+        Err(unreadable) => fail(unreadable.event.as_deref(), &unavailable!(unreadable)),
+    }
+}
+
+fn fail(salvaged_event: Option<&str>, reason: &str) -> ! {
+    let fault = fault(salvaged_event, reason);
+    deliver(&json_line(&fault.answer()), exit_code(&fault));
+    complain(&fault);
+    log_and_exit(|| fault.record())
+}
+
+/// [`fail`] for the watchdog. It may run in a signal handler, so it neither allocates nor locks.
+fn cut_short(reason: &'static str) -> ! {
+    if EXIT_CODE.load(Ordering::SeqCst) == UNANSWERED {
+        let mut buffer = [0; 4096];
+        let fault = fault(None, reason);
+        deliver(json_line_in(&mut buffer, &fault.answer()).unwrap_or_default(), exit_code(&fault));
+        complain(&fault);
+        if let (Some(log), Some(record)) = (LOG.get(), fault.record())
+            && let Some(line) = json_line_in(&mut buffer, &record.without_content())
+        {
+            let _ = log.append_without_rotating(line);
+        }
+    }
+    watchdog::exit(EXIT_CODE.load(Ordering::SeqCst))
+}
+
+fn fault<'a>(salvaged_event: Option<&'a str>, reason: &'a str) -> Fault<'a> {
+    let input = INPUT.get();
+    let event = input.map(Input::name).or(REGISTERED_EVENT.get().map(String::as_str)).or(salvaged_event);
+    Fault { table: TABLE.get(), event, input, reason }
+}
+
+fn exit_code(fault: &Fault<'_>) -> u8 {
+    match fault.handling() {
+        Handling::Ignore => ANSWERED,
+        // Here exit 2 means nothing, and only the answer denies.
+        Handling::Deny if fault.event.and_then(events::deny_form) == Some(DenyForm::Behavior) => ANSWERED,
+        Handling::Deny => BLOCKED,
+        Handling::Withhold | Handling::Report => FAILED,
+    }
+}
+
+/// Writes the one answer. Until it is out whole, the process can only end as a failure.
+fn deliver(answer: &[u8], code: u8) {
+    let unfinished = match code {
+        ANSWERED => exit_code(&fault(None, "")),
+        _ => code,
+    };
+    if EXIT_CODE.compare_exchange(UNANSWERED, unfinished, Ordering::SeqCst, Ordering::SeqCst).is_err() {
+        watchdog::yield_to_other_answer();
+    }
+    if watchdog::stdout().write_all(answer).is_ok() {
+        EXIT_CODE.store(code, Ordering::SeqCst);
+    }
+}
+
+fn complain(fault: &Fault<'_>) {
+    if fault.handling() != Handling::Ignore {
+        let _ = writeln!(watchdog::stderr(), "{}", fault.reason);
+    }
+}
+
+/// The answer is out already, so nothing that happens to the log can change it.
+fn log_and_exit<'a>(record: impl FnOnce() -> Option<Record<'a>>) -> ! {
+    if let Some(log) = LOG.get()
+        && let Some(record) = record()
+    {
+        let _ = log.append(&record.into_line());
+    }
+    watchdog::exit(EXIT_CODE.load(Ordering::SeqCst))
+}
+
+fn json_line_in<'b>(buffer: &'b mut [u8], value: &impl Serialize) -> Option<&'b [u8]> {
+    let mut cursor = io::Cursor::new(&mut *buffer);
+    serde_json::to_writer(&mut cursor, value).ok()?;
+    cursor.write_all(b"\n").ok()?;
+    let length = usize::try_from(cursor.position()).ok()?;
+    buffer.get(..length)
+}

@@ -1,0 +1,129 @@
+//! Turns a panic, a crash or the deadline into an answer. A hook that merely dies lets the call run,
+//! unless the client is new enough to honour `onFailure`.
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+pub use self::system::{exit, stderr, stdin, stdout, yield_to_other_answer};
+use crate::pep::DEADLINE;
+use crate::pep::fault::{CRASHED, TOO_SLOW};
+
+/// How long the last words may take after the deadline.
+const GRACE: Duration = Duration::from_millis(200);
+
+static ON_FAULT: OnceLock<fn(&'static str) -> !> = OnceLock::new();
+
+/// `on_fault` may run in a signal handler, and again if it is itself cut short.
+pub fn arm(on_fault: fn(&'static str) -> !) {
+    ON_FAULT.get_or_init(|| on_fault);
+    std::panic::set_hook(Box::new(|_| raise(CRASHED)));
+    system::arm();
+}
+
+fn raise(reason: &'static str) {
+    if let Some(on_fault) = ON_FAULT.get() {
+        on_fault(reason);
+    }
+}
+
+/// A timer and signals cost a few system calls; a thread would cost a fifth of the hook's whole time.
+#[cfg(unix)]
+mod system {
+    use std::fs::File;
+    use std::mem::{self, ManuallyDrop};
+    use std::os::fd::{FromRawFd, RawFd};
+    use std::ptr;
+
+    use super::*;
+    use crate::pep::fault::unavailable;
+
+    /// After an overflow the handler needs a stack of its own. Its pages cost nothing until then.
+    const SIGNAL_STACK_BYTES: usize = 256 << 10;
+    static mut SIGNAL_STACK: [u8; SIGNAL_STACK_BYTES] = [0; SIGNAL_STACK_BYTES];
+
+    /// The deadline, an overflow (a bus error on macOS), a failed allocation, and a log past `ulimit -f`.
+    const SIGNALS: [libc::c_int; 5] = [libc::SIGALRM, libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGXFSZ];
+
+    pub fn arm() {
+        let time = |span: Duration| libc::timeval { tv_sec: span.as_secs() as _, tv_usec: span.subsec_micros() as _ };
+        let timer = libc::itimerval { it_value: time(DEADLINE), it_interval: time(GRACE) };
+        let stack = libc::stack_t { ss_sp: (&raw mut SIGNAL_STACK).cast(), ss_flags: 0, ss_size: SIGNAL_STACK_BYTES };
+        // SAFETY: the structures are valid (all zeros is a valid `sigaction`), only the kernel uses the
+        // static stack, and the handler is async-signal-safe and never returns.
+        unsafe {
+            let mut action: libc::sigaction = mem::zeroed();
+            action.sa_sigaction = on_signal as extern "C" fn(libc::c_int) as usize;
+            action.sa_flags = libc::SA_ONSTACK | libc::SA_NODEFER;
+            libc::sigaltstack(&stack, ptr::null_mut());
+            for signal in SIGNALS {
+                libc::sigaction(signal, &action, ptr::null_mut());
+            }
+            // The mask is inherited, and could hold the timer back.
+            libc::sigprocmask(libc::SIG_SETMASK, &action.sa_mask, ptr::null_mut());
+            libc::setitimer(libc::ITIMER_REAL, &timer, ptr::null_mut());
+        }
+    }
+
+    extern "C" fn on_signal(signal: libc::c_int) {
+        raise(match signal {
+            libc::SIGALRM => TOO_SLOW,
+            libc::SIGABRT => unavailable!("the hook ran out of memory"),
+            _ => CRASHED,
+        });
+    }
+
+    /// The standard streams without the locks and buffers that a signal could find in use.
+    fn stream(descriptor: RawFd) -> ManuallyDrop<File> {
+        // SAFETY: the file is never dropped, so the descriptor is only borrowed.
+        ManuallyDrop::new(unsafe { File::from_raw_fd(descriptor) })
+    }
+
+    pub fn stdin() -> &'static File {
+        Box::leak(Box::new(stream(libc::STDIN_FILENO)))
+    }
+
+    pub fn stdout() -> ManuallyDrop<File> {
+        stream(libc::STDOUT_FILENO)
+    }
+
+    pub fn stderr() -> ManuallyDrop<File> {
+        stream(libc::STDERR_FILENO)
+    }
+
+    /// Cannot happen with one thread: a handler never returns to the code that it interrupted.
+    pub fn yield_to_other_answer() {}
+
+    pub fn exit(code: u8) -> ! {
+        // SAFETY: _exit has no preconditions.
+        unsafe { libc::_exit(code.into()) }
+    }
+}
+
+/// An overflow or a failed allocation ends the process with an error code, and `onFailure` takes over.
+#[cfg(not(unix))]
+mod system {
+    pub use std::io::{stderr, stdin, stdout};
+    use std::thread;
+
+    use super::*;
+
+    pub fn arm() {
+        for delay in [DEADLINE, DEADLINE + GRACE] {
+            thread::spawn(move || {
+                thread::sleep(delay);
+                raise(TOO_SLOW);
+            });
+        }
+    }
+
+    /// The other thread is writing its answer, and will end the process.
+    pub fn yield_to_other_answer() {
+        loop {
+            thread::park();
+        }
+    }
+
+    pub fn exit(code: u8) -> ! {
+        std::process::exit(code.into())
+    }
+}
