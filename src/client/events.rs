@@ -95,7 +95,7 @@ pub static EVENTS: [Event; 35] = {
     [
         gate("PreToolUse", ToolGate, Permission).with_context(),
         gate("PermissionRequest", ToolGate, Behavior),
-        gate("PreSkillShellCommand", ToolGate, Permission).since(Version::MEASURED),
+        gate("PreSkillShellCommand", ToolGate, Permission).since(Version(2, 1, 332)),
         gate("PostToolUse", OutputGate, Withhold).with_context(),
         gate("ConfigChange", StateGate, Block),
         gate("UserPromptSubmit", LifecycleGate, Block).with_context(),
@@ -124,7 +124,7 @@ pub static EVENTS: [Event; 35] = {
         observe("Notification"),
         observe("PermissionDenied"),
         observe("StopFailure"),
-        observe("Interrupt").since(Version::MEASURED),
+        observe("Interrupt").since(Version(2, 1, 335)),
         observe("MessageDisplay").registered(Registration::WhenNamed),
         observe("WorktreeCreate").registered(Registration::Never),
         observe("WorktreeRemove").registered(Registration::Never),
