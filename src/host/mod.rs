@@ -3,6 +3,7 @@
 pub mod files;
 pub mod git;
 pub mod repo;
+pub mod settings;
 pub mod terminal;
 
 use std::io;

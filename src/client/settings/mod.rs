@@ -1,15 +1,63 @@
-//! The client's settings: which keys exist, and where they count.
+//! The client's settings: which keys exist, what they take, where they count and how files merge.
+
+mod catalog;
+mod inspect;
+mod merge;
+mod schema;
+
+pub use catalog::{Bounds, Field, Fields, ITEM, Shape, Tier, catalog, paths_of, shapes_at};
+pub use inspect::{Fault, FaultKind, inspect};
+pub use merge::merge;
+pub use schema::json_schema;
+
+use super::Version;
 
 /// Whose file a setting stands in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Scope {
+    /// An administrator's managed-settings.json, drop-in or device profile
     Managed,
+    /// A repository's .claude/settings.json or settings.local.json
     Project,
+    /// A person's ~/.claude/settings.json
     User,
 }
 
 /// Whether the setting at `path` takes a list and no single value. A list's items are named `-`.
-pub fn takes_only_list(_path: &[&str]) -> bool {
-    todo!()
+pub fn takes_only_list(path: &[&str]) -> bool {
+    takes_only(path, |shape| matches!(shape, Shape::List(_) | Shape::Filled(_)))
+}
+
+/// Whether the setting at `path` takes an object and nothing else.
+pub fn takes_only_object(path: &[&str]) -> bool {
+    takes_only(path, |shape| matches!(shape, Shape::Object(_) | Shape::Map(_)))
+}
+
+/// The release that `requiredMinimumVersion` or `requiredMaximumVersion` names. The client also takes
+/// a leading `v` and a suffix such as `-beta`.
+pub fn release(text: &str) -> Option<Version> {
+    text.trim().trim_start_matches('v').split(['-', '+']).next()?.parse().ok()
+}
+
+fn takes_only(path: &[&str], is_wanted: fn(&Shape) -> bool) -> bool {
+    let shapes = shapes_at(path);
+    !shapes.is_empty() && shapes.into_iter().all(is_wanted)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_and_objects_are_told_from_settings_that_take_either() {
+        assert!(takes_only_list(&["availableModels"]));
+        assert!(takes_only_list(&["allowedMcpServers", "-", "serverCommand"]));
+        assert!(takes_only_list(&["hooks", "Stop", "-", "hooks", "-", "args"]));
+        assert!(!takes_only_list(&["forceLoginOrgUUID"]));
+        assert!(!takes_only_list(&["noSuchSetting"]));
+        assert!(takes_only_object(&["env"]));
+        assert!(takes_only_object(&["hooks", "Stop", "-", "hooks", "-"]));
+        assert!(!takes_only_object(&["attribution"]));
+    }
 }

@@ -1,0 +1,174 @@
+//! Every setting of the measured client. `scripts/catalog.ts` writes the data, which is parsed on
+//! first use, so a run that checks no settings pays nothing for it.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::source::{Node, Value};
+
+/// Stands for any item of a list in a setting's path.
+pub const ITEM: &str = "-";
+
+/// The values that a setting takes.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "lowercase", bound(deserialize = "'de: 'static"))]
+pub enum Shape {
+    Any,
+    Boolean,
+    String,
+    /// A string, or a number or boolean that the client turns into one.
+    Scalar,
+    /// A release number. The client ignores any other string, silently.
+    Version,
+    Number(Bounds),
+    Words(Vec<&'static str>),
+    List(Box<Shape>),
+    /// A list with at least one item.
+    Filled(Box<Shape>),
+    /// An object with keys of the user's choosing.
+    Map(Box<Shape>),
+    Object(Fields),
+    /// Never nested.
+    Either(Vec<Shape>),
+}
+
+pub type Fields = BTreeMap<&'static str, Field>;
+
+#[derive(Debug, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
+pub struct Field {
+    pub shape: Shape,
+    #[serde(default)]
+    pub required: bool,
+    /// The only files from which the client takes it; `None` for all.
+    pub scopes: Option<Vec<Tier>>,
+    /// What the client reads when a managed file's value is invalid. Without one it drops the value.
+    pub fallback: Option<serde_json::Value>,
+    /// An invalid value in a project or user file costs only itself, where others cost the whole file.
+    #[serde(default)]
+    pub tolerated: bool,
+}
+
+/// A kind of settings file. It is finer than a scope, since some settings count in a project's
+/// untracked file and not in its shared one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Tier {
+    Managed,
+    User,
+    Project,
+    Local,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Bounds {
+    pub min: Option<f64>,
+    pub above: Option<f64>,
+    pub max: Option<f64>,
+    #[serde(default)]
+    pub whole: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
+struct Catalog {
+    settings: Shape,
+}
+
+/// The shape of a whole settings file.
+pub fn catalog() -> &'static Shape {
+    static CATALOG: LazyLock<Catalog> =
+        LazyLock::new(|| serde_json::from_str(include_str!("catalog.json")).expect("a test parses the catalog"));
+    &CATALOG.settings
+}
+
+/// Each form that the value at `path` may take; none if there is no such setting.
+pub fn shapes_at(path: &[&str]) -> Vec<&'static Shape> {
+    path.iter().fold(vec![catalog()], |shapes, key| {
+        shapes.into_iter().filter_map(|shape| shape.child(key)).flat_map(Shape::alternatives).collect()
+    })
+}
+
+/// Every path at which a setting named `key` stands, going through objects only.
+pub fn paths_of(key: &str) -> Vec<Vec<&'static str>> {
+    fn search(shape: &'static Shape, key: &str, path: &mut Vec<&'static str>, found: &mut Vec<Vec<&'static str>>) {
+        for (name, field) in shape.alternatives().iter().filter_map(Shape::fields).flatten() {
+            path.push(name);
+            if *name == key {
+                found.push(path.clone());
+            }
+            search(&field.shape, key, path, found);
+            path.pop();
+        }
+    }
+    let mut found = Vec::new();
+    search(catalog(), key, &mut Vec::new(), &mut found);
+    found
+}
+
+impl Shape {
+    pub fn alternatives(&self) -> &[Self] {
+        match self {
+            Self::Either(shapes) => shapes,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub fn fields(&self) -> Option<&Fields> {
+        match self {
+            Self::Object(fields) => Some(fields),
+            _ => None,
+        }
+    }
+
+    pub fn child(&self, key: &str) -> Option<&Self> {
+        match self {
+            Self::Object(fields) => fields.get(key).map(|field| &field.shape),
+            Self::Map(value) => Some(value),
+            Self::List(item) | Self::Filled(item) if key == ITEM => Some(item),
+            _ => None,
+        }
+    }
+
+    /// Whether `node` itself fits, whatever it holds.
+    pub fn admits(&self, node: &Node) -> bool {
+        match (self, &node.value) {
+            (Self::Either(shapes), _) => shapes.iter().any(|shape| shape.admits(node)),
+            (Self::Words(words), Value::String(text)) => words.contains(&text.as_str()),
+            (Self::Version, Value::String(text)) => super::release(text).is_some(),
+            (Self::Number(bounds), Value::Number(number)) => number.as_f64().is_some_and(|n| bounds.hold(n)),
+            (Self::Filled(_), Value::List(items)) => !items.is_empty(),
+            (Self::Any, _)
+            | (Self::Boolean | Self::Scalar, Value::Bool(_))
+            | (Self::String | Self::Scalar, Value::String(_))
+            | (Self::Scalar, Value::Number(_))
+            | (Self::List(_), Value::List(_))
+            | (Self::Map(_) | Self::Object(_), Value::Object(_)) => true,
+            _ => false,
+        }
+    }
+}
+
+impl Bounds {
+    fn hold(&self, number: f64) -> bool {
+        self.min.is_none_or(|min| number >= min)
+            && self.above.is_none_or(|floor| number > floor)
+            && self.max.is_none_or(|max| number <= max)
+            && (!self.whole || number.fract() == 0.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::client::Version;
+
+    #[test]
+    fn the_catalog_describes_the_measured_client() {
+        let data: serde_json::Value = serde_json::from_str(include_str!("catalog.json")).unwrap();
+        assert_eq!(data["client"], Version::MEASURED.to_string());
+        assert!(super::catalog().child("permissions").is_some());
+    }
+}

@@ -1,0 +1,123 @@
+//! Compares one settings document with the catalog.
+
+use super::catalog::{Field, Fields, ITEM, Shape, Tier, catalog};
+use crate::source::{Member, Node};
+
+pub struct Fault<'a> {
+    /// The keys that lead to the fault, with [`ITEM`] for an item of a list.
+    pub path: Vec<&'a str>,
+    /// The setting that holds the fault: the last field on the path before any list or map.
+    pub setting: Option<&'static Field>,
+    pub kind: FaultKind<'a>,
+}
+
+pub enum FaultKind<'a> {
+    /// A key that is not among the `known` ones of its object.
+    Unknown { member: &'a Member, known: &'static Fields },
+    /// A setting that the client takes only from other kinds of file.
+    OutOfScope { member: &'a Member, read_from: &'static [Tier] },
+    /// A value that has none of the `expected` shapes.
+    Mismatch { node: &'a Node, expected: Vec<&'static Shape> },
+    /// An object that lacks a required key.
+    Missing { node: &'a Node, key: &'static str },
+}
+
+/// Every way in which `document`, as a file of the kind `tier`, departs from the catalog.
+pub fn inspect(document: &Node, tier: Tier) -> Vec<Fault<'_>> {
+    let mut walk = Walk { tier, path: Vec::new(), setting: None, is_in_collection: false, faults: Vec::new() };
+    walk.value(document, catalog());
+    walk.faults
+}
+
+/// It goes no deeper than the catalog does.
+struct Walk<'a> {
+    tier: Tier,
+    path: Vec<&'a str>,
+    setting: Option<&'static Field>,
+    is_in_collection: bool,
+    faults: Vec<Fault<'a>>,
+}
+
+impl<'a> Walk<'a> {
+    fn value(&mut self, node: &'a Node, shape: &'static Shape) {
+        if !shape.admits(node) {
+            return self.report(FaultKind::Mismatch { node, expected: shape.alternatives().iter().collect() });
+        }
+        match shape {
+            Shape::List(item) | Shape::Filled(item) => self.collection(node.items().iter().map(|n| (ITEM, n)), item),
+            Shape::Map(value) => self.collection(node.members().iter().map(|m| (m.key.as_str(), &m.node)), value),
+            Shape::Object(fields) => self.object(node, fields),
+            Shape::Either(shapes) => self.either(node, shapes),
+            _ => {}
+        }
+    }
+
+    fn collection(&mut self, entries: impl Iterator<Item = (&'a str, &'a Node)>, shape: &'static Shape) {
+        let was_in_collection = std::mem::replace(&mut self.is_in_collection, true);
+        for (key, node) in entries {
+            self.path.push(key);
+            self.value(node, shape);
+            self.path.pop();
+        }
+        self.is_in_collection = was_in_collection;
+    }
+
+    fn object(&mut self, node: &'a Node, fields: &'static Fields) {
+        let outer = self.setting;
+        for member in node.members() {
+            self.path.push(&member.key);
+            match fields.get(member.key.as_str()) {
+                None => self.report(FaultKind::Unknown { member, known: fields }),
+                Some(field) => self.field(member, field),
+            }
+            self.path.pop();
+            self.setting = outer;
+        }
+        for (key, _) in fields.iter().filter(|(key, field)| field.required && node.get(key).is_none()) {
+            self.report(FaultKind::Missing { node, key });
+        }
+    }
+
+    fn field(&mut self, member: &'a Member, field: &'static Field) {
+        if !self.is_in_collection {
+            self.setting = Some(field);
+        }
+        if let Some(read_from) = field.scopes.as_deref().filter(|tiers| !tiers.contains(&self.tier)) {
+            self.report(FaultKind::OutOfScope { member, read_from });
+        }
+        self.value(&member.node, &field.shape);
+    }
+
+    /// Judges `node` as the alternative that it comes closest to.
+    fn either(&mut self, node: &'a Node, shapes: &'static [Shape]) {
+        let admitting = || shapes.iter().filter(|shape| shape.admits(node));
+        let is_chosen =
+            |shape: &&Shape| tag(shape).is_none_or(|(key, word)| node.get(key).is_some_and(|n| word.admits(n)));
+        let before = self.faults.len();
+        let trial = |shape| {
+            self.value(node, shape);
+            self.faults.split_off(before)
+        };
+        if let Some(faults) = admitting().filter(is_chosen).map(trial).min_by_key(Vec::len) {
+            return self.faults.extend(faults);
+        }
+        let Some((key, _)) = admitting().find_map(tag) else { return };
+        let Some(word) = node.get(key) else { return self.report(FaultKind::Missing { node, key }) };
+        self.path.push(key);
+        self.report(FaultKind::Mismatch {
+            node: word,
+            expected: admitting().filter_map(tag).map(|tag| tag.1).collect(),
+        });
+        self.path.pop();
+    }
+
+    fn report(&mut self, kind: FaultKind<'a>) {
+        self.faults.push(Fault { path: self.path.clone(), setting: self.setting, kind });
+    }
+}
+
+/// The required key whose one word tells an object from its alternatives, as a hook's `type` does.
+fn tag(shape: &Shape) -> Option<(&'static str, &Shape)> {
+    let is_tag = |field: &Field| field.required && matches!(&field.shape, Shape::Words(words) if words.len() == 1);
+    shape.fields()?.iter().find(|(_, field)| is_tag(field)).map(|(key, field)| (*key, &field.shape))
+}

@@ -1,0 +1,136 @@
+//! Settings JSON on disk: which files the client reads together, and as whose.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use super::{Failure, files};
+use crate::client::Platform;
+use crate::client::settings::{Scope, merge};
+use crate::source::{Diagnostic, Node, Source, json};
+
+/// The folder of project and user settings.
+pub const CLIENT_FOLDER: &str = ".claude";
+
+/// One settings file, or a managed file with its drop-ins.
+pub struct Settings {
+    /// Each file that could be parsed, in the order of merging.
+    pub documents: Vec<Node>,
+    /// The `syntax` findings of all the files.
+    pub findings: Vec<Diagnostic>,
+}
+
+impl Settings {
+    /// Reads `path` with the files that the client reads together with it: see [`group_of`].
+    pub fn load(path: &Path) -> Result<Self, Failure> {
+        Self::read(&group_of(path)?, &files::read)
+    }
+
+    pub fn read(paths: &[PathBuf], read: &dyn Fn(&Path) -> io::Result<Vec<u8>>) -> Result<Self, Failure> {
+        let mut settings = Self { documents: Vec::new(), findings: Vec::new() };
+        for path in paths {
+            let bytes = read(path).map_err(Failure::io("read", path))?;
+            let (document, findings) = match Source::decode(path.to_string_lossy(), &bytes) {
+                Ok(source) => json::parse(&source),
+                Err(undecodable) => (None, vec![undecodable]),
+            };
+            settings.documents.extend(document);
+            settings.findings.extend(findings);
+        }
+        Ok(settings)
+    }
+
+    /// What the client makes of the files. It fails if one is faulty, or if there is none.
+    pub fn merged(self) -> Result<Node, Failure> {
+        if !self.findings.is_empty() {
+            return Err(self.findings.into());
+        }
+        merge(&self.documents).ok_or_else(|| Failure::Usage("the folder of drop-ins holds no *.json file".into()))
+    }
+}
+
+/// The files that the client merges with `path`, in its order. For `managed-settings.json`, its
+/// `managed-settings.d` or a file in there, they are the base file and all the drop-ins. Any other
+/// file stands alone, and any other folder is taken for one of drop-ins.
+pub fn group_of(path: &Path) -> Result<Vec<PathBuf>, Failure> {
+    let parent = path.parent().unwrap_or(Path::new(""));
+    let (base, folder) = if is_named(path, Platform::SETTINGS_FILE) {
+        (Some(path.to_path_buf()), parent.join(Platform::DROP_IN_FOLDER))
+    } else if path.is_dir() {
+        (base_beside(path), path.to_path_buf())
+    } else if is_drop_in(path) && path.exists() && is_named(parent, Platform::DROP_IN_FOLDER) {
+        (base_beside(parent), parent.to_path_buf())
+    } else {
+        return Ok(vec![path.into()]);
+    };
+    Ok(base.into_iter().chain(drop_ins(&folder)?).collect())
+}
+
+/// Whose settings the file is, going by its path alone.
+pub fn scope_of(path: &Path) -> Scope {
+    let path = absolute(path);
+    let folder = path.parent().unwrap_or(&path);
+    if is_named(&path, Platform::SETTINGS_FILE) {
+        Scope::Managed
+    } else if is_named(folder, CLIENT_FOLDER)
+        && is_named(&path, "settings.json")
+        && folder.parent().is_some_and(is_home)
+    {
+        Scope::User
+    } else if is_named(folder, CLIENT_FOLDER) || is_named(&path, "settings.local.json") {
+        Scope::Project
+    } else {
+        Scope::Managed
+    }
+}
+
+/// Whether the client would read a file of this name in a folder of drop-ins.
+pub fn is_drop_in(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    name.ends_with(b".json") && !name.starts_with(b".")
+}
+
+/// Whether `path` leads to something called `name`, even if it is spelt `.` or is empty.
+pub fn is_named(path: &Path, name: &str) -> bool {
+    match path.file_name() {
+        Some(own) => own == name,
+        None => fs::canonicalize(path.join(".")).is_ok_and(|real| real.ends_with(name)),
+    }
+}
+
+fn base_beside(folder: &Path) -> Option<PathBuf> {
+    let base = match folder.file_name() {
+        Some(_) => folder.with_file_name(Platform::SETTINGS_FILE),
+        None => folder.join("..").join(Platform::SETTINGS_FILE),
+    };
+    (is_named(folder, Platform::DROP_IN_FOLDER) && base.exists()).then_some(base)
+}
+
+/// In the order of their names' bytes, so `B.json` comes before `a.json`.
+fn drop_ins(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
+    let listed = folder.join(".");
+    if !listed.is_dir() {
+        return Ok(Vec::new());
+    }
+    let entries = fs::read_dir(listed).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let paths = entries.map_err(Failure::io("read", folder))?.into_iter().map(|entry| folder.join(entry.file_name()));
+    let mut paths: Vec<PathBuf> = paths.filter(|path| is_drop_in(path) && !path.is_dir()).collect();
+    paths.sort();
+    Ok(paths)
+}
+
+/// The user's own home, or a folder where systems keep other people's.
+fn is_home(folder: &Path) -> bool {
+    env::home_dir().is_some_and(|home| fs::canonicalize(home).is_ok_and(|home| home == folder))
+        || folder.parent().is_some_and(|homes| ["/home", "/Users"].iter().any(|known| homes == Path::new(known)))
+}
+
+/// With its folder's `.`, `..` and links resolved. A linked file keeps its own name and place.
+fn absolute(path: &Path) -> PathBuf {
+    let resolve = |path: &Path| Some(fs::canonicalize(path.parent()?.join(".")).ok()?.join(path.file_name()?));
+    let folder = path.parent().filter(|folder| folder.ends_with(CLIENT_FOLDER));
+    let resolved = match folder {
+        Some(folder) => resolve(folder).zip(path.file_name()).map(|(folder, name)| folder.join(name)),
+        None => resolve(path),
+    };
+    resolved.unwrap_or_else(|| path.into())
+}
