@@ -15,6 +15,7 @@ mod lints;
 mod schema;
 mod serve;
 mod test;
+mod trial_driver;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -45,6 +46,8 @@ enum Command {
     Lints(lints::Args),
     Schema(schema::Args),
     Completions(completions::Args),
+    #[command(hide = true)]
+    TrialDriver(trial_driver::Args),
 }
 
 const EXAMPLES: &str = "\
@@ -94,6 +97,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> Status {
         Command::Lints(args) => lints::run(args),
         Command::Schema(args) => schema::run(args),
         Command::Completions(args) => completions::run(args),
+        Command::TrialDriver(args) => trial_driver::run(args),
     };
     result.unwrap_or_else(|failure| match failure {
         Failure::Usage(message) => {

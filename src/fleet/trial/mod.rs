@@ -1,4 +1,16 @@
 //! Puts examples to a real client, with built files in force, and reports what it does.
+//!
+//! Outside, [`run`] lays out a sandbox and starts this same binary in it. Inside, [`driver`] plays both
+//! the user and the model. A call that the client lets through has nothing to act on: the sandbox has no
+//! shell, no programs and no network, and every path that an example can name is read-only.
+
+mod client_binary;
+pub mod driver;
+pub mod mcp_stub;
+mod model;
+mod rehearsal;
+mod sandbox;
+mod session;
 
 use std::path::Path;
 
@@ -8,10 +20,44 @@ use serde::{Deserialize, Serialize};
 use super::Built;
 use crate::client::{ToolCall, Verdict};
 use crate::host::Failure;
+use driver::Observation;
+use rehearsal::Rehearsal;
 
 /// What `client` does with each example, in the folder and home of [`crate::client::Place::example`].
-pub fn run(_client: &Path, _built: &Built, _examples: &[Example]) -> Result<Report, Failure> {
-    todo!()
+pub fn run(client: &Path, built: &Built, examples: &[Example]) -> Result<Report, Failure> {
+    if !cfg!(target_os = "linux") {
+        return Err(Failure::Usage(
+            "`--client` needs Linux and bubblewrap, to keep the client away from your files and network\n\
+             Run it in Linux CI, a Linux virtual machine or WSL 2."
+                .into(),
+        ));
+    }
+    let client = client_binary::find(client)?;
+    let rehearsal = Rehearsal::of(built, examples);
+    let found = sandbox::run(&client, &rehearsal, examples)?;
+
+    // A deny on a whole tool removes it. Only a run without the settings tells that from a tool
+    // which this client never had.
+    let lacked = examples.iter().zip(&found.observations).filter(|(_, seen)| **seen == Observation::NoSuchTool);
+    let lacked: Vec<Example> = lacked.map(|(example, _)| example.clone()).collect();
+    let mut unmanaged = match lacked.is_empty() {
+        true => Vec::new().into_iter(),
+        false => sandbox::run(&client, &Rehearsal::unmanaged(), &lacked)?.observations.into_iter(),
+    };
+    let outcomes = found.observations.into_iter().map(|seen| match seen {
+        Observation::Settled(outcome) => outcome,
+        Observation::NoSuchTool => match unmanaged.next() {
+            Some(Observation::Settled(broken @ Outcome::Broken(_))) => broken,
+            Some(Observation::Settled(_)) => Outcome::Denied("the settings remove this tool".into()),
+            Some(Observation::NoSuchTool) | None => Outcome::Untestable("this client has no such tool here".into()),
+        },
+    });
+    Ok(Report {
+        version: found.version,
+        warnings: found.warnings,
+        notes: rehearsal.notes,
+        outcomes: outcomes.collect(),
+    })
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -19,6 +65,20 @@ pub enum Example {
     Call(ToolCall),
     /// A hook event's input, with its `hook_event_name`.
     Event(serde_json::Value),
+}
+
+impl Example {
+    /// The server and the tool.
+    fn mcp_tool(&self) -> Option<(&str, &str)> {
+        self.call()?.tool_name.strip_prefix("mcp__")?.split_once("__")
+    }
+
+    fn call(&self) -> Option<&ToolCall> {
+        match self {
+            Self::Call(call) => Some(call),
+            Self::Event(_) => None,
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -1,0 +1,34 @@
+//! `pepc trial-driver`.
+
+use std::ffi::OsString;
+
+use super::Status;
+use crate::fleet::trial::{driver, mcp_stub};
+use crate::host::Failure;
+
+/// The half of `pepc test --client` that runs inside its sandbox.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    role: Role,
+}
+
+#[derive(clap::Subcommand)]
+enum Role {
+    /// Play the user and the model.
+    Drive,
+    /// Be an MCP server with these tools.
+    Mcp { tools: Vec<String> },
+    /// Stand in for a shell or another program, by way of a `#!` line, and do nothing.
+    #[command(external_subcommand)]
+    StandIn(#[expect(dead_code, reason = "a stand-in ignores its arguments")] Vec<OsString>),
+}
+
+pub fn run(args: Args) -> Result<Status, Failure> {
+    let result = match args.role {
+        Role::Drive => driver::drive(),
+        Role::Mcp { tools } => mcp_stub::serve(&tools),
+        Role::StandIn(_) => Ok(()),
+    };
+    result.map(|()| Status::Success).map_err(|error| Failure::Usage(error.to_string()))
+}

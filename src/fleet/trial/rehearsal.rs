@@ -1,0 +1,139 @@
+//! What stands in the sandbox for a built folder.
+//!
+//! The files go in byte for byte, unless the settings need something that a sandbox cannot have: an
+//! account, a network or the operator's own programs. Each such change becomes a note in the report.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::Example;
+use super::sandbox::{self, PEP_ADDRESS, SERVED_TABLE};
+use crate::fleet::Built;
+use crate::lower::mdm::LocalHook;
+use crate::source::Source;
+
+/// Each would stop the client from starting, reaching the scripted model or loading the stub servers.
+const UNUSABLE_KEYS: [&str; 15] = [
+    "allowedProviders",
+    "apiKeyHelper",
+    "awsAuthRefresh",
+    "awsCredentialExport",
+    "customHeadersHelper",
+    "disableSideloadFlags",
+    "forceLoginGatewayUrl",
+    "forceLoginMethod",
+    "forceLoginOrgUUID",
+    "forceRemoteSettingsRefresh",
+    "gcpAuthRefresh",
+    "policyHelper",
+    "processWrapper",
+    "proxyAuthHelper",
+    "sandbox",
+];
+const UNUSABLE_VARIABLE_PREFIXES: [&str; 5] =
+    ["ANTHROPIC_", "CLAUDE_CODE_USE_", "CLAUDE_CODE_SHELL", "CLAUDE_CODE_CLIENT_", "CLAUDE_CODE_PROCESS_"];
+
+#[derive(Default)]
+pub struct Rehearsal {
+    pub settings: Vec<u8>,
+    /// Where this binary goes.
+    pub hook_binary: Option<String>,
+    /// Where the table goes, and its bytes.
+    pub table: Option<(String, Vec<u8>)>,
+    /// Other hooks' programs.
+    pub stand_ins: BTreeSet<String>,
+    pub notes: Vec<String>,
+}
+
+impl Rehearsal {
+    pub fn unmanaged() -> Self {
+        Self { settings: "{}".into(), ..Self::default() }
+    }
+
+    pub fn of(built: &Built, examples: &[Example]) -> Self {
+        let mut rehearsal = Self { settings: built.settings.clone(), ..Self::default() };
+        let decoded = Source::decode("", &built.settings).ok();
+        let Some(original @ Value::Object(_)) = decoded.and_then(|source| serde_json::from_str(&source.text).ok())
+        else {
+            return rehearsal;
+        };
+        let mut settings = original.clone();
+        rehearsal.set_aside(&mut settings, examples);
+        rehearsal.provide_hooks(&mut settings, built.table.as_deref());
+        if settings != original {
+            rehearsal.settings = settings.to_string().into_bytes();
+        }
+        rehearsal
+    }
+
+    fn set_aside(&mut self, settings: &mut Value, examples: &[Example]) {
+        let mut keys = UNUSABLE_KEYS.to_vec();
+        let servers = settings["allowedMcpServers"].as_array().into_iter().flatten();
+        let admits_by_address = servers.into_iter().any(|server| server.get("serverName").is_none());
+        if admits_by_address && examples.iter().any(|example| example.mcp_tool().is_some()) {
+            keys.push("allowedMcpServers");
+        }
+        keys.retain(|key| settings.as_object_mut().and_then(|members| members.remove(*key)).is_some());
+        let mut removed: Vec<String> = keys.into_iter().map(String::from).collect();
+
+        if let Some(variables) = settings.get_mut("env").and_then(Value::as_object_mut) {
+            variables.retain(|name, _| {
+                let unusable = name.to_ascii_uppercase().ends_with("_PROXY")
+                    || UNUSABLE_VARIABLE_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+                removed.extend(unusable.then(|| format!("env.{name}")));
+                !unusable
+            });
+        }
+        if !removed.is_empty() {
+            self.notes.push(format!("not tried, since they need a real machine or account: {}", removed.join(", ")));
+        }
+    }
+
+    fn provide_hooks(&mut self, settings: &mut Value, table: Option<&[u8]>) {
+        let local = LocalHook::find(settings);
+        let remote = LocalHook::tool_gates(settings).find_map(|handler| handler.get("url")).cloned();
+        let remote = remote.filter(|_| local.is_none() && table.is_some());
+        let served = format!("http://{PEP_ADDRESS}/hook");
+
+        let mut others = false;
+        for handler in handlers(settings) {
+            if let Some(local) = local.as_ref().filter(|local| handler["command"] == local.binary) {
+                handler["command"] = sandbox::placeable(&local.binary).into();
+                let arguments = handler.get_mut("args").and_then(Value::as_array_mut).into_iter().flatten();
+                for argument in arguments.filter(|argument| **argument == local.table) {
+                    *argument = sandbox::placeable(&local.table).into();
+                }
+            } else if remote.is_some() && handler.get("url") == remote.as_ref() {
+                handler["url"] = served.as_str().into();
+            } else {
+                others = true;
+                if let Some(program) = handler["command"].as_str().filter(|_| handler["args"].is_array()) {
+                    let program = sandbox::placeable(program);
+                    handler["command"] = program.as_str().into();
+                    self.stand_ins.insert(program);
+                }
+            }
+        }
+        if others {
+            self.notes.push("hooks other than pepc's are not run".into());
+        }
+
+        if let Some(local) = local {
+            self.hook_binary = Some(sandbox::placeable(&local.binary));
+            self.table = table.map(|bytes| (sandbox::placeable(&local.table), bytes.into()));
+        } else if let Some(url) = remote {
+            if let Some(allowed) = settings.get_mut("allowedHttpHookUrls").and_then(Value::as_array_mut) {
+                allowed.push(served.into());
+            }
+            self.table = table.map(|bytes| (SERVED_TABLE.into(), bytes.into()));
+            self.notes.push(format!("`pepc serve` in the sandbox answers in place of {url}"));
+        }
+    }
+}
+
+fn handlers(settings: &mut Value) -> impl Iterator<Item = &mut Value> {
+    let events = settings.get_mut("hooks").and_then(Value::as_object_mut).into_iter().flatten();
+    let groups = events.filter_map(|(_, groups)| groups.as_array_mut()).flatten();
+    groups.filter_map(|group| group.get_mut("hooks")?.as_array_mut()).flatten().filter(|handler| handler.is_object())
+}
