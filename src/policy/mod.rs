@@ -1,5 +1,14 @@
 //! The KDL language: from files to one resolved [`Policy`] for a profile and platform.
 
+mod grammar;
+pub mod kdl;
+mod load;
+mod merge;
 mod model;
+pub mod packs;
+mod resolve;
 
+pub use load::{Files, Reader, load};
 pub use model::*;
+pub use packs::pack;
+pub use resolve::{Resolved, resolve};

@@ -14,6 +14,8 @@ pub struct Policy {
     pub origin: Span,
     /// `None` under `pep #false`.
     pub pep: Option<Pep>,
+    /// The `pep` node that turns the hook on or off, if there is one.
+    pub hook_switch: Option<Span>,
     /// `None` under `audit #false`.
     pub audit: Option<Spanned<Audit>>,
     /// `settings` and `telemetry`, without the hook's registration. Entries of `permissions.allow`,
@@ -24,6 +26,32 @@ pub struct Policy {
     pub events: Vec<EventBlock>,
     pub tests: Vec<Test>,
     pub ignores: Vec<Ignore>,
+}
+
+impl Policy {
+    /// Rules on tool calls, then rules under events.
+    pub fn all_rules(&self) -> impl Iterator<Item = &Rule> {
+        self.rules.iter().chain(self.events.iter().flat_map(|block| &block.rules))
+    }
+
+    pub fn redactions(&self) -> impl Iterator<Item = &Redaction> {
+        self.events.iter().flat_map(|block| &block.redactions)
+    }
+
+    /// The id and place of each final deny, ask and redaction.
+    pub fn final_restrictions(&self) -> impl Iterator<Item = (&str, &Span)> {
+        let rules = self.all_rules().filter(|rule| rule.is_final && rule.effect.restricts()).map(|rule| (rule.id.as_str(), &rule.span));
+        rules.chain(self.redactions().filter(|redaction| redaction.is_final).map(|redaction| (redaction.id.as_str(), &redaction.span)))
+    }
+
+    /// The hook that this platform really has: the console can carry only a remote one.
+    pub fn hook(&self) -> Option<&Pep> {
+        self.pep.as_ref().filter(|pep| self.platform != Platform::Console || pep.url.is_some())
+    }
+
+    pub fn is_monitored(&self) -> bool {
+        self.pep.as_ref().is_some_and(|pep| !pep.mode.enforces())
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -47,12 +75,42 @@ pub struct Rule {
     pub reason: Option<String>,
     pub mode: Mode,
     pub is_final: bool,
+    /// Whether Windows gets a `PowerShell(…)` rule beside each `Bash(…)` deny or ask.
+    pub has_twins: bool,
     pub waiver: Option<Waiver>,
     /// Each spans its quoted pattern.
     pub targets: Vec<Spanned<Target>>,
     pub except: Vec<Spanned<Target>>,
     /// The keyword and the id.
     pub span: Span,
+}
+
+impl Rule {
+    pub fn unnamed(effect: Effect, targets: Vec<Spanned<Target>>, span: Span) -> Self {
+        Self {
+            id: Self::describe(effect, &targets, None),
+            is_named: false,
+            effect,
+            reason: None,
+            mode: Mode::Enforce,
+            is_final: false,
+            has_twins: true,
+            waiver: None,
+            targets,
+            except: Vec::new(),
+            span,
+        }
+    }
+
+    /// The id of a rule that has no name.
+    pub(super) fn describe(effect: Effect, targets: &[Spanned<Target>], event: Option<&str>) -> String {
+        let targets = match targets {
+            [] => String::new(),
+            [only] => format!(" {}", only.value),
+            [first, rest @ ..] => format!(" {} and {} more", first.value, rest.len()),
+        };
+        format!("{effect}{targets}{}", event.map(|event| format!(" on {event}")).unwrap_or_default())
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -70,6 +70,11 @@ impl Node {
         self.member(key).map(|member| &member.node)
     }
 
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
+        let Value::Object(members) = &mut self.value else { return None };
+        members.iter_mut().rfind(|member| member.key.value == key).map(|member| &mut member.node)
+    }
+
     pub fn at(&self, path: &[&str]) -> Option<&Self> {
         path.iter().try_fold(self, |node, key| node.get(key))
     }

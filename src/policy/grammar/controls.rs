@@ -1,0 +1,145 @@
+//! `pep`, `audit` and `telemetry`. Each becomes settings, so that all are inherited in one way.
+
+use std::fmt::Display;
+
+use super::parser::{Block, Form, Parser};
+use crate::policy::kdl::Element;
+use crate::policy::merge::{Body, Setting};
+use crate::source::{Node, Span, Spanned, Value};
+use crate::table::{Fallback, Mode, Unsure};
+
+const PEP: Form = Form {
+    usage: "pep default=deny, or pep #false",
+    arguments: 0..=1,
+    properties: &["default", "unsure", "mode", "url", "token-env", "final"],
+    block: Block::Never,
+};
+const AUDIT: Form = Form { usage: r#"audit path="~/pepc.jsonl" content=#true, or audit #false"#, properties: &["path", "content", "final"], ..PEP };
+const TELEMETRY: Form = Form {
+    usage: r#"telemetry endpoint="https://otel.example.com:4317" protocol="grpc""#,
+    arguments: 0..=0,
+    properties: &["endpoint", "protocol", "final"],
+    block: Block::Never,
+};
+
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+enum Protocol {
+    #[strum(serialize = "grpc")]
+    Grpc,
+    #[strum(serialize = "http/protobuf")]
+    HttpProtobuf,
+    #[strum(serialize = "http/json")]
+    HttpJson,
+}
+
+type Entry = (&'static str, Option<Node>);
+
+pub fn pep(parser: &mut Parser<'_>, element: &Element) {
+    parser.expect(element, &PEP);
+    let entries = [
+        enabled(parser, element),
+        ("default", parser.choice::<Fallback>(element, "default").map(text)),
+        ("unsure", parser.choice::<Unsure>(element, "unsure").map(text)),
+        ("mode", parser.choice::<Mode>(element, "mode").map(text)),
+        ("url", parser.text(element, "url").and_then(|url| pep_address(parser, url)).map(text)),
+        ("token-env", parser.text(element, "token-env").and_then(|name| variable_name(parser, name)).map(text)),
+    ];
+    let setting = group(parser, element, "pep", entries);
+    parser.part.controls.push(setting);
+}
+
+pub fn audit(parser: &mut Parser<'_>, element: &Element) {
+    parser.expect(element, &AUDIT);
+    let entries = [
+        enabled(parser, element),
+        ("path", parser.text(element, "path").and_then(|path| anchored(parser, path)).map(text)),
+        ("content", parser.flag(element, "content").map(flag)),
+    ];
+    let setting = group(parser, element, "audit", entries);
+    parser.part.controls.push(setting);
+}
+
+pub fn telemetry(parser: &mut Parser<'_>, element: &Element) {
+    parser.expect(element, &TELEMETRY);
+    let Some(endpoint) = parser.required_text(element, "endpoint", &TELEMETRY) else { return };
+    web_address(parser, &endpoint);
+    let here = &element.name.span;
+    let protocol = parser.choice(element, "protocol").unwrap_or_else(|| here.clone().wrap(Protocol::Grpc));
+    let fixed = |value: &str| Some(text(here.clone().wrap(value)));
+    let entries = [
+        ("CLAUDE_CODE_ENABLE_TELEMETRY", fixed("1")),
+        ("OTEL_METRICS_EXPORTER", fixed("otlp")),
+        ("OTEL_LOGS_EXPORTER", fixed("otlp")),
+        ("OTEL_EXPORTER_OTLP_ENDPOINT", Some(text(endpoint))),
+        ("OTEL_EXPORTER_OTLP_PROTOCOL", Some(text(protocol))),
+    ];
+    let setting = group(parser, element, "env", entries);
+    parser.part.settings.push(setting);
+}
+
+fn enabled(parser: &mut Parser<'_>, element: &Element) -> Entry {
+    let stated = element.arguments.first().and_then(|argument| parser.as_flag(argument));
+    let is_enabled = stated.unwrap_or_else(|| element.name.span.clone().wrap(true));
+    let is_idle = |(key, value): &&(Spanned<String>, crate::policy::kdl::Literal)| {
+        !matches!(key.as_str(), "ignore" | "final") && (key.value != "default" || value.node.as_str() != Some("client"))
+    };
+    if let Some((key, _)) = element.properties.iter().find(is_idle).filter(|_| !is_enabled.value) {
+        let message = format!("`{}` would do nothing beside `{} #false`", key.value, element.name.value);
+        parser.error(&key.span, message, "remove one of the two");
+    }
+    ("enabled", Some(flag(is_enabled)))
+}
+
+/// `final` covers the values that the element states, and leaves others open.
+fn group(parser: &mut Parser<'_>, element: &Element, key: &str, entries: impl IntoIterator<Item = Entry>) -> Setting {
+    let (is_final, layer) = (parser.is_set(element, "final"), parser.layer);
+    let setting = |key: &str, span: &Span, body, is_final| Setting { key: span.clone().wrap(key.to_owned()), body, is_final, extends: false, layer };
+    let leaves = entries.into_iter().filter_map(|(name, node)| {
+        let node = node?;
+        Some(setting(name, &node.span.clone(), Body::Leaf(node), is_final))
+    });
+    setting(key, &element.name.span, Body::Object(leaves.collect()), false)
+}
+
+fn pep_address(parser: &mut Parser<'_>, text: Spanned<String>) -> Option<Spanned<String>> {
+    let url = web_address(parser, &text)?;
+    let is_loopback = match url.host() {
+        Some(url::Host::Domain(name)) => name == "localhost",
+        Some(url::Host::Ipv4(address)) => address.is_loopback(),
+        Some(url::Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    };
+    if url.scheme() == "http" && !is_loopback {
+        let message = "plain http to another host lets anyone on the network read every call and forge the answers";
+        return parser.reject(&text.span, message, "use https, with TLS ending at a proxy in front of `pepc serve`");
+    }
+    Some(text)
+}
+
+fn web_address(parser: &mut Parser<'_>, text: &Spanned<String>) -> Option<url::Url> {
+    let url = url::Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.or_else(|| parser.reject(&text.span, "this is not an http or https address", r#"write it in full: "https://host.example.com/path""#))
+}
+
+fn variable_name(parser: &mut Parser<'_>, name: Spanned<String>) -> Option<Spanned<String>> {
+    let is_name = name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+    if is_name {
+        return Some(name);
+    }
+    parser.reject(&name.span, "this is not the name of an environment variable", r#"name the variable in capitals, without `$`: token-env="PEPC_TOKEN""#)
+}
+
+fn anchored(parser: &mut Parser<'_>, path: Spanned<String>) -> Option<Spanned<String>> {
+    if path.starts_with('/') || path.starts_with("~/") || matches!(path.get(1..3), Some(":/" | ":\\")) {
+        return Some(path);
+    }
+    parser.reject(&path.span, "a relative log would land in whichever folder the agent is in", "start the path with `/`, `~/` or a drive")
+}
+
+fn text(spanned: Spanned<impl Display>) -> Node {
+    Node { value: Value::String(spanned.value.to_string()), span: spanned.span }
+}
+
+fn flag(spanned: Spanned<bool>) -> Node {
+    Node { value: Value::Bool(spanned.value), span: spanned.span }
+}

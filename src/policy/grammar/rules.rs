@@ -1,0 +1,197 @@
+//! `allow`, `pass`, `ask` and `deny`, with their targets and conditions.
+
+use super::parser::{Block, Form, Parser};
+use crate::client::Effect;
+use crate::policy::Rule;
+use crate::policy::kdl::Element;
+use crate::source::Spanned;
+use crate::table::{Mode, Target};
+
+/// Keeps the hook's cost to compile one regex far below its deadline.
+const MAX_REGEX_BYTES: usize = 1_000;
+const MAX_COMPILED_REGEX_BYTES: usize = 4 << 20;
+
+const TARGETS: &[&str] = &["run", "read", "edit", "fetch", "mcp", "tool", "native", "except", "field"];
+
+const RULE: Form = Form {
+    usage: r#"deny "id" reason="…" { run "git push *" }"#,
+    arguments: 0..=1,
+    properties: &["reason", "mode", "final", "powershell"],
+    block: Block::Optional,
+};
+const TARGET: Form = Form { usage: r#"read "~/.ssh/**" ".env""#, arguments: 1..=usize::MAX, properties: &[], block: Block::Never };
+const RUN: Form = Form { usage: r#"run "git push *" { with "--force" "-f" }"#, block: Block::Optional, ..TARGET };
+const WITH: Form = Form { usage: r#"with "--force" "-f""#, ..TARGET };
+const EXCEPT: Form = Form { usage: r#"except { read ".env.example" }"#, arguments: 0..=0, properties: &[], block: Block::Required };
+const FIELD: Form = Form { usage: r#"field "prompt" regex="AKIA[0-9A-Z]{16}""#, arguments: 1..=1, properties: &["regex"], block: Block::Never };
+
+/// What the block being read may hold.
+#[derive(Clone, Copy)]
+pub struct Context {
+    pub takes_conditions: bool,
+    pub takes_fields: bool,
+}
+
+#[derive(Default)]
+pub struct Targets {
+    pub targets: Vec<Spanned<Target>>,
+    pub except: Vec<Spanned<Target>>,
+}
+
+/// A block with no id and no `except` is one rule for each target, so that each is reported alone.
+pub fn read(parser: &mut Parser<'_>, element: &Element, effect: Effect, event: Option<&str>) -> Vec<Rule> {
+    parser.expect(element, &RULE);
+    let id = parser.texts(element).into_iter().next();
+    let mode = parser.choice::<Mode>(element, "mode");
+    if let Some(mode) = mode.as_ref().filter(|_| !effect.restricts()) {
+        parser.error(&mode.span, format!("`{effect}` cannot be monitored"), "only deny, ask and `pep` take a mode");
+    }
+    if event.is_none() && element.children.as_ref().is_none_or(Vec::is_empty) {
+        let help = format!("give it a block of targets, with the `{{` on this line: {effect} {{ run \"git push *\" }}");
+        parser.error(&element.name.span, format!("this `{effect}` has no target, so it matches nothing"), &help);
+    }
+    let Targets { targets, except } = targets(parser, element, Context { takes_conditions: effect.restricts(), takes_fields: event.is_some() });
+    if let Some(exception) = except.first().filter(|_| event.is_none() && targets.is_empty()) {
+        parser.error(&exception.span, "this rule has exceptions but no target", "say what the exceptions are carved out of");
+    }
+    let head_end = id.as_ref().map_or(element.name.span.end, |id| id.span.end);
+    let mut rule = Rule {
+        reason: parser.text(element, "reason").map(|reason| reason.value),
+        mode: mode.map(|mode| mode.value).unwrap_or_default(),
+        is_final: parser.is_set(element, "final"),
+        has_twins: parser.flag(element, "powershell").is_none_or(|flag| flag.value),
+        except,
+        ..Rule::unnamed(effect, Vec::new(), element.span.source.span(element.name.span.start..head_end))
+    };
+    // Under an event, only a rule written with no targets means all of them; one whose targets are
+    // all for other platforms means none.
+    let names_targets = element.children.iter().flatten().any(|child| child.name.value != "except");
+    if targets.is_empty() && (event.is_none() || names_targets) {
+        return Vec::new();
+    }
+    let with = |rule: &Rule, targets: Vec<Spanned<Target>>| Rule { id: Rule::describe(effect, &targets, event), targets, ..rule.clone() };
+    match id {
+        Some(id) => {
+            if id.trim().is_empty() {
+                parser.error(&id.span, "a rule's id cannot be empty", "name it, or leave the id out");
+            }
+            (rule.id, rule.is_named, rule.targets) = (id.value, true, targets);
+            vec![rule]
+        }
+        None if rule.except.is_empty() && !targets.is_empty() => targets.into_iter().map(|target| with(&rule, vec![target])).collect(),
+        None => vec![with(&rule, targets)],
+    }
+}
+
+pub fn targets(parser: &mut Parser<'_>, block: &Element, context: Context) -> Targets {
+    let mut found = Targets::default();
+    parser.each_child(block, &mut |parser, element| {
+        if element.name.value != "except" {
+            return found.targets.extend(target(parser, element, context));
+        }
+        parser.expect(element, &EXCEPT);
+        require_conditions(parser, element, context);
+        parser.each_child(element, &mut |parser, exception| found.except.extend(target(parser, exception, context)));
+    });
+    found
+}
+
+fn target(parser: &mut Parser<'_>, element: &Element, context: Context) -> Vec<Spanned<Target>> {
+    let make: fn(String) -> Target = match element.name.as_str() {
+        "run" => return run(parser, element, context),
+        "mcp" => return mcp(parser, element),
+        "field" => return field(parser, element, context).into_iter().collect(),
+        "read" => Target::Read,
+        "edit" => Target::Edit,
+        "fetch" => Target::Fetch,
+        "tool" => Target::Tool,
+        "native" => Target::Native,
+        "with" => {
+            parser.error(&element.name.span, "`with` belongs inside a `run`", &format!("write it like this: {}", RUN.usage));
+            return Vec::new();
+        }
+        _ => {
+            parser.unknown(&element.name, "as a target", TARGETS);
+            return Vec::new();
+        }
+    };
+    parser.expect(element, &TARGET);
+    if matches!(element.name.as_str(), "read" | "edit") {
+        for path in &element.arguments {
+            if let Some(letter) = path.escape_among(&['b', 'f', 'n', 'r', 't']) {
+                let message = format!("KDL reads `\\{letter}` as a control character, so this path matches nothing");
+                parser.error(&path.node.span, message, "use forward slashes, on Windows too");
+            }
+        }
+    }
+    parser.patterns(element).into_iter().map(|pattern| pattern.span.wrap(make(pattern.value))).collect()
+}
+
+fn run(parser: &mut Parser<'_>, element: &Element, context: Context) -> Vec<Spanned<Target>> {
+    parser.expect(element, &RUN);
+    let mut with: Vec<Vec<String>> = Vec::new();
+    parser.each_child(element, &mut |parser, condition| match condition.name.as_str() {
+        "with" => {
+            parser.expect(condition, &WITH);
+            require_conditions(parser, condition, context);
+            with.push(parser.patterns(condition).into_iter().map(|argument| argument.value).collect());
+        }
+        "except" => parser.error(&condition.name.span, "`except` does not go inside a `run`", "move it out, beside the `run`"),
+        _ => parser.unknown(&condition.name, "inside `run`", &["with"]),
+    });
+    let make = |run| if with.is_empty() { Target::Run(run) } else { Target::RunWith { run, with: with.clone() } };
+    parser.patterns(element).into_iter().map(|pattern| pattern.span.wrap(make(pattern.value))).collect()
+}
+
+fn mcp(parser: &mut Parser<'_>, element: &Element) -> Vec<Spanned<Target>> {
+    parser.expect(element, &Form { usage: r#"mcp "github" "get_*" "list_*""#, ..TARGET });
+    let names = parser.patterns(element);
+    let Some((server, tools)) = names.split_first() else { return Vec::new() };
+    let make = |tool: &str| Target::Mcp { server: server.value.clone(), tool: tool.to_owned() };
+    match tools {
+        [] => vec![server.span.clone().wrap(make("*"))],
+        _ => tools.iter().map(|tool| tool.span.clone().wrap(make(tool))).collect(),
+    }
+}
+
+fn field(parser: &mut Parser<'_>, element: &Element, context: Context) -> Option<Spanned<Target>> {
+    if !context.takes_fields {
+        let help = r#"put the rule under its event: on "UserPromptSubmit" { deny { field … } }"#;
+        return parser.reject(&element.name.span, "`field` matches a field of an event, and this rule names none", help);
+    }
+    parser.expect(element, &FIELD);
+    let (name, regex) = (parser.texts(element).into_iter().next()?, regex(parser, element, &FIELD)?);
+    Some(name.span.wrap(Target::Field { name: name.value, regex: regex.value }))
+}
+
+/// The element's `regex=`, if the hook could compile it.
+pub fn regex(parser: &mut Parser<'_>, element: &Element, form: &Form) -> Option<Spanned<String>> {
+    let regex = parser.required_text(element, "regex", form)?;
+    let written = element.properties.iter().rfind(|(key, _)| key.value == "regex");
+    if let Some(letter) = written.and_then(|(_, literal)| literal.escape_among(&['b', 's'])) {
+        let message = format!("KDL turns `\\{letter}` into one plain character before the regex sees it");
+        return parser.reject(&regex.span, message, &format!("use a raw string: #{}#", regex.span.text()));
+    }
+    if regex.len() > MAX_REGEX_BYTES {
+        return parser.reject(&regex.span, format!("this regex is longer than the limit of {MAX_REGEX_BYTES} bytes"), "split it into several");
+    }
+    match regex::RegexBuilder::new(&regex).size_limit(MAX_COMPILED_REGEX_BYTES).build() {
+        Ok(_) => Some(regex),
+        Err(regex::Error::CompiledTooBig(_)) => {
+            let message = format!("this regex compiles to more than the limit of {} MiB", MAX_COMPILED_REGEX_BYTES >> 20);
+            parser.reject(&regex.span, message, r"use smaller counts in `{…}`, and `[A-Za-z0-9_]` for `\w`")
+        }
+        Err(error) => {
+            let cause = error.to_string();
+            let cause = cause.rsplit("error: ").next().unwrap_or_default();
+            parser.reject(&regex.span, format!("this is not a valid regex: {cause}"), "the syntax is that of Rust's regex crate")
+        }
+    }
+}
+
+fn require_conditions(parser: &mut Parser<'_>, condition: &Element, context: Context) {
+    if !context.takes_conditions {
+        let message = format!("only deny and ask take `{}`: a grant is a native rule, which has no conditions", condition.name.value);
+        parser.error(&condition.name.span, message, "grant the whole pattern, and add a deny or an ask for the rest");
+    }
+}

@@ -1,0 +1,73 @@
+//! `test` blocks.
+
+use super::events::ON;
+use super::parser::{Block, Form, Parser};
+use super::rules::{self, Context, Targets};
+use crate::client::Effect;
+use crate::policy::kdl::Element;
+use crate::policy::{Expectation, Test, TestSubject};
+use crate::source::Spanned;
+use crate::table::Target;
+
+const TEST: Form = Form { usage: r#"test "name" { deny { run "git push -f" } }"#, arguments: 1..=1, properties: &[], block: Block::Required };
+const CALLS: Form = Form { usage: r#"deny { run "git push -f" }"#, arguments: 0..=0, ..TEST };
+const EVENT: Form = Form { usage: r#"deny { field "prompt" "some text" }"#, block: Block::Optional, ..CALLS };
+const FIELD: Form = Form { usage: r#"field "prompt" "some text""#, arguments: 2..=2, properties: &[], block: Block::Never };
+
+const EXPECTATIONS: &[&str] = &["allow", "pass", "ask", "deny", "on"];
+
+pub fn read(parser: &mut Parser<'_>, element: &Element) {
+    parser.expect(element, &TEST);
+    if element.children.as_ref().is_some_and(Vec::is_empty) {
+        parser.error(&element.name.span, "this test expects nothing, so it cannot fail", &format!("write it like this: {}", TEST.usage));
+    }
+    let mut expectations = Vec::new();
+    parser.each_child(element, &mut |parser, child| match child.name.parse::<Effect>() {
+        Ok(effect) => expectations.extend(calls(parser, child, effect)),
+        Err(_) if child.name.value == "on" => expectations.extend(events(parser, child)),
+        Err(_) => parser.unknown(&child.name, "in a test", EXPECTATIONS),
+    });
+    if let Some(name) = parser.texts(element).into_iter().next().filter(|_| !expectations.is_empty()) {
+        parser.part.tests.push(Test { name, is_inherited: false, expectations });
+    }
+}
+
+fn calls(parser: &mut Parser<'_>, element: &Element, effect: Effect) -> Vec<Expectation> {
+    parser.expect(element, &CALLS);
+    let Targets { targets, except } = rules::targets(parser, element, Context { takes_conditions: true, takes_fields: false });
+    let except: Vec<Target> = except.into_iter().map(|exception| exception.value).collect();
+    let expect = |target: Spanned<Target>| Expectation {
+        effect,
+        subject: target.span.wrap(TestSubject::Calls { target: target.value, except: except.clone() }),
+    };
+    targets.into_iter().map(expect).collect()
+}
+
+fn events(parser: &mut Parser<'_>, element: &Element) -> Vec<Expectation> {
+    parser.expect(element, &Form { usage: r#"on "UserPromptSubmit" { deny { field "prompt" "some text" } }"#, ..ON });
+    let mut expectations = Vec::new();
+    let Some(event) = parser.texts(element).into_iter().next() else { return expectations };
+    parser.each_child(element, &mut |parser, child| {
+        let Ok(effect) = child.name.parse::<Effect>() else {
+            return parser.unknown(&child.name, "in a test of an event", &["allow", "pass", "ask", "deny"]);
+        };
+        parser.expect(child, &EVENT);
+        let subject = TestSubject::Event { event: event.value.clone(), fields: fields(parser, child) };
+        expectations.push(Expectation { effect, subject: child.name.span.clone().wrap(subject) });
+    });
+    expectations
+}
+
+fn fields(parser: &mut Parser<'_>, expectation: &Element) -> Vec<(String, String)> {
+    let mut fields = Vec::new();
+    parser.each_child(expectation, &mut |parser, field| {
+        if field.name.value != "field" {
+            return parser.unknown(&field.name, "in an example event", &["field"]);
+        }
+        parser.expect(field, &FIELD);
+        if let [name, text] = &parser.texts(field)[..] {
+            fields.push((name.value.clone(), text.value.clone()));
+        }
+    });
+    fields
+}

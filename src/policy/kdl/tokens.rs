@@ -1,0 +1,150 @@
+//! Splits KDL into tokens without losing a byte.
+//!
+//! The `kdl` crate parses; this exists for what it cannot do: bound nesting before it recurses,
+//! recognise the usual slips, and format without dropping comments.
+
+use std::ops::Range;
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub range: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Space,
+    Newline,
+    LineComment,
+    BlockComment,
+    /// `/-`, which comments out what follows.
+    Slashdash,
+    /// `\`, which joins the next line to this one.
+    Continuation,
+    OpenBrace,
+    CloseBrace,
+    OpenParen,
+    CloseParen,
+    Semicolon,
+    Equals,
+    /// A string in double quotes: plain, raw or multi-line.
+    Quoted,
+    /// Text in single or typographic quotes, which KDL does not have.
+    Misquoted,
+    /// `# …`, as other languages write a comment.
+    HashComment,
+    /// An identifier, a number, a keyword, or a path or URL that should have been quoted.
+    Bare,
+    /// A string or a comment with no end.
+    Unclosed,
+}
+
+pub fn scan(text: &str) -> Vec<Token> {
+    let mut tokens = Vec::new();
+    let mut start = 0;
+    while let Some(first) = text[start..].chars().next() {
+        let (kind, length) = next_token(first, &text[start..]);
+        tokens.push(Token { kind, range: start..start + length });
+        start += length;
+    }
+    tokens
+}
+
+fn next_token(first: char, rest: &str) -> (Kind, usize) {
+    match first {
+        '\r' if rest.starts_with("\r\n") => (Kind::Newline, 2),
+        _ if is_newline(first) => (Kind::Newline, first.len_utf8()),
+        _ if is_space(first) => (Kind::Space, length_until(rest, |c| !is_space(c))),
+        '{' => (Kind::OpenBrace, 1),
+        '}' => (Kind::CloseBrace, 1),
+        '(' => (Kind::OpenParen, 1),
+        ')' => (Kind::CloseParen, 1),
+        ';' => (Kind::Semicolon, 1),
+        '=' => (Kind::Equals, 1),
+        '/' if rest.starts_with("//") => (Kind::LineComment, length_until(rest, is_newline)),
+        '/' if rest.starts_with("/*") => block_comment(rest),
+        '/' if rest.starts_with("/-") => (Kind::Slashdash, 2),
+        '\\' if ends_word(&rest[1..]) || rest[1..].starts_with('/') => (Kind::Continuation, 1),
+        '"' | '#' if rest.trim_start_matches('#').starts_with('"') => quoted(rest),
+        '#' if ends_word(rest.trim_start_matches('#')) => (Kind::HashComment, length_until(rest, is_newline)),
+        '\'' | '‘' | '’' | '“' | '”' => misquoted(first, rest),
+        _ => (Kind::Bare, bare_length(rest)),
+    }
+}
+
+fn block_comment(rest: &str) -> (Kind, usize) {
+    let (mut depth, mut at) = (0_usize, 0);
+    while let Some(pair) = rest.as_bytes().get(at..at + 2) {
+        match pair {
+            b"/*" => (depth, at) = (depth + 1, at + 2),
+            b"*/" if depth == 1 => return (Kind::BlockComment, at + 2),
+            b"*/" => (depth, at) = (depth - 1, at + 2),
+            _ => at += 1,
+        }
+    }
+    (Kind::Unclosed, rest.len())
+}
+
+fn quoted(rest: &str) -> (Kind, usize) {
+    let hashes = length_until(rest, |c| c != '#');
+    let quotes = if rest[hashes..].starts_with(r#"""""#) { r#"""""# } else { "\"" };
+    let body = hashes + quotes.len();
+    let mut chars = rest[body..].char_indices().map(|(at, c)| (body + at, c)).peekable();
+    while let Some((at, c)) = chars.next() {
+        if rest[at..].strip_prefix(quotes).is_some_and(|after| after.starts_with(&rest[..hashes])) {
+            return (Kind::Quoted, at + body);
+        } else if c == '\\' && hashes == 0 {
+            if chars.next().is_some_and(|(_, escaped)| escaped.is_whitespace()) {
+                while chars.next_if(|(_, c)| c.is_whitespace()).is_some() {}
+            }
+        } else if is_newline(c) && quotes.len() == 1 {
+            return (Kind::Unclosed, at);
+        }
+    }
+    (Kind::Unclosed, rest.len())
+}
+
+fn misquoted(opening: char, rest: &str) -> (Kind, usize) {
+    let closings: &[char] = if matches!(opening, '“' | '”') { &['”', '“', '"'] } else { &['\'', '’', '‘'] };
+    match rest.char_indices().skip(1).find(|&(_, c)| closings.contains(&c) || is_newline(c)) {
+        Some((at, closing)) if !is_newline(closing) => (Kind::Misquoted, at + closing.len_utf8()),
+        Some((at, _)) => (Kind::Unclosed, at),
+        None => (Kind::Unclosed, rest.len()),
+    }
+}
+
+/// Reads on through slashes, so that `src/*.rs` and `https://x` are one slip and not a comment.
+fn bare_length(rest: &str) -> usize {
+    let mut is_path = false;
+    for (at, c) in rest.char_indices().skip(1) {
+        let after = &rest[at + c.len_utf8()..];
+        is_path |= rest[..at].ends_with([':', '/', '.', '~']);
+        let ends = match c {
+            '/' if is_path => false,
+            '/' => after.starts_with('/') || after.starts_with("* ") || (rest.starts_with('#') && after.starts_with('*')),
+            '\\' => ends_word(after),
+            '{' | '}' | '(' | ')' | ';' | '=' | '"' => true,
+            _ => c.is_whitespace(),
+        };
+        if ends {
+            return at;
+        }
+    }
+    rest.len()
+}
+
+fn ends_word(after: &str) -> bool {
+    after.chars().next().is_none_or(char::is_whitespace)
+}
+
+fn length_until(text: &str, stop: impl Fn(char) -> bool) -> usize {
+    text.find(stop).unwrap_or(text.len())
+}
+
+fn is_newline(c: char) -> bool {
+    matches!(c, '\n' | '\r' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+fn is_space(c: char) -> bool {
+    c.is_whitespace() && !is_newline(c)
+}

@@ -1,0 +1,28 @@
+//! The packs that are built into the binary, written in the policy language.
+
+use std::sync::Arc;
+
+use crate::source::Source;
+
+pub const PREFIX: &str = "std:";
+
+const PACKS: [(&str, &str); 8] = [
+    ("housekeeping", include_str!("housekeeping.kdl")),
+    ("read-only-shell", include_str!("read-only-shell.kdl")),
+    ("secrets", include_str!("secrets.kdl")),
+    ("git-safety", include_str!("git-safety.kdl")),
+    ("destructive-shell", include_str!("destructive-shell.kdl")),
+    ("cloud-safety", include_str!("cloud-safety.kdl")),
+    ("no-publish", include_str!("no-publish.kdl")),
+    ("tamper-guard", include_str!("tamper-guard.kdl")),
+];
+
+/// The pack with this name, given with or without `std:`.
+pub fn pack(name: &str) -> Option<Arc<Source>> {
+    let name = name.strip_prefix(PREFIX).unwrap_or(name);
+    PACKS.iter().find(|(known, _)| *known == name).map(|(_, text)| Source::new(format!("{PREFIX}{name}"), *text))
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    PACKS.iter().map(|(name, _)| *name)
+}

@@ -1,0 +1,211 @@
+//! Joins a profile's files into one policy: inheritance, ids and waivers.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use super::grammar::{self, Part};
+use super::load::Files;
+use super::merge::Merger;
+use super::{Pep, Policy, Rule, Waiver, packs};
+use crate::client::{Effect, Platform};
+use crate::source::{Code, Diagnostic, Node, Span, Spanned, Value, nearest};
+use crate::table::{Audit, Target};
+
+pub struct Resolved {
+    pub policy: Policy,
+    /// Some file has a `platform` block.
+    pub varies: bool,
+    /// A `waive` whose rule this platform lacks. It is a fault only if every platform does.
+    pub unknown_waivers: Vec<Diagnostic>,
+}
+
+/// Always gives a policy, so that lints can run; `findings` says whether it has a meaning.
+pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>) -> Resolved {
+    let (parts, inherited) = read_parts(files, platform, findings);
+    let source = &files.profile().source;
+    let origin = source.span(0..0);
+    let mut whole = Part::default();
+    for (index, part) in parts {
+        let is_inherited = index + 1 < files.files.len();
+        // A pack's tests describe the pack alone; a profile may well be stricter or looser.
+        if !is_inherited || !files.files[index].source.name.starts_with(packs::PREFIX) {
+            whole.tests.extend(part.tests.into_iter().map(|test| super::Test { is_inherited, ..test }));
+        }
+        whole.settings.extend(part.settings);
+        whole.controls.extend(part.controls);
+        whole.wrappers.extend(part.wrappers);
+        whole.rules.extend(part.rules);
+        whole.events.extend(part.events);
+        whole.waivers.extend(part.waivers);
+        whole.ignores.extend(part.ignores);
+        whole.varies |= part.varies;
+    }
+    let mut merger = Merger { inherited: &inherited, findings };
+    let controls = merger.merge(whole.controls, &origin);
+    let mut settings = merger.merge(whole.settings, &origin);
+    whole.rules.extend(take_native_rules(&mut settings));
+
+    let mut policy = Policy {
+        profile: Path::new(&source.name).file_stem().unwrap_or_default().to_string_lossy().into(),
+        platform,
+        pep: pep(controls.get("pep"), &origin, findings),
+        audit: audit(controls.get("audit"), &origin),
+        hook_switch: controls.at(&["pep", "enabled"]).map(|node| node.span.clone()),
+        origin,
+        settings,
+        wrappers: whole.wrappers,
+        rules: whole.rules,
+        events: whole.events,
+        tests: whole.tests,
+        ignores: whole.ignores,
+    };
+    let unknown_waivers = apply_waivers(&mut identify(&mut policy, findings), whole.waivers, findings);
+    if let Some(monitor) = controls.at(&["pep", "mode"]).filter(|_| policy.is_monitored()) {
+        forbid_monitoring_finals(&policy, &monitor.span, findings);
+    }
+    Resolved { policy, varies: whole.varies, unknown_waivers }
+}
+
+/// The parts that this platform uses, in load order, and what each file inherits.
+fn read_parts(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>) -> (BTreeMap<usize, Part>, Vec<BTreeSet<usize>>) {
+    let mut inherited = vec![BTreeSet::new(); files.files.len()];
+    let mut parts = BTreeMap::new();
+    let mut wanted = BTreeSet::from([files.files.len() - 1]);
+    while let Some(index) = wanted.pop_last() {
+        let file = &files.files[index];
+        let part = grammar::read(&file.elements, index, platform, findings);
+        inherited[index] = part.uses.iter().filter_map(|offset| file.uses.get(offset).copied()).collect();
+        wanted.extend(&inherited[index]);
+        parts.insert(index, part);
+    }
+    for index in 0..inherited.len() {
+        let further: Vec<usize> = inherited[index].iter().flat_map(|&used| inherited[used].iter().copied()).collect();
+        inherited[index].extend(further);
+    }
+    (parts, inherited)
+}
+
+/// Rules written under `permissions` are rules like any other, and the hook must know its allows.
+fn take_native_rules(settings: &mut Node) -> Vec<Rule> {
+    let mut rules = Vec::new();
+    for effect in Effect::NATIVE {
+        let list = settings.get_mut("permissions").and_then(|permissions| permissions.get_mut(effect.into()));
+        let Some(Node { value: Value::List(items), .. }) = list else { continue };
+        for item in items.extract_if(.., |item| item.as_str().is_some()) {
+            let target = item.span.clone().wrap(Target::Native(item.as_str().unwrap_or_default().into()));
+            rules.push(Rule::unnamed(effect, vec![target], item.span));
+        }
+    }
+    rules
+}
+
+fn is_enabled(control: Option<&Node>) -> bool {
+    control.and_then(|node| node.get("enabled")?.as_bool()).unwrap_or(true)
+}
+
+fn text(control: Option<&Node>, key: &str) -> Option<Spanned<String>> {
+    let node = control?.get(key)?;
+    Some(node.span.clone().wrap(node.as_str()?.to_owned()))
+}
+
+fn pep(control: Option<&Node>, origin: &Span, findings: &mut Vec<Diagnostic>) -> Option<Pep> {
+    fn choice<T: std::str::FromStr + Default>(control: Option<&Node>, key: &str) -> T {
+        text(control, key).and_then(|text| text.parse().ok()).unwrap_or_default()
+    }
+    let (url, token_env) = (text(control, "url"), text(control, "token-env"));
+    if let (None, Some(name)) = (&url, &token_env) {
+        let finding = Diagnostic::new(Code::PolicyConflict, name.span.clone(), "a token is sent only to a remote PEP, and this profile has no valid `url`");
+        findings.push(finding.help(r#"add url="https://…", or remove `token-env`"#));
+    }
+    is_enabled(control).then(|| Pep {
+        default: choice(control, "default"),
+        unsure: choice(control, "unsure"),
+        mode: choice(control, "mode"),
+        url,
+        token_env: token_env.map(|name| name.value),
+        span: control.map_or(origin, |node| &node.span).clone(),
+    })
+}
+
+fn audit(control: Option<&Node>, origin: &Span) -> Option<Spanned<Audit>> {
+    let content = control.and_then(|node| node.get("content"));
+    let audit = Audit { path: text(control, "path").map(|path| path.value), content: content.and_then(Node::as_bool).unwrap_or(false) };
+    is_enabled(control).then(|| content.or(control).map_or(origin, |node| &node.span).clone().wrap(audit))
+}
+
+/// A named rule or a redaction, as a waiver sees it.
+struct Waivable<'p> {
+    span: &'p Span,
+    is_final: bool,
+    is_grant: bool,
+    waiver: &'p mut Option<Waiver>,
+}
+
+/// Makes every id unique, and gives the named ones.
+fn identify<'p>(policy: &'p mut Policy, findings: &mut Vec<Diagnostic>) -> BTreeMap<&'p str, Waivable<'p>> {
+    let mut entries = Vec::new();
+    let mut rules: Vec<&mut Rule> = policy.rules.iter_mut().collect();
+    for block in &mut policy.events {
+        rules.extend(&mut block.rules);
+        for redaction in &mut block.redactions {
+            let waivable = Waivable { span: &redaction.span, is_final: redaction.is_final, is_grant: false, waiver: &mut redaction.waiver };
+            entries.push((redaction.id.as_str(), waivable));
+        }
+    }
+    let mut repeats: BTreeMap<String, usize> = BTreeMap::new();
+    for rule in rules {
+        if rule.is_named {
+            let waivable = Waivable { span: &rule.span, is_final: rule.is_final, is_grant: !rule.effect.restricts(), waiver: &mut rule.waiver };
+            entries.push((rule.id.as_str(), waivable));
+        } else if let count @ 2.. = *repeats.entry(rule.id.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            rule.id = format!("{} ({count})", rule.id);
+        }
+    }
+    let mut named: BTreeMap<&str, Waivable<'_>> = BTreeMap::new();
+    for (id, entry) in entries {
+        let Some(first) = named.get(id) else {
+            named.insert(id, entry);
+            continue;
+        };
+        let help = match first.is_final {
+            true => "that rule is final and cannot be replaced; give this one another id".into(),
+            false => format!("give this one another id; to replace that rule, also write: waive {id:?} reason=\"…\""),
+        };
+        let finding = Diagnostic::new(Code::PolicyConflict, entry.span.clone(), format!("two rules have the id `{id}`"));
+        findings.push(finding.related(first.span.clone(), "the first is here").help(help));
+    }
+    named
+}
+
+/// Returns a finding for each waiver that names no rule.
+fn apply_waivers(named: &mut BTreeMap<&str, Waivable<'_>>, waivers: Vec<(Spanned<String>, Waiver)>, findings: &mut Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut unknown = Vec::new();
+    for (id, waiver) in waivers {
+        let conflict = |message: String| Diagnostic::new(Code::PolicyConflict, id.span.clone(), message);
+        let Some(rule) = named.get_mut(id.as_str()) else {
+            let help = nearest(&id, named.keys().copied()).map_or("only a rule with an id can be waived".into(), |near| format!("did you mean \"{near}\"?"));
+            unknown.push(conflict(format!("this profile has no rule `{}` to waive", id.value)).help(help));
+            continue;
+        };
+        let last_day = |waiver: &Waiver| waiver.until.as_ref().map_or(jiff::civil::Date::MAX, |until| until.value);
+        if rule.is_final {
+            let finding = conflict(format!("`{}` is final, so it cannot be waived", id.value)).related(rule.span.clone(), "made final here");
+            findings.push(finding.help("remove the waiver, or ask the owner of that rule"));
+        } else if rule.is_grant && waiver.until.is_some() {
+            let finding = conflict(format!("`{}` is a grant, which cannot come back on a date: the client's rules have no clock", id.value));
+            findings.push(finding.help("remove `until`, and delete the waiver when the day comes"));
+        } else if rule.waiver.as_ref().is_none_or(|earlier| last_day(earlier) < last_day(&waiver)) {
+            *rule.waiver = Some(waiver);
+        }
+    }
+    unknown
+}
+
+fn forbid_monitoring_finals(policy: &Policy, monitor: &Span, findings: &mut Vec<Diagnostic>) {
+    let mut inherited = policy.final_restrictions().filter(|(_, span)| span.source.name != monitor.source.name);
+    if let Some((id, span)) = inherited.next() {
+        let message = format!("monitor mode would stop enforcing `{id}`, which is final");
+        let finding = Diagnostic::new(Code::PolicyConflict, monitor.clone(), message).related(span.clone(), "made final here");
+        findings.push(finding.help("put mode=monitor on single rules instead, or set it in the file that holds the final rules"));
+    }
+}
