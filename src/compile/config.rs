@@ -1,6 +1,7 @@
 //! `pepc.toml`.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::client::Platform;
+use crate::lower::HookPaths;
 use crate::source::{Code, Diagnostic, Severity, Source};
 
 pub const FILE_NAME: &str = "pepc.toml";
@@ -58,8 +60,36 @@ impl Default for Config {
 
 impl Config {
     pub fn parse(source: &Arc<Source>) -> Result<Self, Diagnostic> {
-        toml::from_str(&source.text)
-            .map_err(|error| Diagnostic::new(Code::Syntax, source.span(error.span().unwrap_or(0..0)), error.message()))
+        let error = |range: Option<Range<usize>>, message: &str| {
+            Diagnostic::new(Code::Syntax, source.span(range.unwrap_or(0..0)), message)
+        };
+        let config: Self = toml::from_str(&source.text)
+            .map_err(|fault| error(fault.span(), fault.message()).help("`pepc schema config` describes this file"))?;
+        let place_of = |text: &str| source.text.find(text).map(|at| at..at + text.len());
+        if config.platforms.is_empty() {
+            return Err(error(place_of("platforms"), "with no platform there is nothing to build")
+                .help("list at least one, or remove the key"));
+        }
+        for (&platform, paths) in &config.install {
+            let is_absolute = |path: &str| {
+                if platform == Platform::Windows {
+                    path.get(1..3) == Some(":\\") || path.get(1..3) == Some(":/")
+                } else {
+                    path.starts_with('/')
+                }
+            };
+            if let Some(path) = paths.binary.iter().chain(&paths.table).find(|path| !is_absolute(path)) {
+                let message =
+                    format!("`{path}` is not an absolute path on {platform}, so a project could supply that file");
+                return Err(error(place_of(path), &message).help("write the whole path"));
+            }
+        }
+        Ok(config)
+    }
+
+    pub fn hook_paths(&self, platform: Platform) -> HookPaths {
+        let (standard, own) = (HookPaths::standard(platform), self.install.get(&platform).cloned().unwrap_or_default());
+        HookPaths { binary: own.binary.unwrap_or(standard.binary), table: own.table.unwrap_or(standard.table) }
     }
 
     /// Gives each finding its configured level, and drops those that are off.

@@ -1,19 +1,22 @@
 //! One profile through the whole pipeline: parse, resolve, check, lower.
 
 pub mod config;
+pub mod import;
 
-use std::path::Path;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use config::Config;
 use jiff::civil::Date;
 
-use crate::policy::Policy;
-use crate::source::{Diagnostic, Source};
-use crate::table::Table;
-use config::Config;
-
-/// Gives the bytes of a file that a policy names: from the disk, or from a git ref.
-pub type Reader<'a> = &'a dyn Fn(&Path) -> std::io::Result<Vec<u8>>;
+use crate::client::Platform;
+use crate::client::settings::Scope;
+use crate::lint::{self, Subject};
+use crate::lower::{self, HookPaths, mdm};
+pub use crate::policy::Reader;
+use crate::policy::{self, Policy};
+use crate::source::{Code, Diagnostic, Source};
+use crate::table::{self, Mode, Table};
 
 /// One profile, lowered for one platform.
 pub struct Build {
@@ -24,18 +27,107 @@ pub struct Build {
     pub table: Option<Table>,
 }
 
+impl Build {
+    fn new(policy: Policy, paths: &HookPaths) -> Self {
+        let (settings, table) = lower::lower(&policy, paths);
+        Self { policy, settings, table }
+    }
+
+    /// The name and bytes of each file in this build's folder.
+    pub fn files(&self) -> Result<Vec<(&'static str, Vec<u8>)>, Diagnostic> {
+        let Policy { profile, platform, origin, .. } = &self.policy;
+        let text = lower::settings_text(&self.settings);
+        let mut files = mdm::files(profile, *platform, &self.settings, &text).map_err(|cause| {
+            let help = format!("change that setting, or leave {platform} out of `platforms` in {}", config::FILE_NAME);
+            Diagnostic::new(Code::Syntax, origin.clone(), format!("cannot build for {platform}: {cause}")).help(help)
+        })?;
+        files.extend(self.table.as_ref().map(|table| (table::FILE_NAME, lower::table_text(table).into())));
+        files.push((Platform::SETTINGS_FILE, text.into()));
+        Ok(files)
+    }
+}
+
 /// Resolves and lowers `profile` for each configured platform, without linting. It fails, with every
 /// cause, only where the policy has no meaning (`syntax`, `policy-conflict`).
-pub fn translate(_profile: &Arc<Source>, _config: &Config, _read: Reader<'_>) -> Result<Vec<Build>, Vec<Diagnostic>> {
-    todo!()
+pub fn translate(profile: &Arc<Source>, config: &Config, read: Reader<'_>) -> Result<Vec<Build>, Vec<Diagnostic>> {
+    let (policies, mut findings) = resolve_all(profile, config, read);
+    findings.retain(|finding| !finding.code.is_ignorable());
+    if findings.is_empty() { Ok(lower_all(policies, config)) } else { Err(distinct(findings)) }
 }
 
 /// The builds (none where the policy has no meaning) and every finding, once, at its configured level.
 pub fn check(
-    _profile: &Arc<Source>,
-    _config: &Config,
-    _read: Reader<'_>,
-    _today: Option<Date>,
+    profile: &Arc<Source>,
+    config: &Config,
+    read: Reader<'_>,
+    today: Option<Date>,
 ) -> (Vec<Build>, Vec<Diagnostic>) {
-    todo!()
+    let (policies, mut findings) = resolve_all(profile, config, read);
+    findings.retain(|finding| !policies.iter().any(|(policy, _)| lint::is_accepted(finding, &policy.ignores)));
+    for (policy, _) in policies.iter().filter(|(_, is_distinct)| *is_distinct) {
+        let documents = std::slice::from_ref(&policy.settings);
+        findings.extend(lint::run(&Subject {
+            scope: Scope::Managed,
+            settings: &policy.settings,
+            documents,
+            policy: Some(policy),
+            today,
+        }));
+    }
+    config.apply_levels(&mut findings);
+    let has_meaning = findings.iter().all(|finding| finding.code.is_ignorable());
+    (if has_meaning { lower_all(policies, config) } else { Vec::new() }, distinct(findings))
+}
+
+/// `build` with nothing in monitor mode, as its tests judge it.
+pub fn as_enforced(build: &Build, keep_waivers: bool) -> Build {
+    let mut policy = build.policy.clone();
+    let enforce = |mode: &mut Mode, waiver: &mut Option<policy::Waiver>| {
+        *mode = Mode::Enforce;
+        waiver.take_if(|_| !keep_waivers);
+    };
+    policy.pep.iter_mut().for_each(|pep| pep.mode = Mode::Enforce);
+    policy.rules.iter_mut().for_each(|rule| enforce(&mut rule.mode, &mut rule.waiver));
+    for block in &mut policy.events {
+        block.rules.iter_mut().for_each(|rule| enforce(&mut rule.mode, &mut rule.waiver));
+        block.redactions.iter_mut().for_each(|redaction| enforce(&mut redaction.mode, &mut redaction.waiver));
+    }
+    Build::new(policy, &HookPaths::standard(build.policy.platform))
+}
+
+/// In reading order, without the repeats that platforms and profiles with shared parts give.
+pub fn distinct(mut findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    findings.sort_by(|a, b| (a.span.key(), a.code, &a.message).cmp(&(b.span.key(), b.code, &b.message)));
+    findings.dedup_by(|a, b| (a.span.key(), a.code, &a.message) == (b.span.key(), b.code, &b.message));
+    findings
+}
+
+/// A policy for each platform, and whether linting it could find anything that an earlier one would not.
+fn resolve_all(profile: &Arc<Source>, config: &Config, read: Reader<'_>) -> (Vec<(Policy, bool)>, Vec<Diagnostic>) {
+    let mut findings = Vec::new();
+    let Some(files) = policy::load(profile, read, &mut findings) else { return (Vec::new(), findings) };
+    let mut policies: Vec<(Policy, bool)> = Vec::new();
+    let mut unknown_waivers: Option<Vec<Diagnostic>> = None;
+    let mut varies = true;
+    for &platform in config.platforms.iter().collect::<BTreeSet<_>>() {
+        if let Some((first, _)) = policies.first().filter(|_| !varies) {
+            policies.push((Policy { platform, ..first.clone() }, platform == Platform::Console));
+            continue;
+        }
+        let resolved = policy::resolve(&files, platform, &mut findings);
+        let everywhere = unknown_waivers.get_or_insert_with(|| resolved.unknown_waivers.clone());
+        everywhere.retain(|earlier| resolved.unknown_waivers.iter().any(|here| here.span.key() == earlier.span.key()));
+        varies = resolved.varies;
+        policies.push((resolved.policy, true));
+    }
+    findings.extend(unknown_waivers.unwrap_or_default());
+    (policies, findings)
+}
+
+fn lower_all(policies: Vec<(Policy, bool)>, config: &Config) -> Vec<Build> {
+    let lower = |(policy, _): (Policy, bool)| {
+        let paths = config.hook_paths(policy.platform);
+        Build::new(policy, &paths)
+    };
+    policies.into_iter().map(lower).collect()
 }

@@ -2,9 +2,11 @@
 
 pub mod files;
 pub mod git;
+pub mod output;
 pub mod repo;
 pub mod settings;
 pub mod terminal;
+pub mod transaction;
 
 use std::io;
 use std::path::Path;

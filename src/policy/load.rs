@@ -56,7 +56,10 @@ impl Loader<'_> {
             return None;
         };
         self.chain.push(path);
-        let uses = used_names(&elements).into_iter().filter_map(|(name, span)| Some((span.start, self.follow(name, span)?))).collect();
+        let uses = used_names(&elements)
+            .into_iter()
+            .filter_map(|(name, span)| Some((span.start, self.follow(name, span)?)))
+            .collect();
         self.chain.pop();
         self.files.push(File { source, elements, uses });
         Some(self.files.len() - 1)
@@ -105,10 +108,12 @@ impl Loader<'_> {
             });
         }
         let bytes = (self.read)(path).map_err(|cause| {
-            error(format!("cannot read {}: {cause}", path.display())).help(match packs::names().any(|pack| pack == name) {
-                true => format!("for the built-in pack, write \"{}{name}\"", packs::PREFIX),
-                false => "the path starts at the folder of the file that holds the `use`".into(),
-            })
+            error(format!("cannot read {}: {cause}", path.display())).help(
+                match packs::names().any(|pack| pack == name) {
+                    true => format!("for the built-in pack, write \"{}{name}\"", packs::PREFIX),
+                    false => "the path starts at the folder of the file that holds the `use`".into(),
+                },
+            )
         })?;
         Source::decode(path.to_string_lossy(), &bytes)
     }
@@ -119,7 +124,9 @@ fn used_names(elements: &[Element]) -> Vec<(&str, &Span)> {
     let mut names = Vec::new();
     for element in elements {
         match element.name.as_str() {
-            "use" => names.extend(element.arguments.iter().filter_map(|argument| Some((argument.node.as_str()?, &argument.node.span)))),
+            "use" => names.extend(
+                element.arguments.iter().filter_map(|argument| Some((argument.node.as_str()?, &argument.node.span))),
+            ),
             "platform" => names.extend(used_names(element.children.as_deref().unwrap_or_default())),
             _ => {}
         }

@@ -41,7 +41,8 @@ impl Setting {
         match self.body {
             Body::Leaf(node) => node,
             Body::Object(members) => {
-                let members = members.into_iter().map(|member| Member { key: member.key.clone(), node: member.into_node() });
+                let members =
+                    members.into_iter().map(|member| Member { key: member.key.clone(), node: member.into_node() });
                 Node { value: Value::Object(members.collect()), span: self.key.span }
             }
         }
@@ -77,17 +78,31 @@ impl Merger<'_> {
         let last = statements.last()?;
         let (key, layer) = (last.key.clone(), last.layer);
         let is_contested = statements.len() > 1;
-        let sealed = statements.iter().find(|setting| setting.is_final && is_contested).map(|setting| (setting.key.clone(), setting.layer.file));
+        let sealed = statements
+            .iter()
+            .find(|setting| setting.is_final && is_contested)
+            .map(|setting| (setting.key.clone(), setting.layer.file));
         // A final value is whatever its own file arrives at.
         let sealed = sealed.and_then(|(sealed_key, file)| {
-            let own = statements.iter().filter(|setting| setting.layer.file == file || self.inherited[file].contains(&setting.layer.file));
-            let value = Merger { inherited: self.inherited, findings: &mut Vec::new() }.combine(own.cloned().collect())?;
+            let own = statements
+                .iter()
+                .filter(|setting| setting.layer.file == file || self.inherited[file].contains(&setting.layer.file));
+            let value =
+                Merger { inherited: self.inherited, findings: &mut Vec::new() }.combine(own.cloned().collect())?;
             Some((sealed_key, file, value.node.to_json()))
         });
         let merged = self.combine(statements)?;
-        if let Some((sealed_key, _, _)) = sealed.filter(|(_, file, value)| *file != layer.file && *value != merged.node.to_json()) {
-            let finding = Diagnostic::new(Code::PolicyConflict, key.span, format!("`{}` is final, so this file cannot change it", key.value));
-            self.findings.push(finding.related(sealed_key.span, "made final here").help("remove this, or ask the owner of that file"));
+        if let Some((sealed_key, _, _)) =
+            sealed.filter(|(_, file, value)| *file != layer.file && *value != merged.node.to_json())
+        {
+            let finding = Diagnostic::new(
+                Code::PolicyConflict,
+                key.span,
+                format!("`{}` is final, so this file cannot change it", key.value),
+            );
+            self.findings.push(
+                finding.related(sealed_key.span, "made final here").help("remove this, or ask the owner of that file"),
+            );
         }
         Some(merged)
     }
@@ -111,9 +126,12 @@ impl Merger<'_> {
                 if let Some(base) = self.settle(replaced) {
                     own.node = united(base.node, own.node);
                 }
-            } else if let Some(twin) = replaced.iter().find(|earlier| earlier.layer == layer && earlier.node.to_json() != own.node.to_json()) {
+            } else if let Some(twin) =
+                replaced.iter().find(|earlier| earlier.layer == layer && earlier.node.to_json() != own.node.to_json())
+            {
                 let message = format!("`{}` is set twice in this file, and only the last counts", own.key.value);
-                let finding = Diagnostic::new(Code::DuplicateKey, own.key.span.clone(), message).related(twin.key.span.clone(), "first set here");
+                let finding = Diagnostic::new(Code::DuplicateKey, own.key.span.clone(), message)
+                    .related(twin.key.span.clone(), "first set here");
                 self.findings.push(finding.help("keep one of them, or add to a list with extend=#true"));
             }
             standing.push(own);
@@ -131,8 +149,10 @@ impl Merger<'_> {
                 node = united(node, other.node);
             } else if other.node.to_json() != node.to_json() {
                 let message = format!("two parts disagree on `{}`, and order never decides", key.value);
-                let finding = Diagnostic::new(Code::PolicyConflict, other.key.span, message).related(key.span.clone(), "set differently here");
-                self.findings.push(finding.help("set it in the file that uses both, or unite two lists with extend=#true"));
+                let finding = Diagnostic::new(Code::PolicyConflict, other.key.span, message)
+                    .related(key.span.clone(), "set differently here");
+                self.findings
+                    .push(finding.help("set it in the file that uses both, or unite two lists with extend=#true"));
             }
         }
         Some(Member { key, node })

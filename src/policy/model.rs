@@ -40,8 +40,15 @@ impl Policy {
 
     /// The id and place of each final deny, ask and redaction.
     pub fn final_restrictions(&self) -> impl Iterator<Item = (&str, &Span)> {
-        let rules = self.all_rules().filter(|rule| rule.is_final && rule.effect.restricts()).map(|rule| (rule.id.as_str(), &rule.span));
-        rules.chain(self.redactions().filter(|redaction| redaction.is_final).map(|redaction| (redaction.id.as_str(), &redaction.span)))
+        let rules = self
+            .all_rules()
+            .filter(|rule| rule.is_final && rule.effect.restricts())
+            .map(|rule| (rule.id.as_str(), &rule.span));
+        rules.chain(
+            self.redactions()
+                .filter(|redaction| redaction.is_final)
+                .map(|redaction| (redaction.id.as_str(), &redaction.span)),
+        )
     }
 
     /// The hook that this platform really has: the console can carry only a remote one.

@@ -67,7 +67,11 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
 }
 
 /// The parts that this platform uses, in load order, and what each file inherits.
-fn read_parts(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>) -> (BTreeMap<usize, Part>, Vec<BTreeSet<usize>>) {
+fn read_parts(
+    files: &Files,
+    platform: Platform,
+    findings: &mut Vec<Diagnostic>,
+) -> (BTreeMap<usize, Part>, Vec<BTreeSet<usize>>) {
     let mut inherited = vec![BTreeSet::new(); files.files.len()];
     let mut parts = BTreeMap::new();
     let mut wanted = BTreeSet::from([files.files.len() - 1]);
@@ -114,7 +118,11 @@ fn pep(control: Option<&Node>, origin: &Span, findings: &mut Vec<Diagnostic>) ->
     }
     let (url, token_env) = (text(control, "url"), text(control, "token-env"));
     if let (None, Some(name)) = (&url, &token_env) {
-        let finding = Diagnostic::new(Code::PolicyConflict, name.span.clone(), "a token is sent only to a remote PEP, and this profile has no valid `url`");
+        let finding = Diagnostic::new(
+            Code::PolicyConflict,
+            name.span.clone(),
+            "a token is sent only to a remote PEP, and this profile has no valid `url`",
+        );
         findings.push(finding.help(r#"add url="https://…", or remove `token-env`"#));
     }
     is_enabled(control).then(|| Pep {
@@ -129,7 +137,10 @@ fn pep(control: Option<&Node>, origin: &Span, findings: &mut Vec<Diagnostic>) ->
 
 fn audit(control: Option<&Node>, origin: &Span) -> Option<Spanned<Audit>> {
     let content = control.and_then(|node| node.get("content"));
-    let audit = Audit { path: text(control, "path").map(|path| path.value), content: content.and_then(Node::as_bool).unwrap_or(false) };
+    let audit = Audit {
+        path: text(control, "path").map(|path| path.value),
+        content: content.and_then(Node::as_bool).unwrap_or(false),
+    };
     is_enabled(control).then(|| content.or(control).map_or(origin, |node| &node.span).clone().wrap(audit))
 }
 
@@ -148,14 +159,24 @@ fn identify<'p>(policy: &'p mut Policy, findings: &mut Vec<Diagnostic>) -> BTree
     for block in &mut policy.events {
         rules.extend(&mut block.rules);
         for redaction in &mut block.redactions {
-            let waivable = Waivable { span: &redaction.span, is_final: redaction.is_final, is_grant: false, waiver: &mut redaction.waiver };
+            let waivable = Waivable {
+                span: &redaction.span,
+                is_final: redaction.is_final,
+                is_grant: false,
+                waiver: &mut redaction.waiver,
+            };
             entries.push((redaction.id.as_str(), waivable));
         }
     }
     let mut repeats: BTreeMap<String, usize> = BTreeMap::new();
     for rule in rules {
         if rule.is_named {
-            let waivable = Waivable { span: &rule.span, is_final: rule.is_final, is_grant: !rule.effect.restricts(), waiver: &mut rule.waiver };
+            let waivable = Waivable {
+                span: &rule.span,
+                is_final: rule.is_final,
+                is_grant: !rule.effect.restricts(),
+                waiver: &mut rule.waiver,
+            };
             entries.push((rule.id.as_str(), waivable));
         } else if let count @ 2.. = *repeats.entry(rule.id.clone()).and_modify(|count| *count += 1).or_insert(1) {
             rule.id = format!("{} ({count})", rule.id);
@@ -171,28 +192,38 @@ fn identify<'p>(policy: &'p mut Policy, findings: &mut Vec<Diagnostic>) -> BTree
             true => "that rule is final and cannot be replaced; give this one another id".into(),
             false => format!("give this one another id; to replace that rule, also write: waive {id:?} reason=\"…\""),
         };
-        let finding = Diagnostic::new(Code::PolicyConflict, entry.span.clone(), format!("two rules have the id `{id}`"));
+        let finding =
+            Diagnostic::new(Code::PolicyConflict, entry.span.clone(), format!("two rules have the id `{id}`"));
         findings.push(finding.related(first.span.clone(), "the first is here").help(help));
     }
     named
 }
 
 /// Returns a finding for each waiver that names no rule.
-fn apply_waivers(named: &mut BTreeMap<&str, Waivable<'_>>, waivers: Vec<(Spanned<String>, Waiver)>, findings: &mut Vec<Diagnostic>) -> Vec<Diagnostic> {
+fn apply_waivers(
+    named: &mut BTreeMap<&str, Waivable<'_>>,
+    waivers: Vec<(Spanned<String>, Waiver)>,
+    findings: &mut Vec<Diagnostic>,
+) -> Vec<Diagnostic> {
     let mut unknown = Vec::new();
     for (id, waiver) in waivers {
         let conflict = |message: String| Diagnostic::new(Code::PolicyConflict, id.span.clone(), message);
         let Some(rule) = named.get_mut(id.as_str()) else {
-            let help = nearest(&id, named.keys().copied()).map_or("only a rule with an id can be waived".into(), |near| format!("did you mean \"{near}\"?"));
+            let help = nearest(&id, named.keys().copied())
+                .map_or("only a rule with an id can be waived".into(), |near| format!("did you mean \"{near}\"?"));
             unknown.push(conflict(format!("this profile has no rule `{}` to waive", id.value)).help(help));
             continue;
         };
         let last_day = |waiver: &Waiver| waiver.until.as_ref().map_or(jiff::civil::Date::MAX, |until| until.value);
         if rule.is_final {
-            let finding = conflict(format!("`{}` is final, so it cannot be waived", id.value)).related(rule.span.clone(), "made final here");
+            let finding = conflict(format!("`{}` is final, so it cannot be waived", id.value))
+                .related(rule.span.clone(), "made final here");
             findings.push(finding.help("remove the waiver, or ask the owner of that rule"));
         } else if rule.is_grant && waiver.until.is_some() {
-            let finding = conflict(format!("`{}` is a grant, which cannot come back on a date: the client's rules have no clock", id.value));
+            let finding = conflict(format!(
+                "`{}` is a grant, which cannot come back on a date: the client's rules have no clock",
+                id.value
+            ));
             findings.push(finding.help("remove `until`, and delete the waiver when the day comes"));
         } else if rule.waiver.as_ref().is_none_or(|earlier| last_day(earlier) < last_day(&waiver)) {
             *rule.waiver = Some(waiver);
@@ -205,7 +236,10 @@ fn forbid_monitoring_finals(policy: &Policy, monitor: &Span, findings: &mut Vec<
     let mut inherited = policy.final_restrictions().filter(|(_, span)| span.source.name != monitor.source.name);
     if let Some((id, span)) = inherited.next() {
         let message = format!("monitor mode would stop enforcing `{id}`, which is final");
-        let finding = Diagnostic::new(Code::PolicyConflict, monitor.clone(), message).related(span.clone(), "made final here");
-        findings.push(finding.help("put mode=monitor on single rules instead, or set it in the file that holds the final rules"));
+        let finding =
+            Diagnostic::new(Code::PolicyConflict, monitor.clone(), message).related(span.clone(), "made final here");
+        findings.push(
+            finding.help("put mode=monitor on single rules instead, or set it in the file that holds the final rules"),
+        );
     }
 }

@@ -1,5 +1,6 @@
 //! Findings as people and programs read them.
 
+pub mod build;
 pub mod diff;
 mod excerpt;
 pub mod explain;

@@ -32,6 +32,8 @@ pub struct Source {
     pub text: String,
     pub encoding: Encoding,
     line_starts: OnceLock<Vec<usize>>,
+    /// The characters before each `STRIDE` bytes, so that a column costs little on one long line.
+    characters_before: OnceLock<Vec<usize>>,
 }
 
 impl Source {
@@ -83,12 +85,25 @@ impl Source {
             std::iter::once(0).chain(breaks.map(|at| at + 1)).collect()
         });
         let line = starts.partition_point(|&start| start <= offset);
-        let before = self.text.get(starts[line - 1]..offset).unwrap_or_default();
-        (line, before.chars().count() + 1)
+        (line, self.characters_to(offset) - self.characters_to(starts[line - 1]) + 1)
+    }
+
+    fn characters_to(&self, offset: usize) -> usize {
+        const STRIDE: usize = 1024;
+        let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
+        let (bytes, offset) = (self.text.as_bytes(), offset.min(self.text.len()));
+        let totals = self.characters_before.get_or_init(|| {
+            let running = bytes.chunks(STRIDE).scan(0, |total, chunk| {
+                *total += count(chunk);
+                Some(*total)
+            });
+            std::iter::once(0).chain(running).collect()
+        });
+        totals[offset / STRIDE] + count(&bytes[offset - offset % STRIDE..offset])
     }
 
     fn stored_as(name: String, text: String, encoding: Encoding) -> Arc<Self> {
-        Arc::new(Self { name, text, encoding, line_starts: OnceLock::new() })
+        Arc::new(Self { name, text, encoding, line_starts: OnceLock::new(), characters_before: OnceLock::new() })
     }
 }
 

@@ -14,7 +14,11 @@ const PEP: Form = Form {
     properties: &["default", "unsure", "mode", "url", "token-env", "final"],
     block: Block::Never,
 };
-const AUDIT: Form = Form { usage: r#"audit path="~/pepc.jsonl" content=#true, or audit #false"#, properties: &["path", "content", "final"], ..PEP };
+const AUDIT: Form = Form {
+    usage: r#"audit path="~/pepc.jsonl" content=#true, or audit #false"#,
+    properties: &["path", "content", "final"],
+    ..PEP
+};
 const TELEMETRY: Form = Form {
     usage: r#"telemetry endpoint="https://otel.example.com:4317" protocol="grpc""#,
     arguments: 0..=0,
@@ -93,7 +97,13 @@ fn enabled(parser: &mut Parser<'_>, element: &Element) -> Entry {
 /// `final` covers the values that the element states, and leaves others open.
 fn group(parser: &mut Parser<'_>, element: &Element, key: &str, entries: impl IntoIterator<Item = Entry>) -> Setting {
     let (is_final, layer) = (parser.is_set(element, "final"), parser.layer);
-    let setting = |key: &str, span: &Span, body, is_final| Setting { key: span.clone().wrap(key.to_owned()), body, is_final, extends: false, layer };
+    let setting = |key: &str, span: &Span, body, is_final| Setting {
+        key: span.clone().wrap(key.to_owned()),
+        body,
+        is_final,
+        extends: false,
+        layer,
+    };
     let leaves = entries.into_iter().filter_map(|(name, node)| {
         let node = node?;
         Some(setting(name, &node.span.clone(), Body::Leaf(node), is_final))
@@ -118,22 +128,37 @@ fn pep_address(parser: &mut Parser<'_>, text: Spanned<String>) -> Option<Spanned
 
 fn web_address(parser: &mut Parser<'_>, text: &Spanned<String>) -> Option<url::Url> {
     let url = url::Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.or_else(|| parser.reject(&text.span, "this is not an http or https address", r#"write it in full: "https://host.example.com/path""#))
+    url.or_else(|| {
+        parser.reject(
+            &text.span,
+            "this is not an http or https address",
+            r#"write it in full: "https://host.example.com/path""#,
+        )
+    })
 }
 
 fn variable_name(parser: &mut Parser<'_>, name: Spanned<String>) -> Option<Spanned<String>> {
-    let is_name = name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+    let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
     if is_name {
         return Some(name);
     }
-    parser.reject(&name.span, "this is not the name of an environment variable", r#"name the variable in capitals, without `$`: token-env="PEPC_TOKEN""#)
+    parser.reject(
+        &name.span,
+        "this is not the name of an environment variable",
+        r#"name the variable in capitals, without `$`: token-env="PEPC_TOKEN""#,
+    )
 }
 
 fn anchored(parser: &mut Parser<'_>, path: Spanned<String>) -> Option<Spanned<String>> {
     if path.starts_with('/') || path.starts_with("~/") || matches!(path.get(1..3), Some(":/" | ":\\")) {
         return Some(path);
     }
-    parser.reject(&path.span, "a relative log would land in whichever folder the agent is in", "start the path with `/`, `~/` or a drive")
+    parser.reject(
+        &path.span,
+        "a relative log would land in whichever folder the agent is in",
+        "start the path with `/`, `~/` or a drive",
+    )
 }
 
 fn text(spanned: Spanned<impl Display>) -> Node {

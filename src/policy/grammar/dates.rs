@@ -15,5 +15,8 @@ pub fn parse(text: &str) -> Result<Date, String> {
     if is_numeric && words[0].len() != 4 {
         return Err(format!("`{text}` may have its day or its month first, so it is ambiguous"));
     }
-    FORMATS.iter().find_map(|format| Date::strptime(format, &spaced).ok()).ok_or_else(|| format!("`{text}` is not a day in the calendar"))
+    FORMATS
+        .iter()
+        .find_map(|format| Date::strptime(format, &spaced).ok())
+        .ok_or_else(|| format!("`{text}` is not a day in the calendar"))
 }

@@ -7,8 +7,10 @@ use crate::policy::kdl::Element;
 use crate::policy::{EventBlock, Redaction};
 use crate::table::Mode;
 
-pub const ON: Form = Form { usage: r#"on "SessionStart" { context "…" }"#, arguments: 1..=1, properties: &[], block: Block::Required };
-const CONTEXT: Form = Form { usage: r#"context "Text for the model.""#, arguments: 1..=usize::MAX, properties: &[], block: Block::Never };
+pub const ON: Form =
+    Form { usage: r#"on "SessionStart" { context "…" }"#, arguments: 1..=1, properties: &[], block: Block::Required };
+const CONTEXT: Form =
+    Form { usage: r#"context "Text for the model.""#, arguments: 1..=usize::MAX, properties: &[], block: Block::Never };
 const REDACT: Form = Form {
     usage: r#"redact "aws-keys" regex="AKIA[0-9A-Z]{16}""#,
     arguments: 1..=1,

@@ -34,12 +34,29 @@ pub struct Part {
     pub varies: bool,
 }
 
-const STATEMENTS: &[&str] =
-    &["use", "pep", "settings", "telemetry", "audit", "wrapper", "allow", "pass", "ask", "deny", "on", "waive", "ignore", "platform", "test"];
+const STATEMENTS: &[&str] = &[
+    "use",
+    "pep",
+    "settings",
+    "telemetry",
+    "audit",
+    "wrapper",
+    "allow",
+    "pass",
+    "ask",
+    "deny",
+    "on",
+    "waive",
+    "ignore",
+    "platform",
+    "test",
+];
 
-const USE: Form = Form { usage: r#"use "./parts/base.kdl""#, arguments: 1..=usize::MAX, properties: &[], block: Block::Never };
+const USE: Form =
+    Form { usage: r#"use "./parts/base.kdl""#, arguments: 1..=usize::MAX, properties: &[], block: Block::Never };
 const WRAPPER: Form = Form { usage: r#"wrapper "mise exec --""#, ..USE };
-const WAIVE: Form = Form { usage: r#"waive "rule-id" reason="…" until="2027-03-01""#, properties: &["reason", "until"], ..USE };
+const WAIVE: Form =
+    Form { usage: r#"waive "rule-id" reason="…" until="2027-03-01""#, properties: &["reason", "until"], ..USE };
 const IGNORE: Form = Form { usage: r#"ignore "lint-name" reason="…""#, properties: &["reason"], ..USE };
 
 /// `file` is the file's place in load order, which settings carry into the merge.
@@ -82,7 +99,9 @@ fn waive(parser: &mut Parser<'_>, element: &Element) {
     let reason = parser.required_text(element, "reason", &WAIVE).map(|reason| reason.value).unwrap_or_default();
     let until = parser.text(element, "until").and_then(|text| match dates::parse(&text) {
         Ok(date) => Some(text.span.wrap(date)),
-        Err(cause) => parser.reject(&text.span, cause, r#"write the year, the month, then the day: until="2027-03-01""#),
+        Err(cause) => {
+            parser.reject(&text.span, cause, r#"write the year, the month, then the day: until="2027-03-01""#)
+        }
     });
     for id in parser.texts(element) {
         let waiver = Waiver { reason: reason.clone(), until: until.clone(), span: id.span.clone() };

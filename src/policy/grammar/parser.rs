@@ -36,7 +36,8 @@ pub enum Block {
     Required,
 }
 
-const PLATFORM: Form = Form { usage: r#"platform "windows" { … }"#, arguments: 1..=usize::MAX, properties: &[], block: Block::Required };
+const PLATFORM: Form =
+    Form { usage: r#"platform "windows" { … }"#, arguments: 1..=usize::MAX, properties: &[], block: Block::Required };
 
 impl<'a> Parser<'a> {
     pub fn new(file: usize, platform: Platform, findings: &'a mut Vec<Diagnostic>) -> Self {
@@ -54,7 +55,8 @@ impl<'a> Parser<'a> {
             }
             self.part.varies = true;
             self.expect(element, &PLATFORM);
-            let named: Vec<Platform> = self.texts(element).iter().filter_map(|name| self.choose(name, "a platform")).collect();
+            let named: Vec<Platform> =
+                self.texts(element).iter().filter_map(|name| self.choose(name, "a platform")).collect();
             if named.contains(&self.platform) {
                 let outer = std::mem::replace(&mut self.layer.is_platform_specific, true);
                 self.each_child(element, visit);
@@ -78,11 +80,18 @@ impl<'a> Parser<'a> {
         }
         match (&form.block, &element.children) {
             (Block::Never, Some(_)) => self.error(&name.span, format!("`{}` takes no block", name.value), &usage),
-            (Block::Required, None) => self.error(&name.span, format!("`{}` needs a block, with its `{{` on this line", name.value), &usage),
+            (Block::Required, None) => {
+                self.error(&name.span, format!("`{}` needs a block, with its `{{` on this line", name.value), &usage)
+            }
             _ => {}
         }
-        for (key, _) in element.properties.iter().filter(|(key, _)| key.value != "ignore" && !form.properties.contains(&key.as_str())) {
-            let help = nearest(key, form.properties.iter().copied()).map_or(usage.clone(), |near| format!("did you mean `{near}`?"));
+        for (key, _) in element
+            .properties
+            .iter()
+            .filter(|(key, _)| key.value != "ignore" && !form.properties.contains(&key.as_str()))
+        {
+            let help = nearest(key, form.properties.iter().copied())
+                .map_or(usage.clone(), |near| format!("did you mean `{near}`?"));
             self.error(&key.span, format!("`{}` has no property `{}`", name.value, key.value), &help);
         }
     }
@@ -96,8 +105,12 @@ impl<'a> Parser<'a> {
     pub fn patterns(&mut self, element: &Element) -> Vec<Spanned<String>> {
         for Literal { node, .. } in element.arguments.iter().filter(|argument| argument.is_bare) {
             let quoted = quote(node.span.text());
-            let mut finding = Diagnostic::new(Code::Syntax, node.span.clone(), "a pattern needs quotes: without them, each word is a separate pattern")
-                .help(format!("write {quoted}, with all of one pattern's words inside the quotes"));
+            let mut finding = Diagnostic::new(
+                Code::Syntax,
+                node.span.clone(),
+                "a pattern needs quotes: without them, each word is a separate pattern",
+            )
+            .help(format!("write {quoted}, with all of one pattern's words inside the quotes"));
             if element.arguments.len() == 1 {
                 finding = finding.fix(vec![Edit { span: node.span.clone(), replacement: quoted }], false);
             }
@@ -105,7 +118,11 @@ impl<'a> Parser<'a> {
         }
         let mut patterns = self.texts(element);
         for empty in patterns.extract_if(.., |pattern| pattern.trim().is_empty() && element.name.value != "native") {
-            self.error(&empty.span, "this pattern is empty, so it matches nothing", "remove it, or say what it should match");
+            self.error(
+                &empty.span,
+                "this pattern is empty, so it matches nothing",
+                "remove it, or say what it should match",
+            );
         }
         patterns
     }
@@ -114,7 +131,11 @@ impl<'a> Parser<'a> {
         let mut given = element.properties.iter().filter(|(key, _)| key.value == name);
         let (first_key, first) = given.next()?;
         let Some((key, last)) = given.next_back() else { return Some(first) };
-        let finding = Diagnostic::new(Code::DuplicateKey, key.span.clone(), format!("`{name}` is given twice, and only the last counts"));
+        let finding = Diagnostic::new(
+            Code::DuplicateKey,
+            key.span.clone(),
+            format!("`{name}` is given twice, and only the last counts"),
+        );
         self.report(finding.related(first_key.span.clone(), "first given here").help("remove one of them"));
         Some(last)
     }
@@ -148,7 +169,11 @@ impl<'a> Parser<'a> {
     pub fn as_flag(&mut self, literal: &Literal) -> Option<Spanned<bool>> {
         match literal.node.as_bool() {
             Some(flag) => Some(literal.node.span.clone().wrap(flag)),
-            None => self.reject(&literal.node.span, "expected `#true` or `#false`", "write it with the `#` and without quotes"),
+            None => self.reject(
+                &literal.node.span,
+                "expected `#true` or `#false`",
+                "write it with the `#` and without quotes",
+            ),
         }
     }
 
@@ -157,10 +182,15 @@ impl<'a> Parser<'a> {
         for name in names.split([' ', ',']).filter(|name| !name.is_empty()) {
             match name.parse::<Code>() {
                 Ok(code) if code.is_ignorable() => self.part.ignores.push(Ignore { code, within: within.cloned() }),
-                Ok(_) => self.error(&names.span, format!("`{name}` cannot be ignored"), "a policy with such a finding has no meaning, so repair it"),
+                Ok(_) => self.error(
+                    &names.span,
+                    format!("`{name}` cannot be ignored"),
+                    "a policy with such a finding has no meaning, so repair it",
+                ),
                 Err(_) => {
                     let near = nearest(name, Code::VARIANTS.iter().copied());
-                    let help = near.map_or("`pepc lints` lists them".into(), |near| format!("did you mean \"{near}\"?"));
+                    let help =
+                        near.map_or("`pepc lints` lists them".into(), |near| format!("did you mean \"{near}\"?"));
                     self.error(&names.span, format!("there is no lint `{name}`"), &help);
                 }
             }
@@ -198,7 +228,13 @@ impl<'a> Parser<'a> {
 
     fn choose<T: FromStr + VariantNames>(&mut self, text: &Spanned<String>, what: &str) -> Option<T> {
         let chosen = text.to_lowercase().parse().ok();
-        chosen.or_else(|| self.reject(&text.span, format!("`{}` is not {what}", text.value), &format!("write one of: {}", T::VARIANTS.join(", "))))
+        chosen.or_else(|| {
+            self.reject(
+                &text.span,
+                format!("`{}` is not {what}", text.value),
+                &format!("write one of: {}", T::VARIANTS.join(", ")),
+            )
+        })
     }
 
     fn read_ignores(&mut self, element: &Element) {

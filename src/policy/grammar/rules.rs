@@ -19,11 +19,18 @@ const RULE: Form = Form {
     properties: &["reason", "mode", "final", "powershell"],
     block: Block::Optional,
 };
-const TARGET: Form = Form { usage: r#"read "~/.ssh/**" ".env""#, arguments: 1..=usize::MAX, properties: &[], block: Block::Never };
+const TARGET: Form =
+    Form { usage: r#"read "~/.ssh/**" ".env""#, arguments: 1..=usize::MAX, properties: &[], block: Block::Never };
 const RUN: Form = Form { usage: r#"run "git push *" { with "--force" "-f" }"#, block: Block::Optional, ..TARGET };
 const WITH: Form = Form { usage: r#"with "--force" "-f""#, ..TARGET };
-const EXCEPT: Form = Form { usage: r#"except { read ".env.example" }"#, arguments: 0..=0, properties: &[], block: Block::Required };
-const FIELD: Form = Form { usage: r#"field "prompt" regex="AKIA[0-9A-Z]{16}""#, arguments: 1..=1, properties: &["regex"], block: Block::Never };
+const EXCEPT: Form =
+    Form { usage: r#"except { read ".env.example" }"#, arguments: 0..=0, properties: &[], block: Block::Required };
+const FIELD: Form = Form {
+    usage: r#"field "prompt" regex="AKIA[0-9A-Z]{16}""#,
+    arguments: 1..=1,
+    properties: &["regex"],
+    block: Block::Never,
+};
 
 /// What the block being read may hold.
 #[derive(Clone, Copy)]
@@ -50,9 +57,14 @@ pub fn read(parser: &mut Parser<'_>, element: &Element, effect: Effect, event: O
         let help = format!("give it a block of targets, with the `{{` on this line: {effect} {{ run \"git push *\" }}");
         parser.error(&element.name.span, format!("this `{effect}` has no target, so it matches nothing"), &help);
     }
-    let Targets { targets, except } = targets(parser, element, Context { takes_conditions: effect.restricts(), takes_fields: event.is_some() });
+    let Targets { targets, except } =
+        targets(parser, element, Context { takes_conditions: effect.restricts(), takes_fields: event.is_some() });
     if let Some(exception) = except.first().filter(|_| event.is_none() && targets.is_empty()) {
-        parser.error(&exception.span, "this rule has exceptions but no target", "say what the exceptions are carved out of");
+        parser.error(
+            &exception.span,
+            "this rule has exceptions but no target",
+            "say what the exceptions are carved out of",
+        );
     }
     let head_end = id.as_ref().map_or(element.name.span.end, |id| id.span.end);
     let mut rule = Rule {
@@ -69,7 +81,11 @@ pub fn read(parser: &mut Parser<'_>, element: &Element, effect: Effect, event: O
     if targets.is_empty() && (event.is_none() || names_targets) {
         return Vec::new();
     }
-    let with = |rule: &Rule, targets: Vec<Spanned<Target>>| Rule { id: Rule::describe(effect, &targets, event), targets, ..rule.clone() };
+    let with = |rule: &Rule, targets: Vec<Spanned<Target>>| Rule {
+        id: Rule::describe(effect, &targets, event),
+        targets,
+        ..rule.clone()
+    };
     match id {
         Some(id) => {
             if id.trim().is_empty() {
@@ -78,7 +94,9 @@ pub fn read(parser: &mut Parser<'_>, element: &Element, effect: Effect, event: O
             (rule.id, rule.is_named, rule.targets) = (id.value, true, targets);
             vec![rule]
         }
-        None if rule.except.is_empty() && !targets.is_empty() => targets.into_iter().map(|target| with(&rule, vec![target])).collect(),
+        None if rule.except.is_empty() && !targets.is_empty() => {
+            targets.into_iter().map(|target| with(&rule, vec![target])).collect()
+        }
         None => vec![with(&rule, targets)],
     }
 }
@@ -107,7 +125,11 @@ fn target(parser: &mut Parser<'_>, element: &Element, context: Context) -> Vec<S
         "tool" => Target::Tool,
         "native" => Target::Native,
         "with" => {
-            parser.error(&element.name.span, "`with` belongs inside a `run`", &format!("write it like this: {}", RUN.usage));
+            parser.error(
+                &element.name.span,
+                "`with` belongs inside a `run`",
+                &format!("write it like this: {}", RUN.usage),
+            );
             return Vec::new();
         }
         _ => {
@@ -136,7 +158,9 @@ fn run(parser: &mut Parser<'_>, element: &Element, context: Context) -> Vec<Span
             require_conditions(parser, condition, context);
             with.push(parser.patterns(condition).into_iter().map(|argument| argument.value).collect());
         }
-        "except" => parser.error(&condition.name.span, "`except` does not go inside a `run`", "move it out, beside the `run`"),
+        "except" => {
+            parser.error(&condition.name.span, "`except` does not go inside a `run`", "move it out, beside the `run`")
+        }
         _ => parser.unknown(&condition.name, "inside `run`", &["with"]),
     });
     let make = |run| if with.is_empty() { Target::Run(run) } else { Target::RunWith { run, with: with.clone() } };
@@ -157,7 +181,11 @@ fn mcp(parser: &mut Parser<'_>, element: &Element) -> Vec<Spanned<Target>> {
 fn field(parser: &mut Parser<'_>, element: &Element, context: Context) -> Option<Spanned<Target>> {
     if !context.takes_fields {
         let help = r#"put the rule under its event: on "UserPromptSubmit" { deny { field … } }"#;
-        return parser.reject(&element.name.span, "`field` matches a field of an event, and this rule names none", help);
+        return parser.reject(
+            &element.name.span,
+            "`field` matches a field of an event, and this rule names none",
+            help,
+        );
     }
     parser.expect(element, &FIELD);
     let (name, regex) = (parser.texts(element).into_iter().next()?, regex(parser, element, &FIELD)?);
@@ -173,25 +201,37 @@ pub fn regex(parser: &mut Parser<'_>, element: &Element, form: &Form) -> Option<
         return parser.reject(&regex.span, message, &format!("use a raw string: #{}#", regex.span.text()));
     }
     if regex.len() > MAX_REGEX_BYTES {
-        return parser.reject(&regex.span, format!("this regex is longer than the limit of {MAX_REGEX_BYTES} bytes"), "split it into several");
+        return parser.reject(
+            &regex.span,
+            format!("this regex is longer than the limit of {MAX_REGEX_BYTES} bytes"),
+            "split it into several",
+        );
     }
     match regex::RegexBuilder::new(&regex).size_limit(MAX_COMPILED_REGEX_BYTES).build() {
         Ok(_) => Some(regex),
         Err(regex::Error::CompiledTooBig(_)) => {
-            let message = format!("this regex compiles to more than the limit of {} MiB", MAX_COMPILED_REGEX_BYTES >> 20);
+            let message =
+                format!("this regex compiles to more than the limit of {} MiB", MAX_COMPILED_REGEX_BYTES >> 20);
             parser.reject(&regex.span, message, r"use smaller counts in `{…}`, and `[A-Za-z0-9_]` for `\w`")
         }
         Err(error) => {
             let cause = error.to_string();
             let cause = cause.rsplit("error: ").next().unwrap_or_default();
-            parser.reject(&regex.span, format!("this is not a valid regex: {cause}"), "the syntax is that of Rust's regex crate")
+            parser.reject(
+                &regex.span,
+                format!("this is not a valid regex: {cause}"),
+                "the syntax is that of Rust's regex crate",
+            )
         }
     }
 }
 
 fn require_conditions(parser: &mut Parser<'_>, condition: &Element, context: Context) {
     if !context.takes_conditions {
-        let message = format!("only deny and ask take `{}`: a grant is a native rule, which has no conditions", condition.name.value);
+        let message = format!(
+            "only deny and ask take `{}`: a grant is a native rule, which has no conditions",
+            condition.name.value
+        );
         parser.error(&condition.name.span, message, "grant the whole pattern, and add a deny or an ask for the rest");
     }
 }

@@ -10,7 +10,12 @@ use crate::policy::kdl::Element;
 use crate::policy::merge::{Body, Setting};
 use crate::source::{Node, Value};
 
-const SETTINGS: Form = Form { usage: "settings { allowManagedHooksOnly #true }", arguments: 0..=0, properties: &["final"], block: Block::Required };
+const SETTINGS: Form = Form {
+    usage: "settings { allowManagedHooksOnly #true }",
+    arguments: 0..=0,
+    properties: &["final"],
+    block: Block::Required,
+};
 
 /// Properties that speak of a setting. Any other is one of its keys.
 const MODIFIERS: [&str; 3] = ["final", "extend", "ignore"];
@@ -48,7 +53,13 @@ fn setting<'e>(parser: &mut Parser<'_>, element: &'e Element, path: &mut Vec<&'e
     let layer = parser.layer;
     let mut members: Vec<Setting> = Vec::new();
     for (key, literal) in element.properties.iter().filter(|(key, _)| !MODIFIERS.contains(&key.as_str())) {
-        members.push(Setting { key: key.clone(), body: Body::Leaf(literal.node.clone()), is_final: false, extends: false, layer });
+        members.push(Setting {
+            key: key.clone(),
+            body: Body::Leaf(literal.node.clone()),
+            is_final: false,
+            extends: false,
+            layer,
+        });
     }
     members.extend(children(parser, element, path));
     let mut values: Vec<Node> = element.arguments.iter().map(|argument| argument.node.clone()).collect();
@@ -56,7 +67,11 @@ fn setting<'e>(parser: &mut Parser<'_>, element: &'e Element, path: &mut Vec<&'e
 
     let shape = match &element.annotation {
         Some(annotation) => annotation.parse().ok().or_else(|| {
-            parser.reject(&annotation.span, format!("`({})` has no meaning on a setting", annotation.value), "write (array), (object) or (value)")
+            parser.reject(
+                &annotation.span,
+                format!("`({})` has no meaning on a setting", annotation.value),
+                "write (array), (object) or (value)",
+            )
         })?,
         None if has_keys => Shape::Object,
         None if !members.is_empty() || values.len() > 1 || takes_only_list(path) => Shape::Array,
@@ -76,12 +91,26 @@ fn setting<'e>(parser: &mut Parser<'_>, element: &'e Element, path: &mut Vec<&'e
         }
         _ => {
             let help = "give it values, or a block of keys, or a block of `-` items";
-            return parser.reject(&name.span, format!("`{}` mixes values with keys, which JSON cannot hold", name.value), help);
+            return parser.reject(
+                &name.span,
+                format!("`{}` mixes values with keys, which JSON cannot hold", name.value),
+                help,
+            );
         }
     };
     let extends = parser.flag(element, "extend").filter(|flag| flag.value);
     if let Some(flag) = extends.as_ref().filter(|_| shape != Shape::Array) {
-        parser.error(&flag.span, format!("`{}` is not a list, so it cannot be extended", name.value), "remove `extend`: blocks merge key by key");
+        parser.error(
+            &flag.span,
+            format!("`{}` is not a list, so it cannot be extended", name.value),
+            "remove `extend`: blocks merge key by key",
+        );
     }
-    Some(Setting { key: name.clone(), body, is_final: parser.is_set(element, "final"), extends: extends.is_some(), layer })
+    Some(Setting {
+        key: name.clone(),
+        body,
+        is_final: parser.is_set(element, "final"),
+        extends: extends.is_some(),
+        layer,
+    })
 }

@@ -9,17 +9,27 @@ use crate::policy::{Expectation, Test, TestSubject};
 use crate::source::Spanned;
 use crate::table::Target;
 
-const TEST: Form = Form { usage: r#"test "name" { deny { run "git push -f" } }"#, arguments: 1..=1, properties: &[], block: Block::Required };
+const TEST: Form = Form {
+    usage: r#"test "name" { deny { run "git push -f" } }"#,
+    arguments: 1..=1,
+    properties: &[],
+    block: Block::Required,
+};
 const CALLS: Form = Form { usage: r#"deny { run "git push -f" }"#, arguments: 0..=0, ..TEST };
 const EVENT: Form = Form { usage: r#"deny { field "prompt" "some text" }"#, block: Block::Optional, ..CALLS };
-const FIELD: Form = Form { usage: r#"field "prompt" "some text""#, arguments: 2..=2, properties: &[], block: Block::Never };
+const FIELD: Form =
+    Form { usage: r#"field "prompt" "some text""#, arguments: 2..=2, properties: &[], block: Block::Never };
 
 const EXPECTATIONS: &[&str] = &["allow", "pass", "ask", "deny", "on"];
 
 pub fn read(parser: &mut Parser<'_>, element: &Element) {
     parser.expect(element, &TEST);
     if element.children.as_ref().is_some_and(Vec::is_empty) {
-        parser.error(&element.name.span, "this test expects nothing, so it cannot fail", &format!("write it like this: {}", TEST.usage));
+        parser.error(
+            &element.name.span,
+            "this test expects nothing, so it cannot fail",
+            &format!("write it like this: {}", TEST.usage),
+        );
     }
     let mut expectations = Vec::new();
     parser.each_child(element, &mut |parser, child| match child.name.parse::<Effect>() {
@@ -34,7 +44,8 @@ pub fn read(parser: &mut Parser<'_>, element: &Element) {
 
 fn calls(parser: &mut Parser<'_>, element: &Element, effect: Effect) -> Vec<Expectation> {
     parser.expect(element, &CALLS);
-    let Targets { targets, except } = rules::targets(parser, element, Context { takes_conditions: true, takes_fields: false });
+    let Targets { targets, except } =
+        rules::targets(parser, element, Context { takes_conditions: true, takes_fields: false });
     let except: Vec<Target> = except.into_iter().map(|exception| exception.value).collect();
     let expect = |target: Spanned<Target>| Expectation {
         effect,

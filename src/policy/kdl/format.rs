@@ -9,9 +9,16 @@ type Word<'a> = (Kind, &'a str);
 
 /// `text`, which must be valid KDL, in the standard layout and with its own kind of line end.
 pub fn format(text: &str) -> String {
-    let words: Vec<Word<'_>> =
-        tokens::scan(text).into_iter().filter(|token| token.kind != Kind::Space).map(|token| (token.kind, &text[token.range])).collect();
-    let newline = if words.iter().find(|(kind, _)| *kind == Kind::Newline) == Some(&(Kind::Newline, "\r\n")) { "\r\n" } else { "\n" };
+    let words: Vec<Word<'_>> = tokens::scan(text)
+        .into_iter()
+        .filter(|token| token.kind != Kind::Space)
+        .map(|token| (token.kind, &text[token.range]))
+        .collect();
+    let newline = if words.iter().find(|(kind, _)| *kind == Kind::Newline) == Some(&(Kind::Newline, "\r\n")) {
+        "\r\n"
+    } else {
+        "\n"
+    };
 
     let mut formatted = String::with_capacity(text.len());
     let (mut depth, mut is_continued, mut wants_gap, mut follows_opening) = (0_usize, false, false, true);
@@ -35,7 +42,8 @@ pub fn format(text: &str) -> String {
 
         let count = |wanted| line.iter().filter(|(kind, _)| *kind == wanted).count();
         depth = (depth + count(Kind::OpenBrace)).saturating_sub(count(Kind::CloseBrace));
-        let last = line.iter().map(|&(kind, _)| kind).rfind(|kind| !matches!(kind, Kind::LineComment | Kind::BlockComment));
+        let last =
+            line.iter().map(|&(kind, _)| kind).rfind(|kind| !matches!(kind, Kind::LineComment | Kind::BlockComment));
         (is_continued, follows_opening) = (last == Some(Kind::Continuation), last == Some(Kind::OpenBrace));
     }
     formatted

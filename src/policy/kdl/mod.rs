@@ -179,13 +179,19 @@ fn reword(source: &Arc<Source>, fault: &KdlDiagnostic) -> Diagnostic {
     let mut span = span_of(source, fault.span);
     span.end = span.start + span.text().lines().next().map_or(0, str::len);
     let cause = fault.message.as_deref().unwrap_or("Unexpected text");
-    let help = fault.help.as_deref().unwrap_or(r#"a line is a name, then values with spaces between, then any block: deny "id" reason="…" { … }"#);
+    let help = fault
+        .help
+        .as_deref()
+        .unwrap_or(r#"a line is a name, then values with spaces between, then any block: deny "id" reason="…" { … }"#);
     Diagnostic::new(Code::Syntax, span, format!("this is not valid KDL: {}", cause.to_lowercase())).help(help)
 }
 
 fn forbidden_character(source: &Arc<Source>) -> Option<Diagnostic> {
     let (at, c) = source.text.char_indices().find(|&(_, c)| is_forbidden(c))?;
-    let message = format!("KDL forbids the invisible character U+{:04X}, which can make text read differently from how it acts", u32::from(c));
+    let message = format!(
+        "KDL forbids the invisible character U+{:04X}, which can make text read differently from how it acts",
+        u32::from(c)
+    );
     let help = format!("delete it, or write `{}` inside a quoted string", c.escape_unicode());
     Some(Diagnostic::new(Code::Syntax, source.span(at..at + c.len_utf8()), message).help(help))
 }

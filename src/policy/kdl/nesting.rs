@@ -17,7 +17,8 @@ struct Block<'t> {
 }
 
 pub fn check(source: &Arc<Source>, tokens: &[Token]) -> Result<(), Diagnostic> {
-    let error = |token: &Token, message: String| Diagnostic::new(Code::Syntax, source.span(token.range.clone()), message);
+    let error =
+        |token: &Token, message: String| Diagnostic::new(Code::Syntax, source.span(token.range.clone()), message);
     let mut open: Vec<Block<'_>> = Vec::new();
     // A `/-` waits for its subject across lines; one that has it ends with the node.
     let (mut waiting, mut in_commented_node) = (0, false);
@@ -45,7 +46,8 @@ pub fn check(source: &Arc<Source>, tokens: &[Token]) -> Result<(), Diagnostic> {
         }
     }
     match open.last() {
-        Some(block) => Err(error(block.opening, "this block is never closed".into()).help("add the missing `}`, here or in a block inside it")),
+        Some(block) => Err(error(block.opening, "this block is never closed".into())
+            .help("add the missing `}`, here or in a block inside it")),
         None => Ok(()),
     }
 }

@@ -19,7 +19,11 @@ pub fn find(kind: Kind, span: &Span) -> Option<Slip> {
             let mut inner = text.chars();
             inner.next();
             inner.next_back();
-            Some(meant_text(span, "KDL strings take straight double quotes; with these, each word is a separate value", inner.as_str()))
+            Some(meant_text(
+                span,
+                "KDL strings take straight double quotes; with these, each word is a separate value",
+                inner.as_str(),
+            ))
         }
         Kind::HashComment => {
             let comment = format!("//{}", text.trim_start_matches('#'));
@@ -42,7 +46,13 @@ fn in_bare_word(word: &str, span: &Span) -> Option<Slip> {
         return Some(respell(span, &message, &format!("write `#{keyword}`"), format!("#{keyword}"), value));
     }
     if word == "," {
-        return Some(respell(span, "KDL separates values with spaces, not commas", "remove the comma", String::new(), None));
+        return Some(respell(
+            span,
+            "KDL separates values with spaces, not commas",
+            "remove the comma",
+            String::new(),
+            None,
+        ));
     }
     if word.starts_with('[') || word == "]" {
         let diagnostic = Diagnostic::new(Code::Syntax, span.clone(), "KDL has no square brackets")
@@ -53,7 +63,10 @@ fn in_bare_word(word: &str, span: &Span) -> Option<Slip> {
         "a URL needs quotes: without them, all from `//` on is a comment"
     } else if word.contains(['/', '\\']) {
         "a path needs quotes"
-    } else if word.starts_with(|c: char| c.is_ascii_digit()) && word.matches(['.', '-']).count() > 1 && !word.contains(['e', 'E']) {
+    } else if word.starts_with(|c: char| c.is_ascii_digit())
+        && word.matches(['.', '-']).count() > 1
+        && !word.contains(['e', 'E'])
+    {
         "a version or a date needs quotes, or it is read as a number"
     } else {
         return None;
@@ -65,7 +78,11 @@ fn stray_backslash(text: &str, span: &Span) -> Option<Slip> {
     let inner = text.strip_prefix('"')?.strip_suffix('"').filter(|inner| !inner.starts_with('"'))?;
     // `"C:\temp"` is valid KDL, and holds a tab.
     let is_drive_path = inner.get(1..3) == Some(":\\") && inner.get(3..4) != Some("\\");
-    let is_unknown = |after: &str| !after.starts_with(['"', 'b', 'f', 'n', 'r', 't', 's']) && !after.starts_with("u{") && !after.starts_with(char::is_whitespace);
+    let is_unknown = |after: &str| {
+        !after.starts_with(['"', 'b', 'f', 'n', 'r', 't', 's'])
+            && !after.starts_with("u{")
+            && !after.starts_with(char::is_whitespace)
+    };
     if !is_drive_path && !escapes(inner).any(is_unknown) {
         return None;
     }
@@ -74,7 +91,8 @@ fn stray_backslash(text: &str, span: &Span) -> Option<Slip> {
         true => format!("use forward slashes, {}, or a raw string, {raw}", quote(&inner.replace('\\', "/"))),
         false => format!("double each backslash, or use a raw string: {raw}"),
     };
-    let diagnostic = Diagnostic::new(Code::Syntax, span.clone(), "a backslash starts an escape in a quoted string").help(help);
+    let diagnostic =
+        Diagnostic::new(Code::Syntax, span.clone(), "a backslash starts an escape in a quoted string").help(help);
     let meant = if is_drive_path { inner.replace('\\', "/") } else { inner.to_owned() };
     Some(Slip { diagnostic, meant: Some(Value::String(meant)) })
 }
@@ -88,7 +106,10 @@ fn unclosed(text: &str, span: &Span) -> Slip {
     let (message, help) = if text.starts_with("/*") {
         ("this comment is never closed", "end it with `*/`; comments nest, so each `/*` inside needs its own")
     } else if text.contains("\\\"") {
-        ("this string is never closed, since `\\\"` is a quote inside it", "double a final backslash, or use forward slashes")
+        (
+            "this string is never closed, since `\\\"` is a quote inside it",
+            "double a final backslash, or use forward slashes",
+        )
     } else {
         ("this string is never closed", "put straight double quotes at both ends, on one line")
     };

@@ -121,7 +121,9 @@ fn bare_length(rest: &str) -> usize {
         is_path |= rest[..at].ends_with([':', '/', '.', '~']);
         let ends = match c {
             '/' if is_path => false,
-            '/' => after.starts_with('/') || after.starts_with("* ") || (rest.starts_with('#') && after.starts_with('*')),
+            '/' => {
+                after.starts_with('/') || after.starts_with("* ") || (rest.starts_with('#') && after.starts_with('*'))
+            }
             '\\' => ends_word(after),
             '{' | '}' | '(' | ')' | ';' | '=' | '"' => true,
             _ => c.is_whitespace(),

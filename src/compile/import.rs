@@ -1,0 +1,1 @@
+//! Settings JSON as a policy that builds to the same settings.

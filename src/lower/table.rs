@@ -1,0 +1,76 @@
+//! The policy as a decision table.
+
+use std::collections::BTreeMap;
+
+use super::compact;
+use crate::policy::{self, Policy};
+use crate::source::Spanned;
+use crate::table::{EventPolicy, FORMAT_VERSION, Redaction, Rule, Table, Target, Waiver};
+
+/// Without its digest, which also covers the settings.
+pub fn of(policy: &Policy) -> Option<Table> {
+    let pep = policy.hook()?;
+    let mut events: BTreeMap<&str, EventPolicy> = BTreeMap::new();
+    for block in &policy.events {
+        let empty = || EventPolicy {
+            event: block.event.value.clone(),
+            rules: Vec::new(),
+            context: Vec::new(),
+            redactions: Vec::new(),
+        };
+        let entry = events.entry(&block.event).or_insert_with(empty);
+        entry.rules.extend(block.rules.iter().map(rule));
+        entry.context.extend(block.context.iter().map(|text| text.value.clone()));
+        entry.redactions.extend(block.redactions.iter().map(redaction));
+    }
+    Some(Table {
+        version: FORMAT_VERSION,
+        digest: String::new(),
+        profile: policy.profile.clone(),
+        platform: policy.platform,
+        default: pep.default,
+        unsure: pep.unsure,
+        mode: pep.mode,
+        audit: policy.audit.as_ref().map(|audit| audit.value.clone()),
+        wrappers: policy.wrappers.iter().map(|prefix| prefix.value.clone()).collect(),
+        rules: policy.rules.iter().map(rule).collect(),
+        events: events.into_values().collect(),
+    })
+}
+
+/// One rule a line: small for the hook to read, and clear in a text diff.
+pub fn table_text(table: &Table) -> String {
+    fn lines(key: &str, items: &[impl serde::Serialize]) -> String {
+        let items: Vec<String> = items.iter().map(|item| format!("\n{}", compact(item))).collect();
+        format!(",\n\"{key}\":[{}\n]", items.join(","))
+    }
+    let header = compact(&Table { rules: Vec::new(), events: Vec::new(), ..table.clone() });
+    let header = header.strip_suffix(r#","rules":[]}"#).expect("the rules end a table that has no events");
+    format!("{header}{}{}}}\n", lines("rules", &table.rules), lines("events", &table.events))
+}
+
+fn rule(rule: &policy::Rule) -> Rule {
+    let plain = |targets: &[Spanned<Target>]| targets.iter().map(|target| target.value.clone()).collect();
+    Rule {
+        id: rule.id.clone(),
+        effect: rule.effect,
+        reason: rule.reason.clone(),
+        mode: rule.mode,
+        waiver: rule.waiver.as_ref().map(waiver),
+        targets: plain(&rule.targets),
+        except: plain(&rule.except),
+    }
+}
+
+fn redaction(redaction: &policy::Redaction) -> Redaction {
+    Redaction {
+        id: redaction.id.clone(),
+        regex: redaction.regex.value.clone(),
+        mode: redaction.mode,
+        waiver: redaction.waiver.as_ref().map(waiver),
+    }
+}
+
+fn waiver(waiver: &policy::Waiver) -> Waiver {
+    Waiver { reason: waiver.reason.clone(), until: waiver.until.as_ref().map(|until| until.value) }
+}

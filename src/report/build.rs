@@ -1,0 +1,132 @@
+//! What a build says of each profile: who enforces each rule, and what that leaves open.
+
+use std::collections::BTreeMap;
+
+use anstyle::Style;
+
+use crate::client::events::{EVENTS, Tier};
+use crate::compile::Build;
+use crate::lower::native::{self, Coverage};
+use crate::lower::{self, Enforcer, Unregistered};
+use crate::policy::{Policy, Rule};
+use crate::source::printable;
+use crate::table::Target;
+
+const STRONG: Style = Style::new().bold();
+const WIDTH: usize = 100;
+const LABEL_WIDTH: usize = 15;
+/// How many ids a row names, unless all are asked for.
+const MAX_NAMED: usize = 12;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+enum Row {
+    #[strum(to_string = "{0}")]
+    By(Enforcer),
+    /// Native rules cover some of it.
+    #[strum(to_string = "partly hook")]
+    Shared,
+    Monitored,
+    Waived,
+}
+
+/// `builds` are one profile's.
+pub fn summary(builds: &[Build], names_all: bool) -> String {
+    let Some(Build { policy, .. }) = builds.first() else { return String::new() };
+    let platforms: Vec<String> = builds.iter().map(|build| build.policy.platform.to_string()).collect();
+    let default = policy.pep.as_ref().map_or("no hook".into(), |pep| format!("default={}", pep.default));
+    let mut text =
+        format!("{STRONG}{}{STRONG:#} ({default}) for {}\n", printable(&policy.profile), platforms.join(", "));
+
+    let mut rows: BTreeMap<Row, BTreeMap<(bool, &str), Vec<&str>>> = BTreeMap::new();
+    for (Build { policy, .. }, platform) in builds.iter().zip(&platforms) {
+        let rules = policy.all_rules().map(|rule| (row(policy, rule), !rule.is_named, rule.id.as_str()));
+        let redactions = policy.redactions().map(|redaction| {
+            let by = if policy.hook().is_some() { Enforcer::Hook } else { Enforcer::Nobody };
+            (
+                idle_row(policy, redaction.mode.enforces(), redaction.waiver.is_some()).unwrap_or(Row::By(by)),
+                false,
+                redaction.id.as_str(),
+            )
+        });
+        for (row, is_unnamed, id) in rules.chain(redactions) {
+            rows.entry(row).or_default().entry((is_unnamed, id)).or_default().push(platform);
+        }
+    }
+    for (row, rules) in rows {
+        let named = |((_, id), on): (&(bool, &str), &Vec<&str>)| match on.len() == builds.len() {
+            true => printable(id).into_owned(),
+            false => format!("{} ({})", printable(id), on.join(", ")),
+        };
+        // What the client's own rules do not hold is the news, so those rows are never cut.
+        let is_routine = matches!(row, Row::By(Enforcer::Both | Enforcer::Client));
+        let limit = if names_all || (!is_routine && rules.len() <= MAX_NAMED * 4) { usize::MAX } else { MAX_NAMED };
+        let mut ids: Vec<String> = rules.iter().take(limit).map(named).collect();
+        ids.extend((rules.len() > limit).then(|| format!("and {} more (--verbose)", rules.len() - limit)));
+        text += &wrapped(&row.to_string(), &ids);
+    }
+    for gap in gaps(policy) {
+        text += &wrapped("open", &[gap]);
+    }
+    text
+}
+
+fn row(policy: &Policy, rule: &Rule) -> Row {
+    idle_row(policy, rule.mode.enforces(), rule.waiver.is_some()).unwrap_or_else(|| {
+        match lower::enforcer(policy, rule) {
+            Enforcer::Both if native::coverage(rule, policy.platform) == Coverage::Part => Row::Shared,
+            enforcer => Row::By(enforcer),
+        }
+    })
+}
+
+fn idle_row(policy: &Policy, enforces: bool, is_waived: bool) -> Option<Row> {
+    if is_waived { Some(Row::Waived) } else { (policy.is_monitored() || !enforces).then_some(Row::Monitored) }
+}
+
+/// What never reaches the hook, and no native rule stops.
+fn gaps(policy: &Policy) -> Vec<String> {
+    if policy.hook().is_none() || policy.is_monitored() {
+        return Vec::new();
+    }
+    let mut gaps = Vec::new();
+    for rule in policy.rules.iter().filter(|rule| rule.effect.restricts() && rule.mode.enforces()) {
+        let is_open = |target: &&Target| {
+            matches!(target, Target::Read(_))
+                && (rule.waiver.as_ref().is_some_and(|waiver| waiver.until.is_some())
+                    || native::of_target(rule, target, policy.platform).coverage != Coverage::Whole)
+        };
+        let open: Vec<String> =
+            rule.targets.iter().map(|target| &target.value).filter(is_open).map(Target::to_string).collect();
+        if !open.is_empty() {
+            let (id, open) = (printable(&rule.id), open.join(", "));
+            gaps.push(format!(
+                "{id}: an @file mention skips the hook, and no native rule covers all of {}",
+                printable(&open)
+            ));
+        }
+    }
+    for event in EVENTS.iter().filter(|event| event.tier == Tier::ToolGate) {
+        if let Some(Unregistered::Since(version)) = lower::unregistered(policy, event) {
+            gaps.push(format!("{} is not hooked until requiredMinimumVersion is {version} or later", event.name));
+        }
+    }
+    gaps
+}
+
+fn wrapped(label: &str, items: &[String]) -> String {
+    let mut text = format!("  {label:<width$}", width = LABEL_WIDTH - 2);
+    let mut column = LABEL_WIDTH;
+    for (index, item) in items.iter().enumerate() {
+        let length = item.chars().count() + 2;
+        if index > 0 && column + length > WIDTH {
+            text += &format!(",\n{:LABEL_WIDTH$}", "");
+            column = LABEL_WIDTH;
+        } else if index > 0 {
+            text += ", ";
+        }
+        text += item;
+        column += length;
+    }
+    text + "\n"
+}
