@@ -1,11 +1,23 @@
 //! `pepc completions`.
 
+use clap::CommandFactory;
+
 use super::Status;
-use crate::host::Failure;
+use crate::host::{Failure, terminal};
 
+/// Print a completion script for a shell
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  pepc completions bash > ~/.local/share/bash-completion/completions/pepc
+  pepc completions zsh > ~/.zfunc/_pepc")]
+pub struct Args {
+    shell: clap_complete::Shell,
+}
 
-pub fn run(_args: Args) -> Result<Status, Failure> {
-    todo!()
+pub fn run(args: Args) -> Result<Status, Failure> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut super::Command::command(), "pepc", &mut script);
+    terminal::print_data(&String::from_utf8_lossy(&script))?;
+    Ok(Status::Success)
 }

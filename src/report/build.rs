@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anstyle::Style;
 
+use crate::client::Effect;
 use crate::client::events::{EVENTS, Tier};
 use crate::compile::Build;
 use crate::lower::native::{self, Coverage};
@@ -26,6 +27,8 @@ enum Row {
     /// Native rules cover some of it.
     #[strum(to_string = "partly hook")]
     Shared,
+    /// A `pass`, which leaves calls to the client's own prompts.
+    Passed,
     Monitored,
     Waived,
 }
@@ -59,7 +62,7 @@ pub fn summary(builds: &[Build], names_all: bool) -> String {
             false => format!("{} ({})", printable(id), on.join(", ")),
         };
         // What the client's own rules do not hold is the news, so those rows are never cut.
-        let is_routine = matches!(row, Row::By(Enforcer::Both | Enforcer::Client));
+        let is_routine = matches!(row, Row::By(Enforcer::Both | Enforcer::Client) | Row::Passed);
         let limit = if names_all || (!is_routine && rules.len() <= MAX_NAMED * 4) { usize::MAX } else { MAX_NAMED };
         let mut ids: Vec<String> = rules.iter().take(limit).map(named).collect();
         ids.extend((rules.len() > limit).then(|| format!("and {} more (--verbose)", rules.len() - limit)));
@@ -75,7 +78,8 @@ fn row(policy: &Policy, rule: &Rule) -> Row {
     idle_row(policy, rule.mode.enforces(), rule.waiver.is_some()).unwrap_or_else(|| {
         match lower::enforcer(policy, rule) {
             Enforcer::Both if native::coverage(rule, policy.platform) == Coverage::Part => Row::Shared,
-            enforcer => Row::By(enforcer),
+            Enforcer::Hook if rule.effect == Effect::Pass => Row::Passed,
+        enforcer => Row::By(enforcer),
         }
     })
 }

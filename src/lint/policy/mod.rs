@@ -1,5 +1,9 @@
 //! Lints on what only the policy language can say.
 
+mod expired_waiver;
+mod policy_conflict;
+mod unenforceable_rule;
+
 use super::Lint;
 
-pub(super) const LINTS: &[&Lint] = &[];
+pub(super) const LINTS: &[&Lint] = &[&unenforceable_rule::LINT, &expired_waiver::LINT, &policy_conflict::LINT];

@@ -2,6 +2,7 @@
 
 use super::parser::{Block, Form, Parser};
 use crate::client::Effect;
+use crate::decide::event::compile_regex;
 use crate::policy::Rule;
 use crate::policy::kdl::Element;
 use crate::source::Spanned;
@@ -9,7 +10,6 @@ use crate::table::{Mode, Target};
 
 /// Keeps the hook's cost to compile one regex far below its deadline.
 const MAX_REGEX_BYTES: usize = 1_000;
-const MAX_COMPILED_REGEX_BYTES: usize = 4 << 20;
 
 const TARGETS: &[&str] = &["run", "read", "edit", "fetch", "mcp", "tool", "native", "except", "field"];
 
@@ -207,11 +207,10 @@ pub fn regex(parser: &mut Parser<'_>, element: &Element, form: &Form) -> Option<
             "split it into several",
         );
     }
-    match regex::RegexBuilder::new(&regex).size_limit(MAX_COMPILED_REGEX_BYTES).build() {
+    match compile_regex(&regex) {
         Ok(_) => Some(regex),
-        Err(regex::Error::CompiledTooBig(_)) => {
-            let message =
-                format!("this regex compiles to more than the limit of {} MiB", MAX_COMPILED_REGEX_BYTES >> 20);
+        Err(regex::Error::CompiledTooBig(limit)) => {
+            let message = format!("this regex compiles to more than the limit of {} MiB", limit >> 20);
             parser.reject(&regex.span, message, r"use smaller counts in `{…}`, and `[A-Za-z0-9_]` for `\w`")
         }
         Err(error) => {

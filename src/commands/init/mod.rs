@@ -1,0 +1,56 @@
+//! `pepc init`.
+
+use std::path::PathBuf;
+
+use super::Status;
+use crate::host::Failure;
+use crate::host::terminal::{self, GOOD};
+use crate::host::transaction::{FILE_MODE, Transaction};
+use crate::source::printable;
+
+const TEMPLATES: [(&str, &str); 3] = [
+    ("policies/default.kdl", include_str!("default.kdl")),
+    ("pepc.toml", include_str!("pepc.toml")),
+    (".github/workflows/policy.yml", include_str!("workflow.yml")),
+];
+
+/// Git must not change line ends in the output, or `build --check` would fail on Windows.
+const ATTRIBUTES: (&str, &str) = (".gitattributes", "out/** -text\n");
+
+/// Start a policy repo, with tests and a CI workflow
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  pepc init fleet && cd fleet && pepc build
+  pepc init                               Add the files to this folder")]
+pub struct Args {
+    /// The folder, made if it is missing [default: this one]
+    dir: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> Result<Status, Failure> {
+    let root = args.dir.clone().unwrap_or_default();
+    let is_taken = |name: &str| root.join(name).symlink_metadata().is_ok();
+    if let Some((name, _)) = TEMPLATES.iter().find(|(name, _)| is_taken(name)) {
+        return Err(Failure::Usage(format!(
+            "{} already exists, so nothing was written\nName a new folder.",
+            root.join(name).display()
+        )));
+    }
+    let mut transaction = Transaction::new();
+    let mut report = String::new();
+    for (name, text) in TEMPLATES.into_iter().chain(Some(ATTRIBUTES).filter(|(name, _)| !is_taken(name))) {
+        transaction.write(&root.join(name), text.as_bytes(), FILE_MODE)?;
+        report += &format!("{GOOD}created{GOOD:#} {}\n", printable(&root.join(name).to_string_lossy()));
+    }
+    if is_taken(ATTRIBUTES.0) {
+        report += &format!("add this line to your {}: {}", ATTRIBUTES.0, ATTRIBUTES.1);
+    }
+    transaction.commit()?;
+    let there = args.dir.map(|dir| format!(" in {}", printable(&dir.to_string_lossy()))).unwrap_or_default();
+    terminal::print(&format!(
+        "{report}\nNext, edit policies/default.kdl and run `pepc build`{there}.\n\
+         For the workflow, set the repository variable PEPC_REPOSITORY to the git URL of pepc.\n"
+    ))?;
+    Ok(Status::Success)
+}

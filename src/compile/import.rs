@@ -1,1 +1,0 @@
-//! Settings JSON as a policy that builds to the same settings.

@@ -1,0 +1,124 @@
+//! Settings JSON as a policy that builds to the same settings, faults included.
+
+mod rules;
+mod settings;
+
+use std::collections::BTreeSet;
+
+use super::config::Config;
+use crate::client::Effect;
+use crate::policy::kdl::MAX_DEPTH;
+use crate::source::{Code, Diagnostic, Node, Severity, Source, Value};
+
+const HEADER: &str = "\
+// Imported, and it builds to the same settings. Each `ignore` marks a fault that was already there:
+// remove it, and `pepc check` explains the fault. To add the hook, write `pep default=client`.";
+
+/// One line of the policy.
+#[derive(Default)]
+struct Line {
+    depth: usize,
+    /// A node without its block, a `}`, a comment, or nothing.
+    text: String,
+    /// What follows the properties: the start of a block, or an empty one.
+    suffix: &'static str,
+    ignores: BTreeSet<Code>,
+    /// The plain target that means the same as this `native` one.
+    plain: Option<String>,
+}
+
+impl Line {
+    fn new(depth: usize, text: impl Into<String>) -> Self {
+        Self { depth, text: text.into(), ..Self::default() }
+    }
+
+    fn opening(depth: usize, text: impl Into<String>) -> Self {
+        Self { suffix: " {", ..Self::new(depth, text) }
+    }
+}
+
+pub fn policy_text(document: &Node) -> Result<String, Diagnostic> {
+    let mut rest = document.clone();
+    let mut rule_lines = Vec::new();
+    for effect in [Effect::Allow, Effect::Ask, Effect::Deny] {
+        rule_lines.extend(rules::block(effect, &take_rules(&mut rest, effect)));
+    }
+    if !rule_lines.is_empty() && rest.get("permissions").is_some_and(|permissions| permissions.members().is_empty()) {
+        remove(&mut rest, "permissions");
+    }
+    let mut lines: Vec<Line> = HEADER.lines().chain(["", "pep #false"]).map(|text| Line::new(0, text)).collect();
+    lines.extend(settings::block(&rest));
+    lines.extend(rule_lines);
+    if lines.iter().any(|line| line.depth > MAX_DEPTH) {
+        let message = format!("these settings nest deeper than a policy's limit of {MAX_DEPTH}");
+        return Err(Diagnostic::new(Code::Syntax, document.span.source.span(0..0), message));
+    }
+
+    // A faulty rule stays as it was written: a plain spelling could hide the fault.
+    let faulty: BTreeSet<usize> =
+        faults(&lines).into_iter().filter(|(_, code)| !is_about_meaning(*code)).map(|(line, _)| line).collect();
+    for (_, line) in lines.iter_mut().enumerate().filter(|(index, _)| !faulty.contains(index)) {
+        line.text = line.plain.take().unwrap_or(std::mem::take(&mut line.text));
+    }
+    let mut everywhere = BTreeSet::new();
+    for (index, code) in faults(&lines) {
+        match lines.get_mut(index).filter(|line| !line.text.starts_with("//")) {
+            Some(line) => line.ignores.insert(code),
+            None => everywhere.insert(code),
+        };
+    }
+    if !everywhere.is_empty() {
+        lines.push(Line::default());
+        lines.extend(
+            everywhere
+                .iter()
+                .map(|code| Line::new(0, format!("ignore \"{code}\" reason=\"As in the imported file.\""))),
+        );
+    }
+    Ok(render(&lines))
+}
+
+/// These hold however the rule is spelt.
+fn is_about_meaning(code: Code) -> bool {
+    matches!(code, Code::UnreachableAllow | Code::UnreachableAsk | Code::BroadAllow | Code::LeakyDeny)
+}
+
+/// Moves a list of rules out of the settings, unless it is empty or holds anything but text.
+fn take_rules(settings: &mut Node, effect: Effect) -> Vec<String> {
+    let Some(permissions) = settings.get_mut("permissions") else { return Vec::new() };
+    let items = permissions.get(effect.into()).map(Node::items).unwrap_or_default();
+    let rules: Vec<String> =
+        items.iter().map(|item| item.as_str().map(str::to_owned)).collect::<Option<_>>().unwrap_or_default();
+    if !rules.is_empty() {
+        remove(permissions, effect.into());
+    }
+    rules
+}
+
+fn remove(object: &mut Node, key: &str) {
+    if let Value::Object(members) = &mut object.value {
+        members.retain(|member| member.key.value != key);
+    }
+}
+
+/// The line and the lint of each warning and error.
+fn faults(lines: &[Line]) -> Vec<(usize, Code)> {
+    let source = Source::new("imported.kdl", render(lines));
+    let (_, findings) = super::check(&source, &Config::default(), &|_| Err(std::io::ErrorKind::NotFound.into()), None);
+    let marked = findings.iter().filter(|finding| finding.severity > Severity::Note && finding.code.is_ignorable());
+    marked.map(|finding| (finding.span.position().0 - 1, finding.code)).collect()
+}
+
+fn render(lines: &[Line]) -> String {
+    let mut text = String::new();
+    for line in lines {
+        text += &"    ".repeat(line.depth);
+        text += &line.text;
+        if !line.ignores.is_empty() {
+            text += &format!(" ignore=\"{}\"", line.ignores.iter().map(Code::to_string).collect::<Vec<_>>().join(" "));
+        }
+        text += line.suffix;
+        text += "\n";
+    }
+    text
+}

@@ -1,0 +1,30 @@
+use crate::lint::{Example, Lint, Subject};
+use crate::source::{Code, Diagnostic};
+
+pub const LINT: Lint = Lint {
+    code: Code::ExpiredWaiver,
+    summary: "A waiver past its date",
+    explanation: "The hook reads the clock, so the rule is in force again from the day after `until` (in UTC), with no \
+        rebuild. Until the waiver is removed, the rule has no native rule behind it. A build never reads the clock, so \
+        only `pepc check` reports this.",
+    bad: Example::Kdl("use \"std:git-safety\"\nwaive \"hard-reset\" reason=\"Moving the repos.\" until=\"2026-03-01\""),
+    good: Example::Kdl("use \"std:git-safety\""),
+    check,
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    let (Some(policy), Some(today)) = (subject.policy, subject.today) else { return Vec::new() };
+    let rules = policy.all_rules().map(|rule| (&rule.id, &rule.waiver));
+    let waivers = rules.chain(policy.redactions().map(|redaction| (&redaction.id, &redaction.waiver)));
+    waivers
+        .filter_map(|(id, waiver)| {
+            let until = waiver.as_ref()?.until.as_ref().filter(|until| until.value < today)?;
+            let message =
+                format!("the waiver of `{id}` ended on {}, so the hook enforces that rule again", until.value);
+            Some(
+                Diagnostic::new(Code::ExpiredWaiver, until.span.clone(), message)
+                    .help("remove the waiver, or renew it with a later date"),
+            )
+        })
+        .collect()
+}

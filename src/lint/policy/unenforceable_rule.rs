@@ -1,0 +1,197 @@
+use crate::client::events::{self, DenyForm, Event, Tier};
+use crate::client::{Effect, Platform};
+use crate::lint::{Example, Lint, Subject};
+use crate::lower::native::{self, Coverage};
+use crate::lower::{self, Unregistered};
+use crate::pattern::path::{self, Anchor};
+use crate::pattern::{command, host};
+use crate::policy::{EventBlock, Policy, Rule};
+use crate::source::{Code, Diagnostic, Span, Spanned};
+use crate::table::{Fallback, Target};
+
+pub const LINT: Lint = Lint {
+    code: Code::UnenforceableRule,
+    summary: "A rule that nothing can enforce",
+    explanation: "The client ignores a deny on an event that only reports, and on `Stop` a block makes the agent carry \
+        on. Conditions, monitor mode, dated waivers, a default and everything under `on` need the hook, which \
+        `pep #false` and the console do not have. A remote hook gets no `SessionStart` and knows no project root. An \
+        allow must be a native rule exactly. To accept the loss, put `ignore=\"unenforceable-rule\"` on the rule.",
+    bad: Example::Kdl("on \"Stop\" { deny \"keep-going\" }"),
+    good: Example::Kdl("on \"PreCompact\" { deny \"keep-context\" }"),
+    check,
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    let Some(policy) = subject.policy else { return Vec::new() };
+    let mut findings: Vec<Diagnostic> = policy.rules.iter().flat_map(|rule| on_calls(policy, rule)).collect();
+    findings.extend(policy.events.iter().flat_map(|block| on_event(policy, block)));
+    if policy.hook().is_none() {
+        findings.extend(
+            policy.wrappers.iter().map(|wrapper| needs_hook(policy, &wrapper.span, "seeing through a wrapper")),
+        );
+        let pep = policy.pep.as_ref();
+        findings.extend(
+            pep.filter(|pep| pep.default != Fallback::Client)
+                .map(|pep| needs_hook(policy, &pep.span, &format!("`default={}`", pep.default))),
+        );
+        findings
+            .extend(pep.filter(|pep| !pep.mode.enforces()).map(|pep| needs_hook(policy, &pep.span, "monitor mode")));
+    }
+    findings
+}
+
+fn on_calls(policy: &Policy, rule: &Rule) -> Vec<Diagnostic> {
+    let is_dated = rule.waiver.as_ref().map(|waiver| waiver.until.is_some());
+    if is_dated == Some(false) {
+        return Vec::new();
+    }
+    if policy.hook().is_none() {
+        if let Some(waiver) = &rule.waiver {
+            return vec![needs_hook(policy, &waiver.span, "ending a waiver on a date")];
+        }
+        if !rule.mode.enforces() {
+            return vec![needs_hook(policy, &rule.span, "monitor mode")];
+        }
+    }
+    let is_remote = policy.pep.as_ref().is_some_and(|pep| pep.url.is_some());
+    let finding = |target: &Spanned<Target>| {
+        // A malformed pattern is another lint's finding.
+        let is_native =
+            is_malformed(target) || native::of_target(rule, target, policy.platform).coverage == Coverage::Whole;
+        let subject = format!("`{}`", target.value);
+        match rule.effect {
+            Effect::Allow if !is_native => Some(
+                unenforceable(
+                    &target.span,
+                    format!("no native rule means exactly {subject}, and only native rules grant"),
+                )
+                .help("spell the pattern without `<name>` or `[!…]`, and deny what it should not cover"),
+            ),
+            Effect::Allow | Effect::Pass => None,
+            _ if !is_native && policy.hook().is_none() => Some(needs_hook(policy, &target.span, &subject)),
+            _ if is_remote && (!is_native || is_dated.is_some() || !rule.mode.enforces()) && is_in_project(target) => {
+                Some(needs_project(target))
+            }
+            Effect::Deny | Effect::Ask => None,
+        }
+    };
+    let mut findings: Vec<Diagnostic> = rule.targets.iter().filter_map(finding).collect();
+    if is_remote && findings.is_empty() {
+        findings.extend(rule.except.iter().filter(|exception| is_in_project(exception)).map(needs_project));
+    }
+    findings
+}
+
+fn on_event(policy: &Policy, block: &EventBlock) -> Vec<Diagnostic> {
+    // An unknown name is `unknown-event`'s finding.
+    let Some(event) = events::find(&block.event) else { return Vec::new() };
+    let name = event.name;
+    let rules = block.rules.iter().filter(|rule| rule.waiver.as_ref().is_none_or(|waiver| waiver.until.is_some()));
+    let mut findings: Vec<Diagnostic> = rules.clone().filter_map(|rule| misfit(event, rule)).collect();
+    findings.extend(block.context.iter().filter(|_| !event.takes_context).map(|text| {
+        let consequence =
+            if event.tier == Tier::Inverted { "makes the agent carry on" } else { "never reaches the model" };
+        unenforceable(&text.span, format!("context on {name} {consequence}"))
+            .help("put it under SessionStart or UserPromptSubmit")
+    }));
+    findings.extend(block.redactions.iter().filter(|_| event.tier != Tier::OutputGate).map(|redaction| {
+        unenforceable(&redaction.span, format!("{name} cannot rewrite anything, so nothing is redacted"))
+            .help("put it under PostToolUse")
+    }));
+    if !findings.is_empty() {
+        return findings;
+    }
+    let redactions = block
+        .redactions
+        .iter()
+        .filter(|redaction| redaction.waiver.as_ref().is_none_or(|waiver| waiver.until.is_some()));
+    let statements = rules.filter(|rule| rule.effect.restricts()).map(|rule| &rule.span);
+    let statements = statements
+        .chain(block.context.iter().map(|text| &text.span))
+        .chain(redactions.map(|redaction| &redaction.span));
+    let unheard = |span: &Span| match lower::unregistered(policy, event) {
+        _ if policy.hook().is_none() => Some(needs_hook(policy, span, &format!("acting on {name}"))),
+        Some(Unregistered::Since(version)) => Some(
+            unenforceable(
+                span,
+                format!("clients before {version} do not know {name}, so the hook is not registered for it"),
+            )
+            .help(format!("set requiredMinimumVersion \"{version}\" or later")),
+        ),
+        Some(Unregistered::NotOverHttp) => Some(
+            unenforceable(span, format!("the client never sends {name} to a remote hook"))
+                .help("put it under UserPromptSubmit"),
+        ),
+        Some(Unregistered::ReplacesGit | Unregistered::NotNamed) | None => None,
+    };
+    statements.filter_map(unheard).collect()
+}
+
+/// A rule that this event has no answer for.
+fn misfit(event: &Event, rule: &Rule) -> Option<Diagnostic> {
+    let name = event.name;
+    let on_calls = rule.targets.iter().chain(&rule.except).find(|target| !matches!(target.value, Target::Field { .. }));
+    let (span, message, help) = match (rule.effect, event.tier) {
+        (Effect::Deny | Effect::Ask, Tier::Inverted) => (
+            &rule.span,
+            format!("a block on {name} stops nothing: it makes the agent carry on"),
+            "deny the tool calls or the prompt instead",
+        ),
+        (Effect::Deny | Effect::Ask, Tier::Observe) => (
+            &rule.span,
+            format!("{name} only reports, and the client ignores a block on it"),
+            "deny the tool call or the prompt that leads to it",
+        ),
+        (Effect::Ask, _) if event.deny != Some(DenyForm::Permission) => {
+            (&rule.span, format!("the client cannot prompt on {name}"), "write deny")
+        }
+        (Effect::Allow | Effect::Pass, Tier::ToolGate) => (
+            &rule.span,
+            "the hook never grants a tool call".into(),
+            "write this rule at the top of the policy, where an allow becomes a native rule",
+        ),
+        (_, Tier::ToolGate | Tier::OutputGate) => return None,
+        _ => (
+            &on_calls?.span,
+            format!("{name} carries no tool call, so this target never matches"),
+            r#"match one of its fields: field "name" regex="…""#,
+        ),
+    };
+    Some(unenforceable(span, message).help(help))
+}
+
+fn is_malformed(target: &Target) -> bool {
+    match target {
+        Target::Run(run) | Target::RunWith { run, .. } => command::validate(run).is_err(),
+        Target::Read(pattern) | Target::Edit(pattern) => path::validate(pattern).is_err(),
+        Target::Fetch(pattern) => host::validate(pattern).is_err(),
+        Target::Mcp { .. } | Target::Tool(_) | Target::Native(_) | Target::Field { .. } => false,
+    }
+}
+
+fn is_in_project(target: &Spanned<Target>) -> bool {
+    matches!(&target.value, Target::Read(pattern) | Target::Edit(pattern) if path::parse(pattern).anchor == Anchor::Project)
+}
+
+fn needs_project(target: &Spanned<Target>) -> Diagnostic {
+    unenforceable(&target.span, format!("`{}` needs the hook, and a remote hook knows no project root", target.value))
+        .help("drop the `./` to match anywhere, or write a rule with no `except` that the client can enforce alone")
+}
+
+fn needs_hook(policy: &Policy, span: &Span, what: &str) -> Diagnostic {
+    let (cause, remedy) = match policy.platform {
+        Platform::Console if policy.pep.is_some() => ("the console cannot ship one", "add `pep url=\"https://…\"`"),
+        _ => ("`pep #false` turns it off", "turn it on with `pep default=client`"),
+    };
+    // A pack cannot be edited, so there only the whole profile can accept it.
+    let acceptance = match span.source.name.starts_with(crate::policy::packs::PREFIX) || span.start == span.end {
+        true => "ignore \"unenforceable-rule\" reason=\"…\"",
+        false => "ignore=\"unenforceable-rule\"",
+    };
+    unenforceable(span, format!("{what} needs the hook, and {cause}"))
+        .help(format!("{remedy}, or accept the loss with {acceptance}"))
+}
+
+fn unenforceable(span: &Span, message: String) -> Diagnostic {
+    Diagnostic::new(Code::UnenforceableRule, span.clone(), message)
+}
