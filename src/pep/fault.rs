@@ -70,7 +70,7 @@ impl<'a> Fault<'a> {
     }
 
     pub fn record(&self) -> Option<Record<'a>> {
-        let table = self.table?;
+        let table = self.table.filter(|table| table.audit.is_some())?;
         let would_deny = match self.event.and_then(events::find) {
             Some(event) => event.tier == Tier::ToolGate || can_deny(table, event.name),
             None => true,

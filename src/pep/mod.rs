@@ -5,6 +5,7 @@ pub mod audit;
 mod fault;
 pub mod hook;
 pub mod place;
+pub mod serve;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -17,8 +18,15 @@ use crate::table::{Invalid, Table};
 pub const DEADLINE: Duration = Duration::from_millis(1500);
 
 pub fn load_table(path: &Path) -> Result<Table, TableError> {
-    let bytes = files::read(path).map_err(|cause| TableError::Unreadable { path: path.to_owned(), cause })?;
-    Table::from_json(&bytes).map_err(|cause| TableError::Invalid { path: path.to_owned(), cause })
+    parse_table(path, &read_table(path)?)
+}
+
+fn read_table(path: &Path) -> Result<Vec<u8>, TableError> {
+    files::read(path).map_err(|cause| TableError::Unreadable { path: path.to_owned(), cause })
+}
+
+fn parse_table(path: &Path, bytes: &[u8]) -> Result<Table, TableError> {
+    Table::from_json(bytes).map_err(|cause| TableError::Invalid { path: path.to_owned(), cause })
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -1,0 +1,144 @@
+//! The hook's decisions over HTTP. The server keeps nothing between requests.
+//!
+//! This process only moves bytes. Events are parsed and judged in worker processes, because a thread
+//! that overflows its stack or never finishes cannot be stopped without stopping everything.
+
+mod http;
+mod policy;
+mod pool;
+mod recorder;
+mod tokens;
+pub mod worker;
+
+use std::ffi::OsString;
+use std::io;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use hyper_util::server::graceful::GracefulShutdown;
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+use tokio::time::{sleep, timeout};
+
+use self::http::Service;
+use self::policy::Policies;
+use self::pool::Pool;
+use self::recorder::Recorder;
+use self::tokens::Tokens;
+use crate::host::{Failure, terminal};
+use crate::source::printable;
+
+/// Further connections wait in the listener's queue.
+const MAX_CONNECTIONS: usize = 8192;
+/// For the workers' pipes, the table and the log.
+const SPARE_DESCRIPTORS: usize = 256;
+/// Enough for any request that had begun.
+const DRAIN_TIME: Duration = Duration::from_secs(8);
+
+pub struct Options {
+    pub table: PathBuf,
+    pub listen: SocketAddr,
+    pub token_file: Option<PathBuf>,
+    /// In place of the path in the table.
+    pub audit_log: Option<PathBuf>,
+    /// The arguments with which this binary runs [`worker::run`].
+    pub worker_arguments: Vec<OsString>,
+}
+
+/// Serves until SIGTERM or Ctrl-C, then finishes the requests that have begun.
+pub fn run(options: Options) -> Result<(), Failure> {
+    let Options { table, listen, token_file, audit_log, worker_arguments } = options;
+    let tokens = token_file.as_deref().map(Tokens::read).transpose()?;
+    if tokens.is_none() && !listen.ip().to_canonical().is_loopback() {
+        return Err(Failure::Usage(format!(
+            "{listen} can be reached from other machines, so it needs a token; pass --token-file, or listen on 127.0.0.1"
+        )));
+    }
+    let policies = Policies::watch(table, audit_log)?;
+    let cannot_serve = |error: io::Error| Failure::Usage(format!("cannot serve on {listen}: {error}"));
+    let (recorder, written) = Recorder::start();
+    let pool = Pool::new(worker_arguments).map_err(cannot_serve)?;
+    let service = Arc::new(Service::new(policies, pool, recorder, tokens));
+
+    let runtime = tokio::runtime::Runtime::new().map_err(cannot_serve)?;
+    runtime.block_on(accept_until_stopped(listen, service)).map_err(cannot_serve)?;
+    runtime.shutdown_timeout(super::DEADLINE);
+    written.wait(super::DEADLINE);
+    Ok(())
+}
+
+async fn accept_until_stopped(address: SocketAddr, service: Arc<Service>) -> io::Result<()> {
+    let mut stop = std::pin::pin!(system::stop_signal()?);
+    let listener = TcpListener::bind(address).await?;
+    let room = system::descriptor_limit().saturating_sub(SPARE_DESCRIPTORS).clamp(1, MAX_CONNECTIONS);
+    let slots = Arc::new(Semaphore::new(room));
+    let connections = GracefulShutdown::new();
+    say(&format!("listening on http://{}", listener.local_addr()?));
+    loop {
+        let next = async { (Arc::clone(&slots).acquire_owned().await, listener.accept().await) };
+        match tokio::select! { () = &mut stop => break, next = next => next } {
+            (slot, Ok((stream, _))) => {
+                let connection = Arc::clone(&service).serve(stream, connections.watcher());
+                tokio::spawn(async move {
+                    connection.await;
+                    drop(slot);
+                });
+            }
+            // The caller gave up, or the system is short of something for a moment.
+            (_, Err(_)) => sleep(Duration::from_millis(10)).await,
+        }
+    }
+    drop(listener);
+    say("finishing the open requests");
+    let _ = timeout(DRAIN_TIME, connections.shutdown()).await;
+    Ok(())
+}
+
+fn say(news: &str) {
+    terminal::warn(&format!("pepc serve: {}\n", printable(news)));
+}
+
+#[cfg(unix)]
+mod system {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+        let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+        // Listening is enough to keep a log past `ulimit -f` from ending the process.
+        drop(signal(SignalKind::from_raw(libc::SIGXFSZ))?);
+        Ok(async move {
+            tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+        })
+    }
+
+    /// Raises the customary soft limit of 1,024 as far as is needed and permitted.
+    pub fn descriptor_limit() -> usize {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: both calls only use the local structure.
+        unsafe {
+            libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit);
+            let wanted = limit.rlim_max.min((super::MAX_CONNECTIONS + super::SPARE_DESCRIPTORS) as libc::rlim_t);
+            let raised = libc::rlimit { rlim_cur: wanted.max(limit.rlim_cur), ..limit };
+            if libc::setrlimit(libc::RLIMIT_NOFILE, &raised) == 0 {
+                limit = raised;
+            }
+        }
+        usize::try_from(limit.rlim_cur).unwrap_or(usize::MAX)
+    }
+}
+
+#[cfg(not(unix))]
+mod system {
+    pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+        let mut interrupt = tokio::signal::windows::ctrl_c()?;
+        Ok(async move {
+            interrupt.recv().await;
+        })
+    }
+
+    pub fn descriptor_limit() -> usize {
+        usize::MAX
+    }
+}

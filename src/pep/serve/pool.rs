@@ -1,0 +1,118 @@
+//! The worker processes, started on demand and replaced when one crashes or overruns.
+
+use std::ffi::OsString;
+use std::io;
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::pin::pin;
+use std::process::Stdio;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader, BufWriter};
+use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
+
+use super::policy::Policy;
+use super::worker::Reply;
+use crate::pep::DEADLINE;
+use crate::pep::fault::{CRASHED, TOO_SLOW};
+
+const MAX_WORKERS: usize = 64;
+/// An event that takes longer gives up its turn, so that ordinary ones never queue behind it.
+const TURN: Duration = Duration::from_millis(20);
+const TURNS_PER_CORE: usize = 2;
+
+pub struct Pool {
+    program: PathBuf,
+    arguments: Vec<OsString>,
+    idle: Mutex<Vec<Worker>>,
+    turns: Semaphore,
+    workers: Semaphore,
+}
+
+impl Pool {
+    pub fn new(arguments: Vec<OsString>) -> io::Result<Self> {
+        // On Linux this still leads to the running version after the file has been replaced.
+        let running = PathBuf::from("/proc/self/exe");
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        Ok(Self {
+            program: if running.exists() { running } else { std::env::current_exe()? },
+            arguments,
+            idle: Mutex::default(),
+            turns: Semaphore::new((cores * TURNS_PER_CORE).min(MAX_WORKERS / 2)),
+            workers: Semaphore::new(MAX_WORKERS),
+        })
+    }
+
+    /// The error is a fault's reason.
+    pub async fn decide(
+        &self,
+        policy: &Arc<Policy>,
+        registered: Option<&str>,
+        event: &[u8],
+    ) -> Result<Reply, &'static str> {
+        let attempt = async {
+            let (turn, _place) = (self.turns.acquire().await, self.workers.acquire().await);
+            let mut exchange = pin!(async {
+                let mut worker = self.take()?;
+                let reply = worker.exchange(policy, registered, event).await?;
+                self.idle().push(worker);
+                io::Result::Ok(reply)
+            });
+            if let Ok(reply) = timeout(TURN, &mut exchange).await {
+                return reply;
+            }
+            drop(turn);
+            exchange.await
+        };
+        // Dropping an unfinished exchange kills its worker.
+        timeout(DEADLINE, attempt).await.map_err(|_| TOO_SLOW)?.map_err(|_| CRASHED)
+    }
+
+    fn take(&self) -> io::Result<Worker> {
+        loop {
+            let Some(mut worker) = self.idle().pop() else { break };
+            if worker.process.try_wait()?.is_none() {
+                return Ok(worker);
+            }
+        }
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
+        let mut process = command.spawn()?;
+        let (jobs, replies) = process.stdin.take().zip(process.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Worker { process, jobs: BufWriter::new(jobs), replies: BufReader::new(replies), policy: Weak::new() })
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+struct Worker {
+    process: Child,
+    jobs: BufWriter<ChildStdin>,
+    replies: BufReader<ChildStdout>,
+    /// The one that it was last sent.
+    policy: Weak<Policy>,
+}
+
+impl Worker {
+    /// The other side of [`super::worker::run`].
+    async fn exchange(&mut self, policy: &Arc<Policy>, registered: Option<&str>, event: &[u8]) -> io::Result<Reply> {
+        let known = std::mem::replace(&mut self.policy, Arc::downgrade(policy)).ptr_eq(&self.policy);
+        for part in [if known { &[][..] } else { &policy.json }, registered.unwrap_or_default().as_bytes(), event] {
+            self.jobs.write_u64(part.len() as u64).await?;
+            self.jobs.write_all(part).await?;
+        }
+        self.jobs.flush().await?;
+        Ok(Reply { failed: self.part().await? != [0], answer: self.part().await?, record: self.part().await? })
+    }
+
+    async fn part(&mut self) -> io::Result<Vec<u8>> {
+        let mut part = vec![0; usize::try_from(self.replies.read_u64().await?).map_err(io::Error::other)?];
+        self.replies.read_exact(&mut part).await?;
+        Ok(part)
+    }
+}
