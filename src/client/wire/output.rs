@@ -55,15 +55,20 @@ pub fn edit_visible_text(response: &mut Value, edit: &mut impl FnMut(&mut String
         Value::Array(items) => items.iter_mut().for_each(|item| edit_visible_text(item, edit)),
         Value::Object(fields) => {
             let media = is_media(fields);
-            for (key, value) in fields {
+            for (mut key, mut value) in std::mem::take(fields) {
                 let opaque = match (key.as_str(), value.as_str()) {
                     ("type", Some(tag)) => SHAPE_TAGS.contains(&tag),
                     ("data" | "base64", Some(_)) => media,
                     _ => false,
                 };
                 if !opaque {
-                    edit_visible_text(value, edit);
+                    edit_visible_text(&mut value, edit);
                 }
+                // A field's name is part of the shape; any other key is data.
+                if !is_field_name(&key) {
+                    edit(&mut key);
+                }
+                fields.insert(key, value);
             }
         }
         Value::Null | Value::Bool(_) | Value::Number(_) => {}
@@ -76,4 +81,11 @@ const SHAPE_TAGS: [&str; 8] = ["text", "image", "base64", "notebook", "pdf", "pa
 fn is_media(fields: &Map<String, Value>) -> bool {
     matches!(fields.get("type").and_then(Value::as_str), Some("base64" | "image"))
         || fields.contains_key("originalSize")
+}
+
+/// `stdout`, `numLines`, `mime_type`, `base64`.
+fn is_field_name(key: &str) -> bool {
+    let letters = key.trim_end_matches("64");
+    letters.starts_with(|c: char| c.is_ascii_lowercase())
+        && letters.chars().all(|c| c.is_ascii_alphabetic() || c == '_')
 }

@@ -157,3 +157,31 @@ fn json_line_in<'b>(buffer: &'b mut [u8], value: &impl Serialize) -> Option<&'b 
     let length = usize::try_from(cursor.position()).ok()?;
     buffer.get(..length)
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::hint::black_box;
+    use std::process::Command;
+
+    fn overflow(depth: u64) -> u64 {
+        if black_box(true) { overflow(black_box([depth; 64])[0]) + 1 } else { 0 }
+    }
+
+    /// No known input does either, so the test runs itself again as a hook that does.
+    #[test]
+    fn a_panic_or_an_overflow_denies_a_call_and_lets_a_stop_through() {
+        if let (Ok(event), Ok(accident)) = (std::env::var("TEST_EVENT"), std::env::var("TEST_ACCIDENT")) {
+            super::begin(Some(&event));
+            panic!("{}", if accident == "overflow" { overflow(0) } else { 0 });
+        }
+        for accident in ["panic", "overflow"] {
+            for (event, code, ending) in [("PreToolUse", 2, "unavailable: the hook crashed\"}}\n"), ("Stop", 1, "{}\n")]
+            {
+                let mut again = Command::new(std::env::current_exe().unwrap());
+                again.arg("a_panic_or_an_overflow").env("TEST_EVENT", event).env("TEST_ACCIDENT", accident);
+                let output = again.output().unwrap();
+                assert!(output.status.code() == Some(code) && output.stdout.ends_with(ending.as_bytes()), "{output:?}");
+            }
+        }
+    }
+}

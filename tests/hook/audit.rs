@@ -1,0 +1,144 @@
+//! The decision log.
+
+use std::collections::BTreeSet;
+use std::{fs, thread};
+
+use pepc::pep::audit::{KEPT_FILES, MAX_LOG_BYTES, Record};
+use serde_json::{Value, json};
+
+use crate::support::{Run, Scratch};
+use crate::{KEY, LOG, POLICY, TABLE, answer, bash, event, hook, hook_command, permission, records};
+
+const WITH_CONTENT: &str = r#"audit content=#true path="~/decisions.log" ignore="content-capture""#;
+
+/// The log after one event of each kind, less the fields that never vary.
+fn log_of_a_session(policy: &str, log: &str) -> String {
+    let repo = Scratch::built(&format!("{POLICY}\n{policy}"));
+    for command in ["git status", "git push", "git push --tags", "git reset", "private-word", "git $private"] {
+        hook(&repo, &bash(command));
+    }
+    hook(&repo, &event("PostToolUse", json!({ "tool_response": KEY })));
+    hook(&repo, &event("UserPromptSubmit", json!({ "prompt": "private" })));
+    Run::of(&mut hook_command(&repo, Some("PreToolUse")), "private");
+
+    let schema = jsonschema::validator_for(schemars::schema_for!(Record).as_value()).unwrap();
+    let table = repo.read_json(TABLE);
+    let brief = |mut record: Value| {
+        schema.validate(&record).unwrap();
+        let mut take = |name| record.as_object_mut().unwrap().remove(name).unwrap();
+        take("time").as_str().unwrap().parse::<jiff::Timestamp>().unwrap();
+        assert_eq!([take("digest"), take("profile")], [table["digest"].clone(), json!("default")]);
+        take("session_id");
+        format!("{record}\n")
+    };
+    records(&repo, log).into_iter().map(brief).collect()
+}
+
+#[test]
+fn each_event_is_one_line_with_no_content() {
+    let log = log_of_a_session(r#"deny "tags" mode=monitor { run "git push --tags"; }"#, LOG);
+    assert!(!log.contains("private") && !log.contains(KEY) && !log.contains("/repo"));
+    insta::assert_snapshot!(log);
+}
+
+#[test]
+fn content_is_kept_on_request_but_never_output() {
+    let log = log_of_a_session(WITH_CONTENT, "home/decisions.log");
+    assert!(!log.contains(KEY));
+    let first: Value = serde_json::from_str(log.lines().next().unwrap()).unwrap();
+    assert_eq!(
+        json!([first["tool_name"], first["tool_input"], first["cwd"]]),
+        json!(["Bash", { "command": "git status" }, "/repo"])
+    );
+    assert!(log.contains(r#""prompt":"private""#));
+}
+
+#[test]
+fn monitor_mode_records_what_it_would_have_done() {
+    let repo = Scratch::built(&POLICY.replace("default=deny", "mode=monitor"));
+    for input in
+        [bash("git reset"), event("ConfigChange", json!({})), event("PostToolUse", json!({ "tool_response": KEY }))]
+    {
+        hook(&repo, &input);
+    }
+    let brief = |record: &Value| json!([record["verdict"], record["rule"], record["enforced"], record["would_redact"]]);
+    assert_eq!(
+        records(&repo, LOG).iter().map(brief).collect::<Value>(),
+        json!([["deny", "resets", false, null], ["deny", null, false, null], ["default", null, false, ["aws-keys"]]])
+    );
+}
+
+#[test]
+fn the_log_follows_the_state_folder_and_can_be_turned_off() {
+    let repo = Scratch::built(POLICY);
+    Run::of(hook_command(&repo, None).env("XDG_STATE_HOME", repo.path("state")), bash("git status").to_string());
+    assert_eq!(records(&repo, "state/pepc/audit.jsonl").len(), 1);
+
+    let repo = Scratch::built("audit #false");
+    hook(&repo, &bash("git status"));
+    assert!(!repo.path("home").exists());
+}
+
+#[test]
+fn fifty_hooks_at_once_write_whole_lines_across_a_rotation() {
+    let repo = Scratch::built(&format!("{POLICY}\n{WITH_CONTENT}"));
+    let name = |number: usize| format!("home/decisions.log.{number}");
+    let filler = format!("{}\n", json!("x".repeat(MAX_LOG_BYTES as usize - 200_000)));
+    repo.write("home/decisions.log", filler);
+    for number in 1..=KEPT_FILES {
+        repo.write(&name(number), number.to_string());
+    }
+    thread::scope(|scope| {
+        for id in 0..50 {
+            let input = json!({ "tool_use_id": id.to_string(), "tool_input": { "text": "y".repeat(20_000) } });
+            let repo = &repo;
+            scope.spawn(move || hook(repo, &event("PermissionDenied", input)));
+        }
+    });
+    let all = [records(&repo, &name(1)).split_off(1), records(&repo, "home/decisions.log")].concat();
+    let ids: BTreeSet<_> = all.iter().map(|record| record["tool_use_id"].as_str().unwrap()).collect();
+    assert_eq!((all.len(), ids.len()), (50, 50));
+    assert_eq!(repo.read(&name(KEPT_FILES)), (KEPT_FILES - 1).to_string(), "it was rotated exactly once");
+    assert!(!repo.path(&name(KEPT_FILES + 1)).exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn only_the_user_can_read_the_log() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let repo = Scratch::built(POLICY);
+    for _ in ["created", "made private again"] {
+        hook(&repo, &bash("git status"));
+        assert_eq!(fs::metadata(repo.path(LOG)).unwrap().permissions().mode() & 0o777, 0o600);
+        fs::set_permissions(repo.path(LOG), PermissionsExt::from_mode(0o644)).unwrap();
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn nothing_at_the_log_s_path_changes_a_verdict_or_is_written_through() {
+    for obstacle in ["mkfifo $LOG", "mkdir $LOG", "ln -s $PWD/other $LOG", "ln other $LOG", "rm -r home; : > home"] {
+        let repo = Scratch::built(POLICY);
+        repo.write("other", "untouched").write(LOG, "");
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-ec", &format!("rm $LOG; {obstacle}")]).env("LOG", LOG).current_dir(repo.path(""));
+        assert!(shell.status().unwrap().success());
+        assert_eq!(permission(&answer(&repo, &bash("git status"))), "neutral", "{obstacle}");
+        assert_eq!(permission(&answer(&repo, &bash("git reset"))), "deny", "{obstacle}");
+        assert_eq!(repo.read("other"), "untouched");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_changes_no_verdict_and_leaves_no_half_line() {
+    let repo = Scratch::built(POLICY);
+    for blocks in ["0", "1", "1", "1", "unlimited"] {
+        let mut limited = std::process::Command::new("sh");
+        limited.args(["-c", r#"ulimit -f $2; exec "$0" hook --table "$1""#, crate::support::PEPC]);
+        limited.arg(repo.path(TABLE)).arg(blocks).env_clear().env("HOME", repo.path("home"));
+        assert_eq!(Run::of(&mut limited, bash("git status").to_string()).exits(0).json(), json!({}));
+    }
+    assert_eq!(records(&repo, LOG).len(), 2, "one line fits in a block");
+}
