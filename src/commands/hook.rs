@@ -36,8 +36,9 @@ pub fn run(args: Args) -> Result<Status, Failure> {
 
 /// Runs the hook, and does not return, if the command line is for it. Every tool call comes this way, so
 /// the spelling that `build` registers skips the argument parser, which would add a third to the time.
-pub fn intercept(arguments: &[OsString]) {
-    let [_, command, options @ ..] = arguments else { return };
+pub fn intercept() {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let [_, command, options @ ..] = arguments.as_slice() else { return };
     if command != "hook" {
         return;
     }

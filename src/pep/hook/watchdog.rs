@@ -1,6 +1,7 @@
 //! Turns a panic, a crash or the deadline into an answer. A hook that merely dies lets the call run,
 //! unless the client is new enough to honour `onFailure`.
 
+use std::io::Write;
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -16,7 +17,13 @@ static ON_FAULT: OnceLock<fn(&'static str) -> !> = OnceLock::new();
 /// `on_fault` may run in a signal handler, and again if it is itself cut short.
 pub fn arm(on_fault: fn(&'static str) -> !) {
     ON_FAULT.get_or_init(|| on_fault);
-    std::panic::set_hook(Box::new(|_| raise(CRASHED)));
+    std::panic::set_hook(Box::new(|panic| {
+        // The message could quote the call.
+        if let Some(location) = panic.location() {
+            let _ = writeln!(stderr(), "pepc: a bug at {location}; please report it");
+        }
+        raise(CRASHED);
+    }));
     system::arm();
 }
 
@@ -41,25 +48,31 @@ mod system {
     const SIGNAL_STACK_BYTES: usize = 256 << 10;
     static mut SIGNAL_STACK: [u8; SIGNAL_STACK_BYTES] = [0; SIGNAL_STACK_BYTES];
 
-    /// The deadline, an overflow (a bus error on macOS), a failed allocation, and a log past `ulimit -f`.
-    const SIGNALS: [libc::c_int; 5] = [libc::SIGALRM, libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGXFSZ];
+    /// The deadline, an overflow (a bus error on macOS) and a failed allocation.
+    const HANDLED: [libc::c_int; 4] = [libc::SIGALRM, libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT];
+    /// A closed pipe and a log past `ulimit -f` are then plain write errors.
+    const BLOCKED: [libc::c_int; 2] = [libc::SIGPIPE, libc::SIGXFSZ];
 
     pub fn arm() {
         let time = |span: Duration| libc::timeval { tv_sec: span.as_secs() as _, tv_usec: span.subsec_micros() as _ };
         let timer = libc::itimerval { it_value: time(DEADLINE), it_interval: time(GRACE) };
         let stack = libc::stack_t { ss_sp: (&raw mut SIGNAL_STACK).cast(), ss_flags: 0, ss_size: SIGNAL_STACK_BYTES };
-        // SAFETY: the structures are valid (all zeros is a valid `sigaction`), only the kernel uses the
+        // SAFETY: the structures are valid (all zeros is an empty action or set), only the kernel uses the
         // static stack, and the handler is async-signal-safe and never returns.
         unsafe {
             let mut action: libc::sigaction = mem::zeroed();
             action.sa_sigaction = on_signal as extern "C" fn(libc::c_int) as usize;
             action.sa_flags = libc::SA_ONSTACK | libc::SA_NODEFER;
             libc::sigaltstack(&stack, ptr::null_mut());
-            for signal in SIGNALS {
+            for signal in HANDLED {
                 libc::sigaction(signal, &action, ptr::null_mut());
             }
-            // The mask is inherited, and could hold the timer back.
-            libc::sigprocmask(libc::SIG_SETMASK, &action.sa_mask, ptr::null_mut());
+            // This replaces the inherited mask, which could hold the timer back.
+            let mut mask: libc::sigset_t = mem::zeroed();
+            for signal in BLOCKED {
+                libc::sigaddset(&mut mask, signal);
+            }
+            libc::sigprocmask(libc::SIG_SETMASK, &mask, ptr::null_mut());
             libc::setitimer(libc::ITIMER_REAL, &timer, ptr::null_mut());
         }
     }
