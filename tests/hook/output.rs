@@ -29,7 +29,7 @@ fn each_shape_keeps_everything_but_the_secret() {
     for ((tool, response), (_, expected)) in shapes(KEY).iter().zip(shapes(GONE)) {
         assert_eq!(rewritten(&repo, tool, response), expected);
     }
-    for (tool, response) in shapes("AKIATOOSHORT") {
+    for (tool, response) in shapes("AKIA-not-a-key") {
         assert_eq!(
             answer(&repo, &event("PostToolUse", json!({ "tool_name": tool, "tool_response": response }))),
             json!({})

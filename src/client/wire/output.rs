@@ -49,10 +49,13 @@ impl<'a> Output<'a> {
 
 /// Calls `edit` on each string of a `tool_response` but the tags that give it its shape and encoded media,
 /// where a chance match would only corrupt the file. The JSON reader has bounded the depth.
-pub fn edit_visible_text(response: &mut Value, edit: &mut impl FnMut(&mut String)) {
+pub fn edit_visible_text<E>(
+    response: &mut Value,
+    edit: &mut impl FnMut(&mut String) -> Result<(), E>,
+) -> Result<(), E> {
     match response {
-        Value::String(text) => edit(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| edit_visible_text(item, edit)),
+        Value::String(text) => edit(text)?,
+        Value::Array(items) => items.iter_mut().try_for_each(|item| edit_visible_text(item, edit))?,
         Value::Object(fields) => {
             let media = is_media(fields);
             for (mut key, mut value) in std::mem::take(fields) {
@@ -62,17 +65,18 @@ pub fn edit_visible_text(response: &mut Value, edit: &mut impl FnMut(&mut String
                     _ => false,
                 };
                 if !opaque {
-                    edit_visible_text(&mut value, edit);
+                    edit_visible_text(&mut value, edit)?;
                 }
                 // A field's name is part of the shape; any other key is data.
                 if !is_field_name(&key) {
-                    edit(&mut key);
+                    edit(&mut key)?;
                 }
                 fields.insert(key, value);
             }
         }
         Value::Null | Value::Bool(_) | Value::Number(_) => {}
     }
+    Ok(())
 }
 
 const SHAPE_TAGS: [&str; 8] = ["text", "image", "base64", "notebook", "pdf", "parts", "create", "update"];

@@ -8,7 +8,7 @@ use std::ops::Range;
 use jiff::civil::Date;
 use serde_json::Value;
 
-use super::regexes;
+use super::regexes::LazyRegex;
 use crate::client::wire::{Input, edit_visible_text};
 use crate::decide::Undecidable;
 use crate::table::Table;
@@ -28,7 +28,7 @@ pub fn apply<'t>(table: &'t Table, input: &Input, today: Date) -> Result<Redacte
     for redaction in table.on(input.name()).flat_map(|policy| &policy.redactions) {
         if !redaction.waiver.as_ref().is_some_and(|waiver| waiver.applies_on(today)) {
             let enforced = table.mode.enforces() && redaction.mode.enforces();
-            searches.push((redaction.id.as_str(), enforced, regexes::cached(&redaction.regex, &redaction.id)?));
+            searches.push((redaction.id.as_str(), enforced, LazyRegex::cached(&redaction.regex)));
         }
     }
     let mut redacted = Redacted::default();
@@ -41,6 +41,7 @@ pub fn apply<'t>(table: &'t Table, input: &Input, today: Date) -> Result<Redacte
     edit_visible_text(&mut output, &mut |text| {
         let mut secrets = Vec::new();
         for (id, enforced, regex) in &searches {
+            let Some(regex) = regex.for_text(text, id)? else { continue };
             let mut found = regex.find_iter(text).filter(|found| !found.is_empty()).peekable();
             let ids = if *enforced { &mut redacted.enforced } else { &mut redacted.monitored };
             if found.peek().is_some() && !ids.contains(id) {
@@ -53,7 +54,8 @@ pub fn apply<'t>(table: &'t Table, input: &Input, today: Date) -> Result<Redacte
         if !secrets.is_empty() {
             *text = replace(text, secrets);
         }
-    });
+        Ok(())
+    })?;
     redacted.output = (!redacted.enforced.is_empty()).then_some(output);
     Ok(redacted)
 }

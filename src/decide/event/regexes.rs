@@ -1,15 +1,21 @@
-//! The regexes of `field` and `redact`, compiled when an event first needs them.
+//! The regexes of `field` and `redact`.
+//!
+//! Compiling one takes longer than all the rest of a hook's run, and most text holds no secret. So a regex
+//! is compiled only for text that contains one of the literals with which its matches must begin.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use regex::{Regex, RegexBuilder};
+use regex_syntax::hir::literal::{Extractor, Seq};
 use rustc_hash::FxHashMap;
 
 use crate::decide::Undecidable;
 
 /// The largest compiled regex.
 const MAX_REGEX_BYTES: usize = 10 << 20;
+/// In longer text, a pass for each literal costs more than compiling.
+const MAX_SCREENED_BYTES: usize = 256 << 10;
 /// Past this the cache starts afresh, so a server that reloads tables for years does not grow.
 const MAX_CACHED: usize = 1024;
 
@@ -18,18 +24,67 @@ pub fn compile(pattern: &str) -> Result<Regex, regex::Error> {
     RegexBuilder::new(pattern).size_limit(MAX_REGEX_BYTES).build()
 }
 
-pub fn cached(pattern: &str, owner: &str) -> Result<Rc<Regex>, Undecidable> {
-    thread_local! {
-        static CACHE: RefCell<FxHashMap<String, Rc<Regex>>> = RefCell::default();
+pub struct LazyRegex {
+    pattern: String,
+    beginnings: Seq,
+    compiled: OnceCell<Option<Regex>>,
+}
+
+impl LazyRegex {
+    pub fn cached(pattern: &str) -> Rc<Self> {
+        thread_local! {
+            static CACHE: RefCell<FxHashMap<String, Rc<LazyRegex>>> = RefCell::default();
+        }
+        CACHE.with_borrow_mut(|cache| {
+            if cache.len() == MAX_CACHED {
+                cache.clear();
+            }
+            Rc::clone(cache.entry(pattern.to_owned()).or_insert_with(|| Rc::new(Self::new(pattern))))
+        })
     }
-    CACHE.with_borrow_mut(|cache| {
-        if let Some(regex) = cache.get(pattern) {
-            return Ok(Rc::clone(regex));
+
+    fn new(pattern: &str) -> Self {
+        let extract = |hir| Extractor::new().limit_class(6).limit_total(64).extract(&hir);
+        let beginnings = regex_syntax::parse(pattern).map_or_else(|_| Seq::infinite(), extract);
+        Self { pattern: pattern.to_owned(), beginnings, compiled: OnceCell::new() }
+    }
+
+    /// The regex, unless it certainly has no match in `text`. `owner` is its rule's id.
+    pub fn for_text(&self, text: &str, owner: &str) -> Result<Option<&Regex>, Undecidable> {
+        if self.compiled.get().is_none()
+            && text.len() <= MAX_SCREENED_BYTES
+            && let Some(beginnings) = self.beginnings.literals()
+            && beginnings.iter().all(|literal| memchr::memmem::find(text.as_bytes(), literal.as_bytes()).is_none())
+        {
+            return Ok(None);
         }
-        let regex = compile(pattern).map_err(|_| Undecidable(format!("the regex of `{owner}` does not compile")))?;
-        if cache.len() == MAX_CACHED {
-            cache.clear();
+        match self.compiled.get_or_init(|| compile(&self.pattern).ok()) {
+            Some(regex) => Ok(Some(regex)),
+            None => Err(Undecidable(format!("the regex of `{owner}` does not compile"))),
         }
-        Ok(Rc::clone(cache.entry(pattern.to_owned()).or_insert(Rc::new(regex))))
-    })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn screening_never_hides_a_match() {
+        let parts = ["a", "b", "é", "K", "[ab]", "[^a]", ".", r"\b", "^", "$", "|", "?", "*", "{2}", "(?i)", "(a|bé)"];
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut screened_out, mut matched) = (0, 0);
+        for _ in 0..500 {
+            let pattern: String = (0..random.usize(1..6)).filter_map(|_| random.choice(parts)).collect();
+            let Ok(regex) = compile(&pattern) else { continue };
+            let text: String = (0..random.usize(..6))
+                .filter_map(|_| random.choice(['a', 'B', 'b', 'É', 'é', 'k', '\u{212a}', ' ']))
+                .collect();
+            let passed = LazyRegex::new(&pattern).for_text(&text, "").unwrap().is_some();
+            assert!(passed || !regex.is_match(&text), "{pattern:?} in {text:?}");
+            screened_out += usize::from(!passed);
+            matched += usize::from(regex.is_match(&text));
+        }
+        assert!(screened_out > 50 && matched > 50, "{screened_out} {matched}");
+    }
 }

@@ -1,9 +1,8 @@
 //! Whether a rule under `on` matches an event.
 
-use regex::Regex;
 use serde_json::Value;
 
-use super::regexes;
+use super::regexes::LazyRegex;
 use crate::client::wire::Input;
 use crate::client::{Effect, Place};
 use crate::decide::{Undecidable, rule_matches};
@@ -54,8 +53,9 @@ fn any_field(rule: &Rule, targets: &[Target], input: &Input) -> Result<bool, Und
     for target in targets {
         let Target::Field { name, regex } = target else { continue };
         let mut path = name.split('.');
-        if let Some(value) = path.next().and_then(|top| input.field(top))
-            && holds_match(value, path, &*regexes::cached(regex, &rule.id)?)
+        let Some(value) = path.next().and_then(|top| input.field(top)) else { continue };
+        let regex = LazyRegex::cached(regex);
+        if any_text(value, path, &|text| Ok(regex.for_text(text, &rule.id)?.is_some_and(|regex| regex.is_match(text))))?
         {
             return Ok(true);
         }
@@ -63,16 +63,22 @@ fn any_field(rule: &Rule, targets: &[Target], input: &Input) -> Result<bool, Und
     Ok(false)
 }
 
-/// Follows `path` through every item of a list, then searches everything at its end.
+type Found = Result<bool, Undecidable>;
+
+/// Follows `path` through every item of a list, then tests everything at its end.
 /// The JSON reader has bounded the depth.
-fn holds_match(value: &Value, path: std::str::Split<'_, char>, regex: &Regex) -> bool {
+fn any_text(value: &Value, path: std::str::Split<'_, char>, test: &impl Fn(&str) -> Found) -> Found {
+    let any = |values: &mut dyn Iterator<Item = &Value>| {
+        values.map(|value| any_text(value, path.clone(), test)).find(|found| !matches!(found, Ok(false)))
+    };
     let mut rest = path.clone();
-    match (value, rest.next()) {
-        (Value::Array(items), _) => items.iter().any(|item| holds_match(item, path.clone(), regex)),
-        (Value::Object(fields), Some(key)) => fields.get(key).is_some_and(|field| holds_match(field, rest, regex)),
-        (Value::Object(fields), None) => fields.values().any(|field| holds_match(field, rest.clone(), regex)),
-        (Value::String(text), None) => regex.is_match(text),
-        (Value::Bool(_) | Value::Number(_), None) => regex.is_match(&value.to_string()),
-        (Value::Null, _) | (_, Some(_)) => false,
-    }
+    let found = match (value, rest.next()) {
+        (Value::Array(items), _) => any(&mut items.iter()),
+        (Value::Object(fields), Some(key)) => fields.get(key).map(|field| any_text(field, rest, test)),
+        (Value::Object(fields), None) => any(&mut fields.values()),
+        (Value::String(text), None) => Some(test(text)),
+        (Value::Bool(_) | Value::Number(_), None) => Some(test(&value.to_string())),
+        (Value::Null, _) | (_, Some(_)) => None,
+    };
+    found.unwrap_or(Ok(false))
 }
