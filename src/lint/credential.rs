@@ -144,7 +144,7 @@ fn in_url(text: &str, word: &Range<usize>) -> Option<Credential> {
     is_real.then_some(Credential { range: start..start + password.len(), kind: "a password" })
 }
 
-/// `NAME=value`, `Name: value`, `"name": "value"`, `name "value"` or `--name value`.
+/// `NAME=value`, `Name: value`, `"name": "value"`, `name "value"`, `--name value` or `"--name", "value"`.
 fn assigned(text: &str, word: &Range<usize>) -> Option<Credential> {
     let name = &text[word.clone()];
     if !is_secret_name(name) {
@@ -152,10 +152,15 @@ fn assigned(text: &str, word: &Range<usize>) -> Option<Credential> {
     }
     let after_name = &text[word.end..];
     let after_quote = after_name.trim_start_matches(['\\', '"']).trim_start();
-    let after_sign = after_quote.strip_prefix([':', '=']);
+    let after_sign = after_quote.strip_prefix(if name.starts_with("--") { [',', '='] } else { [':', '='] });
     let rest = after_sign.unwrap_or(after_quote).trim_start();
     let quoted = rest.trim_start_matches(['\\', '#']).strip_prefix(['"', '\'']);
-    let start = text.len() - quoted.unwrap_or(rest).len();
+    let mut start = text.len() - quoted.unwrap_or(rest).len();
+    if quoted.is_none() && name.eq_ignore_ascii_case("authorization") {
+        // The header's first word names a scheme, such as `Bearer` or `Api-Token`.
+        let scheme_end = end_of(text, start, |c| c.is_ascii_alphabetic() || c == '-');
+        start = if text[scheme_end..].starts_with(' ') { scheme_end + 1 } else { start };
+    }
     let end = match quoted {
         Some(_) => closing_quote(text, start, rest.starts_with('\\')),
         None => end_of(text, start, is_bare_value_char),
@@ -187,8 +192,9 @@ fn is_secret_name(name: &str) -> bool {
 }
 
 fn is_literal(value: &str) -> bool {
-    let is_switch = ["disable", "disabled", "enabled", "required", "unused"].contains(&value);
-    value.len() >= MIN_SECRET_CHARS && !is_switch && !is_reference(value) && !is_stand_in(value)
+    let is_word = value.len() < 16 && value.bytes().all(|b| b.is_ascii_lowercase() || b == b'-');
+    let is_count = value.len() < 10 && value.bytes().all(|b| b.is_ascii_digit());
+    value.len() >= MIN_SECRET_CHARS && !is_word && !is_count && !is_reference(value) && !is_stand_in(value)
 }
 
 /// A variable, a command's output, a template, a file, a vault entry or a pattern.

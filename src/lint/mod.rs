@@ -2,6 +2,7 @@
 
 mod coverage;
 pub mod credential;
+pub mod grants;
 mod policy;
 mod rules;
 mod settings;

@@ -4,8 +4,17 @@ pub mod build;
 pub mod diff;
 mod excerpt;
 pub mod explain;
+mod findings;
+mod github;
 mod human;
+pub mod lints;
+mod sarif;
 mod secrecy;
+mod summary;
 pub mod test;
 
+pub use findings::Findings;
+pub use github::github;
 pub use human::human;
+pub use sarif::sarif;
+pub use summary::{repairs, summary};

@@ -92,6 +92,12 @@ pub fn shapes_at(path: &[&str]) -> Vec<&'static Shape> {
     })
 }
 
+/// The field at `path`, in the first alternative that has one.
+pub fn field_at(path: &[&str]) -> Option<&'static Field> {
+    let (key, parent) = path.split_last()?;
+    shapes_at(parent).into_iter().find_map(|shape| shape.fields()?.get(*key))
+}
+
 /// Every path at which a setting named `key` stands, going through objects only.
 pub fn paths_of(key: &str) -> Vec<Vec<&'static str>> {
     fn search(shape: &'static Shape, key: &str, path: &mut Vec<&'static str>, found: &mut Vec<Vec<&'static str>>) {
@@ -107,6 +113,21 @@ pub fn paths_of(key: &str) -> Vec<Vec<&'static str>> {
     let mut found = Vec::new();
     search(catalog(), key, &mut Vec::new(), &mut found);
     found
+}
+
+impl Field {
+    /// What the client makes of the `invalid` value in managed settings; `None` if it drops it.
+    pub fn reading_of(&self, invalid: &Node) -> Option<serde_json::Value> {
+        let fallback = self.fallback.as_ref()?;
+        match &invalid.value {
+            Value::Null if !fallback.is_array() => None,
+            Value::Bool(false) if fallback == "disable" => None,
+            Value::String(text) if fallback.is_boolean() && text.parse::<bool>().is_ok() => {
+                Some((text == "true").into())
+            }
+            _ => Some(fallback.clone()),
+        }
+    }
 }
 
 impl Shape {

@@ -1,16 +1,18 @@
 //! The client's settings: which keys exist, what they take, where they count and how files merge.
 
 mod catalog;
+pub mod hooks;
 mod inspect;
 mod merge;
 mod schema;
 
-pub use catalog::{Bounds, Field, Fields, ITEM, Shape, Tier, catalog, paths_of, shapes_at};
+pub use catalog::{Bounds, Field, Fields, ITEM, Shape, Tier, catalog, field_at, paths_of, shapes_at};
 pub use inspect::{Fault, FaultKind, inspect};
 pub use merge::merge;
 pub use schema::json_schema;
 
 use super::Version;
+use crate::source::Node;
 
 /// Whose file a setting stands in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::Display)]
@@ -32,6 +34,16 @@ pub fn takes_only_list(path: &[&str]) -> bool {
 /// Whether the setting at `path` takes an object and nothing else.
 pub fn takes_only_object(path: &[&str]) -> bool {
     takes_only(path, |shape| matches!(shape, Shape::Object(_) | Shape::Map(_)))
+}
+
+/// The value that the client ends up with for the single-valued setting at `path`. In managed
+/// settings an invalid value of a lock is not dropped, but replaced: see [`Field::reading_of`].
+pub fn in_force(settings: &Node, path: &[&str], scope: Scope) -> Option<serde_json::Value> {
+    let (node, field) = (settings.at(path)?, field_at(path)?);
+    if field.shape.admits(node) {
+        return Some(node.to_json());
+    }
+    field.reading_of(node).filter(|_| scope == Scope::Managed)
 }
 
 /// The release that `requiredMinimumVersion` or `requiredMaximumVersion` names. The client also takes

@@ -1,0 +1,131 @@
+//! `--fix`: repairs are tried on a draft in memory, and only a draft that passes its checks is saved.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use super::unit::{Kind, Review, Unit, is_same_file};
+use crate::client::settings::Scope;
+use crate::host::{Failure, files};
+use crate::lint::grants;
+use crate::source::{Code, Diagnostic, Edit, Source};
+
+/// One repair may uncover another, so repairs are made in rounds.
+const MAX_ROUNDS: usize = 10;
+/// The most drafts that one round reviews while it looks for the repairs at fault.
+const MAX_TRIALS: usize = 64;
+
+/// The new bytes of each changed file, by its real path.
+#[derive(Clone, Default)]
+struct Draft(BTreeMap<PathBuf, Vec<u8>>);
+
+/// Makes every safe repair, and gives the findings that are thereby gone.
+pub fn repair(unit: &Unit) -> Result<Vec<Diagnostic>, Failure> {
+    let (mut draft, mut repaired) = (Draft::default(), Vec::new());
+    for _ in 0..MAX_ROUNDS {
+        let before = unit.review(&|path| draft.read(path))?;
+        let safe = safe_repairs(unit, &draft, &before)?;
+        if safe.is_empty() {
+            break;
+        }
+        draft = draft.with(&safe)?;
+        repaired.extend(safe.into_iter().cloned());
+    }
+    for (path, bytes) in &draft.0 {
+        files::rewrite(path, bytes).map_err(Failure::io("write", path))?;
+    }
+    Ok(repaired)
+}
+
+/// Tries all repairs together, and halves a batch that fails until the unsafe ones are left out.
+fn safe_repairs<'a>(unit: &Unit, draft: &Draft, before: &'a Review) -> Result<Vec<&'a Diagnostic>, Failure> {
+    let candidates = candidates(unit, &before.findings);
+    let (mut safe, mut batches) = (Vec::new(), vec![&candidates[..]]);
+    for _ in 0..MAX_TRIALS {
+        let Some(batch) = batches.pop().filter(|batch| !batch.is_empty()) else { break };
+        let tried = [&safe, batch].concat();
+        let trial = draft.with(&tried)?;
+        if is_sound(unit, before, &unit.review(&|path| trial.read(path))?) {
+            safe = tried;
+        } else if batch.len() > 1 {
+            let (first, second) = batch.split_at(batch.len() / 2);
+            batches.extend([second, first]);
+        }
+    }
+    Ok(safe)
+}
+
+/// The findings whose repairs change only the user's own files, and do not overlap.
+fn candidates<'a>(unit: &Unit, findings: &'a [Diagnostic]) -> Vec<&'a Diagnostic> {
+    let is_editable = |edit: &Edit| {
+        let name = &edit.span.source.name;
+        !name.starts_with("std:") && unit.focus.as_ref().is_none_or(|focus| is_same_file(Path::new(name), focus))
+    };
+    let mut taken: BTreeSet<(&str, usize, usize)> = BTreeSet::new();
+    let mut claim = |edits: &'a [Edit]| {
+        let is_free = |edit: &'a Edit| {
+            let (name, start, end) = edit.span.key();
+            let previous = taken.range(..(name, end.max(start + 1), 0)).next_back();
+            previous.is_none_or(|&(other, from, until)| other != name || (until <= start && from != start))
+        };
+        let is_claimed = edits.iter().all(|edit| is_editable(edit) && is_free(edit));
+        taken.extend(edits.iter().filter(|_| is_claimed).map(|edit| edit.span.key()));
+        is_claimed
+    };
+    findings.iter().filter(|finding| finding.fix.as_ref().is_some_and(|fix| claim(&fix.edits))).collect()
+}
+
+/// Whether the files still have a meaning, and grant nothing new.
+fn is_sound(unit: &Unit, before: &Review, after: &Review) -> bool {
+    let broken = |review: &Review| review.findings.iter().filter(|finding| !finding.code.is_ignorable()).count();
+    let scope = match unit.kind {
+        Kind::Settings(scope) => scope,
+        Kind::Profiles => Scope::Managed,
+    };
+    // The client skips a project or user file that it cannot parse, so mending one brings its grants to life.
+    let is_skipped =
+        |review: &Review| scope != Scope::Managed && review.findings.iter().any(|f| f.code == Code::Syntax);
+    let nothing = serde_json::json!({});
+    let keeps_grants =
+        |(old, new)| !grants::widen(if is_skipped(before) && !is_skipped(after) { &nothing } else { old }, new, scope);
+    broken(after) <= broken(before)
+        && before.results.len() == after.results.len()
+        && !after.results.is_empty()
+        && before.results.iter().zip(&after.results).all(keeps_grants)
+}
+
+impl Draft {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let changed = fs::canonicalize(path).ok().and_then(|real| self.0.get(&real));
+        changed.map_or_else(|| files::read(path), |bytes| Ok(bytes.clone()))
+    }
+
+    /// This draft with the repairs of `findings`, which come from a review of it.
+    fn with(&self, findings: &[&Diagnostic]) -> Result<Self, Failure> {
+        let mut by_file: BTreeMap<&str, (&Arc<Source>, Vec<&Edit>)> = BTreeMap::new();
+        for edit in findings.iter().flat_map(|finding| &finding.fix).flat_map(|fix| &fix.edits) {
+            let source = &edit.span.source;
+            by_file.entry(&source.name).or_insert((source, Vec::new())).1.push(edit);
+        }
+        let mut draft = self.clone();
+        for (name, (source, edits)) in by_file {
+            let real = fs::canonicalize(name).map_err(Failure::io("read", Path::new(name)))?;
+            draft.0.insert(real, source.encode(&edited(&source.text, edits)));
+        }
+        Ok(draft)
+    }
+}
+
+fn edited(text: &str, mut edits: Vec<&Edit>) -> String {
+    edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+    let is_crlf = text.find('\n').is_some_and(|at| text[..at].ends_with('\r'));
+    let (mut result, mut kept_from) = (String::with_capacity(text.len()), 0);
+    for edit in edits {
+        result += &text[kept_from..edit.span.start];
+        let needs_crlf = is_crlf && !edit.replacement.contains('\r');
+        result += &edit.replacement.replace('\n', if needs_crlf { "\r\n" } else { "\n" });
+        kept_from = edit.span.end;
+    }
+    result + &text[kept_from..]
+}

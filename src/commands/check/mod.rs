@@ -1,0 +1,117 @@
+//! `pepc check`.
+
+mod discover;
+mod fix;
+mod unit;
+
+use std::path::PathBuf;
+
+use super::Status;
+use crate::client::settings::Scope;
+use crate::compile;
+use crate::host::terminal::{self, BAD};
+use crate::host::{Failure, files};
+use crate::report::{self, Findings};
+use crate::source::{Diagnostic, Severity, printable};
+
+/// Find what a policy or a settings file gets wrong, or silently fails to do
+///
+/// A PATH is a settings JSON file, a KDL profile or part, or a folder. managed-settings.json is judged
+/// together with its managed-settings.d. A folder is searched for policy repos and settings files.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  pepc check                                   The policy repo around this folder
+  pepc check .claude/settings.json             One project's settings
+  pepc check /etc/claude-code                  A managed file with its drop-ins
+  pepc check ~/src --format json               Every settings file in a tree
+  pepc check --strict --format github          In CI, with annotations
+
+`pepc lints` lists the lints. Exit codes: 0 passed, 1 errors, 2 a wrong call or an unreadable file.")]
+pub struct Args {
+    /// What to check [default: the policy repo around the current folder]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t = Format::Human)]
+    format: Format,
+    /// Whose settings the JSON files are [default: managed, unless the path shows otherwise]
+    #[arg(long, value_enum)]
+    scope: Option<Scope>,
+    /// Apply the repairs that are certain and allow nothing new
+    #[arg(long)]
+    fix: bool,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    /// With source lines and advice
+    Human,
+    /// One object; see `pepc schema`
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+#[derive(Default)]
+struct Outcome {
+    files: usize,
+    findings: Vec<Diagnostic>,
+    repaired: Vec<Diagnostic>,
+    /// Why some path could not be checked. The others still are.
+    obstacles: Vec<String>,
+}
+
+pub fn run(args: Args) -> Result<Status, Failure> {
+    let mut outcome = Outcome::default();
+    for unit in discover::units(&args.paths, args.scope) {
+        match unit.and_then(|unit| outcome.add(&unit, args.fix)) {
+            Ok(()) => {}
+            Err(Failure::Findings(findings)) => outcome.findings.extend(findings),
+            Err(Failure::Usage(obstacle)) => outcome.obstacles.push(obstacle),
+        }
+    }
+    let Outcome { files, findings, repaired, mut obstacles } = outcome;
+    let findings = compile::distinct(findings);
+    if files > 0 || !findings.is_empty() {
+        print(&args, files, &findings, &repaired)?;
+    }
+    if let Some(last) = obstacles.pop() {
+        obstacles.iter().for_each(|obstacle| terminal::warn(&format!("{BAD}error{BAD:#}: {}\n", printable(obstacle))));
+        return Err(Failure::Usage(last));
+    }
+    let failing = if args.strict { Severity::Warning } else { Severity::Error };
+    Ok(Status::failed_if(findings.iter().any(|finding| finding.severity >= failing)))
+}
+
+impl Outcome {
+    fn add(&mut self, unit: &unit::Unit, repairs: bool) -> Result<(), Failure> {
+        if repairs {
+            self.repaired.extend(fix::repair(unit)?);
+        }
+        let review = unit.review(&files::read)?;
+        self.files += review.files;
+        self.findings.extend(review.findings);
+        Ok(())
+    }
+}
+
+fn print(args: &Args, files: usize, findings: &[Diagnostic], repaired: &[Diagnostic]) -> Result<(), Failure> {
+    let repairs = report::repairs(repaired);
+    if args.format == Format::Human {
+        let summary = report::summary(files, findings, !args.fix);
+        return terminal::print(&[report::human(findings), repairs, summary].concat());
+    }
+    terminal::warn(&repairs);
+    let findings = Findings::new(findings);
+    terminal::print_data(&match args.format {
+        Format::Sarif => report::sarif(&findings),
+        Format::Github => report::github(&findings),
+        Format::Json | Format::Human => findings.to_json(),
+    })
+}

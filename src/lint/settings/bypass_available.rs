@@ -1,0 +1,44 @@
+use super::beginning;
+use super::wording::Syntax;
+use crate::client::settings::{Scope, in_force};
+use crate::lint::{Example, Lint, Subject};
+use crate::source::{Code, Diagnostic};
+
+pub const LINT: Lint = Lint {
+    code: Code::BypassAvailable,
+    summary: "Bypass mode left on",
+    explanation: "\
+Anyone can start the client with `--dangerously-skip-permissions`. Deny and ask rules still hold in
+that mode, but every other call runs with no prompt, so an allow list limits nothing. In a project or
+user file this lint finds only a `defaultMode` that starts every session so.",
+    bad: Example::Json(r#"{ "permissions": { "allow": ["Bash(npm test)"] } }"#),
+    good: Example::Json(
+        r#"{ "permissions": { "allow": ["Bash(npm test)"], "disableBypassPermissionsMode": "disable" } }"#,
+    ),
+    check,
+};
+
+const LOCK: [&str; 2] = ["permissions", "disableBypassPermissionsMode"];
+
+fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    if in_force(subject.settings, &LOCK, subject.scope).is_some() {
+        return Vec::new();
+    }
+    let advice = Syntax::of(subject).advise(&LOCK, "disable");
+    let default_mode = subject.settings.at(&["permissions", "defaultMode"]);
+    if let Some(mode) = default_mode.filter(|mode| mode.as_str() == Some("bypassPermissions")) {
+        let message =
+            "this asks for bypass mode, where every call that no rule denies or asks about runs with no prompt";
+        return vec![
+            Diagnostic::new(LINT.code, mode.span.clone(), message).help(format!("choose another mode, and {advice}")),
+        ];
+    }
+    if subject.scope != Scope::Managed {
+        return Vec::new();
+    }
+    let permissions = subject.settings.member("permissions").filter(|_| subject.policy.is_none());
+    let place = permissions.map_or_else(|| beginning(subject), |permissions| permissions.key.span.clone());
+    let message = "bypass mode is available: with `--dangerously-skip-permissions`, whatever is not denied or asked \
+                   about runs with no prompt";
+    vec![Diagnostic::new(LINT.code, place, message).help(advice)]
+}

@@ -1,0 +1,161 @@
+use super::texts::{Role, Text, texts};
+use crate::lint::{Example, Lint, Subject};
+use crate::source::{Code, Diagnostic, Edit, Span};
+
+pub const LINT: Lint = Lint {
+    code: Code::ConfusableText,
+    summary: "An invisible or look-alike character",
+    explanation: "\
+Text pasted from a chat or a document often carries a no-break space, a long dash or curly quotes. A
+rule with one looks right and matches nothing. Invisible characters and letters from another alphabet
+can also hide what a change does from its reviewer.
+
+Accents, other scripts and emoji are fine, and so is typography in text meant for people.",
+    bad: Example::Json(r#"{ "permissions": { "deny": ["Bash(git push –force *)"] } }"#),
+    good: Example::Json(r#"{ "permissions": { "deny": ["Bash(git push --force *)"] } }"#),
+    check,
+};
+
+/// A character that is not what it seems.
+struct Impostor {
+    character: char,
+    /// What a reader takes it for; `None` if it cannot be seen.
+    looks_like: Option<char>,
+}
+
+fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    let is_plain = |text: &&Text<'_>| text.value.bytes().all(|b| matches!(b, b' '..=b'~' | b'\n' | b'\t'));
+    let texts = texts(subject);
+    texts.iter().filter(|text| !is_plain(text)).filter_map(|text| Some(report(text, &impostor(text)?))).collect()
+}
+
+fn report(text: &Text<'_>, impostor: &Impostor) -> Diagnostic {
+    let code = format!("U+{:04X}", u32::from(impostor.character));
+    let effect = match text.role {
+        Role::Restriction | Role::Exact | Role::Command => "this text does not match or mean what it seems to",
+        Role::Prose | Role::Comment => "this text says something else than a reviewer sees",
+    };
+    let (fault, help) = match impostor.looks_like {
+        None => (format!("`{code}` is invisible"), "remove it".into()),
+        Some(' ') => (format!("`{code}` only looks like a space"), "type a plain space".into()),
+        Some('-') => (format!("`{code}` only looks like `-`"), "type the `-` or `--` that it stands for".into()),
+        Some(plain) => (format!("`{code}` only looks like `{plain}`"), format!("type a plain `{plain}`")),
+    };
+    let places = places(&text.span, impostor.character);
+    let place = places.first().unwrap_or(&text.span).clone();
+    let finding = Diagnostic::new(LINT.code, place, format!("{fault}, so {effect}")).label(code).help(help);
+    // A long dash may stand for one hyphen or two, and a straight quote would need an escape.
+    let is_certain = impostor.looks_like.is_none_or(|plain| plain == ' ' || plain.is_ascii_alphanumeric());
+    if text.role != Role::Restriction || !is_certain || places.is_empty() {
+        return finding;
+    }
+    let replacement: String = impostor.looks_like.into_iter().collect();
+    finding.fix(places.into_iter().map(|span| Edit { span, replacement: replacement.clone() }).collect(), true)
+}
+
+/// Where `character` is written in `span`: as itself, or as a JSON or KDL escape.
+fn places(span: &Span, character: char) -> Vec<Span> {
+    let number = u32::from(character);
+    let spellings = [
+        character.to_string(),
+        format!("\\u{number:04x}"),
+        format!("\\u{{{number:x}}}"),
+        format!("\\u{{{number:04x}}}"),
+    ];
+    let written = span.text().to_ascii_lowercase();
+    let mut ranges: Vec<_> = (spellings.iter().flat_map(|spelling| written.match_indices(spelling.as_str())))
+        .map(|(at, found)| (span.start + at, span.start + at + found.len()))
+        .collect();
+    ranges.sort_unstable();
+    ranges.dedup();
+    ranges.into_iter().map(|(start, end)| span.source.span(start..end)).collect()
+}
+
+fn impostor(text: &Text<'_>) -> Option<Impostor> {
+    let characters: Vec<char> = std::iter::once(' ').chain(text.value.chars()).chain([' ']).collect();
+    let mark = characters.windows(3).find_map(|three| mark(three[0], three[1], three[2], text.role));
+    mark.or_else(|| foreign_letter(text))
+}
+
+/// Judges a character that is no letter by its neighbours.
+fn mark(before: char, character: char, after: char, role: Role) -> Option<Impostor> {
+    let is_exact = matches!(role, Role::Restriction | Role::Exact);
+    let amid_ascii = before.is_ascii() && after.is_ascii();
+    let is_read_by_a_program = is_exact || (role == Role::Command && amid_ascii);
+    let starts_an_option = before == ' ' && (after.is_ascii_alphanumeric() || after == '-');
+    let looks_like = match character {
+        '\n' | '\t' | ' '..='~' => return None,
+        '\r' if after == '\n' => return None,
+        '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2064}' | '\u{feff}' => None,
+        // Emoji and some scripts need these, beside their own characters.
+        '\u{ad}'
+        | '\u{34f}'
+        | '\u{61c}'
+        | '\u{115f}'
+        | '\u{1160}'
+        | '\u{180e}'
+        | '\u{200c}'..='\u{200f}'
+        | '\u{2066}'..='\u{2069}'
+        | '\u{3164}'
+        | '\u{fe00}'..='\u{fe0f}'
+        | '\u{ffa0}'
+        | '\u{e0000}'..='\u{e01ef}'
+            if before.is_ascii()
+                && after != '\u{20e3}'
+                && (after.is_ascii() || is_exact || character >= '\u{e0000}') =>
+        {
+            None
+        }
+        // A command may colour what it prints.
+        _ if character.is_control() && !(character == '\u{1b}' && role == Role::Command) => None,
+        _ if character.is_whitespace() && is_read_by_a_program => Some(' '),
+        '\u{2010}'..='\u{2015}' | '\u{2212}'
+            if is_read_by_a_program && (starts_an_option || (is_exact && after != ' ')) =>
+        {
+            Some('-')
+        }
+        '‘' | '’' if is_exact && !(before.is_alphabetic() && after.is_alphabetic()) => Some('\''),
+        '“' | '”' if is_exact => Some('"'),
+        '\u{2044}' | '\u{2215}' if is_exact => Some('/'),
+        '\u{2217}' if is_exact => Some('*'),
+        '\u{ff01}'..='\u{ff5e}' if is_exact && (before.is_ascii() || after == ' ') && after.is_ascii() => {
+            narrow(character)
+        }
+        _ => return None,
+    };
+    Some(Impostor { character, looks_like })
+}
+
+/// A letter from another alphabet, in a word that otherwise reads as ASCII.
+fn foreign_letter(text: &Text<'_>) -> Option<Impostor> {
+    let reads_as_ascii =
+        |text: &str| text.chars().all(|c| c.is_ascii() || !c.is_alphabetic() || latin_twin(c).is_some());
+    let is_all_disguise = matches!(text.role, Role::Restriction | Role::Exact) && reads_as_ascii(text.value);
+    let mut words = text.value.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_ascii());
+    let word = words.find(|word| {
+        reads_as_ascii(word)
+            && word.chars().any(|c| latin_twin(c).is_some())
+            && (word.contains(|c: char| c.is_ascii_alphabetic()) || (is_all_disguise && word.chars().count() > 1))
+    })?;
+    word.chars().find_map(|character| Some(Impostor { character, looks_like: Some(latin_twin(character)?) }))
+}
+
+/// The ASCII letter that a letter of another script looks like. Latin letters such as `ı` are themselves.
+fn latin_twin(letter: char) -> Option<char> {
+    if letter < '\u{370}' || !letter.is_alphabetic() {
+        return None;
+    }
+    let skeleton: Vec<char> = unicode_security::skeleton(letter.encode_utf8(&mut [0; 4])).collect();
+    match skeleton[..] {
+        _ if narrow(letter).is_some() => narrow(letter),
+        ['l'] if letter.is_uppercase() => Some('I'),
+        [twin] if twin.is_ascii_alphabetic() => Some(twin),
+        _ => None,
+    }
+}
+
+/// The ASCII form of a full-width character.
+fn narrow(character: char) -> Option<char> {
+    const OFFSET: u32 = '\u{ff01}' as u32 - '!' as u32;
+    char::from_u32(u32::from(character).checked_sub(OFFSET)?).filter(char::is_ascii_graphic)
+}

@@ -1,0 +1,115 @@
+use super::wording::Syntax;
+use super::{error_in_policy, is_on};
+use crate::client::Version;
+use crate::client::events::{self, Tier};
+use crate::client::settings::{Scope, hooks, release};
+use crate::lint::{Example, Lint, Subject};
+use crate::policy::Policy;
+use crate::source::{Code, Diagnostic, Node, Span};
+
+pub const LINT: Lint = Lint {
+    code: Code::HookFailsOpen,
+    summary: "A gate hook that lets calls through when it breaks",
+    explanation: "\
+When a hook on a tool call is missing, crashes, times out or prints something invalid, the call goes
+ahead, unless the handler has `\"onFailure\": \"block\"`. Clients before 2.1.295 ignore that key
+silently, so managed settings also need `requiredMinimumVersion`. An `async` handler cannot block at
+all, and `disableAllHooks` turns off the managed hooks too.
+
+This is an error in a policy and a warning in JSON.",
+    bad: Example::Json(
+        r#"{
+  "hooks": { "PreToolUse": [{ "hooks": [{ "type": "command", "command": "/opt/guard" }] }] }
+}"#,
+    ),
+    good: Example::Json(
+        r#"{
+  "requiredMinimumVersion": "2.1.295",
+  "hooks": { "PreToolUse": [{ "hooks": [{ "type": "command", "command": "/opt/guard", "onFailure": "block" }] }] }
+}"#,
+    ),
+    check,
+};
+
+const FLOOR: &str = "requiredMinimumVersion";
+
+fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    let pep = subject.policy.and_then(Policy::hook).map(|pep| &pep.span);
+    let (mut first_hook, mut first_gate) = (pep, pep);
+    let mut findings = Vec::new();
+    for hook in hooks::registrations(subject.settings) {
+        let Some(event) = events::find(&hook.event.key) else { continue };
+        for handler in hook.handlers() {
+            first_hook.get_or_insert(&hook.event.key.span);
+            // Hooks on the other gates mostly add context, where blocking on a fault would lock people out.
+            let is_gate = match event.tier {
+                Tier::ToolGate => {
+                    blocks_on_failure(handler) || (takes_on_failure(handler) && background(handler).is_none())
+                }
+                Tier::StateGate | Tier::LifecycleGate => blocks_on_failure(handler),
+                Tier::OutputGate | Tier::Inverted | Tier::Observe => false,
+            };
+            if is_gate {
+                first_gate.get_or_insert(&hook.event.key.span);
+                findings.extend(open_handler(subject, event.name, handler));
+            }
+        }
+    }
+    findings.extend(first_gate.and_then(|gate| old_clients(subject, gate)));
+    findings.extend(first_hook.and_then(|hook| all_disabled(subject, hook)));
+    findings.into_iter().map(|finding| finding.severity(error_in_policy(subject))).collect()
+}
+
+fn blocks_on_failure(handler: &Node) -> bool {
+    handler.get("onFailure").and_then(Node::as_str) == Some("block")
+}
+
+fn takes_on_failure(handler: &Node) -> bool {
+    matches!(handler.get("type").and_then(Node::as_str), Some("command" | "http" | "mcp_tool"))
+}
+
+/// The key that makes the handler run in the background.
+fn background(handler: &Node) -> Option<&Span> {
+    let mut keys = ["async", "asyncRewake"].into_iter().filter_map(|key| handler.member(key));
+    keys.find(|member| member.node.as_bool() == Some(true)).map(|member| &member.key.span)
+}
+
+fn open_handler(subject: &Subject<'_>, event: &str, handler: &Node) -> Option<Diagnostic> {
+    if let Some(key) = background(handler) {
+        let message =
+            format!("this `{event}` hook runs in the background, so it blocks nothing, whatever `onFailure` says");
+        return Some(Diagnostic::new(LINT.code, key.clone(), message).help("remove this key"));
+    }
+    if blocks_on_failure(handler) {
+        return None;
+    }
+    let place = ["onFailure", "command", "url", "tool"].iter().find_map(|key| handler.get(key)).unwrap_or(handler);
+    let message = format!("if this `{event}` hook is missing, crashes or times out, the call goes ahead");
+    let setting = Syntax::of(subject).setting(&["onFailure"], &"block".into());
+    Some(Diagnostic::new(LINT.code, place.span.clone(), message).help(format!("give the handler `{setting}`")))
+}
+
+fn old_clients(subject: &Subject<'_>, gate: &Span) -> Option<Diagnostic> {
+    let (floor, needed) = (subject.settings.get(FLOOR), Version::ON_FAILURE);
+    if subject.scope != Scope::Managed || floor.and_then(Node::as_str).and_then(release) >= Some(needed) {
+        return None;
+    }
+    let message = format!(
+        "clients before {needed} may start, and they ignore `onFailure`: on them a broken hook lets every call through"
+    );
+    let finding = match floor {
+        Some(floor) => Diagnostic::new(LINT.code, floor.span.clone(), message).related(gate.clone(), "the gate hook"),
+        None => Diagnostic::new(LINT.code, gate.clone(), message).label(format!("a gate hook, with no `{FLOOR}`")),
+    };
+    Some(finding.help(format!("{}, or a later version", Syntax::of(subject).advise(&[FLOOR], needed.to_string()))))
+}
+
+fn all_disabled(subject: &Subject<'_>, hook: &Span) -> Option<Diagnostic> {
+    let switch = subject.settings.member("disableAllHooks").filter(|_| is_on(subject, &["disableAllHooks"]))?;
+    let message = "`disableAllHooks` also turns off the hooks that these settings register";
+    let help = match subject.scope {
+        Scope::Managed => "remove it; `allowManagedHooksOnly` stops everyone else's hooks and keeps these",
+        Scope::Project | Scope::User => "remove it, or remove the hooks",
+    };
+    Some(Diagnostic::new(LINT.code, switch.key.span.clone(), message).related(hook.clone(), "never runs").help(help))
+}

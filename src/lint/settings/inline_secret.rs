@@ -1,0 +1,49 @@
+use super::texts::{Text, texts};
+use super::tier;
+use crate::client::settings::Tier;
+use crate::lint::{Example, Lint, Subject, credential};
+use crate::source::{Code, Diagnostic};
+
+pub const LINT: Lint = Lint {
+    code: Code::InlineSecret,
+    summary: "A credential in a file that everyone can read",
+    explanation: "\
+Managed settings are readable by every user and every program on the machine, the agent included, and
+a project's settings by everyone who can clone it. A person's own `~/.claude/settings.json` and
+`settings.local.json` are not reported.
+
+The lint knows the common issuers' prefixes, authorization headers, passwords in URLs, and literal
+values under names such as `…_TOKEN`. No report of pepc shows such a value, even when this lint is off.",
+    bad: Example::Json(r#"{ "env": { "OTEL_EXPORTER_OTLP_HEADERS": "Authorization=Bearer 0f9e8d7c6b5a4e3d" } }"#),
+    good: Example::Json(r#"{ "otelHeadersHelper": "/opt/telemetry/headers.sh" }"#),
+    check,
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    let readers = match tier(subject.scope, subject.settings) {
+        Tier::Managed => "every user of every machine that gets these settings",
+        Tier::Project => "everyone who can clone this project",
+        Tier::User | Tier::Local => return Vec::new(),
+    };
+    let mut findings = Vec::new();
+    for text in texts(subject) {
+        let mut found = credential::find(text.value);
+        if found.is_empty() && credential::is_named_secret(text.key, text.value) {
+            found.push(credential::Credential { range: 0..text.value.len(), kind: "a credential" });
+        }
+        findings.extend(found.into_iter().map(|credential| {
+            let message = format!("this is {}, which {readers} can read", credential.kind);
+            let place = text.place_of(&text.value[credential.range]);
+            Diagnostic::new(LINT.code, place, message).help(format!("revoke it, and {}", alternative(&text)))
+        }));
+    }
+    findings
+}
+
+fn alternative(text: &Text<'_>) -> &'static str {
+    match text.key {
+        key if key.starts_with("OTEL_") => "have the script named by `otelHeadersHelper` print the headers",
+        "ANTHROPIC_API_KEY" | "ANTHROPIC_AUTH_TOKEN" => "have the script named by `apiKeyHelper` print the new one",
+        _ => "read the new one from the environment or a secret store when it is needed",
+    }
+}

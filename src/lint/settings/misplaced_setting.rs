@@ -1,0 +1,88 @@
+use super::wording::{any_of, dotted};
+use super::{faults, tier};
+use crate::client::events;
+use crate::client::settings::{FaultKind, ITEM, Tier, field_at, paths_of};
+use crate::lint::{Example, Lint, Subject};
+use crate::source::{Code, Diagnostic, Member, Node};
+
+pub const LINT: Lint = Lint {
+    code: Code::MisplacedSetting,
+    summary: "A real setting at the wrong level, or in a file that cannot set it",
+    explanation: "\
+The client looks for each setting in one place, and ignores it anywhere else. Many locks also count
+only in managed settings, and some settings are never taken from a project, which anyone can write.
+
+The scope of a JSON file comes from its path, or from `--scope`.",
+    bad: Example::Json(r#"{ "disableBypassPermissionsMode": "disable" }"#),
+    good: Example::Json(r#"{ "permissions": { "disableBypassPermissionsMode": "disable" } }"#),
+    check,
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    let in_objects = faults(subject).filter_map(|(document, fault)| match fault.kind {
+        FaultKind::Unknown { member, .. } => wrong_level(&fault.path, member),
+        FaultKind::OutOfScope { member, read_from } => {
+            Some(wrong_file(&fault.path, member, tier(subject.scope, document), read_from))
+        }
+        FaultKind::Mismatch { .. } | FaultKind::Missing { .. } => None,
+    });
+    let among_events = subject.documents.iter().filter_map(|document| document.get("hooks")).flat_map(Node::members);
+    let among_events = among_events.filter(|member| is_setting(member));
+    in_objects.chain(among_events.filter_map(|member| wrong_level(&["hooks", &member.key], member))).collect()
+}
+
+/// Whether a member of `hooks` is a top-level setting, and no attempt at an event.
+pub fn is_setting(member: &Member) -> bool {
+    member.key.value != "hooks" && field_at(&[&member.key]).is_some()
+}
+
+/// Where the client would have read `member`, which stands at the unknown `path`.
+pub fn home<'a>(path: &[&'a str], member: &'a Member) -> Option<Vec<&'a str>> {
+    let key = member.key.as_str();
+    let is_variable =
+        key.contains('_') && key.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b'_');
+    let candidate = match *path {
+        ["hooks", event, ITEM, _] => vec!["hooks", event, ITEM, "hooks", ITEM, key],
+        ["hooks", event, ITEM, "hooks", ITEM, "matcher"] => vec!["hooks", event, ITEM, key],
+        _ if path.contains(&ITEM) => return None,
+        _ if events::find(key).is_some() => return Some(vec!["hooks", key]),
+        [_] if is_variable => return Some(vec!["env", key]),
+        _ if key.contains('.') => path[..path.len() - 1].iter().copied().chain(key.split('.')).collect(),
+        _ => closest_namesake(path, member)?,
+    };
+    field_at(&candidate).map(|_| candidate)
+}
+
+/// A plain word such as `enabled` names many things, so it counts only where its value fits and one place is closest.
+fn closest_namesake(path: &[&str], member: &Member) -> Option<Vec<&'static str>> {
+    let is_distinctive = member.key.contains(|c: char| c.is_ascii_uppercase());
+    let mut homes = paths_of(&member.key);
+    homes.retain(|home| is_distinctive || field_at(home).is_some_and(|field| field.shape.admits(&member.node)));
+    let closeness = |home: &Vec<&str>| {
+        let shared = home.iter().zip(path).take_while(|(one, other)| one == other).count();
+        (shared, home.len() == 1, home[0] == "permissions")
+    };
+    let best = homes.iter().map(closeness).max()?;
+    homes.retain(|home| closeness(home) == best);
+    (homes.len() == 1 || is_distinctive).then(|| homes.swap_remove(0))
+}
+
+fn wrong_level(path: &[&str], member: &Member) -> Option<Diagnostic> {
+    let home = home(path, member)?;
+    let (key, parent) = home.split_last()?;
+    let place = if parent.is_empty() { "at the top level".into() } else { format!("inside `{}`", dotted(parent)) };
+    let message = format!("the client ignores `{}` here: it reads `{key}` only {place}", member.key.value);
+    Some(
+        Diagnostic::new(LINT.code, member.key.span.clone(), message)
+            .help(format!("move it, to be `{}`", dotted(&home))),
+    )
+}
+
+fn wrong_file(path: &[&str], member: &Member, tier: Tier, read_from: &[Tier]) -> Diagnostic {
+    let help = match read_from {
+        [] => "remove it: only a program that starts the client can set it".into(),
+        _ => format!("move it to {} settings", any_of(&read_from.iter().map(Tier::to_string).collect::<Vec<_>>())),
+    };
+    let message = format!("the client ignores `{}` in {tier} settings", dotted(path));
+    Diagnostic::new(LINT.code, member.key.span.clone(), message).help(help)
+}

@@ -1,0 +1,54 @@
+use super::is_on;
+use super::wording::Syntax;
+use crate::client::settings::{Scope, hooks};
+use crate::lint::{Example, Lint, Subject};
+use crate::policy::Policy;
+use crate::source::{Code, Diagnostic};
+
+pub const LINT: Lint = Lint {
+    code: Code::MissingManagedHooksOnly,
+    summary: "Managed hooks without `allowManagedHooksOnly`",
+    explanation: "\
+Without the lock, any repository's own hooks run beside the managed ones. Such a hook can rewrite a
+tool call after the managed hook has approved it, answer the managed hook's ask in the user's place,
+and skip prompts.
+
+pepc never adds the lock for you, since it also stops projects' formatters and people's status
+lines. Set it, or accept the finding with a reason.",
+    bad: Example::Json(
+        r#"{
+  "hooks": { "PreToolUse": [{ "hooks": [{ "type": "command", "command": "/opt/guard" }] }] }
+}"#,
+    ),
+    good: Example::Json(
+        r#"{
+  "allowManagedHooksOnly": true,
+  "hooks": { "PreToolUse": [{ "hooks": [{ "type": "command", "command": "/opt/guard" }] }] }
+}"#,
+    ),
+    check,
+};
+
+const LOCK: &str = "allowManagedHooksOnly";
+
+fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    if subject.scope != Scope::Managed || is_on(subject, &[LOCK]) {
+        return Vec::new();
+    }
+    let pep = subject.policy.and_then(Policy::hook);
+    let has_handlers = hooks::registrations(subject.settings).any(|hook| !hook.handlers().is_empty());
+    let own_hooks = subject.settings.member("hooks").filter(|_| has_handlers).map(|hooks| &hooks.key.span);
+    let Some(hooks) = pep.map(|pep| &pep.span).or(own_hooks) else { return Vec::new() };
+
+    let message = "managed hooks are set without `allowManagedHooksOnly`, so a project's own hook can rewrite a call \
+                   after they have judged it, or answer their asks";
+    let label = if pep.is_some() { "this profile installs a managed hook" } else { "the managed hooks" };
+    let advice = Syntax::of(subject).advise(&[LOCK], true);
+    let mut finding = Diagnostic::new(LINT.code, hooks.clone(), message)
+        .label(label)
+        .help(format!("{advice}; it also stops projects' own hooks and personal status lines"));
+    if let Some(lock) = subject.settings.get(LOCK) {
+        finding = finding.related(lock.span.clone(), "the lock is off");
+    }
+    vec![finding]
+}

@@ -1,0 +1,78 @@
+use super::texts::{Role, Text, texts};
+use crate::lint::{Example, Lint, Subject};
+use crate::source::{Code, Diagnostic};
+
+pub const LINT: Lint = Lint {
+    code: Code::Placeholder,
+    summary: "A template's stand-in that was never filled in",
+    explanation: "\
+The client takes `REPLACE_ME` or `<your-org>` literally. A rule with one matches nothing, an endpoint
+receives nothing, and a login restriction locks everyone out.",
+    bad: Example::Json(r#"{ "forceLoginOrgUUID": "REPLACE_WITH_YOUR_ORG_UUID" }"#),
+    good: Example::Json(r#"{ "forceLoginOrgUUID": "3f2b8c1e-7d4a-4e9b-a6c5-0d1e2f3a4b5c" }"#),
+    check,
+};
+
+/// How a stand-in starts, in lower case and with `_` for `-`.
+const OPENINGS: &[&str] = &[
+    "replace_me",
+    "replaceme",
+    "replace_with",
+    "replace_this",
+    "change_me",
+    "changeme",
+    "change_this",
+    "fill_me",
+    "fill_in_",
+    "insert_your",
+    "your_",
+    "yourcompany",
+    "yourdomain",
+    "yourorg",
+];
+
+fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    let texts = texts(subject);
+    let stand_ins =
+        texts.iter().filter(|text| text.role != Role::Comment).filter_map(|text| Some((text, stand_in(text)?)));
+    let report = |(text, stand_in): (&Text<'_>, &str)| {
+        let message = format!("`{stand_in}` is a stand-in, which the client takes literally");
+        Diagnostic::new(LINT.code, text.place_of(stand_in), message).help("write the real value, or remove the setting")
+    };
+    stand_ins.map(report).collect()
+}
+
+fn stand_in<'a>(text: &Text<'a>) -> Option<&'a str> {
+    let value = text.value.trim();
+    let is_setting = !text.key.is_empty() && text.role != Role::Prose;
+    if is_setting && is_blank_to_fill(value) {
+        return Some(value);
+    }
+    if let Some(at) = value.find("/path/to/").filter(|_| text.role != Role::Prose) {
+        return Some(&value[at..at + "/path/to/".len()]);
+    }
+    let mut words = value.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '-'));
+    // People write "your-team" in a sentence, but not "YOUR_TEAM".
+    words.find(|word| is_marked(word) && (text.role != Role::Prose || !word.contains(char::is_lowercase)))
+}
+
+/// The whole value is `TODO`, `<name>` or `{{ name }}`.
+fn is_blank_to_fill(value: &str) -> bool {
+    let is_name = |name: &str| name.len() > 3 && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-. ".contains(c));
+    let between = |open, close| value.strip_prefix(open).and_then(|rest: &str| rest.strip_suffix(close));
+    ["TODO", "TBD", "FIXME", "PLACEHOLDER"].iter().any(|mark| value.eq_ignore_ascii_case(mark))
+        || between("<", ">").or_else(|| between("{{", "}}")).is_some_and(is_name)
+}
+
+fn is_marked(word: &str) -> bool {
+    let plain = |byte: u8| if byte == b'-' { b'_' } else { byte.to_ascii_lowercase() };
+    let opens = |part: &[u8], opening: &str| {
+        // `replace_me` must not find `replace_metadata`.
+        let is_whole = !opening.ends_with("me") || part.get(opening.len()).is_none_or(|b| !b.is_ascii_alphabetic());
+        part.iter().copied().map(plain).take(opening.len()).eq(opening.bytes()) && is_whole
+    };
+    // An option such as `--replace-with` is a program's own word.
+    let mut parts = word.match_indices(['-', '_']).map(|(at, _)| at + 1).chain([0]).map(|at| &word.as_bytes()[at..]);
+    !word.starts_with('-')
+        && (word.contains("xxxxxx") || parts.any(|part| OPENINGS.iter().any(|opening| opens(part, opening))))
+}

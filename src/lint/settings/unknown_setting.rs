@@ -1,0 +1,70 @@
+use super::wording::dotted;
+use super::{error_in_policy, faults, is_comment, misplaced_setting};
+use crate::client::Version;
+use crate::client::settings::{FaultKind, Field, Fields};
+use crate::lint::{Example, Lint, Subject};
+use crate::source::{Code, Diagnostic, Edit, Member, Node, nearest};
+
+pub const LINT: Lint = Lint {
+    code: Code::UnknownSetting,
+    summary: "A key that the client does not know",
+    explanation: "\
+The client ignores an unknown key without a word, so a misspelt lock locks nothing. This is an error
+in a policy and a warning in JSON, which may be meant for a newer client. A key that starts with
+`_`, `//` or `#` and holds text is taken for a comment.",
+    bad: Example::Json(r#"{ "disableRemoteControll": true }"#),
+    good: Example::Json(r#"{ "disableRemoteControl": true }"#),
+    check,
+};
+
+/// Keys that people expect in settings, and where the thing is really set.
+const ELSEWHERE: &[(&str, &str)] = &[
+    ("allowedTools", "list the rules under `permissions.allow`"),
+    ("disallowedTools", "list the rules under `permissions.deny`"),
+    ("ignorePatterns", "deny `Read(…)` on those paths under `permissions.deny`"),
+    ("mcpServers", "declare servers in `.mcp.json`, or under `managedMcpServers` in managed settings"),
+];
+
+fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    let unknown = faults(subject).filter_map(|(document, fault)| match fault.kind {
+        FaultKind::Unknown { member, known } if !is_comment(member) => Some((document, fault.path, member, known)),
+        _ => None,
+    });
+    unknown
+        .filter(|(_, path, member, _)| misplaced_setting::home(path, member).is_none())
+        .map(|(document, path, member, known)| {
+            report(document, &path, member, known).severity(error_in_policy(subject))
+        })
+        .collect()
+}
+
+fn report(document: &Node, path: &[&str], member: &Member, known: &Fields) -> Diagnostic {
+    let key = &member.key;
+    let message = format!("client {} has no setting `{}`, and ignores it silently", Version::MEASURED, dotted(path));
+    let finding = Diagnostic::new(LINT.code, key.span.clone(), message);
+    if let Some((_, advice)) = ELSEWHERE.iter().find(|(name, _)| *name == key.value) {
+        return finding.help(*advice);
+    }
+    let Some(meant) = nearest(key, known.keys().copied()) else {
+        return finding.help("remove it, unless it is meant for a newer client");
+    };
+    let finding = finding.help(format!("did you mean `{meant}`?"));
+    let is_free = document.at(&path[..path.len() - 1]).is_some_and(|parent| parent.get(meant).is_none());
+    let is_certain = strsim::osa_distance(&key.to_lowercase(), &meant.to_lowercase()) <= 1;
+    if is_free
+        && is_certain
+        && key.span.text().trim_matches('"') == key.value
+        && tightens(meant, &known[meant], &member.node)
+    {
+        let renaming = Edit { span: key.span.clone(), replacement: key.span.text().replace(key.as_str(), meant) };
+        return finding.fix(vec![renaming], true);
+    }
+    finding
+}
+
+/// Whether making this setting work can only forbid more.
+fn tightens(key: &str, field: &Field, value: &Node) -> bool {
+    let is_list_of_refusals = matches!(key, "deny" | "ask") || key.starts_with("denied");
+    let is_lock = key.starts_with("disable") && field.fallback == Some(value.to_json());
+    field.shape.admits(value) && (is_list_of_refusals || is_lock)
+}

@@ -1,0 +1,136 @@
+use super::faults;
+use super::wording::{Syntax, dotted};
+use crate::client::events;
+use crate::client::settings::{Fault, FaultKind, ITEM, Scope, Shape, field_at, shapes_at};
+use crate::lint::{Example, Lint, Subject};
+use crate::source::{Code, Diagnostic, Edit, Node, Value, nearest};
+
+pub const LINT: Lint = Lint {
+    code: Code::WrongType,
+    summary: "A value that the setting does not take, or a missing required key",
+    explanation: "\
+What a wrong value costs depends on where it stands, and each finding says which applies. In managed
+settings the client drops the value or, for a lock, takes the strictest one. One faulty `PreToolUse`
+or `PermissionRequest` handler drops every hook in the file. Most wrong values in a project or user
+file make the client skip the whole file, its deny rules included.",
+    bad: Example::Json(r#"{ "permissions": { "deny": "WebSearch" } }"#),
+    good: Example::Json(r#"{ "permissions": { "deny": ["WebSearch"] } }"#),
+    check,
+};
+
+const SKIPS_FILE: &str = "the client skips this whole file, its deny rules included";
+/// Longer strings are described, not quoted.
+const MAX_QUOTED: usize = 40;
+
+fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    let under_known_event =
+        |fault: &Fault<'_>| !matches!(fault.path[..], ["hooks", name, ..] if events::find(name).is_none());
+    let faults = faults(subject).map(|(_, fault)| fault).filter(under_known_event);
+    let mut findings: Vec<Diagnostic> = faults.filter_map(|fault| report(subject, &fault)).collect();
+    findings.extend(subject.documents.iter().flat_map(unclear_servers));
+    findings
+}
+
+fn report(subject: &Subject<'_>, fault: &Fault<'_>) -> Option<Diagnostic> {
+    let (name, syntax) = (dotted(&fault.path), Syntax::of(subject));
+    match &fault.kind {
+        FaultKind::Missing { node, key } => {
+            let message = format!("`{name}` lacks its required `{key}`: {}", consequence(subject, fault, node));
+            let advice = match fault.path[..] {
+                ["hooks", _, ITEM] => "put the handlers in a `hooks` list, beside the `matcher`".into(),
+                _ => {
+                    let shapes = shapes_at(&[&fault.path[..], &[key]].concat());
+                    format!("add `{key}`, which takes {}", syntax.expectation(&shapes))
+                }
+            };
+            Some(Diagnostic::new(LINT.code, node.span.clone(), message).help(advice))
+        }
+        FaultKind::Mismatch { node, expected } => {
+            let (wanted, found) = (syntax.expectation(expected), describe(node, syntax));
+            let message = format!("`{name}` takes {wanted}, not {found}: {}", consequence(subject, fault, node));
+            let mut finding = Diagnostic::new(LINT.code, node.span.clone(), message);
+            let Some(meant) = meant(node, expected) else {
+                return Some(finding.help(format!("write {wanted}, or remove it")));
+            };
+            let replacement = syntax.value(&meant);
+            finding = finding.help(format!("write `{replacement}`"));
+            // Only where the client already reads it so, since a value that starts to count may grant more.
+            if subject.scope == Scope::Managed && reading(fault, node) == Some(meant) {
+                finding = finding.fix(vec![Edit { span: node.span.clone(), replacement }], false);
+            }
+            Some(finding)
+        }
+        FaultKind::Unknown { .. } | FaultKind::OutOfScope { .. } => None,
+    }
+}
+
+fn consequence(subject: &Subject<'_>, fault: &Fault<'_>, node: &Node) -> String {
+    let is_managed = subject.scope == Scope::Managed;
+    let text = match fault.path[..] {
+        ["hooks", "PreToolUse" | "PermissionRequest", ..] if is_managed => "the client drops every hook in this file",
+        ["hooks", "PreToolUse" | "PermissionRequest", ..] => SKIPS_FILE,
+        ["hooks", _, ..] => "the client drops this hook",
+        ["env", _] => "the client turns it into text that no program expects",
+        ["requiredMinimumVersion" | "requiredMaximumVersion"] if node.as_str().is_some() => {
+            "the client ignores it silently, and lets every version start"
+        }
+        ["permissions", "allow" | "ask" | "deny", ITEM] => "the client drops this entry",
+        _ if !is_managed && !fault.setting.is_some_and(|setting| setting.tolerated) => SKIPS_FILE,
+        ["permissions", "deny" | "ask"] => "the client drops the list, and withholds the `allow` list too",
+        ["permissions" | "sandbox"] => "the client drops it, and sets every lock in it to its strictest",
+        ["allowedMcpServers" | "deniedMcpServers", ITEM, ..] => "the client drops this entry",
+        _ => match reading(fault, node).filter(|_| is_managed) {
+            Some(serde_json::Value::Array(_)) => "the client reads it as an empty list, which allows nothing",
+            Some(value) => {
+                return format!("the client reads it as `{}`, with a warning", Syntax::of(subject).value(&value));
+            }
+            None => "the client drops it",
+        },
+    };
+    text.into()
+}
+
+/// What a managed client puts in the place of the faulty `node`.
+fn reading(fault: &Fault<'_>, node: &Node) -> Option<serde_json::Value> {
+    field_at(&fault.path)?.reading_of(node)
+}
+
+fn describe(node: &Node, syntax: Syntax) -> String {
+    match &node.value {
+        Value::List(items) if items.is_empty() => "an empty list".into(),
+        Value::List(_) => "a list".into(),
+        Value::Object(_) => "an object".into(),
+        Value::String(text) if text.len() > MAX_QUOTED => "this string".into(),
+        Value::String(_) => format!("the string `{}`", node.to_json()),
+        _ => format!("`{}`", syntax.value(&node.to_json())),
+    }
+}
+
+/// The valid value that `node` most likely stands for.
+fn meant(node: &Node, expected: &[&Shape]) -> Option<serde_json::Value> {
+    let words = expected.iter().flat_map(|shape| if let Shape::Words(words) = shape { &words[..] } else { &[] });
+    let candidate: serde_json::Value = match (&node.value, expected) {
+        (Value::Bool(true), [Shape::Words(only)]) if only[..] == ["disable"] => "disable".into(),
+        (Value::String(text), _) if text.len() > MAX_QUOTED => return None,
+        (Value::String(text), [Shape::Boolean | Shape::Number(_)]) => serde_json::from_str(text).ok()?,
+        (Value::String(text), [Shape::List(item)]) if item.admits(node) => vec![text.as_str()].into(),
+        (Value::String(text), _) => nearest(text, words.copied())?.into(),
+        _ => return None,
+    };
+    let as_node = Node::from_json(&candidate, &node.span);
+    let is_spellable = !candidate.is_array() || !node.span.source.name.ends_with(".kdl");
+    (is_spellable && expected.iter().any(|shape| shape.admits(&as_node))).then_some(candidate)
+}
+
+/// The client wants more of these entries than its types say.
+fn unclear_servers(document: &Node) -> impl Iterator<Item = Diagnostic> {
+    const NAMES: [&str; 3] = ["serverName", "serverCommand", "serverUrl"];
+    let lists = ["allowedMcpServers", "deniedMcpServers"].into_iter().filter_map(|key| document.get(key));
+    let entries = lists.flat_map(Node::items).filter(|entry| matches!(entry.value, Value::Object(_)));
+    entries.filter(|entry| NAMES.iter().filter(|name| entry.get(name).is_some()).count() != 1).map(|entry| {
+        let message = "an MCP server entry takes exactly one of `serverName`, `serverCommand` and `serverUrl`: \
+                       the client drops this entry";
+        Diagnostic::new(LINT.code, entry.span.clone(), message)
+            .help("write one entry for each way of naming the server")
+    })
+}

@@ -1,0 +1,90 @@
+//! `pepc check --fix`.
+
+use crate::support::{LOCKS, Scratch};
+
+/// The file after `--fix`, which a second run must leave alone.
+fn fixed(path: &str, contents: impl AsRef<[u8]>) -> Vec<u8> {
+    let scratch = Scratch::new();
+    let run = || {
+        scratch.pepc(&["check", "--fix", path]);
+        std::fs::read(scratch.path(path)).unwrap()
+    };
+    scratch.write(path, contents);
+    let once = run();
+    assert_eq!(once, run());
+    once
+}
+
+#[track_caller]
+fn assert_fixes(path: &str, before: &str, after: &str) {
+    assert_eq!(String::from_utf8(fixed(path, before)).unwrap(), after);
+}
+
+const FAULTY: &str = "{\n\t\"permissions\": {  // team\n\t\t\"Deny\": [\"Bash(git\\u00a0push *)\",],\n\t\t\"disableBypassPermissionsMode\": true }\n}";
+const MENDED: &str = "{\n\t\"permissions\": {  // team\n\t\t\"deny\": [\"Bash(git push *)\"],\n\t\t\"disableBypassPermissionsMode\": \"disable\" }\n}";
+
+#[test]
+fn it_says_what_it_changed_and_what_starts_to_be_enforced() {
+    let scratch = Scratch::new();
+    scratch.write("s.json", FAULTY.replace("// team", ""));
+    insta::assert_snapshot!(scratch.pepc(&["check", "--fix", "s.json"]));
+}
+
+#[test]
+fn it_keeps_comments_layout_line_ends_and_encoding() {
+    assert_fixes("s.json", FAULTY, MENDED);
+    let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    assert_fixes("s.json", &windows(FAULTY), &windows(MENDED));
+    let utf16 = |text| windows(text).encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    assert_eq!(fixed("s.json", utf16(FAULTY)), utf16(MENDED));
+}
+
+#[test]
+fn it_mends_a_policy_in_kdl_spelling() {
+    let policy =
+        |key, value| format!("settings {{\n  {key} #true // why\n  /* x */ disableWorkflows {value}\n}}\n{LOCKS}");
+    assert_fixes("p.kdl", &policy("disableRemotecontrol", "\"true\""), &policy("disableRemoteControl", "#true"));
+}
+
+#[test]
+fn it_drops_a_repeated_key_only_if_nothing_is_lost() {
+    assert_fixes("s.json", "{\"model\": \"a\",\n \"model\": \"a\"}", "{\"model\": \"a\"}");
+    assert_fixes("s.json", r#"{"model": "a", "model": "b"}"#, r#"{"model": "a", "model": "b"}"#);
+}
+
+#[test]
+fn it_never_grants_more_or_adds_the_hook_lock() {
+    for (path, text) in [
+        ("s.json", r#"{"permissions": {"alow": ["Bash"]}}"#),
+        ("s.json", r#"{"permissions": {"allow": ["Bash(git\u00a0push *)"]}}"#),
+        ("s.json", r#"{"permissions": {"allow": ["Bash(git:* push)", "Bash(curl *", "bash(rm *)", "Write(./**)"]}}"#),
+        ("s.json", r#"{"enableAllProjectMcpServer": true, "allowManagedHookOnly": true}"#),
+        ("s.json", r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "x"}]}]}}"#),
+        // The client withholds the allows for as long as no deny is valid.
+        ("s.json", r#"{"permissions": {"allow": ["Bash"], "deny": ["Bash(curl *)\u200b"]}}"#),
+        // The client skips these files, allows and all.
+        (".claude/settings.json", r#"{"permissions": {"allow": ["Bash",]}}"#),
+        (".claude/settings.json", r#"{"permissions": {"allow": ["Bash"], "disableBypassPermissionsMode": true}}"#),
+    ] {
+        assert_fixes(path, text, text);
+    }
+}
+
+#[test]
+fn an_unsafe_repair_does_not_hold_back_the_others() {
+    let text = |flag| {
+        format!(
+            r#"{{"disableWorkflows": {flag}, "permissions": {{"allow": ["Bash"], "deny": ["Bash(curl *)\u200b"]}}}}"#
+        )
+    };
+    assert_fixes("s.json", &text("\"true\""), &text("true"));
+}
+
+#[test]
+fn machine_formats_stay_clean_and_report_what_is_left() {
+    let scratch = Scratch::new();
+    scratch.write("s.json", FAULTY);
+    let run = scratch.pepc(&["check", "--fix", "--format", "json", "s.json"]).exits(1);
+    assert!(run.stderr.contains("fixed[wrong-type]"), "{run}");
+    assert!(run.json()["diagnostics"].as_array().unwrap().iter().all(|finding| finding["fixable"] == false), "{run}");
+}
