@@ -1,1 +1,196 @@
-//! The verdict on a call, and its cause.
+//! Why a call gets its verdict.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::client::{Effect, Verdict};
+use crate::source::printable;
+
+const STRONG: Style = Style::new().bold();
+const FAINT: Style = Style::new().dimmed();
+/// The most characters of a command or path on one line of a listing.
+const MAX_SUBJECT_CHARS: usize = 160;
+
+/// One line of `pepc explain --format json`.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Explanation {
+    /// `default` means that the client's own prompts and modes apply.
+    pub verdict: Verdict,
+    /// The deciding rule's id, or a native rule as written. Null where no rule decides.
+    pub rule: Option<String>,
+    pub cause: Basis,
+    /// The tool that is called, or the event where there is none.
+    pub tool: String,
+    /// The call's command, path or URL.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
+    /// Where the deciding rule was written.
+    #[serde(flatten)]
+    pub origin: Option<Origin>,
+    /// The deciding rule's `reason`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The verdict's cause in words, where a rule's name does not tell it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+    /// Who stands behind the verdict on this very call: `client+hook`, `hook` or `client`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub enforced_by: Option<String>,
+    /// The client's rule that matches, where the policy spells it differently.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub native_rule: Option<String>,
+    /// What would happen with nothing in monitor mode, where that is stricter.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub monitored: Option<Ruling>,
+    /// Each command of a shell line, judged alone. With `--events`, only under `--verbose`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub commands: Vec<Part>,
+    /// Rules that match too and do not decide. With `--events`, only under `--verbose`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_rules: Vec<OtherRule>,
+    /// What to do about it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub next: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Basis {
+    /// A rule matches.
+    Rule,
+    /// No rule matches, and the profile's default is deny or ask.
+    ProfileDefault,
+    /// The line has words that are known only when it runs.
+    CannotTell,
+    /// The hook cannot judge the event, and so denies it.
+    Unavailable,
+    /// Nothing stops the call, and nothing grants it.
+    Client,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Origin {
+    pub file: String,
+    pub line: usize,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Ruling {
+    pub verdict: Verdict,
+    pub rule: Option<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Part {
+    pub command: String,
+    #[serde(flatten)]
+    pub ruling: Ruling,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct OtherRule {
+    pub rule: String,
+    pub effect: Effect,
+    #[serde(flatten)]
+    pub origin: Option<Origin>,
+    /// Why it does not decide.
+    pub why: String,
+}
+
+impl Explanation {
+    /// The verdict, the call and the rule on one line.
+    pub fn line(&self) -> String {
+        let cause = match (&self.rule, self.cause) {
+            (Some(rule), Basis::CannotTell) => format!("cannot tell: {rule}"),
+            (Some(rule), _) => rule.clone(),
+            (None, Basis::ProfileDefault) => "the profile's default".to_owned(),
+            (None, Basis::CannotTell) => "cannot tell".to_owned(),
+            (None, Basis::Unavailable) => "policy unavailable".to_owned(),
+            (None, Basis::Rule | Basis::Client) => "no rule".to_owned(),
+        };
+        let monitored = self.monitored.as_ref().map(|would| format!("; monitor mode, would {}", would.verdict));
+        let note = format!("({}{})", printable(&cause), monitored.unwrap_or_default());
+        format!("{} {}  {FAINT}{note}{FAINT:#}\n", badge(self.verdict, VERDICT_WIDTH), self.call())
+    }
+
+    pub fn human(&self) -> String {
+        let mut text = format!("{}  {}\n\n", badge(self.verdict, 0), self.call());
+        let mut section = |title: &str, lines: Vec<String>| {
+            for (at, line) in lines.iter().enumerate() {
+                let _ = writeln!(text, "  {FAINT}{:<12}{FAINT:#} {line}", if at == 0 { title } else { "" });
+            }
+        };
+        let plain = |text: &Option<String>| text.iter().map(|text| printable(text).into_owned()).collect();
+        section("rule", self.rule.iter().map(|rule| named(rule, self.origin.as_ref())).collect());
+        section("reason", plain(&self.reason));
+        section("why", plain(&self.detail));
+        section("enforced by", plain(&self.enforced_by));
+        section("native rule", plain(&self.native_rule));
+        section("monitored", self.monitored.iter().map(Ruling::hypothetical).collect());
+        section("commands", self.commands.iter().map(Part::line).collect());
+        section("also matched", self.other_rules.iter().map(OtherRule::line).collect());
+        section("next", self.next.iter().map(|step| printable(step).into_owned()).collect());
+        text
+    }
+
+    fn call(&self) -> String {
+        match &self.subject {
+            Some(subject) => format!("{} {}", printable(&self.tool), shortened(subject)),
+            None => printable(&self.tool).into_owned(),
+        }
+    }
+}
+
+const VERDICT_WIDTH: usize = "default".len();
+
+impl Ruling {
+    fn hypothetical(&self) -> String {
+        let by = self.rule.as_deref().map_or("the profile's default".into(), printable);
+        format!("would be {} by {by}; the hook only records that", badge(self.verdict, 0))
+    }
+}
+
+impl Part {
+    fn line(&self) -> String {
+        let rule = self.ruling.rule.as_deref().map(|rule| format!("  {FAINT}({}){FAINT:#}", printable(rule)));
+        format!(
+            "{} {}{}",
+            badge(self.ruling.verdict, VERDICT_WIDTH),
+            shortened(&self.command),
+            rule.unwrap_or_default()
+        )
+    }
+}
+
+impl OtherRule {
+    fn line(&self) -> String {
+        let effect = format!("{} ", self.effect);
+        let effect = if self.rule.starts_with(&effect) { "" } else { &effect };
+        format!("{effect}{}: {}", named(&self.rule, self.origin.as_ref()), printable(&self.why))
+    }
+}
+
+fn named(rule: &str, origin: Option<&Origin>) -> String {
+    let place = origin.map(|Origin { file, line }| format!(" at {}:{line}", printable(file)));
+    format!("{STRONG}{}{STRONG:#}{}", printable(rule), place.unwrap_or_default())
+}
+
+fn badge(verdict: Verdict, width: usize) -> String {
+    let style = match verdict {
+        Verdict::Deny => AnsiColor::Red.on_default().bold(),
+        Verdict::Ask => AnsiColor::Yellow.on_default().bold(),
+        Verdict::Default => STRONG,
+        Verdict::Allow => AnsiColor::Green.on_default().bold(),
+    };
+    format!("{style}{:<width$}{style:#}", verdict.to_string())
+}
+
+fn shortened(text: &str) -> String {
+    match text.char_indices().nth(MAX_SUBJECT_CHARS) {
+        Some((end, _)) => format!("{}…", printable(&text[..end])),
+        None => printable(text).into_owned(),
+    }
+}

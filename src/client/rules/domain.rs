@@ -1,7 +1,7 @@
 //! The content of a WebFetch rule.
 
 use super::Dead;
-use super::wildcard::star_matches;
+use crate::pattern::name;
 
 /// Compared with a host in lower case and punycode, less a final dot.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,9 +32,14 @@ impl DomainPattern {
         Ok(Self { subdomains: below.is_some(), labels: name.split('.').map(str::to_owned).collect() })
     }
 
+    /// The labels with which every match ends.
+    pub(super) fn literal_end(&self) -> String {
+        self.labels.rsplit(|label| label.contains('*')).next().unwrap_or_default().join(".")
+    }
+
     pub fn matches(&self, host: &str) -> bool {
         let mut found = host.rsplit('.');
-        self.labels.iter().rev().all(|label| found.next().is_some_and(|name| star_matches(label, name)))
+        self.labels.iter().rev().all(|label| found.next().is_some_and(|text| name::matches(label, text)))
             && found.next().is_some() == self.subdomains
     }
 }

@@ -86,18 +86,35 @@ impl PathPattern {
         Ok(Self { anchor, is_negated, segments, folders_only })
     }
 
-    /// Calls `found` with each `n` for which the pattern matches the first `n` of these lower-case names.
-    pub(super) fn each_match(&self, names: &[&str], mut found: impl FnMut(usize)) {
-        let longest = names.len().saturating_sub(usize::from(self.folders_only));
-        for length in 1..=longest {
-            let is_gap = |segment: &Segment| *segment == Segment::AnyDepth;
-            let fits =
-                |segment: &Segment, name: &&str| matches!(segment, Segment::Name(tokens) if spells(tokens, name));
-            if sequence_matches(&self.segments, names.iter().take(length).copied(), is_gap, fits) {
-                found(length);
-            }
-        }
+    /// Whether it matches the path that these lower-case names spell below its anchor, or a folder on the way.
+    pub(super) fn covers(&self, names: &[&str]) -> bool {
+        let gap = [Segment::AnyDepth];
+        let usable = names.len().saturating_sub(usize::from(self.folders_only));
+        usable > 0 && names_match(self.segments.iter().chain(&gap), names.iter().take(usable))
     }
+
+    /// Whether it matches exactly the first `length` names.
+    pub(super) fn matches_start(&self, names: &[&str], length: usize) -> bool {
+        (length < names.len() || !self.folders_only) && names_match(self.segments.iter(), names.iter().take(length))
+    }
+
+    /// The last segment that is a plain name, which every matching path must hold. Empty if there is none.
+    pub(super) fn literal_name(&self) -> String {
+        let letter = |token: &Token| if let Token::Char(c) = token { Some(*c) } else { None };
+        let plain = |segment: &Segment| match segment {
+            Segment::Name(tokens) => tokens.iter().map(letter).collect(),
+            Segment::AnyDepth => None,
+        };
+        self.segments.iter().rev().find_map(plain).unwrap_or_default()
+    }
+}
+
+fn names_match<'a>(
+    segments: impl Iterator<Item = &'a Segment> + Clone,
+    names: impl Iterator<Item = &'a &'a str> + Clone,
+) -> bool {
+    let fits = |segment: &Segment, name: &&&str| matches!(segment, Segment::Name(tokens) if spells(tokens, name));
+    sequence_matches(segments, names, |segment| *segment == Segment::AnyDepth, fits)
 }
 
 fn spells(tokens: &[Token], name: &str) -> bool {
@@ -108,17 +125,16 @@ fn spells(tokens: &[Token], name: &str) -> bool {
             c.to_uppercase().chain([c]).any(|c| ranges.iter().any(|&(low, high)| (low..=high).contains(&c)))
         }
     };
-    sequence_matches(tokens, name.chars(), |token| *token == Token::AnyText, fits)
+    sequence_matches(tokens.iter(), name.chars(), |token| *token == Token::AnyText, fits)
 }
 
 /// Glob matching over any items. On a mismatch only the latest gap takes one more item.
-fn sequence_matches<P, I: Iterator + Clone>(
-    pattern: &[P],
+fn sequence_matches<'p, P: 'p, I: Iterator + Clone>(
+    mut parts: impl Iterator<Item = &'p P> + Clone,
     mut items: I,
     is_gap: impl Fn(&P) -> bool,
     fits: impl Fn(&P, &I::Item) -> bool,
 ) -> bool {
-    let mut parts = pattern.iter();
     let mut latest_gap = None;
     loop {
         match parts.next() {

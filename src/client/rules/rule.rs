@@ -3,8 +3,8 @@
 use super::command::CommandPattern;
 use super::domain::DomainPattern;
 use super::path::{Access, PathPattern};
-use super::wildcard::star_matches;
-use crate::client::Effect;
+use crate::client::{Effect, tools};
+use crate::pattern::name;
 
 /// A rule that the client accepts. Its meaning depends on the list that it stands in.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,7 +49,6 @@ pub struct Parameter {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Invalid {
     Empty,
-    NoTool,
     EmptyContent,
     EmptyPrefix,
     Unclosed,
@@ -92,7 +91,7 @@ impl Rule {
     /// `Effect::Pass` reads as allow does.
     pub fn parse(text: &str, effect: Effect) -> Result<Self, Invalid> {
         let Spelling { tool, content } = Spelling::of(text)?;
-        let tool = current_name(tool);
+        let tool = tools::canonical(tool);
         let content = content.map(unescape);
         validate(tool, content.as_deref(), effect)?;
         let (form, parameter) = match content.as_deref() {
@@ -118,7 +117,7 @@ impl Rule {
     }
 
     pub fn names(&self, tool: &str) -> bool {
-        star_matches(&self.tool, current_name(tool))
+        name::matches(&self.tool, tools::canonical(tool))
     }
 }
 
@@ -148,15 +147,21 @@ impl Parameter {
         let name = name.trim();
         let exists = match PARAMETERS.iter().find(|(owner, _)| *owner == tool) {
             Some((_, names)) => names.contains(&name),
-            None => !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-')),
+            None if (tool, name) == ("Grep", "path") => false,
+            None => !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c)),
         };
-        exists.then(|| Self { name: name.to_owned(), value: value.trim().to_owned() })
+        (exists && !value.trim().is_empty()).then(|| Self { name: name.to_owned(), value: value.trim().to_owned() })
     }
 
     pub fn matches(&self, input: &serde_json::Value) -> bool {
         match input.get(&self.name) {
-            Some(serde_json::Value::String(text)) => star_matches(&self.value, text),
-            Some(scalar) if scalar.is_boolean() || scalar.is_number() => star_matches(&self.value, &scalar.to_string()),
+            Some(serde_json::Value::String(text)) if self.name == "skill" => {
+                name::matches(&self.value, text.trim_start_matches('/'))
+            }
+            Some(serde_json::Value::String(text)) => name::matches(&self.value, text),
+            Some(scalar) if scalar.is_boolean() || scalar.is_number() => {
+                name::matches(&self.value, &scalar.to_string())
+            }
             _ => false,
         }
     }
@@ -170,12 +175,13 @@ const PARAMETERS: &[(&str, &[&str])] = &[
     ("Edit", &["old_string", "new_string", "replace_all"]),
     ("Write", &["content"]),
     ("NotebookEdit", &["cell_id", "cell_type", "new_source", "edit_mode"]),
+    ("Glob", &["pattern"]),
     ("WebFetch", &[]),
     ("WebSearch", &["query"]),
     ("Skill", &["skill", "args"]),
 ];
 
-const FILE_TOOLS: [&str; 5] = ["Read", "Edit", "Write", "NotebookEdit", "Glob"];
+const FILE_TOOLS: &[&str] = &["Read", "Edit", "Write", "NotebookEdit", "NotebookRead", "Glob", "Grep"];
 
 /// A rule's two parts as written, before any check of what they say.
 #[derive(Clone, Copy, Debug)]
@@ -195,11 +201,12 @@ impl<'a> Spelling<'a> {
         let Some(content) = rest.strip_suffix(')') else {
             return Err(if rest.contains(')') { Invalid::TextAfterContent } else { Invalid::Unclosed });
         };
-        if (content.len() - content.trim_end_matches('\\').len()) % 2 == 1 {
+        let ends_in_escape = |text: &str| (text.len() - text.trim_end_matches('\\').len()) % 2 == 1;
+        if ends_in_escape(tool) || ends_in_escape(content) {
             return Err(Invalid::Unclosed);
         }
         if tool.is_empty() {
-            return Err(Invalid::NoTool);
+            return Ok(Self { tool: text, content: None });
         }
         Ok(Self { tool, content: Some(content) })
     }
@@ -207,26 +214,29 @@ impl<'a> Spelling<'a> {
 
 fn validate(tool: &str, content: Option<&str>, effect: Effect) -> Result<(), Invalid> {
     let mcp = tool.strip_prefix("mcp__");
-    let names_one_server = mcp.and_then(|rest| rest.split_once("__")).is_some_and(|(server, _)| !server.contains('*'));
+    let (server, member) = mcp.and_then(|rest| rest.split_once("__")).unwrap_or_default();
+    let is_literal = |name: &str| !name.is_empty() && !name.contains('*');
     if content == Some("") {
         return Err(Invalid::EmptyContent);
     }
-    if !effect.restricts() && tool.contains('*') && !names_one_server {
+    if !effect.restricts() && tool.contains('*') && !is_literal(server) {
         return Err(Invalid::ToolGlobInAllow);
     }
-    if mcp.is_none() && tool.starts_with(char::is_lowercase) {
+    if tool.starts_with(char::is_lowercase) && !tool.contains('_') {
         return Err(Invalid::LowerCaseTool);
     }
     let Some(content) = content else { return Ok(()) };
     let fault = match tool {
         _ if mcp.is_some() => {
-            let is_parameter = effect.restricts() && names_one_server && Parameter::of(tool, content).is_some();
-            (!is_parameter).then_some(Invalid::McpContent)
+            let is_on_one_tool = effect.restricts() && is_literal(server) && is_literal(member);
+            (!is_on_one_tool || Parameter::of(tool, content).is_none()).then_some(Invalid::McpContent)
         }
+        _ if content == "*" => None,
         "Bash" => (content == ":*").then_some(Invalid::EmptyPrefix),
         "WebSearch" => content.contains(['*', '?']).then_some(Invalid::WildcardInSearch),
-        "WebFetch" if content.contains("://") => Some(Invalid::UrlAsDomain),
-        "WebFetch" => (content != "*" && !content.starts_with("domain:")).then_some(Invalid::NotADomain),
+        "WebFetch" if content.contains("://") || content.starts_with("http") => Some(Invalid::UrlAsDomain),
+        "WebFetch" => (!content.starts_with("domain:")).then_some(Invalid::NotADomain),
+        "Grep" => None,
         _ => (FILE_TOOLS.contains(&tool) && content.contains(":*")).then_some(Invalid::PrefixInPath),
     };
     fault.map_or(Ok(()), Err)
@@ -235,10 +245,6 @@ fn validate(tool: &str, content: Option<&str>, effect: Effect) -> Result<(), Inv
 fn is_whole_server(tool: &str) -> bool {
     tool.strip_prefix("mcp__")
         .is_some_and(|server| !server.is_empty() && !server.contains("__") && !server.contains('*'))
-}
-
-pub(super) fn current_name(tool: &str) -> &str {
-    if tool == "Task" { "Agent" } else { tool }
 }
 
 fn unescape(content: &str) -> std::borrow::Cow<'_, str> {

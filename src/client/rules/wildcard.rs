@@ -64,10 +64,3 @@ pub(super) fn matches(pieces: &[Piece], text: &str) -> bool {
         (pieces, rest) = (remaining, after);
     }
 }
-
-pub(super) fn star_matches(pattern: &str, text: &str) -> bool {
-    if !pattern.contains('*') {
-        return pattern == text;
-    }
-    matches(&pieces(pattern), text)
-}

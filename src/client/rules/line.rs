@@ -1,0 +1,134 @@
+//! What the Bash rules, and the path rules beside them, make of a shell line.
+
+use super::files::{File, absolute};
+use super::list::List;
+use super::programs::Invocation;
+use super::views::{self, View};
+use super::{Access, CommandPattern, Entry, RuleSet};
+use crate::client::Place;
+use crate::shell::outline::{Command, Outline, unquote};
+
+/// The deciding rule among those with content. Rules on the whole tool are the caller's to weigh.
+pub(super) fn decide<'r>(rules: &'r RuleSet, shell: &str, line: &str, place: &Place<'_>) -> Option<&'r Entry> {
+    if !(rules.deny.has_commands() || rules.ask.has_commands() || rules.allow.has_commands() || rules.deny.has_paths())
+    {
+        return None;
+    }
+    let outline = Outline::of(line);
+    let restricts = rules.deny.has_commands() || rules.ask.has_commands();
+    let invocations: Vec<_> = outline.commands.iter().map(Invocation::of).collect();
+    Line {
+        rules,
+        shell,
+        outline: &outline,
+        views: outline.commands.iter().filter(|_| restricts).flat_map(views::for_deny).collect(),
+        files: files(&outline, &invocations, place, rules),
+        invocations: &invocations,
+    }
+    .decide()
+}
+
+struct Line<'r, 'a> {
+    rules: &'r RuleSet,
+    shell: &'a str,
+    outline: &'a Outline<'a>,
+    invocations: &'a [Invocation<'a>],
+    /// Of every command, as deny and ask see them.
+    views: Vec<View<'a>>,
+    files: Vec<Touch>,
+}
+
+struct Touch {
+    access: Access,
+    file: File,
+    is_redirection: bool,
+}
+
+impl<'r> Line<'r, '_> {
+    fn decide(&self) -> Option<&'r Entry> {
+        let RuleSet { deny, ask, allow, .. } = self.rules;
+        let in_a_command = |list: &'r List| list.command(self.shell, &self.views, |_| true);
+        let by_path = || self.files.iter().find_map(|touch| self.rules.denying(touch.access, &touch.file));
+        if let Some(denied) = in_a_command(deny).or_else(by_path) {
+            return Some(denied);
+        }
+        if self.outline.is_bare_command() && !self.outline.has_unknowns {
+            return in_a_command(ask).or_else(|| self.every_command_allowed());
+        }
+
+        let (whole, trimmed) = (self.outline.whole(), self.outline.whole_without_redirections());
+        let (whole, trimmed) = (Command::split(&whole), Command::split(&trimmed));
+        let (whole_views, trimmed_views) = (views::as_written(&whole), views::as_written(&trimmed));
+        let is_exact = |pattern: &CommandPattern| matches!(pattern, CommandPattern::Exact(_));
+        let exactly = |list: &'r List, views: &[View<'_>]| list.command(self.shell, views, is_exact);
+        let across = |list: &'r List| list.command(self.shell, &trimmed_views, |_| true);
+        if let Some(denied) = exactly(deny, &whole_views).or_else(|| exactly(deny, &trimmed_views)) {
+            return Some(denied);
+        }
+        let exact_allow = exactly(allow, whole_views.get(..1)?).filter(|_| exactly(ask, &whole_views).is_none());
+
+        let Outline { has_unknowns, has_groups, has_pipe, has_list, .. } = *self.outline;
+        if has_unknowns {
+            across(deny).or_else(|| across(ask)).or(exact_allow).or_else(|| in_a_command(ask))
+        } else if has_groups {
+            in_a_command(ask)
+        } else if has_pipe {
+            let spanning = || across(deny).or_else(|| across(ask)).filter(|_| !has_list);
+            in_a_command(ask).or_else(|| self.every_command_allowed()).or_else(spanning)
+        } else if has_list {
+            exact_allow.or_else(|| in_a_command(ask)).or_else(|| self.every_command_allowed())
+        } else {
+            let with_redirections = || exact_allow.filter(|_| self.may_touch_files());
+            in_a_command(ask).or_else(with_redirections).or_else(|| self.every_command_allowed())
+        }
+    }
+
+    /// The first command's rule, if each has one or needs none.
+    fn every_command_allowed(&self) -> Option<&'r Entry> {
+        let mut first = None;
+        for (command, invocation) in self.outline.commands.iter().zip(self.invocations) {
+            let needs_exact_rule = invocation.needs_exact_rule();
+            let fits = |pattern: &CommandPattern| !needs_exact_rule || matches!(pattern, CommandPattern::Exact(_));
+            match self.rules.allow.command(self.shell, &views::for_allow(command), fits) {
+                Some(entry) => _ = first.get_or_insert(entry),
+                None if invocation.is_harmless() && command.text.starts_with(invocation.program()) => {}
+                None => return None,
+            }
+        }
+        first.filter(|_| self.may_touch_files())
+    }
+
+    /// A Bash rule alone reaches no file outside the project, and lets nothing be redirected into one.
+    fn may_touch_files(&self) -> bool {
+        self.files.iter().all(|Touch { access, file, is_redirection }| {
+            let is_ordinary = *access == Access::Read || !(*is_redirection || file.is_protected());
+            (is_ordinary && file.is_in_project()) || self.rules.allowing(*access, file).is_some()
+        })
+    }
+}
+
+/// The paths in a line, following each `cd`. The client looks for none in a line with unknown words.
+fn files(outline: &Outline<'_>, invocations: &[Invocation<'_>], place: &Place<'_>, rules: &RuleSet) -> Vec<Touch> {
+    let mut touches = Vec::new();
+    let mut moved_to = None;
+    for (command, invocation) in outline.commands.iter().zip(invocations).filter(|_| !outline.has_unknowns) {
+        let folder = moved_to.as_deref().unwrap_or(place.cwd);
+        let mut touch = |access, path: &str, is_redirection| {
+            let in_home = path.strip_prefix("$HOME").map(|rest| format!("~{rest}"));
+            let file = File::at(in_home.as_deref().unwrap_or(path), folder, place, rules.scope);
+            touches.push(Touch { access, file, is_redirection });
+        };
+        let operands = invocation.files();
+        operands.iter().for_each(|&(access, path)| touch(access, path, false));
+        for redirection in command.redirections.iter().filter(|redirection| redirection.file != "/dev/null") {
+            touch(if redirection.writes { Access::Edit } else { Access::Read }, &unquote(redirection.file), true);
+        }
+        if invocation.program() == "cd" && touches.len() < MAX_FOLLOWED_PATHS {
+            moved_to = Some(absolute(operands.first().map_or("~", |(_, path)| path), folder, place));
+        }
+    }
+    touches
+}
+
+/// Each `cd` can lengthen every later path, so only so many are followed.
+const MAX_FOLLOWED_PATHS: usize = 256;

@@ -1,0 +1,164 @@
+//! One of `deny`, `ask` and `allow`, indexed so that a call meets only the rules that might match it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::command::squeeze;
+use super::files::Location;
+use super::views::View;
+use super::{Access, Anchor, CommandPattern, Form, PathPattern, Rule};
+use crate::client::Effect;
+
+/// A rule in force.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// As written.
+    pub text: String,
+    pub rule: Rule,
+}
+
+#[derive(Default)]
+pub(super) struct List {
+    pub entries: Vec<Entry>,
+    /// By the whole words with which every match starts.
+    commands: Index,
+    /// By one name that every matching path holds.
+    reads: Index,
+    edits: Index,
+    /// By the labels with which every matching host ends.
+    domains: Index,
+    /// Every other rule, and every rule on a parameter, by its tool's name.
+    tools: Index,
+}
+
+/// Positions in the list. A rule with no literal key stands under the empty one, which every call tries.
+#[derive(Default)]
+struct Index {
+    by_key: FxHashMap<String, Vec<usize>>,
+    longest_key: usize,
+}
+
+impl Index {
+    fn add(&mut self, key: &str, position: usize) {
+        self.longest_key = self.longest_key.max(key.len());
+        self.by_key.entry(key.to_owned()).or_default().push(position);
+    }
+
+    fn under<'k>(&self, keys: impl Iterator<Item = &'k str>) -> impl Iterator<Item = usize> {
+        let keys = keys.filter(|key| key.len() <= self.longest_key).chain([""]);
+        keys.filter_map(|key| self.by_key.get(key)).flatten().copied()
+    }
+}
+
+impl List {
+    pub fn new(entries: impl IntoIterator<Item = Entry>) -> Self {
+        let mut list = Self::default();
+        let mut allowed_paths = FxHashSet::default();
+        for entry in entries {
+            let Entry { rule, text } = &entry;
+            let position = list.entries.len();
+            match &rule.form {
+                // A repeat could undo a `!` between the two, and in allow it does not.
+                Form::Path(..) if rule.effect == Effect::Allow && !allowed_paths.insert(text.replace("(./", "(")) => {
+                    continue;
+                }
+                Form::Path(Access::Read, pattern) => list.reads.add(&pattern.literal_name(), position),
+                Form::Path(Access::Edit, pattern) => list.edits.add(&pattern.literal_name(), position),
+                Form::Command(pattern @ CommandPattern::Wildcard(_)) => {
+                    list.commands.add(pattern.head().rsplit_once(' ').map_or("", |(words, _)| words), position);
+                }
+                Form::Command(pattern) => list.commands.add(&squeeze(pattern.head()), position),
+                Form::Domain(pattern) => list.domains.add(&pattern.literal_end(), position),
+                Form::WholeTool | Form::InsideCwd | Form::Skill { .. } | Form::Agent(_) | Form::Nothing(_) => {}
+            }
+            let is_by_content =
+                matches!(rule.form, Form::Path(..) | Form::Command(_) | Form::Domain(_) | Form::Nothing(_));
+            if !is_by_content || rule.parameter.is_some() {
+                list.tools.add(if rule.tool.contains('*') { server_of(&rule.tool) } else { &rule.tool }, position);
+            }
+            list.entries.push(entry);
+        }
+        list
+    }
+
+    /// The first rule on `tool` itself, a parameter, a skill or an agent, that `fits`.
+    pub fn tool(&self, tool: &str, fits: impl Fn(&Rule) -> bool) -> Option<&Entry> {
+        self.first(self.tools.under([tool, server_of(tool)].into_iter()), |rule| rule.names(tool) && fits(rule))
+    }
+
+    pub fn has_commands(&self) -> bool {
+        !self.commands.by_key.is_empty()
+    }
+
+    /// A rule for `shell` that `fits` and matches one of the views.
+    pub fn command(&self, shell: &str, views: &[View<'_>], fits: impl Fn(&CommandPattern) -> bool) -> Option<&Entry> {
+        views.iter().filter(|_| self.has_commands()).find_map(|view| {
+            let squeezed = squeeze(&view.text);
+            let ends = squeezed.match_indices(' ').map(|(at, _)| at).take_while(|&at| at <= self.commands.longest_key);
+            let keys = ends.filter_map(|end| squeezed.get(..end)).chain([&*squeezed]);
+            self.first(self.commands.under(keys), |rule| {
+                matches!(&rule.form, Form::Command(pattern) if rule.tool == shell && fits(pattern)
+                    && view.admits(pattern) && pattern.matches_spaced(&view.text, &squeezed))
+            })
+        })
+    }
+
+    pub fn domain(&self, host: &str) -> Option<&Entry> {
+        let keys = host.match_indices('.').filter_map(|(at, _)| host.get(at + 1..)).chain([host]);
+        self.first(
+            self.domains.under(keys),
+            |rule| matches!(&rule.form, Form::Domain(pattern) if pattern.matches(host)),
+        )
+    }
+
+    pub fn has_paths(&self) -> bool {
+        !self.reads.by_key.is_empty() || !self.edits.by_key.is_empty()
+    }
+
+    /// A path rule that covers `location`, once `!` rules have had their say.
+    pub fn path(&self, access: Access, location: &Location) -> Option<&Entry> {
+        let index = if access == Access::Read { &self.reads } else { &self.edits };
+        if index.by_key.is_empty() {
+            return None;
+        }
+        let names = location.names();
+        let mut positions: Vec<_> = index.under(names.iter().copied()).collect();
+        positions.sort_unstable();
+        positions.dedup();
+        let entries = positions.into_iter().filter_map(|position| self.entries.get(position));
+        let restricts = self.entries.first().is_some_and(|entry| entry.rule.effect.restricts());
+        location.roots(restricts).find_map(|(anchor, depth)| {
+            let below = names.get(depth..)?;
+            let covering: Vec<_> = (entries.clone())
+                .filter_map(|entry| match &entry.rule.form {
+                    Form::Path(_, pattern) if pattern.anchor == anchor && pattern.covers(below) => {
+                        Some((entry, pattern))
+                    }
+                    _ => None,
+                })
+                .collect();
+            deciding(&covering, anchor, below)
+        })
+    }
+
+    fn first(&self, positions: impl Iterator<Item = usize>, fits: impl Fn(&Rule) -> bool) -> Option<&Entry> {
+        let fitting = positions.filter(|&position| self.entries.get(position).is_some_and(|entry| fits(&entry.rule)));
+        self.entries.get(fitting.min()?)
+    }
+}
+
+/// As in gitignore, the last rule on each folder counts, and nothing comes back out of a matched folder.
+fn deciding<'e>(covering: &[(&'e Entry, &PathPattern)], anchor: Anchor, names: &[&str]) -> Option<&'e Entry> {
+    if anchor != Anchor::Cwd || covering.iter().all(|(_, pattern)| !pattern.is_negated) {
+        return covering.first().map(|&(entry, _)| entry);
+    }
+    (1..=names.len()).find_map(|length| {
+        let (entry, last) = covering.iter().rfind(|(_, pattern)| pattern.matches_start(names, length))?;
+        (!last.is_negated).then_some(*entry)
+    })
+}
+
+/// The server of an MCP tool, or of a glob within one server; otherwise nothing.
+fn server_of(tool: &str) -> &str {
+    let server = tool.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")).map_or("", |(server, _)| server);
+    if server.contains('*') { "" } else { server }
+}

@@ -1,0 +1,98 @@
+//! What the client believes about particular programs.
+
+use std::borrow::Cow;
+
+use super::Access;
+use super::wrappers::{past_assignments, past_launcher, past_safe_prefix};
+use crate::shell::outline::{Command, unquote};
+
+#[rustfmt::skip]
+const READERS: &[&str] = &[
+    "base64", "cat", "cd", "cmp", "column", "comm", "cut", "diff", "expand", "file", "find", "fmt", "fold", "head",
+    "hexdump", "ls", "md5sum", "nl", "od", "paste", "pr", "rev", "sha1sum", "sha256sum", "sort", "stat", "strings",
+    "tac", "tail", "uniq", "wc",
+];
+
+/// Readers whose first operand is a pattern or a script, unless `-e` or `-f` gives that.
+const SEARCHERS: &[&str] = &["awk", "grep", "jq", "rg", "sed"];
+
+const WRITERS: &[&str] = &["cp", "mkdir", "mv", "rm", "rmdir", "tee", "touch"];
+
+/// These prompt under every allow but an exact one and a bare `Bash`.
+#[rustfmt::skip]
+const NEVER_ALLOWED: &[&str] = &[
+    ".", "chrt", "eval", "exec", "flock", "ionice", "nocorrect", "setsid", "source", "strace", "taskset", "trap",
+    "unshare", "watch",
+];
+
+/// Part of what runs with no rule: the filters and no-ops that usually stand beside an allowed command.
+#[rustfmt::skip]
+const HARMLESS: &[&str] = &[
+    "cat", "cd", "cut", "echo", "false", "grep", "head", "ls", "printf", "pwd", "sleep", "sort", "tail", "test", "tr",
+    "true", "uniq", "wc", "which", "whoami",
+];
+
+/// A command's unquoted words, from the program that the client takes it to run.
+pub(super) struct Invocation<'a>(Vec<Cow<'a, str>>);
+
+impl<'a> Invocation<'a> {
+    pub fn of(command: &'a Command<'_>) -> Self {
+        let mut words: Vec<_> = command.words().into_iter().map(unquote).collect();
+        let mut start = past_safe_prefix(&words, past_assignments(&words, 0), true);
+        if words.get(start).is_some_and(|program| program == "env") {
+            start = past_assignments(&words, past_launcher(&words, start));
+        }
+        words.drain(..start);
+        Self(words)
+    }
+
+    pub fn program(&self) -> &str {
+        self.0.first().map_or("", |program| program)
+    }
+
+    fn arguments(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().skip(1).map(|word| &**word)
+    }
+
+    fn has_option(&self, options: &[&str]) -> bool {
+        self.arguments().any(|word| options.contains(&word))
+    }
+
+    pub fn needs_exact_rule(&self) -> bool {
+        NEVER_ALLOWED.contains(&self.program())
+            || self.program().contains(['*', '?'])
+            || self.program() == "find" && self.has_option(&["-exec", "-execdir", "-ok", "-okdir", "-delete"])
+    }
+
+    pub fn is_harmless(&self) -> bool {
+        let writes = match self.program() {
+            "sort" => self.arguments().any(|word| word.starts_with("-o") || word.starts_with("--")),
+            "uniq" => self.arguments().any(|word| !word.starts_with('-')),
+            _ => false,
+        };
+        HARMLESS.contains(&self.program()) && !writes
+    }
+
+    /// The operands that the client takes for paths.
+    pub fn files(&self) -> Vec<(Access, &str)> {
+        let program = self.program();
+        let operands = self.arguments().filter(|word| !word.starts_with('-'));
+        let reading = |path| (Access::Read, path);
+        if program == "find" {
+            self.arguments().take_while(|word| !word.starts_with('-')).map(reading).collect()
+        } else if READERS.contains(&program) {
+            operands.map(reading).collect()
+        } else if SEARCHERS.contains(&program) {
+            let paths: Vec<_> = operands.skip(usize::from(!self.has_option(&["-f"]))).collect();
+            let edited = paths.iter().filter(|_| program == "sed" && !self.has_option(&["-n"]));
+            paths.iter().copied().map(reading).chain(edited.map(|path| (Access::Edit, *path))).collect()
+        } else if WRITERS.contains(&program) {
+            let paths: Vec<_> = operands.collect();
+            let sources = if matches!(program, "cp" | "mv") { paths.len().saturating_sub(1) } else { 0 };
+            let edited = paths.iter().skip(if program == "cp" { sources } else { 0 }).map(|path| (Access::Edit, *path));
+            paths.iter().take(sources).copied().map(reading).chain(edited).collect()
+        } else {
+            Vec::new()
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! `pepc explain`.
+
+mod account;
+mod events;
+mod in_force;
+mod others;
+
+use std::path::{Path, PathBuf};
+
+use super::Status;
+use crate::client::settings::Scope;
+use crate::client::{Platform, ToolCall};
+use crate::decide::regime;
+use crate::host::{Failure, terminal};
+use crate::pep::place;
+use account::Depth;
+use in_force::InForce;
+
+/// Show the verdict on a call, and its cause
+///
+/// The project's root is $CLAUDE_PROJECT_DIR, or else the working folder, and `~` is $HOME. The exit
+/// code is 0 whatever the verdict.
+#[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("call").required(true)), after_help = "\
+Examples:
+  pepc explain policies/default.kdl --run 'git -C api push -uf origin main'
+  pepc explain .claude/settings.json --read .env
+  pepc explain policies/default.kdl --tool mcp__github__merge_pull_request
+  pepc explain /etc/claude-code --run 'kubectl apply -f x.yaml'    Why was it stopped on this machine?
+  pepc explain policies/default.kdl --events calls.jsonl --format json")]
+pub struct Args {
+    /// A .kdl profile, a settings JSON file, a built or installed folder, or a pep-table.json
+    policy: PathBuf,
+    /// A shell line. It is only read, never run
+    #[arg(long, group = "call", value_name = "CMD", allow_hyphen_values = true)]
+    run: Option<String>,
+    /// A file to read
+    #[arg(long, group = "call", value_name = "PATH")]
+    read: Option<String>,
+    /// A file to write or edit
+    #[arg(long, group = "call", value_name = "PATH")]
+    edit: Option<String>,
+    /// A web address
+    #[arg(long, group = "call", value_name = "URL")]
+    fetch: Option<String>,
+    /// Any other tool, such as WebSearch or mcp__github__get_issue
+    #[arg(long, group = "call", value_name = "NAME")]
+    tool: Option<String>,
+    /// Hook events, one a line; `-` is standard input
+    #[arg(long, group = "call", value_name = "FILE")]
+    events: Option<PathBuf>,
+    /// The input of --tool, as a JSON object
+    #[arg(long, value_name = "JSON", value_parser = json_object)]
+    #[arg(conflicts_with_all = ["run", "read", "edit", "fetch", "events"])]
+    input: Option<serde_json::Value>,
+    /// The working folder, for a call or an event that has none [default: the current one]
+    #[arg(long, value_name = "DIR")]
+    cwd: Option<PathBuf>,
+    /// Which build of a .kdl profile to use [default: this machine's]
+    #[arg(long)]
+    platform: Option<Platform>,
+    /// Whose settings a JSON file holds [default: what its path shows, or managed]
+    #[arg(long)]
+    scope: Option<Scope>,
+    /// With --events, explain each one in full
+    #[arg(long, short)]
+    verbose: bool,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Human,
+    /// One object a line, for each call
+    Json,
+}
+
+pub fn run(args: Args) -> Result<Status, Failure> {
+    let in_force = InForce::load(&args.policy, args.platform, args.scope)?;
+    let cwd = working_folder(args.cwd.as_deref())?;
+    let inputs = match &args.events {
+        Some(path) => events::read(path)?,
+        None => vec![regime::event_for(&args.call(), &cwd).map_err(|cause| Failure::Usage(cause.to_string()))?],
+    };
+    let depth = if args.events.is_none() || args.verbose { Depth::Full } else { Depth::Verdict };
+    let mut output = String::new();
+    for input in &inputs {
+        let explanation =
+            place::local(Some(input.cwd().unwrap_or(&cwd)), |place| account::explain(&in_force, input, place, depth));
+        output += &match (args.format, depth) {
+            (Format::Json, _) => serde_json::to_string(&explanation).expect("it has only text keys") + "\n",
+            (Format::Human, Depth::Verdict) => explanation.line(),
+            (Format::Human, Depth::Full) if output.is_empty() => explanation.human(),
+            (Format::Human, Depth::Full) => format!("\n{}", explanation.human()),
+        };
+    }
+    match args.format {
+        Format::Json => terminal::print_data(&output)?,
+        Format::Human => terminal::print(&output)?,
+    }
+    Ok(Status::Success)
+}
+
+impl Args {
+    fn call(&self) -> ToolCall {
+        match self {
+            Self { run: Some(line), .. } => ToolCall::run(line),
+            Self { read: Some(path), .. } => ToolCall::read(path),
+            Self { edit: Some(path), .. } => ToolCall::edit(path),
+            Self { fetch: Some(url), .. } => ToolCall::fetch(url),
+            Self { tool, input, .. } => {
+                ToolCall::new(tool.clone().unwrap_or_default(), input.clone().unwrap_or(serde_json::json!({})))
+            }
+        }
+    }
+}
+
+fn working_folder(given: Option<&Path>) -> Result<String, Failure> {
+    let folder = given.unwrap_or(Path::new("."));
+    Ok(std::path::absolute(folder).map_err(Failure::io("find", folder))?.to_string_lossy().into_owned())
+}
+
+fn json_object(text: &str) -> Result<serde_json::Value, serde_json::Error> {
+    serde_json::from_str(text).map(serde_json::Value::Object)
+}
