@@ -79,7 +79,9 @@ fn compile_all(paths: &[PathBuf]) -> Result<Option<(Vec<Vec<Build>>, Files)>, Fa
     }
     let findings = compile::distinct(findings);
     terminal::warn(&report::human(&findings));
-    let refusal = if findings.iter().any(Diagnostic::is_error) {
+    let refusal = if findings.iter().any(|finding| !finding.code.is_ignorable()) {
+        "repair the errors above"
+    } else if findings.iter().any(Diagnostic::is_error) {
         "repair the errors above, or accept one with ignore=\"lint-name\" on its node"
     } else {
         let failures: String = profiles.iter().filter_map(|_builds| None::<String>).collect();

@@ -79,7 +79,7 @@ fn row(policy: &Policy, rule: &Rule) -> Row {
         match lower::enforcer(policy, rule) {
             Enforcer::Both if native::coverage(rule, policy.platform) == Coverage::Part => Row::Shared,
             Enforcer::Hook if rule.effect == Effect::Pass => Row::Passed,
-        enforcer => Row::By(enforcer),
+            enforcer => Row::By(enforcer),
         }
     })
 }

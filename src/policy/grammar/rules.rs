@@ -163,7 +163,13 @@ fn run(parser: &mut Parser<'_>, element: &Element, context: Context) -> Vec<Span
         }
         _ => parser.unknown(&condition.name, "inside `run`", &["with"]),
     });
-    let make = |run| if with.is_empty() { Target::Run(run) } else { Target::RunWith { run, with: with.clone() } };
+    let make = |run| {
+        if with.is_empty() || !context.takes_conditions {
+            Target::Run(run)
+        } else {
+            Target::RunWith { run, with: with.clone() }
+        }
+    };
     parser.patterns(element).into_iter().map(|pattern| pattern.span.wrap(make(pattern.value))).collect()
 }
 

@@ -1,0 +1,54 @@
+name: release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    strategy:
+      matrix:
+        include:
+          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu, build: build-static }
+          - { os: macos-14, target: aarch64-apple-darwin, build: build --release --target aarch64-apple-darwin }
+          - { os: macos-14, target: x86_64-apple-darwin, build: build --release --target x86_64-apple-darwin }
+          - { os: windows-2022, target: x86_64-pc-windows-msvc, build: build --release --target x86_64-pc-windows-msvc }
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    env:
+      TARGET: ${{ matrix.target }}
+      # The hook must start on a machine with no Visual C++ runtime.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal --target "$TARGET" && rustup default 1.95
+      - run: cargo ${{ matrix.build }} --locked
+      - name: Pack
+        run: |
+          binary=pepc
+          if [[ $TARGET == *windows* ]]; then binary=pepc.exe; fi
+          cp "target/$TARGET/release/$binary" .
+          tar -czf "pepc-$GITHUB_REF_NAME-$TARGET.tar.gz" "$binary" LICENSE README.md
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: pepc-*.tar.gz
+
+  publish:
+    needs: build
+    runs-on: ubuntu-22.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - run: sha256sum pepc-*.tar.gz > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --notes "See CHANGELOG.md." pepc-*.tar.gz SHA256SUMS
+        env:
+          GH_TOKEN: ${{ github.token }}

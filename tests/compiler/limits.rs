@@ -1,0 +1,51 @@
+use crate::support::Scratch;
+
+/// Whether the policy is refused with a message that states a limit. A crash fails the test.
+fn is_past_a_limit(scratch: &Scratch) -> bool {
+    let run = scratch.pepc(&["build"]);
+    assert!((0..=2).contains(&run.code), "{run}");
+    run.stderr.contains("limit of") || run.stderr.contains("more than")
+}
+
+#[test]
+fn each_limit_holds_on_both_sides() {
+    let nested = |depth: usize| format!("settings {{ {} b 1 {} }}", "a { ".repeat(depth - 1), "}".repeat(depth - 1));
+    let commented = |depth: usize| format!("{}{}", "a /-{ ".repeat(depth), "}".repeat(depth));
+    let braces = |groups: usize| format!("deny {{ read \"./{}\" }}", "{a,b}".repeat(groups));
+    let regex = |pattern: String| format!("on \"PostToolUse\" {{ redact \"r\" regex=#\"{pattern}\"# }}");
+    let cases = [
+        (nested(32), nested(33)),
+        (nested(2), nested(100_000)),
+        (commented(4), commented(5)),
+        (braces(8), braces(9)),
+        (regex("a".repeat(1000)), regex("a".repeat(1001))),
+        (regex(r"\w{20}".into()), regex(r"(\w{100}){100}".into())),
+    ];
+    for (index, (within, past)) in cases.iter().enumerate() {
+        assert!(!is_past_a_limit(&Scratch::with_policy(within)), "within {index}");
+        assert!(is_past_a_limit(&Scratch::with_policy(past)), "past {index}");
+    }
+}
+
+#[test]
+fn use_depth_is_limited() {
+    for (depth, is_past) in [(32, false), (33, true)] {
+        let scratch = Scratch::with_policy("use \"./parts/1.kdl\"");
+        for part in 1..depth {
+            scratch.write(&format!("policies/parts/{part}.kdl"), format!("use \"./{}.kdl\"", part + 1));
+        }
+        scratch.write(&format!("policies/parts/{depth}.kdl"), "");
+        assert_eq!(is_past_a_limit(&scratch), is_past, "{depth}");
+    }
+}
+
+#[test]
+fn file_size_is_limited() {
+    assert!(is_past_a_limit(&Scratch::with_policy(&" ".repeat(17 << 20))));
+}
+
+#[test]
+fn long_and_deep_comments_do_not_overflow_the_parser() {
+    Scratch::built(&format!("/*\n{}*/", " * a / b\n".repeat(20_000)));
+    Scratch::built(&format!("{}{}", "/* ".repeat(20_000), "*/ ".repeat(20_000)));
+}

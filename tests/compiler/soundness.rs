@@ -1,0 +1,150 @@
+//! Random policies over a small alphabet, judged on every call: by the table, and by the model of
+//! the client on the lowered rules.
+
+use fastrand::Rng;
+use pepc::client::rules::RuleSet;
+use pepc::client::settings::Scope;
+use pepc::client::{Place, Platform, ToolCall, Verdict};
+use pepc::compile::config::Config;
+use pepc::source::Source;
+use pepc::{compile, decide};
+
+const POLICIES: u64 = 150;
+
+struct Domain {
+    target: fn(&mut Rng, Role) -> String,
+    calls: Vec<ToolCall>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Grant,
+    Restriction,
+    Exception,
+}
+
+fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
+    choices[random.usize(..choices.len())]
+}
+
+fn several(random: &mut Rng, choices: &[&str], count: std::ops::RangeInclusive<usize>, separator: &str) -> String {
+    (0..random.usize(count)).map(|_| format!("{separator}{}", pick(random, choices))).collect()
+}
+
+/// Every sequence of up to `length` words, each after `separator`.
+fn sequences(words: &[&str], length: usize, separator: &str) -> Vec<String> {
+    let mut all = vec![String::new()];
+    let mut longest = 0..1;
+    for _ in 0..length {
+        let longer: Vec<String> = all[longest]
+            .iter()
+            .flat_map(|head| words.iter().map(move |word| format!("{head}{separator}{word}")))
+            .collect();
+        longest = all.len()..all.len() + longer.len();
+        all.extend(longer);
+    }
+    all
+}
+
+fn holds(domain: &Domain) {
+    let config = Config { platforms: vec![Platform::Linux], ..Config::default() };
+    let mut native_verdicts = std::collections::BTreeSet::new();
+    for seed in 0..POLICIES {
+        let random = &mut Rng::with_seed(seed);
+        let mut text = "pep default=client\n".to_owned();
+        let mut is_plain = true;
+        for _ in 0..random.usize(1..=3) {
+            let effect = pick(random, &["allow", "ask", "deny", "deny"]);
+            let role = if effect == "allow" { Role::Grant } else { Role::Restriction };
+            let mut targets = (domain.target)(random, role);
+            if role == Role::Restriction && random.u8(..3) == 0 {
+                targets += &format!("; except {{ {} }}", (domain.target)(random, Role::Exception));
+            }
+            is_plain &= !["except", "with", "<"].iter().any(|condition| targets.contains(condition));
+            text += &format!("{effect} {{ {targets} }}\n");
+        }
+        let build = compile::translate(&Source::new("p.kdl", &text), &config, &|_| unreachable!()).unwrap().remove(0);
+        let (client, table) = (RuleSet::from_settings(&build.settings, Scope::Managed), build.table.unwrap());
+        for call in &domain.calls {
+            let native = client.predict(call, &Place::example()).verdict;
+            let policy = decide::call(&table, call, &Place::example()).unwrap().enforced.verdict;
+            let is_sound = match native {
+                Verdict::Deny | Verdict::Ask => policy <= native,
+                // Where the policy is stricter, the hook stops the call.
+                Verdict::Allow => policy != Verdict::Default,
+                Verdict::Default => policy != Verdict::Allow,
+            };
+            let is_backed = !is_plain || policy != Verdict::Deny || native == Verdict::Deny;
+            assert!(
+                is_sound && is_backed,
+                "{text}{}\n{call:?}: native {native}, policy {policy}",
+                build.settings["permissions"]
+            );
+            native_verdicts.insert(native);
+        }
+    }
+    assert_eq!(native_verdicts.len(), 4, "the policies never reach some verdict");
+}
+
+#[test]
+fn commands() {
+    let target = |random: &mut Rng, role| {
+        let words: &[&str] = match role {
+            Role::Grant => &["a", "b", "a*", "*", "a:**"],
+            Role::Restriction => &["a", "b", "a*", "*", "<n>", "a:**"],
+            Role::Exception => &["a", "b", "<n>"],
+        };
+        let pattern = format!("prog{}{}", several(random, words, 0..=2, " "), pick(random, &["", " *", " *"]));
+        let most = if role == Role::Restriction && random.bool() { 2 } else { 0 };
+        let conditions = several(random, &["with \"-f\"", "with \"-r\" \"b\"", "with \"a*\""], 0..=most, "\n");
+        if conditions.is_empty() {
+            format!("run \"{pattern}\"")
+        } else {
+            format!("run \"{pattern}\" {{ {conditions} }}")
+        }
+    };
+    let lines = sequences(&["a", "b", "a:b", "-f", "-rf", "--"], 3, " ");
+    holds(&Domain { target, calls: lines.iter().map(|line| ToolCall::run(&format!("prog{line}"))).collect() });
+}
+
+#[test]
+fn paths() {
+    let target = |random: &mut Rng, role| {
+        let anchor =
+            pick(random, if role == Role::Grant { &["./", "~/", "/srv/"] } else { &["./", "~/", "/srv/", ""] });
+        let glob = several(random, &["a", "a", "ab", "*", "**", "a*", "?b", "{a,b}", "[a-b]"], 1..=3, "/");
+        format!("{} \"{anchor}{}\"", pick(random, &["read", "edit"]), &glob[1..])
+    };
+    let tails = sequences(&["a", "b", "AB"], 3, "/");
+    let paths = ["/repo", "/home/dev", "/srv"]
+        .into_iter()
+        .flat_map(|root| tails[1..].iter().map(move |tail| format!("{root}{tail}")));
+    holds(&Domain { target, calls: paths.flat_map(|path| [ToolCall::read(&path), ToolCall::edit(&path)]).collect() });
+}
+
+#[test]
+fn hosts() {
+    let target = |random: &mut Rng, _| {
+        format!("fetch \"{}{}\"", pick(random, &["", "*."]), &(several(random, &["a", "b"], 1..=2, ".") + ".com")[1..])
+    };
+    let hosts = sequences(&["a", "B"], 3, ".");
+    holds(&Domain {
+        target,
+        calls: hosts[1..].iter().map(|host| ToolCall::fetch(&format!("https://{}.com/x", &host[1..]))).collect(),
+    });
+}
+
+#[test]
+fn mcp_tools() {
+    let target = |random: &mut Rng, _| {
+        format!(
+            "mcp \"{}\" {}",
+            pick(random, &["s", "st", "s.t"]),
+            pick(random, &["", "\"get\"", "\"get*\"", "\"*_x\""])
+        )
+    };
+    let names = ["s", "st", "s_t"]
+        .into_iter()
+        .flat_map(|server| ["get", "get_x", "put_x"].map(|tool| format!("mcp__{server}__{tool}")));
+    holds(&Domain { target, calls: names.map(|name| ToolCall::new(name, serde_json::json!({}))).collect() });
+}
