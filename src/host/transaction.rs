@@ -39,12 +39,12 @@ impl Transaction {
     pub fn commit(mut self) -> Result<(), Failure> {
         let mut done: Vec<(PathBuf, Option<TempPath>)> = Vec::new();
         for Step { path, new, old } in std::mem::take(&mut self.steps) {
-            if let Err(refusal) = new.persist(&path) {
+            if let Err(refusal) = replace(new, &path) {
                 for (path, old) in done.into_iter().rev() {
                     // Best effort: the first failure is the one to report.
                     let _ = old.map_or_else(|| fs::remove_file(&path), |old| Ok(old.persist(&path)?));
                 }
-                return Err(Failure::io("replace", &path)(refusal.error));
+                return Err(Failure::io("replace", &path)(refusal));
             }
             done.push((path, old));
         }
@@ -91,6 +91,24 @@ impl Transaction {
             }
         }
     }
+}
+
+/// Syncs the folder, so that the order of the steps survives a power cut.
+#[cfg(unix)]
+fn replace(new: TempPath, path: &Path) -> io::Result<()> {
+    new.persist(path)?;
+    // Some network file systems cannot sync a folder, and the file is in place by now.
+    let _ = fs::File::open(path.with_file_name(".")).and_then(|folder| folder.sync_all());
+    Ok(())
+}
+
+/// A running program cannot be replaced, but it can be moved aside for a later sweep.
+#[cfg(not(unix))]
+fn replace(new: TempPath, path: &Path) -> io::Result<()> {
+    let Err(refusal) = new.persist(path) else { return Ok(()) };
+    let aside = refusal.path.with_extension("old");
+    fs::rename(path, &aside).map_err(|_| refusal.error)?;
+    refusal.path.persist(path).map_err(|second| fs::rename(&aside, path).err().unwrap_or(second.error))
 }
 
 impl Drop for Transaction {
