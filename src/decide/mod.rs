@@ -1,10 +1,20 @@
 //! The one evaluator behind `hook`, `serve`, `explain`, `test` and `diff`.
 
+mod case;
+mod commands;
 pub mod event;
+mod grants;
+mod paths;
 pub mod regime;
+mod restrictions;
+mod trace;
 
-use crate::client::{Place, ToolCall, Verdict};
-use crate::table::{Rule, Table};
+pub use trace::{Step, StepKind, trace};
+
+use crate::client::{Effect, Place, ToolCall, Verdict};
+use crate::pattern::Match;
+use crate::table::{Rule, Table, Unsure};
+use case::{Case, Subject};
 
 /// What a table makes of a tool call.
 #[derive(Debug)]
@@ -42,16 +52,83 @@ pub enum Cause<'t> {
 #[error("{0}")]
 pub struct Undecidable(pub String);
 
-pub fn call<'t>(_table: &'t Table, _call: &ToolCall, _place: &Place<'_>) -> Result<Decision<'t>, Undecidable> {
-    todo!()
+pub fn call<'t>(table: &'t Table, call: &ToolCall, place: &Place<'_>) -> Result<Decision<'t>, Undecidable> {
+    let contents = case::Contents::of(call, place, &table.wrappers)?;
+    let case = Case::new(table, call, place, &contents);
+    // The strictest hit of the enforced rules, and of the monitored ones.
+    let (mut enforced, mut monitored): (Option<Hit<'t>>, Option<Hit<'t>>) = (None, None);
+    for rule in case.rules().filter(|rule| rule.effect.restricts()) {
+        let strictest = if rule.mode.enforces() { &mut enforced } else { &mut monitored };
+        case.each_hit(rule, &mut |subject, certainty| {
+            let hit = Hit::new(table, rule, subject, certainty);
+            if strictest.as_ref().is_none_or(|strictest| hit.rank() < strictest.rank()) {
+                *strictest = Some(hit);
+            }
+        });
+    }
+    let enforced = match enforced.map(|hit| hit.ruling(&case)) {
+        Some(ruling @ Ruling { verdict: Verdict::Deny, cause: Cause::Rule(_) }) => ruling,
+        Some(ruling) => ruling.or_stricter(case.granted()),
+        None => case.granted(),
+    };
+    let watched = monitored.map(|hit| hit.ruling(&case)).filter(|ruling| ruling.verdict < enforced.verdict);
+    if table.mode.enforces() {
+        return Ok(Decision { enforced, monitored: watched });
+    }
+    let monitored = Some(watched.unwrap_or(enforced)).filter(|ruling| ruling.verdict < Verdict::Default);
+    Ok(Decision { enforced: Ruling { verdict: Verdict::Default, cause: Cause::Inert }, monitored })
 }
 
 /// Whether one rule's targets, less its exceptions, match the call. `None` is "cannot tell".
+///
+/// In a shell line, a deny or an ask needs one command, and an allow or a pass all that need a rule.
 pub fn rule_matches(
-    _table: &Table,
-    _rule: &Rule,
-    _call: &ToolCall,
-    _place: &Place<'_>,
+    table: &Table,
+    rule: &Rule,
+    call: &ToolCall,
+    place: &Place<'_>,
 ) -> Result<Option<bool>, Undecidable> {
-    todo!()
+    let contents = case::Contents::of(call, place, &table.wrappers)?;
+    let case = Case::new(table, call, place, &contents);
+    if !rule.effect.restricts() {
+        return Ok(Some(case.is_granted_by(rule)));
+    }
+    let mut best = Match::No;
+    case.each_hit(rule, &mut |_, certainty| best = best.max(certainty));
+    Ok((best != Match::Maybe).then_some(best == Match::Yes))
+}
+
+impl Ruling<'_> {
+    fn or_stricter(self, other: Self) -> Self {
+        if other.verdict < self.verdict { other } else { self }
+    }
+}
+
+/// A deny or an ask that matches, or may match, some part of a call.
+struct Hit<'t> {
+    rule: &'t Rule,
+    subject: Subject,
+    is_certain: bool,
+    verdict: Verdict,
+}
+
+impl<'t> Hit<'t> {
+    fn new(table: &Table, rule: &'t Rule, subject: Subject, certainty: Match) -> Self {
+        let is_certain = certainty == Match::Yes;
+        let verdict = if is_certain || table.unsure == Unsure::Deny { rule.effect.verdict() } else { Verdict::Ask };
+        Self { rule, subject, is_certain, verdict }
+    }
+
+    /// The least one decides. The order of rules plays no part, even in which one is named.
+    fn rank(&self) -> (Verdict, Effect, bool, &'t str) {
+        (self.verdict, self.rule.effect, !self.is_certain, &self.rule.id)
+    }
+
+    fn ruling(&self, case: &Case<'_, '_, '_>) -> Ruling<'t> {
+        let cause = match self.is_certain {
+            true => Cause::Rule(self.rule),
+            false => Cause::CannotTell { rule: Some(self.rule), why: case.why_unsure(self.subject) },
+        };
+        Ruling { verdict: self.verdict, cause }
+    }
 }

@@ -43,23 +43,39 @@ pub fn parse(pattern: &str) -> PathPattern<'_> {
 
 impl PathPattern<'_> {
     /// `path` holds the segments below the anchor, in lower case; they may have holes.
-    pub fn matches(&self, path: &[&str]) -> Match {
+    pub fn matches(&self, path: &[impl AsRef<str>]) -> Match {
         let floats = self.anchor == Anchor::Anywhere;
         if self.any_glob(|glob| walk(glob, path, 1, floats, Holes::All).is_match) {
             return Match::Yes;
         }
         let holes = if floats { Holes::Named } else { Holes::Some };
-        let has_holes = !path.iter().all(|segment| hole::is_literal(segment));
+        let has_holes = !path.iter().all(|segment| hole::is_literal(segment.as_ref()));
         Match::maybe_if(has_holes && self.any_glob(|glob| walk(glob, path, 1, floats, holes).is_match))
     }
 
-    /// Whether the tree at `folder`, given as for [`Self::matches`], could hold a match of an anchored pattern.
-    pub fn lies_within(&self, folder: &[&str]) -> bool {
-        self.anchor != Anchor::Anywhere && self.any_glob(|glob| walk(glob, folder, 1, false, Holes::Some).is_alive)
+    /// Whether the tree at `folder`, given as for [`Self::matches`], holds the place that an anchored pattern
+    /// names. What follows a `**` could be in any tree, so only the part before it counts.
+    pub fn lies_within(&self, folder: &[impl AsRef<str>]) -> bool {
+        self.anchor != Anchor::Anywhere
+            && self.any_glob(|glob| {
+                let fixed = glob.split("**").next().unwrap_or(glob);
+                folder.len() <= segments(fixed).count() && walk(fixed, folder, 1, false, Holes::Some).is_alive
+            })
+    }
+
+    /// A quick test that settles most rules: a literal `path`, in lower case, must hold the glob's first letters.
+    pub fn may_match(&self, path: &str) -> bool {
+        let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_');
+        let glob = self.glob.trim_start_matches(['*', '/']).as_bytes();
+        let letters = glob.get(..glob.iter().take_while(|byte| is_letter(byte)).count()).unwrap_or_default();
+        let Some(first) = letters.first() else { return true };
+        let starts_at = |at: usize| path.as_bytes().get(at..at + letters.len());
+        memchr::memchr_iter(first.to_ascii_lowercase(), path.as_bytes())
+            .any(|at| starts_at(at).is_some_and(|text| text.eq_ignore_ascii_case(letters)))
     }
 
     /// Whether `tail`, which starts in an unknown folder, spells out the end of this pattern.
-    pub fn is_named_by(&self, tail: &[&str]) -> bool {
+    pub fn is_named_by(&self, tail: &[impl AsRef<str>]) -> bool {
         self.any_glob(|glob| {
             let named = segments(glob).enumerate().filter(|(_, segment)| segment.contains(char::is_alphanumeric));
             let starts = named.fold(0, |starts, (at, _)| starts | bit(at));
@@ -94,11 +110,11 @@ struct Walk {
 }
 
 /// Keeps the set of the glob's segments that the path so far can have reached, beginning with `starts`.
-fn walk(glob: &str, path: &[&str], starts: u64, floats: bool, holes: Holes) -> Walk {
+fn walk(glob: &str, path: &[impl AsRef<str>], starts: u64, floats: bool, holes: Holes) -> Walk {
     let mut reached = starts;
     let mut names = path.iter();
     loop {
-        let name = names.next();
+        let name = names.next().map(AsRef::as_ref);
         // An unknown stretch may hold slashes, and so may the shell's `**`.
         let is_deep = holes == Holes::Some
             && name.is_some_and(|name| name.chars().all(hole::is_unknown) || name.chars().eq([hole::STAR; 2]));
@@ -108,7 +124,7 @@ fn walk(glob: &str, path: &[&str], starts: u64, floats: bool, holes: Holes) -> W
                 if segment == "**" {
                     reached |= here << 1;
                     next |= here;
-                } else if name.is_some_and(|name| segment::matches(segment, name, holes)) {
+                } else if is_deep || name.is_some_and(|name| segment::matches(segment, name, holes)) {
                     next |= here << 1;
                     reached |= if is_deep { here << 1 } else { 0 };
                 }

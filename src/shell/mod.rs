@@ -1,6 +1,130 @@
 //! What a shell line would run and touch. The only module that knows the parser.
+//!
+//! A line is parsed (`grammar`, `word`), then followed as bash would run it (`walk`, `expand`, `builtins`),
+//! with what is not known kept as [holes](crate::pattern::hole). Each command that it reaches is looked up in
+//! a table of programs (`programs.txt`) to find the commands that it starts in turn (`launch`) and the files
+//! that it names (`operands`).
 
+mod arguments;
+mod braces;
+mod budget;
+mod builtins;
+mod escapes;
+mod expand;
+mod feeders;
+mod git;
+mod grammar;
+mod heredoc;
+mod inline;
+mod launch;
+mod operands;
 pub mod outline;
+mod output;
+mod parameter;
 pub mod parse;
+mod plain;
+mod powershell;
+pub mod programs;
+mod simple;
+mod state;
+mod syntax;
+mod walk;
+mod word;
 
+pub use arguments::{Argument, Arguments, program_name};
+pub use builtins::INERT;
+pub use expand::name_filter;
 pub use parse::Unreadable;
+
+use crate::pattern::hole;
+use budget::Budget;
+use state::State;
+use walk::Walker;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Bash,
+    PowerShell,
+}
+
+/// Everything that a line may do, on any of its branches.
+#[derive(Debug, Default)]
+pub struct Analysis {
+    /// The line's own simple commands, which is what an allow must cover.
+    pub written: Vec<Written>,
+    /// Those, expanded, and all that they start.
+    pub commands: Vec<Command>,
+    pub touches: Vec<Touch>,
+    /// Why the line may run something that is not in `commands`.
+    pub doubt: Option<String>,
+    /// The line itself does not parse, so `written` is not all of it.
+    pub is_unreadable: bool,
+}
+
+#[derive(Debug)]
+pub struct Written {
+    /// With their quotes and leading assignments, without redirections.
+    pub words: Vec<String>,
+    /// It does nothing that a rule needs to grant.
+    pub is_inert: bool,
+    /// Its place in [`Analysis::commands`].
+    pub command: Option<usize>,
+}
+
+#[derive(Debug)]
+pub struct Command {
+    /// Never empty. They may have holes.
+    pub words: Vec<String>,
+    /// It is a wrapper, and the next command is the one that it runs.
+    pub wraps: bool,
+    /// False where the words are only a guess at what runs.
+    pub is_certain: bool,
+    pub dialect: Dialect,
+}
+
+/// A path that a command or a redirection names.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Touch {
+    /// Absolute, or starting with [`hole::HOME`] or an unknown stretch. `..` is not resolved.
+    pub path: String,
+    pub access: Access,
+    /// All that is below it is read or changed too.
+    pub is_tree: bool,
+    pub is_certain: bool,
+    /// The place in [`Analysis::commands`] of the command whose operand it is.
+    pub command: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Its name, size or listing is read, and not its content.
+    Look,
+    Read,
+    Edit,
+}
+
+/// The line is past a limit.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct TooComplex(&'static str);
+
+/// `wrappers` are a profile's own, such as `mise exec --`.
+pub fn analyse(line: &str, dialect: Dialect, cwd: &str, wrappers: &[String]) -> Result<Analysis, TooComplex> {
+    let budget = Budget::for_line(line);
+    let mut walker = Walker::new(&budget, wrappers);
+    let (line, state) = (hole::admit(line), State::in_folder(&hole::admit(cwd)));
+    match dialect {
+        Dialect::Bash => walker.line(&line, state),
+        Dialect::PowerShell => walker.powershell(&line, state),
+    }
+    match budget.check() {
+        Err(Unreadable::Limit(why)) => Err(TooComplex(why)),
+        _ => Ok(walker.found),
+    }
+}
+
+/// Whether a path does not depend on the working folder, on Unix or on Windows.
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '\\', hole::HOME])
+        || matches!(path.as_bytes(), [drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic())
+}

@@ -1,7 +1,12 @@
-//! The one way into the shell parser.
+//! The one way into the shell parser, with guards for the inputs on which it overflows, crawls or errs.
 
+use std::borrow::Cow;
+
+use memchr::memmem;
 use shuck_ast::File;
 use shuck_parser::parser::Parser;
+
+use super::budget::TOO_DEEP;
 
 /// Why a line, or a part of it, cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -12,20 +17,63 @@ pub enum Unreadable {
     Limit(&'static str),
 }
 
-/// The most `time`, `coproc` and `!` words in a row. The parser recurses on each, with no limit of its own.
-const MAX_PREFIX_WORDS: usize = 64;
+/// The most `time`, `coproc` and `!` words in a row, and the most `${` open at once. The parser recurses on
+/// the first with no limit of its own, and takes cubic time on the second.
+const MAX_RUN: usize = 64;
 
+/// Spans in the tree are offsets into `line`. Take a word's text from there.
 pub fn parse(line: &str) -> Result<File, Unreadable> {
-    let mut run = 0;
-    for word in line.split_ascii_whitespace() {
-        run = if matches!(word, "time" | "coproc" | "!" | "-p" | "--" | "\\") { run + 1 } else { 0 };
-        if run > MAX_PREFIX_WORDS {
-            return Err(Unreadable::Limit("the line is nested too deeply"));
+    if longest_prefix_run(line).max(deepest_parameter(line)) > MAX_RUN {
+        return Err(Unreadable::Limit(TOO_DEEP));
+    }
+    let parsed = Parser::new(&masked(line)).parse();
+    if parsed.is_ok() {
+        return Ok(parsed.file);
+    }
+    let shuck_parser::Error::Parse { message, .. } = parsed.strict_error();
+    if ["too deep", "too long", "fuel exhausted"].iter().any(|sign| message.contains(sign)) {
+        return Err(Unreadable::Limit("the command is nested or chained too deeply"));
+    }
+    Err(Unreadable::Syntax(message))
+}
+
+fn longest_prefix_run(line: &str) -> usize {
+    let runs = line.split_ascii_whitespace().scan(0, |run, word| {
+        *run = match word.rsplit([';', '&', '|', '(', '`']).next() {
+            Some("time" | "coproc") => *run + 1,
+            Some("!" | "-p" | "--" | "\\") => *run + usize::from(*run > 0),
+            _ => 0,
+        };
+        Some(*run)
+    });
+    runs.max().unwrap_or(0)
+}
+
+fn deepest_parameter(line: &str) -> usize {
+    let bytes = line.as_bytes();
+    let depths = memchr::memchr2_iter(b'$', b'}', bytes).scan(0usize, |depth, at| {
+        match bytes.get(at..) {
+            Some([b'$', b'{', ..]) => *depth += 1,
+            Some([b'}', ..]) => *depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
+}
+
+/// The line with what misleads the parser overwritten, at the same length: it rejects `\{}`, gives control
+/// characters meanings that bash does not, and after `expand_aliases` gives spans that are not in the line.
+fn masked(line: &str) -> Cow<'_, str> {
+    let is_odd = |c: char| c.is_ascii_control() && !matches!(c, '\n' | '\t');
+    let mut text = Cow::Borrowed(line);
+    if line.bytes().any(|byte| is_odd(byte.into())) {
+        text = Cow::Owned(text.replace(is_odd, "_"));
+    }
+    for (misleading, harmless) in [("\\{}", "\\__"), ("expand_aliases", "expand_aliase_")] {
+        if memmem::find(text.as_bytes(), misleading.as_bytes()).is_some() {
+            text = Cow::Owned(text.replace(misleading, harmless));
         }
     }
-    let parsed = Parser::new(line).parse();
-    if parsed.is_err() {
-        return Err(Unreadable::Syntax(parsed.strict_error().to_string()));
-    }
-    Ok(parsed.file)
+    text
 }

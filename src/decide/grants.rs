@@ -1,0 +1,178 @@
+//! What allows, passes and the default make of a call.
+
+use super::case::{Case, Main, Subject};
+use super::{Cause, Ruling};
+use crate::client::rules::{self, ignored_by_allow};
+use crate::client::{Effect, Verdict};
+use crate::pattern::{Match, command, host, path};
+use crate::shell::{Access, Dialect, Written};
+use crate::table::{Fallback, Rule, Target};
+
+/// What needs a grant: one command of a line, or else the whole call.
+pub struct Need<'c> {
+    pub written: Option<&'c Written>,
+    /// The command as the client's allow sees it.
+    texts: Vec<String>,
+}
+
+impl<'c> Need<'c> {
+    fn of(written: Option<&'c Written>) -> Self {
+        let words = written.map_or(&[][..], |written| &written.words);
+        let mut texts: Vec<String> = Vec::new();
+        for start in [0, ignored_by_allow(words)] {
+            let Some((program, rest)) = words.get(start..).and_then(<[_]>::split_first) else { continue };
+            let program = if program.contains(['$', '`', '=']) {
+                program.clone()
+            } else {
+                program.replace(['\'', '"', '\\'], "")
+            };
+            let text = rest.iter().fold(program, |text, word| text + " " + word);
+            if !texts.contains(&text) {
+                texts.push(text);
+            }
+        }
+        Self { written, texts }
+    }
+
+    fn is_inert(&self) -> bool {
+        self.written.is_some_and(|written| written.is_inert)
+    }
+
+    fn is_run_by(&self, pattern: &str, dialect: Dialect) -> bool {
+        self.texts.iter().any(|text| match dialect {
+            Dialect::Bash => {
+                command::matches(pattern, text)
+                    || pattern.ends_with('*')
+                        && text.strip_prefix("xargs ").is_some_and(|fed| command::matches(pattern, fed))
+            }
+            Dialect::PowerShell => {
+                self.written.is_some_and(|written| written.command.is_some())
+                    && command::matches(&pattern.to_lowercase(), &text.to_lowercase())
+            }
+        })
+    }
+}
+
+impl<'t, 'c> Case<'t, 'c, '_> {
+    /// The strictest ruling on anything that needs a grant, denies and asks aside.
+    pub fn granted(&self) -> Ruling<'t> {
+        let rulings = self.needs().filter_map(|need| self.ruling_on(&need));
+        let ruling =
+            rulings.reduce(Ruling::or_stricter).unwrap_or(Ruling { verdict: Verdict::Default, cause: Cause::Inert });
+        if !self.contents.analysis.is_unreadable {
+            return ruling;
+        }
+        let cause = Cause::CannotTell { rule: None, why: self.describe(Subject::Unseen) };
+        Ruling { verdict: ruling.verdict.min(Verdict::Ask), cause }
+    }
+
+    pub fn is_granted_by(&self, rule: &Rule) -> bool {
+        self.needs().all(|need| need.is_inert() || self.grants(rule, &need))
+            && self.needs().any(|need| self.grants(rule, &need))
+    }
+
+    pub fn needs(&self) -> impl Iterator<Item = Need<'c>> + use<'c> {
+        let analysis = &self.contents.analysis;
+        let is_whole = !matches!(self.contents.main, Main::Line(_)) || analysis.is_unreadable;
+        analysis.written.iter().map(Some).chain(is_whole.then_some(None)).map(Need::of)
+    }
+
+    /// `None` for an inert command that no rule grants.
+    pub fn ruling_on(&self, need: &Need<'_>) -> Option<Ruling<'t>> {
+        let granting = self.rules().filter(|rule| !rule.effect.restricts() && self.grants(rule, need));
+        if let Some(rule) = granting.min_by_key(|rule| (rule.effect, &rule.id)) {
+            // A pass on an inert command must not hide an allow on the rest of the line.
+            let is_idle = need.is_inert() && rule.effect == Effect::Pass;
+            return (!is_idle).then(|| Ruling { verdict: rule.effect.verdict(), cause: Cause::Rule(rule) });
+        }
+        if need.is_inert() {
+            return None;
+        }
+        let verdict = match self.table.default {
+            Fallback::Client => Verdict::Default,
+            Fallback::Ask => Verdict::Ask,
+            Fallback::Deny => match self.rules().find(|rule| self.asks_about(rule, need)) {
+                Some(rule) => return Some(Ruling { verdict: Verdict::Ask, cause: Cause::Rule(rule) }),
+                None => Verdict::Deny,
+            },
+        };
+        Some(Ruling { verdict, cause: Cause::Unmatched { subject: self.name(need) } })
+    }
+
+    pub fn grants(&self, rule: &Rule, need: &Need<'_>) -> bool {
+        let is_edit = self.contents.analysis.touches.first().is_some_and(|touch| touch.access == Access::Edit);
+        let covers = |target: &Target, location| match target {
+            Target::Read(_) if is_edit => false,
+            Target::Read(pattern) | Target::Edit(pattern) => {
+                super::paths::Location::is_within(location, path::parse(pattern), &self.roots)
+            }
+            _ => false,
+        };
+        let by_target = rule.targets.iter().any(|target| match (target, self.contents.main) {
+            (Target::Run(pattern), Main::Line(dialect)) => need.is_run_by(pattern, dialect),
+            (Target::Read(_) | Target::Edit(_), Main::Path) => {
+                self.locations(0).first().is_some_and(|near| covers(target, near))
+            }
+            (Target::Fetch(pattern), Main::Host) => {
+                self.contents.host.iter().flatten().any(|host| host::matches(pattern, host))
+            }
+            (Target::Native(text), _) if let Some(written) = need.written => {
+                rules::Rule::parse(text, Effect::Allow)
+                    .is_ok_and(|native| native.matches_words(self.tool, &written.words))
+                    || text.contains([';', '&', '|', '>']) && self.matches_whole_call(target, Effect::Allow)
+            }
+            _ => self.matches_whole_call(target, Effect::Allow),
+        });
+        if !by_target || self.contents.main != Main::Path {
+            return by_target;
+        }
+        // The far end of a symlink needs a grant too, from any rule.
+        let granted =
+            || self.rules().filter(|rule| !rule.effect.restricts()).chain([rule]).flat_map(|rule| &rule.targets);
+        let far_ends = self.locations(0).iter().filter(|location| location.is_far_end);
+        far_ends
+            .into_iter()
+            .all(|far| granted().any(|target| covers(target, far) || self.matches_whole_call(target, Effect::Allow)))
+    }
+
+    /// What an ask matches is not unmatched. An ask on a mere operand does not count.
+    fn asks_about(&self, rule: &Rule, need: &Need<'_>) -> bool {
+        if rule.effect != Effect::Ask || !rule.mode.enforces() && self.table.mode.enforces() {
+            return false;
+        }
+        let Some(written) = need.written else {
+            let mut is_asked = false;
+            self.each_hit(rule, &mut |subject, certainty| {
+                is_asked |=
+                    certainty == Match::Yes && matches!(subject, Subject::Call | Subject::Host | Subject::Touch(0));
+            });
+            return is_asked;
+        };
+        let mut chain = written.command.into_iter().flat_map(|index| self.chain(index));
+        chain.any(|view| {
+            let is_exempt =
+                |except: &Target| matches!(except, Target::Run(pattern) if view.is_exempt(pattern, &[], self.place));
+            let matches = |target: &Target| match target {
+                Target::Run(pattern) => view.matches(pattern, &[], self.place) == Match::Yes,
+                Target::RunWith { run, with } => view.matches(run, with, self.place) == Match::Yes,
+                Target::Native(text) => rules::Rule::parse(text, Effect::Ask)
+                    .is_ok_and(|native| native.matches_words(self.tool, &written.words)),
+                _ => self.matches_whole_call(target, Effect::Ask),
+            };
+            rule.targets.iter().any(matches) && !rule.except.iter().any(is_exempt)
+        })
+    }
+
+    /// In words that can follow "no rule allows".
+    fn name(&self, need: &Need<'_>) -> String {
+        let is_edit = self.contents.analysis.touches.first().is_some_and(|touch| touch.access == Access::Edit);
+        match (need.written, self.contents.main) {
+            (Some(written), _) => format!("the command `{}`", written.words.join(" ")),
+            (None, Main::Path) => {
+                format!("{} `{}`", if is_edit { "editing" } else { "reading" }, self.describe(Subject::Touch(0)))
+            }
+            (None, Main::Host) => format!("fetching from `{}`", self.describe(Subject::Host)),
+            (None, Main::Line(_) | Main::Nothing) => format!("the tool `{}`", self.tool),
+        }
+    }
+}

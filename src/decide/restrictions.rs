@@ -1,0 +1,126 @@
+//! Which parts of a call a deny or an ask matches.
+
+use super::case::{Case, Main, Subject};
+use super::paths::Location;
+use crate::client::rules::{self, Form};
+use crate::client::{Effect, tools};
+use crate::pattern::{Match, host, name, path};
+use crate::shell::{Access, Touch};
+use crate::table::{Rule, Target};
+
+impl Case<'_, '_, '_> {
+    /// Reports each subject that `rule` matches or may match, and that none of its exceptions covers.
+    pub fn each_hit(&self, rule: &Rule, report: &mut dyn FnMut(Subject, Match)) {
+        let analysis = &self.contents.analysis;
+        for target in &rule.targets {
+            let mut hit = |subject, certainty, location: Option<&Location>| {
+                if certainty != Match::No
+                    && !rule.except.iter().any(|except| self.exempts(except, target, subject, location))
+                {
+                    report(subject, certainty);
+                }
+            };
+            match target {
+                Target::Run(pattern) | Target::RunWith { run: pattern, .. } => {
+                    let with = if let Target::RunWith { with, .. } = target { with.as_slice() } else { &[] };
+                    for (index, view) in self.views().iter().enumerate() {
+                        hit(Subject::Command(index), view.matches(pattern, with, self.place), None);
+                    }
+                }
+                Target::Read(pattern) | Target::Edit(pattern) => {
+                    let touches = analysis.touches.iter().enumerate();
+                    for (index, touch) in touches.filter(|(_, touch)| governs_access(target, rule.effect, touch)) {
+                        for location in self.locations(index) {
+                            hit(
+                                Subject::Touch(index),
+                                location.is_restricted_by(path::parse(pattern), touch, &self.roots),
+                                Some(location),
+                            );
+                        }
+                    }
+                }
+                Target::Fetch(pattern) => {
+                    if let Some(host) = &self.contents.host {
+                        hit(
+                            Subject::Host,
+                            host.as_ref().map_or(Match::Maybe, |host| host::matches(pattern, host).into()),
+                            None,
+                        );
+                    }
+                    continue;
+                }
+                Target::Mcp { .. } | Target::Tool(_) | Target::Native(_)
+                    if self.matches_whole_call(target, rule.effect) =>
+                {
+                    match self.contents.main {
+                        Main::Line(_) if !analysis.commands.is_empty() && !rule.except.is_empty() => {
+                            (0..analysis.commands.len())
+                                .for_each(|index| hit(Subject::Command(index), Match::Yes, None));
+                        }
+                        Main::Path => {
+                            self.locations(0).iter().for_each(|end| hit(Subject::Touch(0), Match::Yes, Some(end)))
+                        }
+                        Main::Host => hit(Subject::Host, Match::Yes, None),
+                        Main::Line(_) | Main::Nothing => hit(Subject::Call, Match::Yes, None),
+                    }
+                }
+                Target::Mcp { .. } | Target::Tool(_) | Target::Native(_) | Target::Field { .. } => continue,
+            }
+            hit(Subject::Unseen, Match::maybe_if(analysis.doubt.is_some()), None);
+        }
+    }
+
+    /// Whether `except` certainly covers a subject that `target` has matched.
+    fn exempts(&self, except: &Target, target: &Target, subject: Subject, location: Option<&Location>) -> bool {
+        let touch = if let Subject::Touch(index) = subject { self.contents.analysis.touches.get(index) } else { None };
+        let command =
+            if let Subject::Command(index) = subject { Some(index) } else { touch.and_then(|touch| touch.command) };
+        let mut views = command.into_iter().flat_map(|index| self.chain(index));
+        let is_edit = touch.is_some_and(|touch| touch.access == Access::Edit);
+        match except {
+            Target::Run(pattern) => views.any(|view| view.is_exempt(pattern, &[], self.place)),
+            Target::RunWith { run, with } => views.any(|view| view.is_exempt(run, with, self.place)),
+            // A `read` exception also lifts the ban on editing that a `read` deny brings.
+            Target::Read(_) if is_edit && !matches!(target, Target::Read(_)) => false,
+            Target::Edit(_) if !is_edit => false,
+            Target::Read(pattern) | Target::Edit(pattern) => {
+                location.is_some_and(|location| location.is_within(path::parse(pattern), &self.roots))
+            }
+            Target::Fetch(pattern) => {
+                subject == Subject::Host && self.contents.host.iter().flatten().any(|host| host::matches(pattern, host))
+            }
+            Target::Mcp { .. } | Target::Tool(_) | Target::Native(_) => self.matches_whole_call(except, Effect::Allow),
+            Target::Field { .. } => false,
+        }
+    }
+
+    /// For the targets that look at a call as a whole.
+    pub fn matches_whole_call(&self, target: &Target, effect: Effect) -> bool {
+        match target {
+            Target::Tool(pattern) => name::matches(tools::canonical(pattern), self.tool),
+            Target::Mcp { server, tool } => self.tool.strip_prefix("mcp__").is_some_and(|exposed| {
+                name::matches(&[tools::mcp_spelling(server), tools::mcp_spelling(tool)].join("__"), exposed)
+            }),
+            Target::Native(text) => rules::Rule::parse(text, effect).is_ok_and(|native| {
+                native.matches(self.call, self.place) && !(effect.restricts() && self.may_be_negated(&native, effect))
+            }),
+            _ => false,
+        }
+    }
+
+    /// `Read(!x)` takes paths out of other native rules. The client applies such a list itself.
+    fn may_be_negated(&self, native: &rules::Rule, effect: Effect) -> bool {
+        let mut targets = self.rules().filter(|rule| rule.effect == effect).flat_map(|rule| &rule.targets);
+        matches!(native.form, Form::Path(..))
+            && targets.any(|target| matches!(target, Target::Native(text) if text.contains("(!")))
+    }
+}
+
+/// As in the client, denying `read` denies `edit`.
+fn governs_access(target: &Target, effect: Effect, touch: &Touch) -> bool {
+    match (target, touch.access) {
+        (Target::Read(_), Access::Edit) => effect == Effect::Deny,
+        (Target::Read(_), _) | (_, Access::Edit) => true,
+        _ => false,
+    }
+}
