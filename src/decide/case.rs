@@ -121,7 +121,19 @@ impl Contents {
                     .iter()
                     .map(|glob| locate(glob, &root))
                     .collect();
-                let start = listed.first().map_or(root.as_str(), |glob| literal_folder(glob));
+                let may_climb =
+                    |glob: &String| glob.get(literal_folder(glob).len()..).is_some_and(|rest| rest.contains(".."));
+                let start = match listed.as_slice() {
+                    [glob] if !may_climb(glob) => literal_folder(glob),
+                    globs
+                        if globs.iter().all(|glob| {
+                            glob.strip_prefix(&root).is_some_and(|rest| rest.starts_with('/') && !rest.contains(".."))
+                        }) =>
+                    {
+                        &root
+                    }
+                    _ => "/",
+                };
                 touch(start.to_owned(), Access::Look, false);
                 listed.into_iter().for_each(|glob| touch(glob, Access::Look, false));
             }

@@ -102,10 +102,20 @@ impl Case<'_, '_, '_> {
                 name::matches(&[tools::mcp_spelling(server), tools::mcp_spelling(tool)].join("__"), exposed)
             }),
             Target::Native(text) => rules::Rule::parse(text, effect).is_ok_and(|native| {
-                native.matches(self.call, self.place) && !(effect.restricts() && self.may_be_negated(&native, effect))
+                self.names_program_of(&native)
+                    && native.matches(self.call, self.place)
+                    && !(effect.restricts() && self.may_be_negated(&native, effect))
             }),
             _ => false,
         }
+    }
+
+    /// Spares a native command rule its own parse of a line that does not hold its program.
+    fn names_program_of(&self, native: &rules::Rule) -> bool {
+        let (Form::Command(pattern), None) = (&native.form, &native.parameter) else { return true };
+        let program = pattern.head().split([' ', '\t']).next().unwrap_or_default();
+        let mut words = self.contents.analysis.commands.iter().flat_map(|command| &command.words);
+        self.call.text("command").is_some_and(|line| line.contains(program)) || words.any(|word| word.contains(program))
     }
 
     /// `Read(!x)` takes paths out of other native rules. The client applies such a list itself.

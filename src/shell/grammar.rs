@@ -99,6 +99,8 @@ impl Lowering<'_> {
         match command {
             ast::Command::Simple(simple) => {
                 let words = [&simple.name].into_iter().chain(&simple.args).filter(|word| !range(word.span).is_empty());
+                let text = self.text;
+                let words = words.filter(|word| !is_descriptor_prefix(text, range(word.span)));
                 let words = words.map(|word| self.word(word)).collect::<Result<Vec<_>, _>>()?;
                 // Unless extended globs are on, this is a negated subshell.
                 if words.first().is_some_and(|word| word.written.starts_with("!(")) {
@@ -259,7 +261,12 @@ impl Lowering<'_> {
                 parts
             }
         };
-        Ok(Redirect { descriptor: redirect.fd, flow, target })
+        let before = self.text.get(..redirect.span.start.offset()).unwrap_or_default();
+        let prefix = before.trim_end_matches(|c: char| c.is_ascii_digit());
+        let number = before
+            .get(prefix.len()..)
+            .filter(|_| prefix.is_empty() || prefix.ends_with([' ', '\t', '\n', ';', '&', '|', '(']));
+        Ok(Redirect { descriptor: redirect.fd.or_else(|| number?.parse().ok()), flow, target })
     }
 
     fn heredoc(&mut self, parsed: &ast::Heredoc) -> Result<Vec<Part>, Unreadable> {
@@ -327,8 +334,8 @@ impl Lowering<'_> {
             let Some(gap) = self.text.get(at..span.start) else { return misread() };
             let mut is_in_comment = false;
             for line in gap.split('\n') {
-                let (code, comment) = line.split_once('#').map_or((line, None), |(code, _)| (code, Some(())));
-                is_in_comment = comment.is_some();
+                let code = line.split('#').next().unwrap_or(line);
+                is_in_comment = code.len() < line.len();
                 if !code.split([' ', '\t', ';', '&', '|', '(', ')', '<', '>']).all(is_grammar) {
                     return misread();
                 }
@@ -343,6 +350,18 @@ impl Lowering<'_> {
     }
 }
 
+/// The parser takes the `3` of `3<<<x` for an argument.
+fn is_descriptor_prefix(text: &str, word: Range<usize>) -> bool {
+    text.get(word.end..).is_some_and(|after| after.starts_with(['<', '>']))
+        && text.get(word).is_some_and(names_descriptor)
+}
+
+/// `3` or `{name}`.
+fn names_descriptor(token: &str) -> bool {
+    token.bytes().all(|byte| byte.is_ascii_digit())
+        || token.strip_prefix('{').and_then(|token| token.strip_suffix('}')).is_some_and(super::syntax::is_name)
+}
+
 fn is_descriptor(word: &ast::Word, text: &str) -> bool {
     word.render(text).bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
 }
@@ -350,8 +369,7 @@ fn is_descriptor(word: &ast::Word, text: &str) -> bool {
 /// Whether text that is in no word may stand between words.
 fn is_grammar(token: &str) -> bool {
     let token = token.strip_suffix('\\').unwrap_or(token);
-    token.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
+    names_descriptor(token.trim_end_matches('-'))
         || KEYWORDS.contains(&token)
         || matches!(token, "-p" | "break" | "continue" | "return" | "exit")
-        || token.strip_prefix('{').and_then(|token| token.strip_suffix('}')).is_some_and(super::syntax::is_name)
 }

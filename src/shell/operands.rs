@@ -58,6 +58,11 @@ impl Walker<'_> {
                         touch(&[target, "/", name].concat(), Access::Edit, false, state);
                     }
                 }
+                Role::Mention
+                    if let Some(path) = arguments.entry.words("write").find_map(|key| value.strip_prefix(key)) =>
+                {
+                    touch(path, Access::Edit, false, state);
+                }
                 Role::Mention => mentioned(value).for_each(|path| touch(&path, Access::Read, false, state)),
                 Role::Folder if arguments.is_on("extracts-with") => touch(value, Access::Edit, false, outer),
                 Role::Text | Role::Folder | Role::Code | Role::Inline | Role::Command | Role::Script => {}

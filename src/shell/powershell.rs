@@ -191,11 +191,7 @@ fn word(chars: &mut Peekable<Chars<'_>>, state: &State) -> Option<(String, Strin
         match (quote, c) {
             (Some(open), _) if c == open && chars.next_if_eq(&open).is_none() => quote = None,
             (None, '\'' | '"') => quote = Some(c),
-            (None, '$')
-                if written == "$" && chars.clone().take(4).map(|c| c.to_ascii_lowercase()).eq("null".chars()) =>
-            {
-                word.push(c)
-            }
+            (None, '$') if is_constant(chars.clone()) => word.push(c),
             (None | Some('"'), '$' | '`') | (None, '(' | ')' | '{' | '}' | '<') => return None,
             (None, '@' | '[') if word.is_empty() => return None,
             (_, '~') if word.is_empty() => word.push(hole::HOME),
@@ -205,4 +201,10 @@ fn word(chars: &mut Peekable<Chars<'_>>, state: &State) -> Option<(String, Strin
     let is_path = !word.contains(' ') || super::is_absolute(&word);
     let word = if is_path { with_wildcards(&word.replace('\\', "/"), state) } else { word };
     quote.is_none().then_some((word, written))
+}
+
+/// Whether the variable whose name starts here always has the same value.
+fn is_constant(chars: impl Iterator<Item = char>) -> bool {
+    let name: String = chars.take_while(|c| c.is_alphanumeric() || *c == '_').take(6).collect();
+    ["null", "true", "false"].iter().any(|constant| name.eq_ignore_ascii_case(constant))
 }

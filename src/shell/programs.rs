@@ -4,7 +4,7 @@
 
 use memchr::memmem;
 
-const TABLE: &str = include_str!("programs.txt");
+static TABLE: &str = include_str!("programs.txt");
 
 /// One entry. The default one describes a program of which nothing is known.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,8 +38,9 @@ pub fn find(name: &str) -> Option<Program> {
     }
     let key = [" ", name, " "].concat();
     memmem::find_iter(TABLE.as_bytes(), &key).find_map(|at| {
-        let start = TABLE.get(..at)?.rfind('\n')? + 1;
-        let entry = TABLE.get(start..).filter(|entry| entry.starts_with('['))?;
+        let before =
+            TABLE.get(..at).filter(|before| before.rsplit('\n').next().is_some_and(|line| line.starts_with('[')))?;
+        let entry = TABLE.get(memmem::rfind(before.as_bytes(), b"\n\n")? + 2..)?;
         Some(Program { lines: entry.get(..memmem::find(entry.as_bytes(), b"\n\n").unwrap_or(entry.len()))? })
     })
 }

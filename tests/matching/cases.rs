@@ -1,0 +1,80 @@
+//! Calls with the answers that they must get, from `tests/fixtures/matching`. The labels are model-labelled.
+//!
+//! A `.cases` file is a policy, a line `---`, and one case a line: the answer, then a Bash command, or `@Tool`
+//! and its input as JSON, or `@PowerShell` and a command. A line that starts with `|` continues the one before.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::hook::{Hook, bash};
+use crate::support::project_path;
+
+pub fn fixture(name: &str) -> String {
+    fs::read_to_string(project_path("tests/fixtures/matching").join(name)).unwrap()
+}
+
+fn check_jsonl(name: &str) {
+    let lines = fixture(&format!("{name}.jsonl"));
+    let cases = lines.lines().map(|line| {
+        let case: Value = serde_json::from_str(line).unwrap();
+        (case["expect"].as_str().unwrap().to_owned(), case["command"].as_str().map_or(case.clone(), bash))
+    });
+    Hook::new(&fixture(&format!("{name}.kdl"))).expect(cases);
+}
+
+fn check(name: &str, adjust: impl FnOnce(&mut Hook)) {
+    let text = fixture(&format!("{name}.cases"));
+    let (policy, lines) = text.split_once("\n---\n").unwrap();
+    let lines = lines.replace("\n|", "\0");
+    let cases = lines.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
+        let (expected, subject) = line.split_once(' ').unwrap();
+        let subject = subject.trim_start().replace('\0', "\n");
+        let call = match subject.strip_prefix('@').and_then(|call| call.split_once(' ')) {
+            Some((tool, input)) => {
+                let input = serde_json::from_str(input).unwrap_or_else(|_| json!({ "command": input }));
+                json!({ "tool_name": tool, "tool_input": input })
+            }
+            None => bash(&subject),
+        };
+        (expected.to_owned(), call)
+    });
+    let mut hook = Hook::new(policy);
+    adjust(&mut hook);
+    hook.expect(cases);
+}
+
+#[test]
+fn shell_lines() {
+    check_jsonl("shell-lines");
+}
+
+#[test]
+fn reported_calls() {
+    check_jsonl("reported-calls");
+}
+
+#[test]
+fn commands_are_found_however_they_are_run() {
+    check("commands", |_| {});
+}
+
+#[test]
+fn conditions_and_exceptions() {
+    check("conditions", |_| {});
+}
+
+#[test]
+fn paths_and_hosts() {
+    check("paths", |_| {});
+}
+
+#[test]
+fn grants_under_a_default_of_deny() {
+    check("grants", |_| {});
+}
+
+#[test]
+fn windows_paths_and_powershell() {
+    check("windows", |hook| hook.project = r"C:\work".into());
+}

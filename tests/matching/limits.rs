@@ -1,0 +1,62 @@
+//! Lines that are deep, long or explosive are refused, and their near misses are still read.
+
+use crate::hook::Hook;
+
+const POLICY: &str = r#"
+pep default=client
+deny "force-push" { run "git push *" { with "-f" } }
+deny "dotenv" { read ".env" }
+"#;
+
+fn nested(open: &str, inner: &str, close: &str, depth: usize) -> String {
+    [open.repeat(depth), inner.into(), close.repeat(depth)].concat()
+}
+
+#[test]
+fn nesting_is_followed_up_to_a_limit() {
+    let hook = Hook::new(POLICY);
+    let forms = [
+        ("echo $(", ")"),
+        ("( ", " )"),
+        ("{ ", "; }"),
+        ("time ", ""),
+        ("sudo ", ""),
+        ("eval ", ""),
+        ("if :; then ", "; fi"),
+    ];
+    for (open, close) in forms {
+        assert_eq!(hook.run(&nested(open, "git push -f", close, 12)), "deny", "{open}");
+        assert_eq!(hook.run(&nested(open, "git push", close, 12)), "pass", "{open}");
+        assert_eq!(hook.run(&nested(open, "git push", close, 5_000)), "unavailable", "{open}");
+    }
+    assert_eq!(hook.run(&format!("echo {}", nested("\"${a:-", "x", "}\"", 12))), "pass");
+    assert_eq!(hook.run(&format!("echo {}", nested("\"${a:-", "x", "}\"", 5_000))), "unavailable");
+}
+
+#[test]
+fn expansion_is_followed_up_to_a_limit() {
+    let hook = Hook::new(POLICY);
+    for (start, step) in [("echo ", "{a,b}"), ("x=a", "; x=$x$x")] {
+        assert_eq!(hook.run(&[start, &step.repeat(8)].concat()), "pass", "{step}");
+        assert_eq!(hook.run(&[start, &step.repeat(64)].concat()), "unavailable", "{step}");
+    }
+}
+
+#[test]
+fn many_branches_lose_detail_and_no_safety() {
+    let hook = Hook::new(POLICY);
+    let branches: String = (0..40).map(|number| format!("[ -f a ] && v{number}=1; ")).collect();
+    assert_eq!(hook.run(&format!("x=git; {branches} $x push -f")), "deny");
+    assert_eq!(hook.run(&format!("x=git; {branches} $x push")), "pass");
+    assert_ne!(hook.run(&format!("x=ls; [ -f b ] && x=git; {branches} $x push -f")), "pass");
+}
+
+#[test]
+fn a_long_line_is_read_to_its_end() {
+    let hook = Hook::new(POLICY);
+    let text = "it's (a) line of \"text\"\n".repeat(4_000);
+    for line in [format!("git commit -m \"$(cat <<'EOF'\n{text}EOF\n)\"\n"), "ls a; ".repeat(2_000)] {
+        assert_eq!(hook.run(&line), "pass");
+        assert_eq!(hook.run(&format!("{line}cat .env")), "deny");
+    }
+}
