@@ -1,1 +1,17 @@
 //! Exact reasoning about every call at once: coverage, differences and proofs.
+//!
+//! [`calls`] writes each call as a string, [`reach`] turns each rule into a language of those strings, and
+//! [`automata`] answers questions about the languages. An answer is a proof, an example, or "cannot tell".
+
+pub mod automata;
+mod calls;
+pub mod coverage;
+pub mod diff;
+mod prover;
+mod reach;
+pub mod replay;
+mod rulebook;
+pub mod verify;
+mod wording;
+
+pub use calls::describe;

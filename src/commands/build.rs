@@ -84,7 +84,7 @@ fn compile_all(paths: &[PathBuf]) -> Result<Option<(Vec<Vec<Build>>, Files)>, Fa
     } else if findings.iter().any(Diagnostic::is_error) {
         "repair the errors above, or accept one with ignore=\"lint-name\" on its node"
     } else {
-        let failures: String = profiles.iter().filter_map(|_builds| None::<String>).collect();
+        let failures: String = profiles.iter().filter_map(|builds| super::test::failures(builds)).collect();
         if failures.is_empty() {
             return Ok(Some((profiles, built)));
         }

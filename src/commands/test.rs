@@ -1,11 +1,153 @@
 //! `pepc test`.
 
+use std::path::{Path, PathBuf};
+
 use super::Status;
-use crate::host::Failure;
+use crate::analysis::verify::{Example, Finding, Verifier};
+use crate::client::settings::Scope;
+use crate::client::{Place, Platform, Verdict};
+use crate::compile::config::Config;
+use crate::compile::{self, Build};
+use crate::decide::regime::Regime;
+use crate::fleet::{Built, trial};
+use crate::host::repo::{self, Repo};
+use crate::host::{self, Failure, files, terminal};
+use crate::policy::{self, packs};
+use crate::report::test::{self as report, Checked, Trial};
 
+/// Run the policy's tests; with --client, on a real client too
+///
+/// A literal target in a `test` block is an example. One with a wildcard is a claim about every call
+/// that it matches, which is proven or refuted with a counterexample.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  pepc test                               Every profile of this repo
+  pepc test policies/sre.kdl
+  pepc test std:secrets                   A built-in pack's own tests
+  pepc test --client \"$(which claude)\"    Approve a client release: no network, no account")]
+pub struct Args {
+    /// Profiles, or packs as std:NAME [default: all of this repo's profiles]
+    #[arg(value_name = "FILE.kdl")]
+    files: Vec<PathBuf>,
+    /// Also put the examples to this client binary, in a sandbox (Linux, with bubblewrap)
+    #[arg(long, value_name = "PATH")]
+    client: Option<PathBuf>,
+    /// Give the client the files in this built folder, in place of a fresh build
+    #[arg(long, value_name = "DIR", requires = "client")]
+    built: Option<PathBuf>,
+}
 
-pub fn run(_args: Args) -> Result<Status, Failure> {
-    todo!()
+pub fn run(args: Args) -> Result<Status, Failure> {
+    let paths = if args.files.is_empty() { Repo::current()?.profiles()? } else { args.files };
+    let profiles = paths.iter().map(|path| translate(path, args.client.is_some())).collect::<Result<Vec<_>, _>>()?;
+    let mut has_failed = false;
+    for builds in &profiles {
+        let Some(first) = builds.first() else { continue };
+        let (profile, results) = (&first.policy.profile, check(builds));
+        let is_listed = |rule: &&policy::Rule| {
+            let file = &rule.span.source.name;
+            rule.waiver.is_none() && (!file.starts_with(packs::PREFIX) || *file == first.policy.origin.source.name)
+        };
+        let unreached: Vec<_> = verifier(first, false).unreached(&first.policy).into_iter().filter(is_listed).collect();
+        terminal::print(&report::failures(profile, &results, builds.len()))?;
+        terminal::print(&report::summary(profile, &first.policy.tests, &results, &unreached))?;
+        has_failed |= !results.iter().all(Checked::holds);
+        if let Some(client) = &args.client {
+            has_failed |= !client_agrees(client, args.built.as_deref(), builds, &results)?;
+        }
+    }
+    Ok(Status::failed_if(has_failed))
+}
+
+/// The failures of one profile's tests, for a terminal; `None` if they all pass.
+pub(super) fn failures(builds: &[Build]) -> Option<String> {
+    Some(report::failures(&builds.first()?.policy.profile, &check(builds), builds.len())).filter(|text| !text.is_empty())
+}
+
+fn translate(path: &Path, needs_linux: bool) -> Result<Vec<Build>, Failure> {
+    let name = path.to_string_lossy();
+    let (source, mut config) = match name.strip_prefix(packs::PREFIX) {
+        Some(pack) => {
+            let all = || packs::names().collect::<Vec<_>>().join(", ");
+            let unknown = || Failure::Usage(format!("there is no pack {name}\nThe packs are {}.", all()));
+            (policy::pack(pack).ok_or_else(unknown)?, Config::default())
+        }
+        None if repo::is_kdl(path) => (files::read_source(path)?, Repo::config_for(path)?),
+        None => return Err(Failure::Usage(format!("{name} is not a policy: tests are `test` blocks in a .kdl file"))),
+    };
+    config.platforms.extend(needs_linux.then_some(Platform::Linux));
+    Ok(compile::translate(&source, &config, &files::read)?)
+}
+
+/// Every expectation on every platform, said once where platforms agree.
+fn check(builds: &[Build]) -> Vec<Checked<'_>> {
+    let mut results: Vec<Checked<'_>> = Vec::new();
+    let mut positions = rustc_hash::FxHashMap::<_, Vec<usize>>::default();
+    for build in builds {
+        let has_waivers = build.policy.all_rules().any(|rule| rule.waiver.is_some());
+        let mut verifiers = [None, None];
+        for test in &build.policy.tests {
+            let keep_waivers = !(test.is_inherited && has_waivers);
+            let verifier = verifiers[usize::from(keep_waivers)].get_or_insert_with(|| verifier(build, keep_waivers));
+            for expectation in &test.expectations {
+                let finding = verifier.verify(expectation);
+                let earlier = positions.entry(expectation.subject.span.key()).or_default();
+                match earlier.iter().find(|at| results[**at].finding == finding) {
+                    Some(at) => results[*at].platforms.push(build.policy.platform),
+                    None => {
+                        earlier.push(results.len());
+                        results.push(Checked { test, expectation, finding, platforms: vec![build.policy.platform] });
+                    }
+                }
+            }
+        }
+    }
+    results
+}
+
+fn verifier(build: &Build, keep_waivers: bool) -> Verifier {
+    let Build { settings, table, .. } = compile::as_enforced(build, keep_waivers);
+    Verifier::new(Regime::new(settings, Scope::Managed, table))
+}
+
+/// Puts each example, and a call from each claim, to the client. It is held to what pepc says of the
+/// files as they ship, with their waivers and monitored rules, on this day.
+fn client_agrees(client: &Path, built: Option<&Path>, builds: &[Build], results: &[Checked<'_>]) -> Result<bool, Failure> {
+    let Some(build) = builds.iter().find(|build| build.policy.platform == Platform::Linux) else { return Ok(false) };
+    let files = match built {
+        None => Built::of(build),
+        Some(folder) => {
+            let linux = Platform::Linux.to_string();
+            let inner = [folder.join(&build.policy.profile).join(&linux), folder.join(&linux)];
+            Built::read(inner.iter().find(|inner| inner.is_dir()).map_or(folder, PathBuf::as_path))?
+        }
+    };
+    let on_linux = results.iter().filter(|checked| checked.platforms.contains(&Platform::Linux));
+    let examples: Vec<(&Checked<'_>, &Example)> = on_linux
+        .filter_map(|checked| match &checked.finding {
+            Finding::Holds { example, .. } | Finding::Fails { example, .. } => Some((checked, example)),
+            Finding::CannotTell(_) => None,
+        })
+        .collect();
+    let put = examples.iter().map(|(_, example)| match example {
+        Example::Call(call) => trial::Example::Call(call.clone()),
+        Example::Event(input) => trial::Example::Event(input.clone()),
+    });
+    let answers = trial::run(client, &files, &put.collect::<Vec<_>>())?;
+
+    let shipped = Verifier::new(Regime::new(build.settings.clone(), Scope::Managed, build.table.clone()));
+    let place = Place { today: host::today(), ..Place::example() };
+    let trials = examples.into_iter().zip(&answers.outcomes).map(|((checked, example), outcome)| {
+        let verdict = match example {
+            Example::Call(call) => shipped.regime.judge(call, &place).verdict,
+            Example::Event(input) => shipped.judge_event(input, &place).map_or(Verdict::Deny, |(verdict, _)| verdict),
+        };
+        Trial { checked, example, verdict, outcome: outcome.to_string(), agrees: outcome.agrees_with(verdict) }
+    });
+    let trials: Vec<Trial<'_>> = trials.collect();
+    let warnings = answers.warnings.iter().map(|warning| format!("the client warns: {warning}"));
+    let remarks: Vec<String> = warnings.chain(answers.notes.iter().map(|note| format!("note: {note}"))).collect();
+    terminal::print(&report::trials(&build.policy.profile, &answers.version, &remarks, &trials))?;
+    Ok(trials.iter().any(|trial| trial.agrees.is_some()) && trials.iter().all(|trial| trial.agrees != Some(false)))
 }

@@ -1,1 +1,134 @@
-//! The results of a policy's tests.
+//! What `pepc test` found, for a terminal.
+
+use anstyle::{AnsiColor, Style};
+
+use crate::analysis;
+use crate::analysis::verify::{Example, Finding};
+use crate::client::Platform;
+use crate::policy::{Expectation, Rule, Test, TestSubject};
+use crate::source::printable;
+
+const BAD: Style = AnsiColor::Red.on_default().bold();
+const GOOD: Style = AnsiColor::Green.on_default().bold();
+const STRONG: Style = Style::new().bold();
+
+/// One expectation, and what came of it on the platforms that agree.
+pub struct Checked<'a> {
+    pub test: &'a Test,
+    pub expectation: &'a Expectation,
+    pub finding: Finding,
+    pub platforms: Vec<Platform>,
+}
+
+impl Checked<'_> {
+    pub fn holds(&self) -> bool {
+        matches!(self.finding, Finding::Holds { .. })
+    }
+}
+
+/// Each expectation that does not hold. `platform_count` is how many the profile was tested on.
+pub fn failures(profile: &str, results: &[Checked<'_>], platform_count: usize) -> String {
+    let mut text = String::new();
+    for Checked { test, expectation, finding, platforms } in results {
+        let expected = expectation.effect.verdict();
+        let details = match finding {
+            Finding::Holds { .. } => continue,
+            Finding::CannotTell(why) => vec![format!("expected {expected}, but cannot tell: {why}")],
+            Finding::Fails { example, is_claim, verdict, rule } => {
+                let cause = rule.as_ref().map_or(", as no rule decides it".into(), |rule| format!(" by rule `{rule}`"));
+                let mut details = vec![format!("expected {expected}, got {verdict}{cause}")];
+                if *is_claim {
+                    details.push(format!("counterexample: {}", describe(example)));
+                    details.push("a wildcard claims every call that it matches: narrow it, or add `except { … }`".into());
+                }
+                details
+            }
+        };
+        let names: Vec<String> = platforms.iter().map(Platform::to_string).collect();
+        let only = if names.len() < platform_count { format!(" on {}", names.join(" and ")) } else { String::new() };
+        let title = format!("{:?} in {profile}{only}", test.name.value);
+        let statement = format!("{}: {}", expectation.subject.span, statement(expectation));
+        text += &format!("{BAD}failed{BAD:#} {STRONG}{}{STRONG:#}\n", printable(&title));
+        text.extend([statement].iter().chain(&details).map(|line| format!("  {}\n", printable(line))));
+        text.push('\n');
+    }
+    text
+}
+
+/// One line for the profile, then the rules that no test reaches.
+pub fn summary(profile: &str, tests: &[Test], results: &[Checked<'_>], unreached: &[&Rule]) -> String {
+    let fails = |test: &&Test| results.iter().any(|it| !it.holds() && it.test.name.span.key() == test.name.span.key());
+    let failed = tests.iter().filter(fails).count();
+    let count = |of_claims| {
+        let holding = results.iter().filter(|it| matches!(it.finding, Finding::Holds { is_claim, .. } if is_claim == of_claims));
+        holding.count()
+    };
+    let outcome = match (tests.len(), failed) {
+        (0, _) => "no tests".into(),
+        (all, 0) => format!(
+            "{GOOD}{} passed{GOOD:#} ({}, {} proven)",
+            counted(all, "test"),
+            counted(count(false), "example"),
+            counted(count(true), "claim")
+        ),
+        (all, _) => format!("{BAD}{failed} of {} failed{BAD:#}", counted(all, "test")),
+    };
+    let mut text = format!("{STRONG}{}{STRONG:#}: {outcome}\n", printable(profile));
+    if !unreached.is_empty() {
+        text += &format!("  no test reaches {}:\n", counted(unreached.len(), "rule"));
+        text.extend(unreached.iter().map(|rule| format!("    {}\n", printable(&format!("{}: {}", rule.span, rule.id)))));
+    }
+    text
+}
+
+/// What a real client did with one example.
+pub struct Trial<'a> {
+    pub checked: &'a Checked<'a>,
+    pub example: &'a Example,
+    /// The verdict that pepc gives it under the files in force.
+    pub verdict: crate::client::Verdict,
+    /// Follows "the client".
+    pub outcome: String,
+    /// `None` where it could not be tried.
+    pub agrees: Option<bool>,
+}
+
+/// `remarks` are the client's warnings and the trial's notes.
+pub fn trials(profile: &str, version: &str, remarks: &[String], trials: &[Trial<'_>]) -> String {
+    let mut text = String::new();
+    for trial in trials {
+        let place = format!("{}: {}", trial.checked.expectation.subject.span, describe(trial.example));
+        let (label, detail) = match trial.agrees {
+            Some(true) => continue,
+            Some(false) => (format!("{BAD}disagrees{BAD:#}"), format!("pepc says {}, but the client {}", trial.verdict, trial.outcome)),
+            None => ("not tried".into(), format!("the client {}", trial.outcome)),
+        };
+        text += &format!("  {label} {}\n    {}\n", printable(&place), printable(&detail));
+    }
+    text.extend(remarks.iter().map(|remark| format!("  {}\n", printable(remark))));
+    let tried = trials.iter().filter(|trial| trial.agrees.is_some()).count();
+    let outcome = match trials.iter().filter(|trial| trial.agrees == Some(false)).count() {
+        _ if tried == 0 => format!("{BAD}was shown nothing{BAD:#}: add a test with a call in it"),
+        0 => format!("{GOOD}agrees{GOOD:#} on {}", counted(tried, "example")),
+        wrong => format!("{BAD}disagrees{BAD:#} on {wrong} of {}", counted(tried, "example")),
+    };
+    text + &format!("{STRONG}{}{STRONG:#}: client {} {outcome}\n", printable(profile), printable(version))
+}
+
+fn statement(expectation: &Expectation) -> String {
+    match &expectation.subject.value {
+        TestSubject::Calls { target, .. } => format!("{} {{ {target} }}", expectation.effect),
+        TestSubject::Event { event, .. } => format!("on {event:?} {{ {} }}", expectation.effect),
+    }
+}
+
+fn describe(example: &Example) -> String {
+    match example {
+        Example::Call(call) => analysis::describe(call),
+        Example::Event(input) => format!("the event {}", input["hook_event_name"]),
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    super::diff::counted(count as u64, noun)
+}

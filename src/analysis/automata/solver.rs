@@ -1,0 +1,165 @@
+//! Is there a string in one language that is in none of many others?
+
+use super::derivative::{Automaton, Exhausted};
+use super::{Index, Language};
+
+/// The work that one question may take. Past either limit the answer is [`Answer::CannotTell`].
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// States of the product automaton, in one search.
+    pub states: usize,
+    /// Languages that must be brought in together to settle the question.
+    pub overlaps: usize,
+}
+
+impl Limits {
+    pub const DEFAULT: Self = Self { states: 50_000, overlaps: 300 };
+}
+
+/// Between questions, an automaton larger than this is dropped and built again as needed.
+const MAX_KEPT_SIZE: usize = 4_000_000;
+const MAX_QUICK_STEPS: usize = 600;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// A member that none of the others holds.
+    Escapes(String),
+    /// Proven: the languages at these positions hold every member. With none, there is no member.
+    Covered(Vec<usize>),
+    CannotTell,
+}
+
+pub struct Solver {
+    automaton: Automaton,
+    limits: Limits,
+}
+
+impl Solver {
+    pub fn new(limits: Limits) -> Self {
+        Self { automaton: Automaton::new(), limits }
+    }
+
+    pub fn holds(&mut self, language: &Language, text: &str) -> bool {
+        let start = self.automaton.start(language);
+        self.automaton.accepts(start, text)
+    }
+
+    /// A quick test. `false` proves that the two share no member.
+    pub fn may_meet(&mut self, one: &Language, other: &Language) -> bool {
+        let endings_agree = one.ending().ends_with(other.ending()) || other.ending().ends_with(one.ending());
+        endings_agree && {
+            let (one, other) = (self.automaton.start(one), self.automaton.start(other));
+            self.automaton.may_meet(one, other, &mut { MAX_QUICK_STEPS })
+        }
+    }
+
+    /// The first language of `index` that `counts` and holds `text`.
+    pub fn holder(&mut self, index: &Index, counts: &dyn Fn(usize) -> bool, text: &str) -> Option<usize> {
+        index.candidates(text).into_iter().find(|&at| counts(at) && self.holds(index.language(at), text))
+    }
+
+    /// Looks for a string that is in all of `within` and in no language of `index` that `counts`.
+    ///
+    /// `guesses` are tried first. After that, each string that the search finds is either the answer
+    /// or names one more language that the next search must avoid.
+    pub fn escape(
+        &mut self,
+        within: &[&Language],
+        index: &Index,
+        counts: &dyn Fn(usize) -> bool,
+        guesses: impl IntoIterator<Item = String>,
+    ) -> Answer {
+        if self.automaton.size() > MAX_KEPT_SIZE {
+            self.automaton = Automaton::new();
+        }
+        let mut cover = Vec::new();
+        for guess in guesses {
+            if within.iter().all(|language| self.holds(language, &guess)) {
+                match self.holder(index, counts, &guess) {
+                    None => return Answer::Escapes(guess),
+                    Some(holder) if cover.is_empty() => cover.push(holder),
+                    Some(_) => {}
+                }
+            }
+        }
+        while cover.len() <= self.limits.overlaps {
+            let text = match self.search(within, index, &cover).map(|found| found.map(String::from_utf8)) {
+                Ok(None) => return Answer::Covered(cover),
+                Ok(Some(Ok(text))) => text,
+                Ok(Some(Err(_))) | Err(Exhausted) => break,
+            };
+            match self.holder(index, counts, &text) {
+                None => return Answer::Escapes(text),
+                Some(holder) => {
+                    // One broad language is a far smaller product than all those met on the way to it.
+                    if !cover.is_empty() && matches!(self.search(within, index, &[holder]), Ok(None)) {
+                        return Answer::Covered(vec![holder]);
+                    }
+                    cover.push(holder);
+                }
+            }
+        }
+        Answer::CannotTell
+    }
+
+    /// `cover` without the languages that the rest make needless.
+    pub fn minimal(&mut self, within: &[&Language], index: &Index, mut cover: Vec<usize>) -> Vec<usize> {
+        for at in (0..cover.len().saturating_sub(1)).rev() {
+            let left_out = cover.remove(at);
+            if !matches!(self.search(within, index, &cover), Ok(None)) {
+                cover.insert(at, left_out);
+            }
+        }
+        cover.sort_unstable();
+        cover
+    }
+
+    fn search(&mut self, within: &[&Language], index: &Index, avoided: &[usize]) -> Result<Option<Vec<u8>>, Exhausted> {
+        let mut parts: Vec<_> = within.iter().map(|language| self.automaton.start(language)).collect();
+        for &position in avoided {
+            let start = self.automaton.start(index.language(position));
+            parts.push(self.automaton.not(start));
+        }
+        let product = self.automaton.intersection(parts);
+        self.automaton.member(product, self.limits.states)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::ByteSet;
+    use super::*;
+
+    fn glob(pattern: &str) -> Language {
+        Language::sequence(pattern.chars().map(|c| match c {
+            '*' => Language::run(ByteSet::of(b"ab")),
+            '?' => Language::byte(ByteSet::of(b"ab")),
+            _ => Language::text(c),
+        }))
+    }
+
+    fn ask(limits: Limits, focus: &str, others: &[&str]) -> Answer {
+        let index = Index::new(others.iter().map(|pattern| glob(pattern)).collect());
+        Solver::new(limits).escape(&[&glob(focus)], &index, &|_| true, [])
+    }
+
+    #[test]
+    fn languages_cover_together_what_none_covers_alone() {
+        assert_eq!(ask(Limits::DEFAULT, "a*", &["a", "aa*", "ab*"]), Answer::Covered(vec![0, 1, 2]));
+        assert_eq!(ask(Limits::DEFAULT, "a*", &["a", "aa*", "ab?*"]), Answer::Escapes("ab".into()));
+    }
+
+    #[test]
+    fn past_the_state_limit_nothing_is_claimed() {
+        let (focus, others) = ("*a?????", ["*aa????", "*ab????"]);
+        assert!(matches!(ask(Limits { states: 1000, overlaps: 2 }, focus, &others), Answer::Covered(_)));
+        assert_eq!(ask(Limits { states: 20, overlaps: 2 }, focus, &others), Answer::CannotTell);
+    }
+
+    #[test]
+    fn past_the_overlap_limit_nothing_is_claimed() {
+        let others = ["aa", "ab", "ba", "bb"];
+        assert!(matches!(ask(Limits { states: 1000, overlaps: 4 }, "??", &others), Answer::Covered(_)));
+        assert_eq!(ask(Limits { states: 1000, overlaps: 3 }, "??", &others), Answer::CannotTell);
+    }
+}

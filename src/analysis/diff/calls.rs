@@ -1,0 +1,234 @@
+//! Tool calls whose verdict changes.
+//!
+//! If a call's verdict differs, then the strongest rule that matches it on either side is missing from
+//! the other. So it is enough to take each rule that only one side has, and to search the calls that it
+//! decides for every other verdict on the other side. Rules that both sides have cost nothing.
+
+use jiff::civil::Date;
+use rustc_hash::FxHashSet;
+
+use super::{Change, Direction, Topic};
+use crate::analysis::automata::{Answer, Language};
+use crate::analysis::calls::{self, Parts};
+use crate::analysis::reach::{Roots, Translator};
+use crate::analysis::rulebook::{ASKS, DEFAULTS, DENIES, Focus, Found, Kind, Kinds, Region, Rulebook, Side, native_rules};
+use crate::client::{Effect, Place, ToolCall, Verdict};
+use crate::decide::regime::{Outcome, Regime};
+use crate::table::Table;
+
+const OLD: Side = 0;
+const NEW: Side = 1;
+
+pub fn changes(old: &Regime, new: &Regime) -> Vec<Change> {
+    if have_same_rules(old, new) {
+        return Vec::new();
+    }
+    let wrappers = |regime: &Regime| regime.table.iter().flat_map(|table| table.wrappers.clone()).collect::<Vec<_>>();
+    let (mut shared, of_new) = (wrappers(old), wrappers(new));
+    shared.retain(|wrapper| of_new.contains(wrapper));
+    let translator = Translator::new(Roots::ANYWHERE, &shared);
+
+    let mut changes = Search::new([old, new], &translator, Place::example().today).run();
+    for day in days_after_waivers([old, new]) {
+        for mut change in Search::new([old, new], &translator, day).run() {
+            if !changes.iter().any(|known| (&known.subject, known.direction) == (&change.subject, change.direction)) {
+                // A witness must be true on any day.
+                change.witness = None;
+                change.summary += &format!(", with effect from {day}, when a waiver has ended");
+                changes.push(change);
+            }
+        }
+    }
+    changes
+}
+
+pub fn have_same_rules(one: &Regime, other: &Regime) -> bool {
+    fn judged_by(table: &Table) -> impl PartialEq {
+        (table.default, table.unsure, table.mode, &table.wrappers, &table.rules, &table.events)
+    }
+    one.rules().scope() == other.rules().scope()
+        && Effect::NATIVE.into_iter().all(|effect| native_rules(one, effect).eq(native_rules(other, effect)))
+        && one.hook().map(judged_by) == other.hook().map(judged_by)
+}
+
+fn days_after_waivers(regimes: [&Regime; 2]) -> std::collections::BTreeSet<Date> {
+    let rules = regimes.into_iter().flat_map(|regime| &regime.table).flat_map(|table| &table.rules);
+    rules.filter_map(|rule| rule.waiver.as_ref()?.until?.tomorrow().ok()).collect()
+}
+
+struct Search<'a> {
+    regimes: [&'a Regime; 2],
+    place: Place<'static>,
+    rulebook: Rulebook,
+    changes: Vec<Change>,
+    /// An entry, and the verdicts before and after of a change that has been put down to it.
+    reported: FxHashSet<(usize, Verdict, Verdict)>,
+}
+
+/// A rule that only one side has.
+struct Suspect {
+    position: usize,
+    side: Side,
+    kind: Kind,
+    name: String,
+    /// What it makes of a call that it decides.
+    verdict: Verdict,
+    /// Where a rule of these kinds matches too, the verdict is the same or that rule answers for the change.
+    excused_by: Kinds,
+}
+
+/// What has been learnt about one suspect.
+#[derive(Default)]
+struct Evidence {
+    shown: Vec<Direction>,
+    /// Verdicts that the other side may give, with no call to show it.
+    doubts: Vec<Verdict>,
+}
+
+impl<'a> Search<'a> {
+    fn new(regimes: [&'a Regime; 2], translator: &Translator, today: Date) -> Self {
+        let (place, rulebook) = (Place { today, ..Place::example() }, Rulebook::new(&regimes, translator, today));
+        Self { regimes, place, rulebook, changes: Vec::new(), reported: FxHashSet::default() }
+    }
+
+    fn run(mut self) -> Vec<Change> {
+        let mut suspects: Vec<Suspect> = (0..self.rulebook.entries.len()).filter_map(|at| self.suspect(at)).collect();
+        // A policy's own targets come before the native rules made from them, and so give a change its name.
+        suspects.sort_by_key(|suspect| suspect.kind);
+        for suspect in &suspects {
+            self.examine(suspect);
+            self.examine_mentions(suspect);
+        }
+        self.changes
+    }
+
+    fn suspect(&self, position: usize) -> Option<Suspect> {
+        let entry = &self.rulebook.entries[position];
+        let side = [OLD, NEW].into_iter().find(|side| entry.standing == Kinds::on(*side, &[entry.kind]))?;
+        let (here, there) = (|kinds| Kinds::on(side, kinds), |kinds| Kinds::on(1 - side, kinds));
+        let overridden = here(DENIES) | there(DENIES) | there(ASKS);
+        let restricted = overridden | here(ASKS);
+        let (verdict, excused_by) = match entry.kind {
+            Kind::HookDeny => (Verdict::Deny, there(DENIES)),
+            Kind::NativeDeny => (Verdict::Deny, there(DENIES) | here(&[Kind::HookDeny])),
+            Kind::HookAsk => (Verdict::Ask, overridden),
+            Kind::NativeAsk => (Verdict::Ask, overridden | here(&[Kind::HookAsk])),
+            Kind::HookPass => (Verdict::Default, restricted | there(&[Kind::HookPass])),
+            Kind::NativeAllow => (Verdict::Allow, restricted | there(&[Kind::NativeAllow])),
+            Kind::ImpliedRead => (Verdict::Allow, restricted | there(&[Kind::NativeAllow]) | here(&[Kind::ReadVeto])),
+            Kind::DenyByDefault => (Verdict::Deny, restricted | here(&[Kind::HookPass])),
+            Kind::AskByDefault => (Verdict::Ask, restricted | here(&[Kind::HookPass])),
+            Kind::ReadVeto => return None,
+        };
+        Some(Suspect { position, side, kind: entry.kind, name: entry.name.clone(), verdict, excused_by })
+    }
+
+    /// Tries the calls that the rule names; failing those, its other effects; failing those, its disguises.
+    fn examine(&mut self, suspect: &Suspect) {
+        let reach = self.rulebook.entries[suspect.position].reach.clone();
+        if matches!(self.rulebook.escape(&[&reach.own()], suspect.excused_by), Answer::Covered(_)) {
+            return;
+        }
+        let mut evidence = Evidence::default();
+        let sees_disguises = DENIES.contains(&suspect.kind) || ASKS.contains(&suspect.kind);
+        for (calls, is_disguised) in [(&reach.direct, false), (&reach.indirect, false), (&reach.certain, true)] {
+            if evidence.shown.is_empty() && (sees_disguises || !is_disguised) {
+                let focus = Focus { calls, name: &suspect.name, is_disguised };
+                for region in suspect.regions(is_disguised) {
+                    self.search(suspect, focus, region, &mut evidence);
+                }
+            }
+        }
+        let is_unshown = |other: &Verdict| !evidence.shown.contains(&suspect.direction(*other));
+        if let Some(other) = evidence.doubts.iter().copied().find(is_unshown) {
+            let (from, to) = suspect.in_order(suspect.verdict, other);
+            let summary = format!("{}; its calls may change, but no example bears that out", suspect.fate());
+            self.changes.push(Change::new(Direction::Unknown, Topic::Call, &suspect.name, summary).values(from, to));
+        }
+    }
+
+    fn search(&mut self, suspect: &Suspect, focus: Focus<'_>, region: Region, evidence: &mut Evidence) {
+        let (regimes, place, direction) = (self.regimes, self.place, suspect.direction(region.verdict));
+        let replay = |call: &ToolCall| {
+            let [before, after] = regimes.map(|regime| regime.judge(call, &place));
+            (Direction::between(before.verdict, after.verdict) == direction).then(|| (call.clone(), before, after))
+        };
+        match self.rulebook.search(focus, Region { outside: region.outside | suspect.excused_by, ..region }, &replay) {
+            Found::Nothing => {}
+            Found::CannotTell => evidence.doubts.push(region.verdict),
+            Found::Confirmed(text, (call, before, after)) => {
+                evidence.shown.push(direction);
+                self.report(suspect, &text, call, before, after);
+            }
+        }
+    }
+
+    /// Adds the change, unless a rule that is already reported with the same verdicts matches the same call.
+    fn report(&mut self, suspect: &Suspect, text: &str, call: ToolCall, before: Outcome, after: Outcome) {
+        let (from, to) = (before.verdict, after.verdict);
+        if self.rulebook.holder(text, &|at, _| self.reported.contains(&(at, from, to))).is_some() {
+            return;
+        }
+        let new_target = Kinds::on(suspect.side, &[Kind::HookPass]);
+        let lowered_from = self.rulebook.holder(text, &|_, entry| suspect.verdict == Verdict::Allow && entry.standing == new_target);
+        let position = lowered_from.unwrap_or(suspect.position);
+        let entries = &self.rulebook.entries;
+        // The reads that an allow on editing implies stand next to it, under the same name.
+        let namesakes = [position, position + 1].into_iter().filter(|at| entries.get(*at).is_some_and(|entry| entry.name == entries[position].name));
+        self.reported.extend(namesakes.map(|at| (at, from, to)));
+        let change = Change::new(Direction::between(from, to), Topic::Call, &entries[position].name, suspect.fate());
+        let change = Change { witness: Some(call), from_rule: before.rule, to_rule: after.rule, ..change };
+        self.changes.push(change.values(from, to));
+    }
+
+    /// An `@file` mention never reaches the hook, so a native deny on reading counts even where the hook has it too.
+    fn examine_mentions(&mut self, suspect: &Suspect) {
+        if suspect.kind != Kind::NativeDeny || self.regimes[1 - suspect.side].hook().is_none() {
+            return;
+        }
+        let there = |kind| Kinds::on(1 - suspect.side, &[kind]);
+        let direct = self.rulebook.entries[suspect.position].reach.direct.clone();
+        let reads = calls::calls(&["Read"], Language::anything());
+        let Answer::Escapes(text) = self.rulebook.escape(&[&direct, &reads], there(Kind::NativeDeny)) else { return };
+        if self.rulebook.holder(&text, &|_, entry| entry.standing.meets(there(Kind::HookDeny))).is_some() {
+            let calls = Parts::of(&text).tool_calls(&suspect.name);
+            let path = calls.first().and_then(|call| call.text("file_path")).unwrap_or_default();
+            let summary = format!("{}; it alone stops a prompt that mentions @{path}", suspect.fate());
+            let (from, to) = suspect.in_order(Verdict::Deny, Verdict::Default);
+            let change = Change::new(Direction::between(from, to), Topic::Rule, &suspect.name, summary);
+            self.changes.push(change.values(from, to));
+        }
+    }
+}
+
+impl Suspect {
+    /// Where on the other side one of its calls would have another verdict.
+    fn regions(&self, is_disguised: bool) -> impl Iterator<Item = Region> {
+        let other = 1 - self.side;
+        let vetoed = (self.verdict == Verdict::Allow).then(|| Region::vetoed_reads(other));
+        Region::all(other).into_iter().chain(vetoed).filter(move |region| {
+            let is_of_rules = region.inside.is_some_and(|inside| !inside.meets(Kinds::on(other, DEFAULTS)));
+            let is_searched = match self.kind {
+                // The native allow made from it answers for the rest.
+                Kind::HookPass => region.inside.is_some() && !is_of_rules,
+                // A rule that escapes the default answers for itself.
+                Kind::DenyByDefault | Kind::AskByDefault => !is_of_rules,
+                _ => is_of_rules || !is_disguised,
+            };
+            is_searched && region.verdict != self.verdict
+        })
+    }
+
+    /// Its own verdict and the other side's, as before and after.
+    fn in_order(&self, own: Verdict, other: Verdict) -> (Verdict, Verdict) {
+        if self.side == OLD { (own, other) } else { (other, own) }
+    }
+
+    fn direction(&self, other: Verdict) -> Direction {
+        Direction::between(self.verdict, other).reversed_if(self.side == NEW)
+    }
+
+    fn fate(&self) -> &'static str {
+        if self.side == OLD { "is no longer in force" } else { "is new" }
+    }
+}

@@ -1,0 +1,138 @@
+//! What each setting does, as far as a diff needs to know. A change to any other is "cannot tell".
+
+use crate::pattern::name;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Meaning {
+    /// Its values, from strictest to loosest, and the words for a step up and a step down.
+    /// `null` is "not set", and a text starts with `'`.
+    Ladder { steps: &'static [&'static [&'static str]], summaries: [&'static str; 2] },
+    /// Only its entries are permitted. Where it is not set, everything is.
+    Allowlist,
+    /// Each entry permits something more.
+    Grants,
+    Denylist,
+    /// Any value takes a choice away, and no two values can be ranked.
+    Pin,
+    /// The oldest client that may run.
+    Floor,
+    Ceiling,
+    Preference,
+    ComparedElsewhere,
+}
+
+/// The meaning of the setting at a dotted path.
+pub fn of(path: &str) -> Option<Meaning> {
+    let names_it = |(_, paths): &&(Meaning, &[&str])| paths.iter().any(|pattern| name::matches(pattern, path));
+    MEANINGS.iter().find(names_it).map(|(meaning, _)| *meaning)
+}
+
+const LOCK_WORDS: [&str; 2] = ["is a lock, and is removed", "is a lock, and is now set"];
+const GRANT_WORDS: [&str; 2] = ["permits more", "permits less"];
+const VARIABLE_ON: &[&str] = &["'1", "'true", "1", "true"];
+const VARIABLE_OFF: &[&str] = &["null", "'0", "'false", "'", "0", "false"];
+
+const LOCK: Meaning = Meaning::Ladder { steps: &[&["true", "'disable"], &["null", "false"]], summaries: LOCK_WORDS };
+/// Left unset it is off, but a user's own settings can turn it on.
+const GRANT: Meaning = Meaning::Ladder { steps: &[&["false"], &["null"], &["true"]], summaries: GRANT_WORDS };
+const ON_UNLESS_REFUSED: Meaning = Meaning::Ladder { steps: &[&["false"], &["null", "true"]], summaries: GRANT_WORDS };
+
+const fn ladder(steps: &'static [&'static [&'static str]]) -> Meaning {
+    Meaning::Ladder { steps, summaries: ["is loosened", "is tightened"] }
+}
+
+/// The first entry that names a setting counts.
+#[rustfmt::skip]
+const MEANINGS: &[(Meaning, &[&str])] = &[
+    (Meaning::ComparedElsewhere, &["permissions.allow", "permissions.ask", "permissions.deny", "hooks", "$schema"]),
+    (GRANT, &[
+        "disableAllHooks", "allowAllClaudeAiMcps", "allowClaudeInChromeWithManagedMcp",
+        "allowNestedModelAccessUnderForceLogin", "autoUploadSessions", "channelsEnabled", "enableAllProjectMcpServers",
+        "enabledPlugins.*", "permissions.webFetchAllowRulesSkipAsk", "remoteControlAtStartup",
+        "sandbox.allowAppleEvents", "sandbox.allowNestedUserNamespaces", "sandbox.allowNewRepositories",
+        "sandbox.credentials.allowPlaintextInject", "sandbox.enableWeakerNestedSandbox",
+        "sandbox.enableWeakerNetworkIsolation", "sandbox.filesystem.disabled", "sandbox.network.allowAllUnixSockets",
+        "sandbox.network.allowLocalBinding", "skipAutoPermissionPrompt", "skipDangerousModePermissionPrompt",
+        "skipWebFetchPreflight",
+    ]),
+    (ON_UNLESS_REFUSED, &[
+        "autoMemoryEnabled", "enableArtifact", "enableWorkflows", "sandbox.allowUnsandboxedCommands",
+        "sandbox.autoAllowBashIfSandboxed", "syncClaudeAiPlugins", "syncClaudeAiSkills", "useAutoModeDuringPlan",
+    ]),
+    (LOCK, &[
+        "allowManagedHooksOnly", "allowManagedMcpServersOnly", "allowManagedPermissionRulesOnly",
+        "autoMode.classifyAllShell", "disableAgentView", "disableArtifact", "disableAutoMode",
+        "disableBrowserExternalNavigation", "disableBundledSkills", "disableClaudeAiConnectors",
+        "disableCommandPluginSources", "disableDeepLinkRegistration", "disableMobileSimulatorTools",
+        "disableRemoteControl", "disableSideloadFlags", "disableSkillShellExecution", "disableWorkflows",
+        "enforceAvailableModels", "forceRemoteSettingsRefresh", "isolatePeerMachines",
+        "permissions.block*OutsideWorkingDirectories", "permissions.denyInsteadOfPrompting",
+        "permissions.disableAutoMode", "permissions.disableBypassPermissionsMode", "requireCoworkFullVmSandbox",
+        "sandbox.allowManagedExcludedCommandsOnly", "sandbox.failIfUnavailable",
+        "sandbox.filesystem.allowManagedReadPathsOnly", "sandbox.network.allowManagedDomainsOnly",
+        "sandbox.network.strictAllowlist", "strictPluginOnlyCustomization", "wslInheritsWindowsSettings",
+    ]),
+    (ladder(&[&["true"], &["null"], &["false"]]), &["sandbox.enabled"]),
+    (ladder(&[&["'dontAsk"], &["'plan"], &["null", "'default", "'manual"], &["'acceptEdits"], &["'auto"], &["'bypassPermissions"]]),
+        &["permissions.defaultMode"]),
+    (ladder(&[&["'refuse"], &["'hold"], &["'accept"]]), &["crossSessionInbound"]),
+    (ladder(&[&["'exact"], &["null", "'prefix"]]), &["availableModelsMatch"]),
+    (Meaning::Ladder {
+        steps: &[VARIABLE_OFF, VARIABLE_ON],
+        summaries: ["turns content capture on", "turns content capture off"],
+    }, &["env.OTEL_LOG_*"]),
+    (Meaning::Ladder {
+        steps: &[VARIABLE_ON, VARIABLE_OFF],
+        summaries: ["stops the telemetry that shows what agents do", "starts telemetry"],
+    }, &["env.CLAUDE_CODE_ENABLE_TELEMETRY"]),
+    (Meaning::Ladder { steps: &[VARIABLE_ON, VARIABLE_OFF], summaries: LOCK_WORDS }, &[
+        "env.CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "env.CLAUDE_CODE_SUBPROCESS_ENV_SCRUB",
+        "env.DISABLE_BUG_COMMAND", "env.DISABLE_ERROR_REPORTING", "env.DISABLE_FEEDBACK_COMMAND",
+        "env.DISABLE_TELEMETRY",
+    ]),
+    (Meaning::Allowlist, &[
+        "allowedHttpHookUrls", "allowedMarketplaces", "allowedMcpServers", "allowedProviders", "availableModels",
+        "httpHookAllowedEnvVars", "sshHostAllowlist", "strictKnownMarketplaces",
+    ]),
+    (Meaning::Grants, &[
+        "enabledMcpjsonServers", "permissions.additionalDirectories", "permissions.blockReadsExemptPaths",
+        "sandbox.excludedCommands", "sandbox.filesystem.allow", "sandbox.filesystem.allowRead",
+        "sandbox.filesystem.allowWrite", "sandbox.network.allow", "sandbox.network.allowLocalPorts",
+        "sandbox.network.allowMachLookup", "sandbox.network.allowUnixSockets", "sandbox.network.allowedDomains",
+    ]),
+    (Meaning::Denylist, &[
+        "blockedMarketplaces", "deniedMcpServers", "deniedModels", "disabledMcpjsonServers",
+        "permissions.workingDirectoriesExclude", "sandbox.filesystem.deny", "sandbox.filesystem.denyRead",
+        "sandbox.filesystem.denyWrite", "sandbox.network.deniedDomains", "sandbox.network.deny",
+    ]),
+    (Meaning::Pin, &["forceLoginMethod", "forceLoginOrgUUID", "env.OTEL_EXPORTER_*", "env.OTEL_*_EXPORTER"]),
+    (Meaning::Floor, &["requiredMinimumVersion", "minimumVersion"]),
+    (Meaning::Ceiling, &["requiredMaximumVersion"]),
+    (Meaning::Preference, &[
+        "$comment*", "_comment*", "//*", "advisorModel", "agentPushNotifEnabled", "alwaysThinkingEnabled", "attribution",
+        "autoCompact*", "autoScrollEnabled", "autoUpdatesChannel", "awaySummaryEnabled", "axScreenReader",
+        "bashOutputMaxChars", "breakReminder", "cleanupPeriodDays", "companyAnnouncements", "defaultView", "editorMode",
+        "effortLevel", "emojiCompletionEnabled", "env.BASH_*_TIMEOUT_MS", "env.DISABLE_AUTOUPDATER",
+        "env.OTEL_*_INTERVAL", "env.OTEL_RESOURCE_ATTRIBUTES", "fallbackModel", "fastMode*", "feedbackSurveyRate",
+        "includeCoAuthoredBy", "includeGitInstructions", "inputNeededNotifEnabled", "keybindingFlavor", "language",
+        "lockedEffortLevel", "maxEffortLevel", "maxProseWidth", "model", "outputStyle", "pluginTrustMessage",
+        "preferredNotifChannel", "prefersReducedMotion", "promptCacheTtl", "promptSuggestionEnabled", "quietHours",
+        "showClearContextOnPlanAccept", "showMessageTimestamps", "showThinkingSummaries", "showTurnDuration",
+        "spinner*", "statusLine.padding", "syntaxHighlightingDisabled", "terminalProgressBarEnabled",
+        "terminalTitleFromRename", "theme", "timeFormat", "timeZone", "tui", "verbose", "viewMode",
+        "vimInsertModeRemaps", "wheelScrollAccelerationEnabled",
+    ]),
+];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::client::settings::shapes_at;
+
+    #[test]
+    fn every_classed_setting_is_one_that_the_client_has() {
+        for path in MEANINGS.iter().flat_map(|(_, paths)| *paths).filter(|path| !path.contains('*')) {
+            assert!(!shapes_at(&path.split('.').collect::<Vec<_>>()).is_empty(), "{path}");
+        }
+    }
+}

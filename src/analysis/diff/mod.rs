@@ -1,0 +1,126 @@
+//! What changes in behaviour from one regime to another.
+
+mod calls;
+mod events;
+mod hooks;
+mod meanings;
+mod regex;
+mod settings;
+mod table;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+
+pub use self::calls::have_same_rules;
+use crate::client::ToolCall;
+use crate::decide::regime::Regime;
+
+/// In the order in which a reviewer should meet them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Direction {
+    /// Something becomes possible, or stops being seen.
+    Widen,
+    /// It may widen: pepc cannot tell.
+    Unknown,
+    Narrow,
+    Neutral,
+}
+
+impl Direction {
+    /// For values that are ordered from strictest to loosest.
+    pub fn between<T: Ord>(from: T, to: T) -> Self {
+        match from.cmp(&to) {
+            std::cmp::Ordering::Less => Self::Widen,
+            std::cmp::Ordering::Equal => Self::Neutral,
+            std::cmp::Ordering::Greater => Self::Narrow,
+        }
+    }
+
+    pub fn may_widen(self) -> bool {
+        matches!(self, Self::Widen | Self::Unknown)
+    }
+
+    fn reversed_if(self, is_reversed: bool) -> Self {
+        match self {
+            Self::Widen if is_reversed => Self::Narrow,
+            Self::Narrow if is_reversed => Self::Widen,
+            same => same,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Topic {
+    /// A profile or a platform that only one side has.
+    Profile,
+    /// Tool calls get another verdict.
+    Call,
+    /// A rule is waived, monitored or explained differently.
+    Rule,
+    /// A rule, redaction or context under `on`.
+    Event,
+    Setting,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Change {
+    pub direction: Direction,
+    pub topic: Topic,
+    /// The rule or the setting, as written.
+    pub subject: String,
+    /// What happens to it, in words.
+    pub summary: String,
+    /// For calls, the verdict before. For a setting, its value, or null where it was not set.
+    pub from: Value,
+    /// The same, after.
+    pub to: Value,
+    /// A call that the evaluator gave `from` before and `to` after. A setting has none.
+    pub witness: Option<ToolCall>,
+    /// The rule that decided the witness before, if one did.
+    pub from_rule: Option<String>,
+    pub to_rule: Option<String>,
+}
+
+impl Change {
+    pub fn new(direction: Direction, topic: Topic, subject: impl Into<String>, summary: impl Into<String>) -> Self {
+        let (subject, summary) = (subject.into(), summary.into());
+        let (from, to) = (Value::Null, Value::Null);
+        Self { direction, topic, subject, summary, from, to, witness: None, from_rule: None, to_rule: None }
+    }
+
+    fn values(self, from: impl Serialize, to: impl Serialize) -> Self {
+        Self { from: serde_json::json!(from), to: serde_json::json!(to), ..self }
+    }
+}
+
+/// Compares regimes. Platforms mostly share their rules, so it remembers what it has proven.
+#[derive(Default)]
+pub struct Comparer<'a> {
+    proven: Vec<([&'a Regime; 2], Vec<Change>)>,
+}
+
+impl<'a> Comparer<'a> {
+    /// Every change, loosening first.
+    pub fn compare(&mut self, old: &'a Regime, new: &'a Regime) -> Vec<Change> {
+        let is_same = |[before, after]: &[&Regime; 2]| calls::have_same_rules(before, old) && calls::have_same_rules(after, new);
+        let known = self.proven.iter().position(|(regimes, _)| is_same(regimes)).unwrap_or_else(|| {
+            self.proven.push(([old, new], calls::changes(old, new)));
+            self.proven.len() - 1
+        });
+        let mut changes = self.proven[known].1.clone();
+        let (old_table, new_table) = (old.table.as_ref(), new.table.as_ref());
+        let mut of_table = table::changes(old_table, new_table);
+        // Where a call shows the new default, that says it better.
+        let shows_default = changes.iter().any(|change| change.subject.starts_with(table::DEFAULT));
+        of_table.retain(|change| !(shows_default && change.subject == table::DEFAULT));
+        changes.extend(of_table);
+        changes.extend(events::changes(old_table, new_table));
+        changes.extend(settings::changes(&old.settings, &new.settings));
+        changes.sort_by_key(|change| (change.direction, change.topic));
+        changes
+    }
+}

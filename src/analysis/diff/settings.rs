@@ -1,0 +1,96 @@
+//! Changes to settings, classed by what each setting does.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::meanings::{self, Meaning};
+use super::{Change, Direction, Topic, hooks};
+use crate::client::settings::release;
+
+/// Everything but the permission rules, which are compared by the calls that they match.
+pub fn changes(old: &Value, new: &Value) -> Vec<Change> {
+    let mut changes = hooks::changes(&old["hooks"], &new["hooks"]);
+    compare("", old, new, &mut changes);
+    changes
+}
+
+/// Null stands for a setting that is not set.
+fn compare(path: &str, old: &Value, new: &Value, changes: &mut Vec<Change>) {
+    if old == new {
+        return;
+    }
+    let meaning = meanings::of(path);
+    if meaning.is_none() && [old, new].iter().all(|value| value.is_object() || value.is_null()) {
+        let keys: BTreeSet<&String> = [old, new].into_iter().flat_map(Value::as_object).flat_map(|it| it.keys()).collect();
+        for key in keys {
+            let inner = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
+            compare(&inner, &old[key], &new[key], changes);
+        }
+        return;
+    }
+    let change = |(direction, summary): (Direction, &str)| Change::new(direction, Topic::Setting, path, summary);
+    let is_list = [old, new].iter().all(|value| value.is_array() || value.is_null());
+    let classed = match meaning {
+        Some(Meaning::ComparedElsewhere) => return,
+        Some(Meaning::Allowlist) if is_list && old.is_null() => Some((Direction::Narrow, "is a new allowlist")),
+        Some(Meaning::Allowlist) if is_list && new.is_null() => Some((Direction::Widen, "no longer limits anything")),
+        Some(list @ (Meaning::Allowlist | Meaning::Grants | Meaning::Denylist)) if is_list => {
+            let (gained, lost) = (only_in(new, old), only_in(old, new));
+            let is_denylist = list == Meaning::Denylist;
+            if !gained.is_empty() {
+                changes.push(change((Direction::Widen.reversed_if(is_denylist), "gains entries")).values((), gained));
+            }
+            if !lost.is_empty() {
+                changes.push(change((Direction::Narrow.reversed_if(is_denylist), "loses entries")).values(lost, ()));
+            }
+            return;
+        }
+        Some(meaning) => of_value(meaning, old, new),
+        None => None,
+    };
+    let unclassed = (Direction::Unknown, "changes, and pepc cannot tell what that permits");
+    changes.push(change(classed.unwrap_or(unclassed)).values(old, new));
+}
+
+fn only_in<'a>(one: &'a Value, other: &Value) -> Vec<&'a Value> {
+    let others: BTreeSet<String> = other.as_array().into_iter().flatten().map(Value::to_string).collect();
+    one.as_array().into_iter().flatten().filter(|item| !others.contains(&item.to_string())).collect()
+}
+
+/// `None` where a value is not one that the setting is known to take.
+fn of_value(meaning: Meaning, old: &Value, new: &Value) -> Option<(Direction, &'static str)> {
+    let (direction, [looser, stricter]) = match meaning {
+        Meaning::Preference => return Some((Direction::Neutral, "is a preference, which permits nothing")),
+        Meaning::Ladder { steps, summaries } => {
+            let step = |value| steps.iter().position(|step| step.contains(&spelling(value).as_str()));
+            (Direction::between(step(old)?, step(new)?), summaries)
+        }
+        Meaning::Pin if old.is_null() || new.is_null() => {
+            (Direction::between(old.is_null(), new.is_null()), ["is no longer fixed", "is now fixed"])
+        }
+        Meaning::Floor | Meaning::Ceiling => {
+            let version = |value: &Value| if value.is_null() { Some(None) } else { release(value.as_str()?).map(Some) };
+            let direction = match (version(old)?, version(new)?) {
+                (Some(from), Some(to)) => Direction::between(from, to).reversed_if(meaning == Meaning::Floor),
+                (from, to) => Direction::between(from.is_none(), to.is_none()),
+            };
+            (direction, ["admits more client releases", "admits fewer client releases"])
+        }
+        Meaning::Pin | Meaning::Allowlist | Meaning::Grants | Meaning::Denylist | Meaning::ComparedElsewhere => return None,
+    };
+    let summary = match direction {
+        Direction::Widen => looser,
+        Direction::Narrow => stricter,
+        Direction::Neutral | Direction::Unknown => "is written differently, to the same effect",
+    };
+    Some((direction, summary))
+}
+
+/// As a ladder's steps name it. A text that spells `true` is not the flag, so it keeps a quote.
+fn spelling(value: &Value) -> String {
+    match value {
+        Value::String(text) => format!("'{text}"),
+        other => other.to_string(),
+    }
+}

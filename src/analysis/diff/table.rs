@@ -1,0 +1,109 @@
+//! Changes to how the hook works, and to the standing of its rules.
+
+use jiff::civil::Date;
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use super::{Change, Direction, Topic};
+use crate::table::{Audit, Fallback, Mode, Rule, Table, Unsure, Waiver};
+
+pub const DEFAULT: &str = "pep default";
+
+/// A hook that comes or goes is reported with the settings that register it.
+pub fn changes(old: Option<&Table>, new: Option<&Table>) -> Vec<Change> {
+    let mut changes = Vec::from_iter(audit(old.and_then(|table| table.audit.as_ref()), new.and_then(|table| table.audit.as_ref())));
+    let (Some(old), Some(new)) = (old, new) else { return changes };
+    let summary = "is what a call gets when no rule matches it";
+    changes.extend(ladder(DEFAULT, summary, &[Fallback::Deny, Fallback::Ask, Fallback::Client], old.default, new.default));
+    let summary = "is what a call gets when a deny may or may not match it";
+    changes.extend(ladder("pep unsure", summary, &[Unsure::Deny, Unsure::Ask], old.unsure, new.unsure));
+    changes.extend(ladder("pep mode", "says whether any rule is enforced", &[Mode::Enforce, Mode::Monitor], old.mode, new.mode));
+
+    let only_in = |one: &Table, other: &Table| one.wrappers.iter().filter(|it| !other.wrappers.contains(it)).cloned().collect::<Vec<_>>();
+    for wrapper in only_in(old, new) {
+        let summary = "is gone, so denies and asks no longer see the command behind it";
+        changes.push(Change::new(Direction::Widen, Topic::Setting, "wrapper", summary).values(wrapper, Value::Null));
+    }
+    for wrapper in only_in(new, old) {
+        let summary = "is new, so denies and asks see the command behind it";
+        changes.push(Change::new(Direction::Narrow, Topic::Setting, "wrapper", summary).values(Value::Null, wrapper));
+    }
+
+    let before: FxHashMap<&str, &Rule> = all_rules(old).map(|rule| (rule.id.as_str(), rule)).collect();
+    let after: FxHashMap<&str, &Rule> = all_rules(new).map(|rule| (rule.id.as_str(), rule)).collect();
+    for rule in all_rules(new) {
+        changes.extend(of_rule(before.get(rule.id.as_str()).copied(), rule));
+    }
+    for rule in all_rules(old).filter(|rule| !rule.mode.enforces() && !after.contains_key(rule.id.as_str())) {
+        changes.push(Change::new(Direction::Neutral, Topic::Rule, &rule.id, "was only monitored, and is gone"));
+    }
+    changes
+}
+
+fn all_rules(table: &Table) -> impl Iterator<Item = &Rule> {
+    table.rules.iter().chain(table.events.iter().flat_map(|event| &event.rules))
+}
+
+/// `steps` go from strictest to loosest.
+fn ladder<T: Copy + PartialEq + serde::Serialize>(subject: &str, summary: &str, steps: &[T], from: T, to: T) -> Option<Change> {
+    let step = |value| steps.iter().position(|step| *step == value);
+    let direction = Direction::between(step(from), step(to));
+    (from != to).then(|| Change::new(direction, Topic::Setting, subject, summary).values(from, to))
+}
+
+fn audit(old: Option<&Audit>, new: Option<&Audit>) -> Option<Change> {
+    let has_content = |audit: Option<&Audit>| audit.is_some_and(|audit| audit.content);
+    let (direction, summary) = match (old, new) {
+        _ if old == new => return None,
+        _ if has_content(new) && !has_content(old) => (Direction::Widen, "now writes commands, paths and prompts to disk"),
+        (Some(_), None) => (Direction::Widen, "is off, so decisions go unrecorded"),
+        (None, _) => (Direction::Narrow, "now records decisions"),
+        _ if has_content(old) && !has_content(new) => (Direction::Narrow, "no longer holds commands, paths and prompts"),
+        _ if has_content(new) => (Direction::Unknown, "writes commands, paths and prompts somewhere else"),
+        _ => (Direction::Neutral, "is written somewhere else"),
+    };
+    Some(Change::new(direction, Topic::Setting, "audit", summary).values(old, new))
+}
+
+fn of_rule(old: Option<&Rule>, new: &Rule) -> Vec<Change> {
+    let neutral = |summary| Change::new(Direction::Neutral, Topic::Rule, &new.id, summary);
+    let Some(old) = old else {
+        return Vec::from_iter((!new.mode.enforces()).then(|| neutral("is new, and only monitored")));
+    };
+    let mut changes = standing(&new.id, (old.mode, old.waiver.as_ref()), (new.mode, new.waiver.as_ref()));
+    for change in &mut changes {
+        change.direction = change.direction.reversed_if(!new.effect.restricts());
+    }
+    if old.reason != new.reason {
+        changes.push(neutral("gives another reason").values(&old.reason, &new.reason));
+    }
+    let matches_alike = |one: &Rule, other: &Rule| {
+        one.targets.iter().all(|it| other.targets.contains(it)) && one.except.iter().all(|it| other.except.contains(it))
+    };
+    if !old.mode.enforces() && !new.mode.enforces() && !(matches_alike(old, new) && matches_alike(new, old)) {
+        changes.push(neutral("is only monitored, and has other targets"));
+    }
+    changes
+}
+
+/// Changes to the mode and the waiver of something that restricts.
+pub fn standing(id: &str, old: (Mode, Option<&Waiver>), new: (Mode, Option<&Waiver>)) -> Vec<Change> {
+    let mut changes = Vec::new();
+    if old.0 != new.0 {
+        let summary = if new.0.enforces() { "is now enforced" } else { "is now only monitored" };
+        let direction = Direction::between(!old.0.enforces(), !new.0.enforces());
+        changes.push(Change::new(direction, Topic::Rule, id, summary).values(old.0, new.0));
+    }
+    let last_day = |waiver: Option<&Waiver>| waiver.map(|waiver| waiver.until.unwrap_or(Date::MAX));
+    if last_day(old.1) != last_day(new.1) {
+        let shown = |waiver: Option<&Waiver>| match waiver.map(|waiver| waiver.until) {
+            None => json!("not waived"),
+            Some(None) => json!("waived"),
+            Some(Some(until)) => json!(format!("waived until {until}")),
+        };
+        let summary = new.1.map_or("is no longer waived".into(), |waiver| format!("is waived: {}", waiver.reason));
+        let direction = Direction::between(last_day(old.1), last_day(new.1));
+        changes.push(Change::new(direction, Topic::Rule, id, summary).values(shown(old.1), shown(new.1)));
+    }
+    changes
+}

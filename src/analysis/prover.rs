@@ -1,0 +1,60 @@
+//! Questions about calls, put to the automata and answered with natural examples.
+
+use super::automata::{Answer, Index, Language, Limits, Solver};
+use super::{calls, wording};
+
+/// Says which of a prover's languages take part in a question, by position.
+pub type Chosen<'a> = &'a dyn Fn(usize) -> bool;
+
+pub struct Prover {
+    solver: Solver,
+    index: Index,
+    universe: Language,
+}
+
+impl Prover {
+    /// Each language holds the calls that one rule certainly matches.
+    pub fn new(languages: Vec<Language>) -> Self {
+        Self { solver: Solver::new(Limits::DEFAULT), index: Index::new(languages), universe: calls::universe() }
+    }
+
+    /// A natural call that is in all of `within`, and in none of the languages that are `avoided`.
+    pub fn find(&mut self, within: &[&Language], avoided: Chosen<'_>) -> Answer {
+        let templates: Vec<String> = within.iter().map(|language| language.template()).collect();
+        let guesses = templates.iter().flat_map(|template| wording::fillings(template));
+        let within = [within, &[&self.universe]].concat();
+        let found = match self.solver.escape(&within, &self.index, avoided, guesses) {
+            Answer::Escapes(found) => found,
+            settled => return settled,
+        };
+        let mut fits = |text: &String| {
+            within.iter().all(|language| self.solver.holds(language, text))
+                && self.solver.holder(&self.index, avoided, text).is_none()
+        };
+        Answer::Escapes(wording::fillings(&wording::template_of(&found)).find(&mut fits).unwrap_or(found))
+    }
+
+    /// The fewest `chosen` languages that are proven to hold every call of `focus`, if it has any call.
+    pub fn cover(&mut self, focus: &Language, chosen: Chosen<'_>) -> Option<Vec<usize>> {
+        let template = focus.template();
+        let within = [focus, &self.universe];
+        match self.solver.escape(&within, &self.index, chosen, wording::fillings(&template)) {
+            Answer::Covered(cover) if !cover.is_empty() => Some(self.solver.minimal(&within, &self.index, cover)),
+            Answer::Covered(_) | Answer::Escapes(_) | Answer::CannotTell => None,
+        }
+    }
+
+    pub fn holder(&mut self, chosen: Chosen<'_>, text: &str) -> Option<usize> {
+        self.solver.holder(&self.index, chosen, text)
+    }
+
+    /// Whether the two are shown to share a call.
+    pub fn meet(&mut self, one: &Language, other: &Language) -> bool {
+        self.may_meet(one, other) && matches!(self.find(&[one, other], &|_| false), Answer::Escapes(_))
+    }
+
+    /// A quick test. `false` proves that the two share no call.
+    pub fn may_meet(&mut self, one: &Language, other: &Language) -> bool {
+        self.solver.may_meet(one, other)
+    }
+}

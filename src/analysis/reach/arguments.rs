@@ -1,0 +1,86 @@
+//! A command's options: those that a rule looks past, and those that `with` looks for.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::command::{IN_WORD, with_any_tail};
+use super::glob;
+use crate::analysis::automata::{ByteSet, Language};
+use crate::analysis::calls::PLAIN;
+use crate::shell::{Arguments, programs};
+
+const LETTERS: ByteSet = ByteSet::range(b'a', b'z').and(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
+
+/// A program's known global options.
+#[derive(Clone)]
+pub struct Options {
+    /// Any number of them, each after a space.
+    pub words: Language,
+    /// They may also follow the subcommand.
+    pub go_anywhere: bool,
+}
+
+#[derive(Default)]
+pub struct GlobalOptions(RefCell<FxHashMap<String, Option<Options>>>);
+
+impl GlobalOptions {
+    /// For the program with which `head` starts.
+    pub fn of(&self, head: &str) -> Option<Options> {
+        let (name, _) = head.split_once(' ')?;
+        self.0.borrow_mut().entry(name.into()).or_insert_with(|| global_options(name)).clone()
+    }
+
+    pub fn lists(&self, head: &str, option: &str) -> bool {
+        head.split(' ').next().and_then(programs::find).is_some_and(|program| program.option(option).is_some())
+    }
+}
+
+fn global_options(name: &str) -> Option<Options> {
+    let program = programs::find(name)?;
+    let place = program.words("subcommands").next()?;
+    let option = |(option, role): (&str, Option<_>)| match role {
+        None => Language::text(option),
+        Some(_) => {
+            let joints = if option.starts_with("--") { ByteSet::of(b" =") } else { ByteSet::of(b" ") };
+            Language::sequence([Language::text(option), Language::byte(joints), Language::some(IN_WORD)])
+        }
+    };
+    let words = Language::text(" ").then(Language::union(program.options().map(option))).repeated();
+    Some(Options { words, go_anywhere: place == "anywhere" })
+}
+
+/// The commands that start with `head` and in which some argument matches one of a `with` list's entries.
+pub fn having_argument(head: &str, entries: &[String]) -> Language {
+    let known_words: Vec<String> = head.split(' ').map(str::to_owned).collect();
+    let known = Arguments::of(&known_words);
+    let (word, space) = (Language::some(IN_WORD), Language::text(" "));
+    let among = |is_flag: bool, earlier: Language| {
+        let entries = entries.iter().filter(|entry| entry.starts_with('-') == is_flag);
+        let earlier = earlier.then(space.clone());
+        let argument = Language::union(entries.flat_map(|entry| spellings(entry, &known)));
+        with_any_tail(Language::sequence([earlier.clone(), earlier.repeated(), argument]), PLAIN)
+    };
+    among(true, word.clone().without(Language::text("--"))).or(among(false, word))
+}
+
+/// The words that count as `entry`.
+fn spellings(entry: &str, known: &Arguments<'_>) -> Vec<Language> {
+    let mut spellings = vec![glob::starred(entry, IN_WORD)];
+    match entry.as_bytes() {
+        [b'-', letter] if LETTERS.contains(*letter) && !known.has_style("words") => {
+            // After an option that takes a value, the rest of a cluster is that value.
+            let valued = known.entry.options().filter(|(option, role)| option.len() == 2 && role.is_some());
+            let before = valued.fold(LETTERS, |letters, (option, _)| letters.but(&option.as_bytes()[1..]));
+            let cluster = [Language::run(before), Language::text(&entry[1..]), Language::run(LETTERS)];
+            spellings.push(Language::text("-").then(Language::sequence(cluster)));
+        }
+        [b'-', b'-', _, ..] if !entry.contains(['*', '=']) => {
+            let starts = entry.char_indices().skip(3).map(|(end, _)| &entry[..end]).filter(|start| !known.knows(start));
+            let value = Language::text("=").then(Language::run(IN_WORD)).optional();
+            spellings.push(Language::one_of([entry].into_iter().chain(starts)).then(value));
+        }
+        _ => {}
+    }
+    spellings
+}

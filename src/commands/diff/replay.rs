@@ -1,0 +1,141 @@
+//! `--replay`: streams logs through both sides.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use walkdir::WalkDir;
+
+use super::pairs::Pair;
+use crate::analysis::diff::have_same_rules;
+use crate::analysis::replay::{LogReader, PastCall, Tally, Unusable};
+use crate::decide::regime::Regime;
+use crate::host::{self, Failure, terminal};
+use crate::report::diff::Replay;
+
+const MAX_LINE_BYTES: usize = 16 << 20;
+/// Calls are judged in batches from this much input, which bounds the memory in use.
+const BATCH_BYTES: usize = 1 << 20;
+const MAX_THREADS: usize = 8;
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
+
+pub fn run(paths: &[PathBuf], pairs: &[Pair<'_>]) -> Result<Replay, Failure> {
+    // Logs do not say which platform they come from, so each profile is judged on its first.
+    let mut profiles: Vec<Profile<'_>> =
+        pairs.iter().map(|pair| Profile { name: pair.profile(), sides: [pair.before(), pair.after()] }).collect();
+    profiles.dedup_by(|one, other| one.name == other.name);
+    let mut run = Run { profiles, summary: Replay::default(), tally: Tally::default(), progress: Progress::new() };
+    for path in paths {
+        for entry in WalkDir::new(path).sort_by_file_name() {
+            let entry = entry.map_err(|error| Failure::io("read", path)(error.into()))?;
+            let is_log = entry.depth() == 0 || entry.file_name().to_string_lossy().contains(".jsonl");
+            if is_log && !entry.path().is_dir() {
+                run.read(entry.path()).map_err(Failure::io("read", entry.path()))?;
+            }
+        }
+    }
+    Ok(Replay { shifts: run.tally.shifts(), ..run.summary })
+}
+
+struct Profile<'a> {
+    name: Option<String>,
+    sides: [&'a Regime; 2],
+}
+
+struct Run<'a> {
+    profiles: Vec<Profile<'a>>,
+    summary: Replay,
+    tally: Tally,
+    progress: Progress,
+}
+
+impl Run<'_> {
+    fn read(&mut self, path: &Path) -> io::Result<()> {
+        let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
+        match encoding_rs::Encoding::for_bom(file.fill_buf()?) {
+            Some((encoding, length)) if encoding == encoding_rs::UTF_8 => file.consume(length),
+            Some(_) => return Err(io::Error::other("it is UTF-16; save it as UTF-8, as logs are written")),
+            None => {}
+        }
+        let (mut reader, mut line, mut batch, mut batch_bytes) = (LogReader::default(), Vec::new(), Vec::new(), 0);
+        while (&mut file).take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)? > 0 {
+            let calls = match line.trim_ascii() {
+                _ if line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n") => {
+                    file.skip_until(b'\n')?;
+                    Err(Unusable::TooLong)
+                }
+                [] => Ok(Vec::new()),
+                text => reader.read(text),
+            };
+            self.summary.lines += 1;
+            match calls {
+                Ok(calls) => batch.extend(calls),
+                Err(cause) => *self.summary.unusable.entry(cause).or_default() += 1,
+            }
+            batch_bytes += line.len();
+            line.clear();
+            if batch_bytes >= BATCH_BYTES {
+                self.judge(&std::mem::take(&mut batch));
+                batch_bytes = 0;
+            }
+        }
+        self.judge(&batch);
+        Ok(())
+    }
+
+    fn judge(&mut self, batch: &[PastCall]) {
+        let (profiles, today) = (&self.profiles, host::today());
+        let changed: Vec<_> = profiles.iter().filter(|it| !have_same_rules(it.sides[0], it.sides[1])).collect();
+        let tally = |calls: &[PastCall]| {
+            let mut tally = Tally::default();
+            for past in calls {
+                let is_own = |profile: &Profile<'_>| past.profile.is_some() && profile.name == past.profile;
+                let has_own = profiles.iter().any(is_own);
+                for profile in changed.iter().filter(|profile| !has_own || is_own(profile)) {
+                    tally.add(past, profile.name.as_deref(), profile.sides, today);
+                }
+            }
+            tally
+        };
+        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+        std::thread::scope(|scope| {
+            let shares = batch.chunks(batch.len().div_ceil(threads).max(1));
+            let workers: Vec<_> = shares.map(|share| scope.spawn(|| tally(share))).collect();
+            for worker in workers {
+                self.tally.absorb(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            }
+        });
+        self.summary.calls += batch.len() as u64;
+        self.progress.show(self.summary.calls);
+    }
+}
+
+/// A counter on a terminal's last line, for input that takes a while.
+struct Progress {
+    /// `None` where standard error is no terminal.
+    next: Option<Instant>,
+    shown_width: usize,
+}
+
+impl Progress {
+    fn new() -> Self {
+        Self { next: io::stderr().is_terminal().then(|| Instant::now() + PROGRESS_INTERVAL), shown_width: 0 }
+    }
+
+    fn show(&mut self, calls: u64) {
+        if let Some(next) = self.next.as_mut().filter(|next| Instant::now() >= **next) {
+            let counter = format!("\rreplayed {calls} calls");
+            terminal::warn(&counter);
+            (*next, self.shown_width) = (Instant::now() + PROGRESS_INTERVAL, counter.len());
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if self.shown_width > 0 {
+            terminal::warn(&format!("\r{}\r", " ".repeat(self.shown_width)));
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! A subject's rules, one target at a time, with the places where they were written.
+
+use std::borrow::Cow;
+
+use crate::analysis::coverage::{Cover, Coverage, Item};
+use crate::analysis::describe;
+use crate::client::Effect;
+use crate::lint::Subject;
+use crate::policy::Rule;
+use crate::source::{Code, Diagnostic, Span};
+use crate::table::Target;
+
+pub struct Written<'a> {
+    pub effect: Effect,
+    target: Cow<'a, Target>,
+    except: Vec<Target>,
+    pub span: &'a Span,
+    /// `None` in a settings file.
+    pub rule: Option<&'a Rule>,
+    /// It comes from a part of the profile, which other profiles may use too.
+    is_inherited: bool,
+}
+
+pub struct Ruleset<'a> {
+    pub rules: Vec<Written<'a>>,
+    pub coverage: Coverage,
+}
+
+impl<'a> Ruleset<'a> {
+    /// The rules in force whose effect `is_wanted`. One that is monitored or waived neither covers nor is covered.
+    pub fn of(subject: &Subject<'a>, is_wanted: impl Fn(Effect) -> bool) -> Self {
+        let mut rules = written(subject);
+        rules.retain(|rule| is_wanted(rule.effect));
+        let item = |rule| {
+            let Written { effect, target, except, span, rule, .. } = rule;
+            // A policy's native rules are all lowered into one file.
+            Item { effect: *effect, target, except, file: if rule.is_some() { "" } else { &span.source.name } }
+        };
+        let items: Vec<Item<'_>> = rules.iter().map(|rule: &Written<'a>| item(rule)).collect();
+        let wrappers = subject.policy.iter().flat_map(|policy| &policy.wrappers).map(|wrapper| wrapper.value.clone());
+        let coverage = Coverage::new(&items, subject.scope, &wrappers.collect::<Vec<_>>());
+        Self { rules, coverage }
+    }
+
+    /// The rules of `effect` that stricter ones leave nothing to decide, as findings.
+    pub fn unreachable(subject: &Subject<'a>, effect: Effect, code: Code, help: &str) -> Vec<Diagnostic> {
+        let effects: Vec<Effect> = written(subject).iter().map(|rule| rule.effect).collect();
+        if !effects.contains(&effect) || effects.iter().all(|other| *other >= effect) {
+            return Vec::new();
+        }
+        let Self { rules, mut coverage } = Self::of(subject, |other| other <= effect);
+        let mut findings = Vec::new();
+        for (position, rule) in rules.iter().enumerate().filter(|(_, rule)| rule.effect == effect && !rule.is_in_pack()) {
+            let is_stricter = |at: usize| rules[at].effect < effect && rules[at].counts_against(rule);
+            let Some(cover) = coverage.overridden(position, effect, &is_stricter) else { continue };
+            let is_met = |effect| cover.by.iter().any(|at| rules[*at].effect == effect);
+            let fate = match (is_met(Effect::Deny), is_met(Effect::Ask)) {
+                (true, false) => "is denied",
+                (false, true) => "is asked about",
+                _ => "is denied or asked about",
+            };
+            let example = cover.example.as_ref().map(|call| format!(", such as `{}`,", describe(call))).unwrap_or_default();
+            let message = format!("{effect} `{rule}` never applies: every call that it matches{example} {fate}");
+            let finding = Diagnostic::new(code, rule.span.clone(), message).label(format!("this {effect} never applies"));
+            findings.push(with_cover(finding, &rules, &cover).help(help));
+        }
+        findings
+    }
+}
+
+/// Points at each covering rule.
+pub fn with_cover(finding: Diagnostic, rules: &[Written<'_>], cover: &Cover) -> Diagnostic {
+    let share = if cover.by.len() == 1 { "all of it" } else { "part of it" };
+    cover.by.iter().map(|at| &rules[*at]).fold(finding, |finding, rule| {
+        finding.related(rule.span.clone(), format!("{} `{rule}` covers {share}", rule.effect))
+    })
+}
+
+impl Written<'_> {
+    pub fn is_in_pack(&self) -> bool {
+        self.span.source.name.starts_with("std:")
+    }
+
+    /// A profile may rightly override or repeat what it inherits, so a part answers only to itself.
+    pub fn counts_against(&self, covered: &Self) -> bool {
+        !covered.is_inherited || self.span.source.name == covered.span.source.name
+    }
+}
+
+impl std::fmt::Display for Written<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &*self.target {
+            Target::Native(text) => f.write_str(text),
+            target => target.fmt(f),
+        }
+    }
+}
+
+fn written<'a>(subject: &Subject<'a>) -> Vec<Written<'a>> {
+    let Some(policy) = subject.policy else {
+        let lists = subject.documents.iter().flat_map(|document| {
+            Effect::NATIVE.into_iter().filter_map(|effect| Some((effect, document.at(&["permissions", effect.into()])?)))
+        });
+        let entries = lists.flat_map(|(effect, list)| list.items().iter().map(move |entry| (effect, entry)));
+        let written = entries.filter_map(|(effect, entry)| {
+            let target = Cow::Owned(Target::Native(entry.as_str()?.into()));
+            Some(Written { effect, target, except: Vec::new(), span: &entry.span, rule: None, is_inherited: false })
+        });
+        return written.collect();
+    };
+    let in_force = policy.rules.iter().filter(|rule| rule.mode.enforces() && rule.waiver.is_none());
+    let written = in_force.flat_map(|rule| {
+        rule.targets.iter().map(move |target| Written {
+            effect: rule.effect,
+            target: Cow::Borrowed(&target.value),
+            except: rule.except.iter().map(|exception| exception.value.clone()).collect(),
+            span: &target.span,
+            rule: Some(rule),
+            is_inherited: target.span.source.name != policy.origin.source.name,
+        })
+    });
+    written.collect()
+}

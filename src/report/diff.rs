@@ -1,1 +1,0 @@
-//! A change in behaviour, for reviewers.

@@ -1,0 +1,43 @@
+//! A diff for a terminal.
+
+use anstyle::{AnsiColor, Style};
+
+use super::{Line, Piece, Report, concealed, shift_lines};
+use crate::analysis::diff::Direction;
+use crate::source::printable;
+
+const STRONG: Style = Style::new().bold();
+
+pub fn human(report: &Report) -> String {
+    let mut text = String::new();
+    for (direction, heading, section) in report.sections() {
+        let style = match direction {
+            Direction::Widen => AnsiColor::Red.on_default().bold(),
+            Direction::Unknown => AnsiColor::Yellow.on_default().bold(),
+            Direction::Narrow => AnsiColor::Green.on_default().bold(),
+            Direction::Neutral => STRONG,
+        };
+        text += &format!("{style}{heading}{style:#}\n");
+        text.extend(section.iter().map(|listed| item(&report.lines(listed))));
+        text.push('\n');
+    }
+    text += &format!("{} → {}: {STRONG}{}{STRONG:#}\n", printable(&report.old), printable(&report.new), report.totals());
+    if let Some(replay) = &report.replay {
+        text += &format!("\n{}\n", replay.totals());
+        text.extend(replay.shifts.iter().map(|shift| item(&shift_lines(shift))));
+    }
+    if let Some(diff) = report.text.as_ref().filter(|diff| !diff.is_empty()) {
+        text.push('\n');
+        text.extend(concealed(diff).lines().map(|line| format!("{}\n", printable(line))));
+    }
+    text
+}
+
+fn item(lines: &[Line]) -> String {
+    let piece = |piece: &Piece| match piece {
+        Piece::Prose(_) => piece.shown(),
+        Piece::Code(_) => format!("{STRONG}{}{STRONG:#}", piece.shown()),
+    };
+    let lines: Vec<String> = lines.iter().map(|line| line.iter().map(piece).collect()).collect();
+    format!("  {}\n", lines.join("\n      "))
+}

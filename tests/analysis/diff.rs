@@ -1,0 +1,125 @@
+//! What `pepc diff` finds, and how it says it.
+
+use serde_json::{Value, json};
+
+use crate::support::Scratch;
+
+/// A text is a policy, and an object is the `permissions` of a settings file.
+fn write_side(scratch: &Scratch, stem: &str, side: &Value) -> String {
+    let (name, text) = match side.as_str() {
+        Some(policy) => (format!("{stem}.kdl"), policy.to_owned()),
+        None => (format!("{stem}.json"), json!({ "permissions": side }).to_string()),
+    };
+    scratch.write(&name, text);
+    name
+}
+
+pub fn directions(report: &Value) -> Vec<&str> {
+    let changes = report["changes"].as_array().unwrap();
+    let mut directions: Vec<&str> = changes.iter().map(|change| change["direction"].as_str().unwrap()).collect();
+    directions.dedup();
+    directions
+}
+
+fn settings_diff(old: Value, new: Value, options: &[&str]) -> crate::support::Run {
+    let scratch = Scratch::new();
+    scratch.write("old.json", old.to_string()).write("new.json", new.to_string());
+    scratch.pepc(&[&["diff", "old.json", "new.json"], options].concat())
+}
+
+#[test]
+fn each_case_has_its_directions_and_the_opposite_ones_in_reverse() {
+    let scratch = Scratch::new();
+    scratch.write("part.kdl", r#"deny "inherited" { run "a *" }"#);
+    let mut wrong = Vec::new();
+    for line in include_str!("../fixtures/analysis/diffs.jsonl").lines() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let (old, new) = (write_side(&scratch, "old", &case["old"]), write_side(&scratch, "new", &case["new"]));
+        let expected: Vec<&str> = case["is"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()).collect();
+        let reversed = match expected[..] {
+            ["widen"] => vec!["narrow"],
+            ["narrow"] => vec!["widen"],
+            _ => expected.clone(),
+        };
+        for (from, to, expected) in [(&old, &new, expected), (&new, &old, reversed)] {
+            let run = scratch.pepc(&["diff", from, to, "--format", "json", "--fail-on", "widen"]);
+            let trips_gate = expected.contains(&"widen") || expected.contains(&"unknown");
+            if directions(&run.json()) != expected || run.code != i32::from(trips_gate) {
+                wrong.push(format!("{line}\n{}", scratch.pepc(&["diff", from, to])));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+fn reviewed_change() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write(
+        "old/p.kdl",
+        r#"settings { availableModels "sonnet"; allowManagedHooksOnly #true }
+allow "work" { run "git *" "npm test"; read "./**"; fetch "docs.rs" }
+deny "force-push" { run "git push *" { with "--force" "-f" } }
+deny "keys" { read "*.pem" }"#,
+    );
+    scratch.write(
+        "new/p.kdl",
+        r#"settings { availableModels "sonnet" "opus"; theme "dark" }
+allow "work" { run "git *" "npm *"; edit "./Makefile"; read "./**"; fetch "*.github.com"; mcp "github" "get_*" }
+ask "force-push" { run "git push *" { with "--force" "-f" } }
+platform "windows" { deny "keys" { read "*.pem" } }"#,
+    );
+    scratch
+}
+
+#[test]
+fn every_format_leads_with_what_is_loosened() {
+    let scratch = reviewed_change();
+    insta::assert_snapshot!("human", scratch.pepc(&["diff", "old/p.kdl", "new/p.kdl"]).exits(0));
+    insta::assert_snapshot!("markdown", scratch.pepc(&["diff", "old/p.kdl", "new/p.kdl", "--format", "markdown"]));
+    let old = json!({ "permissions": { "deny": ["Bash(git push *)"] }, "allowManagedHooksOnly": true });
+    insta::assert_snapshot!("json", settings_diff(old, json!({}), &["--format", "json", "--text"]));
+}
+
+#[test]
+fn the_change_gate_trips_on_a_narrowing_but_not_on_a_respelling() {
+    let deny = |rules: &[&str]| json!({ "permissions": { "deny": rules } });
+    settings_diff(deny(&[]), deny(&["Bash(a *)"]), &["--fail-on", "change"]).exits(1);
+    let same = settings_diff(deny(&["Bash(a:*)"]), deny(&["Bash(a *)"]), &["--fail-on", "change"]).exits(0);
+    assert!(same.stdout.contains("no change in behaviour"), "{same}");
+}
+
+#[test]
+fn hooks_are_compared_by_what_they_guard() {
+    let hooks = |matcher: &str, failure: &str| {
+        let handler = json!({ "type": "command", "command": "/opt/guard", "onFailure": failure });
+        json!({ "hooks": { "PreToolUse": [{ "matcher": matcher, "hooks": [handler] }] } })
+    };
+    for (old, new, expected) in [
+        (hooks("Bash|Edit", "block"), hooks("Edit|Bash", "block"), &[][..]),
+        (hooks("Bash|Edit", "block"), hooks("Bash", "block"), &["widen"]),
+        (hooks("", "block"), hooks("*", "continue"), &["widen"]),
+        (hooks("", "block"), json!({}), &["widen"]),
+        (json!({}), hooks("", "block"), &["unknown"]),
+    ] {
+        assert_eq!(directions(&settings_diff(old, new, &["--format", "json"]).json()), expected);
+    }
+}
+
+#[test]
+fn markdown_keeps_policy_text_inert_and_fits_a_comment() {
+    let mut allow = vec!["Bash(echo '</details><img src=x> `a` @team | [x](y)')".to_owned()];
+    allow.extend((0..700).map(|n| format!("Bash(some-long-program-name-{n} *)")));
+    let run = settings_diff(json!({}), json!({ "permissions": { "allow": allow } }), &["--format", "markdown", "--text"]);
+    assert!(run.stdout.len() < 65_000 && run.stdout.contains("do not fit a comment"));
+    assert!(run.stdout.contains("&#60;img") && !run.stdout.contains("<img") && !run.stdout.contains("@team"));
+    assert_eq!(run.stdout.matches("<details>").count(), run.stdout.matches("</details>").count());
+}
+
+#[test]
+fn no_format_shows_a_credential_or_a_control_character() {
+    let new = json!({ "env": { "DEPLOY_TOKEN": "hunter2hunter2", "A\u{1b}[2J": "1" } });
+    for format in ["human", "markdown", "json"] {
+        let run = settings_diff(json!({}), new.clone(), &["--format", format, "--text"]).exits(0);
+        assert!(run.stdout.contains("DEPLOY_TOKEN") && !run.stdout.contains("hunter2") && !run.stdout.contains('\u{1b}'), "{run}");
+    }
+}

@@ -1,0 +1,11 @@
+//! Coverage lints, `pepc test` and `pepc diff`.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod brute_force;
+mod coverage;
+mod diff;
+mod policy_tests;
+mod replay;
+mod sides;
