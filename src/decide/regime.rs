@@ -61,7 +61,7 @@ impl Regime {
         }
     }
 
-    fn hook(&self) -> Option<&Table> {
+    pub fn hook(&self) -> Option<&Table> {
         self.table.as_ref().filter(|_| self.runs_hooks)
     }
 }

@@ -5,11 +5,11 @@ use crate::client::Place;
 use crate::client::settings::Scope;
 
 /// Edits in these prompt whatever the allow rules say.
-const PROTECTED_FOLDERS: &[&str] =
+pub const PROTECTED_FOLDERS: &[&str] =
     &[".cargo", ".claude", ".devcontainer", ".git", ".husky", ".idea", ".mvn", ".vscode", ".yarn"];
 
 #[rustfmt::skip]
-const PROTECTED_FILES: &[&str] = &[
+pub const PROTECTED_FILES: &[&str] = &[
     ".bash_aliases", ".bash_login", ".bash_logout", ".bash_profile", ".bashrc", ".bazelrc", ".claude.json",
     ".devcontainer.json", ".envrc", ".gitconfig", ".gitmodules", ".mcp.json", ".npmrc", ".pnpmfile.cjs",
     ".pre-commit-config.yaml", ".profile", ".ripgreprc", ".yarnrc", ".yarnrc.yml", ".zlogin", ".zprofile", ".zshenv",

@@ -19,7 +19,9 @@ mod wrappers;
 
 pub use command::{CommandPattern, Operator};
 pub use domain::DomainPattern;
+pub use files::{PROTECTED_FILES, PROTECTED_FOLDERS};
 pub use list::Entry;
+pub use programs::NEVER_ALLOWED;
 use list::List;
 pub use path::{Access, Anchor, PathPattern, Segment, Token};
 pub use rule::{Dead, Form, Invalid, Parameter, Rule, Spelling};
@@ -69,6 +71,10 @@ impl RuleSet {
     /// The rules in force: denies, asks and then allows, each in written order.
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.lists().flat_map(|list| &list.entries)
+    }
+
+    pub fn scope(&self) -> Scope {
+        self.scope
     }
 
     fn lists(&self) -> impl Iterator<Item = &List> {

@@ -20,7 +20,7 @@ const WRITERS: &[&str] = &["cp", "mkdir", "mv", "rm", "rmdir", "tee", "touch"];
 
 /// These prompt under every allow but an exact one and a bare `Bash`.
 #[rustfmt::skip]
-const NEVER_ALLOWED: &[&str] = &[
+pub const NEVER_ALLOWED: &[&str] = &[
     ".", "chrt", "eval", "exec", "flock", "ionice", "nocorrect", "setsid", "source", "strace", "taskset", "trap",
     "unshare", "watch",
 ];
