@@ -31,12 +31,7 @@ impl<'a> Ruleset<'a> {
     pub fn of(subject: &Subject<'a>, is_wanted: impl Fn(Effect) -> bool) -> Self {
         let mut rules = written(subject);
         rules.retain(|rule| is_wanted(rule.effect));
-        let item = |rule| {
-            let Written { effect, target, except, span, rule, .. } = rule;
-            // A policy's native rules are all lowered into one file.
-            Item { effect: *effect, target, except, file: if rule.is_some() { "" } else { &span.source.name } }
-        };
-        let items: Vec<Item<'_>> = rules.iter().map(|rule: &Written<'a>| item(rule)).collect();
+        let items: Vec<Item<'_>> = rules.iter().map(Written::item).collect();
         let wrappers = subject.policy.iter().flat_map(|policy| &policy.wrappers).map(|wrapper| wrapper.value.clone());
         let coverage = Coverage::new(&items, subject.scope, &wrappers.collect::<Vec<_>>());
         Self { rules, coverage }
@@ -77,6 +72,12 @@ pub fn with_cover(finding: Diagnostic, rules: &[Written<'_>], cover: &Cover) -> 
 }
 
 impl Written<'_> {
+    fn item(&self) -> Item<'_> {
+        // A policy's native rules are all lowered into one file.
+        let file = if self.rule.is_some() { "" } else { &self.span.source.name };
+        Item { effect: self.effect, target: &self.target, except: &self.except, file }
+    }
+
     pub fn is_in_pack(&self) -> bool {
         self.span.source.name.starts_with("std:")
     }

@@ -1,0 +1,70 @@
+//! The exact analysis: coverage lints, `pepc diff` and `--replay`.
+
+use std::ops::Range;
+
+use serde_json::json;
+
+use crate::harness::{Bench, Case};
+
+const EDITED_RULES: usize = 20;
+
+pub fn run(bench: &Bench) {
+    for extension in ["json", "kdl"] {
+        let sides = |count: usize| {
+            [("old", 0), ("new", EDITED_RULES / 2)].map(|(side, shift)| {
+                let (name, rules) = (format!("{side}-{count}/p.{extension}"), shift..count + shift);
+                bench.write(&name, if extension == "json" { settings(rules) } else { policy(rules) });
+                name
+            })
+        };
+        let sized = [1_000, 10_000].map(|count| (format!("{count} rules"), sides(count)));
+        let checks = sized.iter().map(|(label, [old, _])| case(bench, label, &["check", old, "--format", "json"], "diagnostics"));
+        bench.compare(&format!("check, {extension}"), 5, checks.collect());
+        let diffs = sized.iter().map(|(label, [old, new])| case(bench, label, &["diff", old, new], "Widens"));
+        bench.compare(&format!("diff, {extension}: {EDITED_RULES} rules edited"), 5, diffs.collect());
+    }
+    let replay = |count: usize| {
+        let log = format!("calls-{count}.jsonl");
+        bench.write(&log, (0..count).map(past_call).collect::<String>());
+        case(bench, &format!("{count} calls"), &["diff", "old-1000/p.kdl", "new-1000/p.kdl", "--replay", &log], "new denials")
+    };
+    bench.compare("replay, under 1000 rules with a hook", 1, vec![replay(100_000), replay(1_000_000)]);
+}
+
+fn case(bench: &Bench, label: &str, arguments: &[&str], expect: &'static str) -> Case {
+    Case { label: label.into(), command: bench.command(&bench.pepc, arguments), stdin: None, expect }
+}
+
+/// Its effect, as a native rule, and as a target. Many share a first word, and some start with a wildcard.
+fn rule(n: usize) -> (&'static str, String, String) {
+    let run = |effect, pattern: String| (effect, format!("Bash({pattern})"), format!("run {pattern:?}"));
+    match n % 10 {
+        0 | 1 => run("allow", format!("aws service{n} get *")),
+        2 => run("deny", format!("aws service{} get secret{n} *", n - 2)),
+        3 => run("ask", format!("tool{n} deploy *")),
+        4 => run("deny", format!("* --unsafe-{n}")),
+        5 => run("allow", format!("tool{n} *")),
+        6 => ("deny", format!("Read(//**/*.key{n})"), format!("read \"*.key{n}\"")),
+        7 => ("allow", format!("Edit(/part{n}/**)"), format!("edit \"./part{n}/**\"")),
+        8 => ("allow", format!("WebFetch(domain:*.host{n}.com)"), format!("fetch \"*.host{n}.com\"")),
+        _ => ("ask", format!("mcp__server{n}__delete_*"), format!("mcp \"server{n}\" \"delete_*\"")),
+    }
+}
+
+fn settings(rules: Range<usize>) -> String {
+    let list = |effect| rules.clone().map(rule).filter(|rule| rule.0 == effect).map(|rule| rule.1).collect::<Vec<_>>();
+    format!("{:#}", json!({ "permissions": { "allow": list("allow"), "ask": list("ask"), "deny": list("deny") } }))
+}
+
+fn policy(rules: Range<usize>) -> String {
+    rules.map(rule).map(|(effect, _, target)| format!("{effect} {{ {target} }}\n")).collect()
+}
+
+fn past_call(n: usize) -> String {
+    let (tool, input) = match n % 4 {
+        0 => ("Read", json!({ "file_path": format!("/repo/part7/file{n}.rs") })),
+        1 => ("Bash", json!({ "command": format!("tool5 build --jobs {n} && tool15 test 2>&1 | tool25 -n 20") })),
+        _ => ("Bash", json!({ "command": format!("aws service{} get item-{n}", n % 1000) })),
+    };
+    format!("{}\n", json!({ "hook_event_name": "PreToolUse", "cwd": "/repo", "tool_name": tool, "tool_input": input }))
+}
