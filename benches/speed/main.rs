@@ -3,6 +3,8 @@
 //! `PEPC` names a binary to use in place of a fresh `cargo build-static`. docs/performance.md has the method.
 
 #[cfg(target_os = "linux")]
+mod analysis;
+#[cfg(target_os = "linux")]
 mod harness;
 #[cfg(target_os = "linux")]
 mod hook;
@@ -13,7 +15,7 @@ mod workload;
 
 #[cfg(target_os = "linux")]
 fn main() {
-    harness::run(&[("hook", hook::run), ("serve", serve::run)]);
+    harness::run(&[("hook", hook::run), ("serve", serve::run), ("analysis", analysis::run)]);
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -14,6 +14,7 @@ use crate::host::repo::{self, Repo};
 use crate::host::{self, Failure, files, terminal};
 use crate::policy::{self, packs};
 use crate::report::test::{self as report, Checked, Trial};
+use crate::table::Fallback;
 
 /// Run the policy's tests; with --client, on a real client too
 ///
@@ -77,7 +78,17 @@ fn translate(path: &Path, needs_linux: bool) -> Result<Vec<Build>, Failure> {
         None => return Err(Failure::Usage(format!("{name} is not a policy: tests are `test` blocks in a .kdl file"))),
     };
     config.platforms.extend(needs_linux.then_some(Platform::Linux));
-    Ok(compile::translate(&source, &config, &files::read)?)
+    let builds = compile::translate(&source, &config, &files::read)?;
+    Ok(if name.starts_with(packs::PREFIX) { builds.into_iter().map(standing_alone).collect() } else { builds })
+}
+
+/// A pack has no default of its own. One that only restricts is tested where all else passes, and one
+/// that grants where all else is denied.
+fn standing_alone(mut pack: Build) -> Build {
+    if pack.policy.rules.iter().all(|rule| rule.effect.restricts()) {
+        pack.policy.pep.iter_mut().for_each(|pep| pep.default = Fallback::Client);
+    }
+    compile::as_enforced(&pack, true)
 }
 
 /// Every expectation on every platform, said once where platforms agree.

@@ -208,7 +208,9 @@ fn a_diff_of_policies_misses_nothing_and_invents_nothing() {
 fn assert_exact_coverage(items: &[Item<'_>], [alone, with, without]: [Regime; 3], calls: &[ToolCall], case: &str) -> bool {
     let is_covered = Coverage::new(items, Scope::Managed, &[]).overridden(0, Effect::Allow, &|at| at > 0).is_some();
     let changes = Comparer::default().compare(&without, &with);
-    let mut calls = calls.iter().chain(changes.iter().filter_map(|change| change.witness.as_ref()));
+    // A notebook that cannot be read cannot be edited, which the rules alone do not show.
+    let witnesses = changes.iter().filter_map(|it| it.witness.as_ref()).filter(|call| call.tool_name != "NotebookEdit");
+    let mut calls = calls.iter().chain(witnesses);
     let names_a_call = calls.clone().any(|call| verdict(&alone, call) == Verdict::Allow);
     let granted = calls.find(|call| verdict(&with, call) == Verdict::Allow);
     assert!(!names_a_call || is_covered == granted.is_none(), "{case}\ncovered: {is_covered}, granted: {granted:?}");
@@ -241,11 +243,7 @@ fn coverage_of_targets_agrees_with_brute_force() {
         let with = build(&format!("{allow}\n{rest}"));
         let mut rules: Vec<_> = with.table.iter().flat_map(|table| &table.rules).collect();
         rules.sort_by_key(|rule| rule.effect.restricts());
-        let item = |rule| {
-            let pepc::table::Rule { effect, targets, except, .. } = rule;
-            Item { effect: *effect, target: &targets[0], except, file: "" }
-        };
-        let items: Vec<_> = rules.iter().map(|rule| item(*rule)).collect();
+        let items: Vec<_> = rules.iter().map(|it| Item { effect: it.effect, target: &it.targets[0], except: &it.except, file: "" }).collect();
         assert_exact_coverage(&items, [&build(&allow), &with, &build(&rest)].map(regime), &calls[at], &format!("seed {seed}\n{allow}\n{rest}"))
     });
     assert!(covered.count() >= 20);

@@ -27,7 +27,7 @@ pub fn of(path: &str) -> Option<Meaning> {
     MEANINGS.iter().find(names_it).map(|(meaning, _)| *meaning)
 }
 
-const LOCK_WORDS: [&str; 2] = ["is a lock, and is removed", "is a lock, and is now set"];
+const LOCK_WORDS: [&str; 2] = ["is a lock that is lifted", "is a new lock"];
 const GRANT_WORDS: [&str; 2] = ["permits more", "permits less"];
 const VARIABLE_ON: &[&str] = &["'1", "'true", "1", "true"];
 const VARIABLE_OFF: &[&str] = &["null", "'0", "'false", "'", "0", "false"];

@@ -49,8 +49,9 @@ impl Paths {
         let names = |names: &[&str]| Language::one_of(names.iter().copied());
         let in_folder = names(PROTECTED_FOLDERS).then(any_depth.clone());
         let protected = below.clone().optional().then(Language::text("/")).then(in_folder.or(names(PROTECTED_FILES)));
-        // Agents work in the client's own worktrees.
-        let worktrees = Language::sequence([Language::run(INPUT), Language::text("/.claude/worktrees"), below.clone()]);
+        // Agents work in the client's own worktrees, where only the rest of the path counts.
+        let rest = below.clone().without(protected.clone());
+        let worktrees = Language::sequence([Language::run(INPUT), Language::text("/.claude/worktrees"), rest]);
         Self { any_character: class(&[], true), any_depth, below, protected: protected.without(worktrees) }
     }
 

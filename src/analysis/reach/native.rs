@@ -7,7 +7,7 @@ use super::{Reach, Translator, glob};
 use crate::analysis::automata::{ByteSet, Language};
 use crate::analysis::calls::{Aside, EDITORS, INPUT, LABEL, PLAIN, SEARCHERS, calls};
 use crate::client::rules::{
-    Access, Anchor, CommandPattern, DomainPattern, Form, Operator, Parameter, PathPattern, Piece, Rule, Segment, Token, Entry, RuleSet, NEVER_ALLOWED,
+    Access, Anchor, CommandPattern, DomainPattern, Form, Operator, Parameter, PathPattern, Piece, Rule, Segment, Token, RuleSet, NEVER_ALLOWED,
 };
 use crate::client::settings::Scope;
 use crate::client::{Effect, Place, ToolCall, tools};
@@ -128,6 +128,8 @@ impl Translator {
     fn native_path(&self, access: Access, pattern: &PathPattern, listed: &Listed<'_>, scope: Scope) -> Reach {
         let paths = self.paths_below(pattern, listed, scope);
         let of = |tools: &[&str]| calls(tools, paths.clone());
+        // A protected path gets the client's own prompt whatever the allows, so none of them changes it.
+        let editable = || paths.clone().without(self.paths.protected.clone());
         // Inside the project, the client lets `cat` read without a rule.
         let is_outside = matches!(pattern.anchor, Anchor::Root | Anchor::Home);
         let reach = match (access, listed.rule.effect) {
@@ -138,14 +140,14 @@ impl Translator {
             (Access::Read, _) => Reach::only(of(&["Read"])),
             (Access::Edit, Effect::Ask) => Reach::only(of(&EDITORS)),
             (Access::Edit, Effect::Allow) => {
-                // A protected path gets the client's own prompt whatever the allows, so none of them changes it.
                 let reach = |paths: Language| Reach::new(calls(&EDITORS, paths.clone()), Aside::KnownEdit.calls(paths));
-                Reach { certain: reach(paths.clone()).certain, ..reach(paths.clone().without(self.paths.protected.clone())) }
+                Reach { certain: reach(paths.clone()).certain, ..reach(editable()) }
             }
             (Access::Edit, _) => Reach::new(of(&EDITORS), Aside::KnownEdit.calls(paths.clone())),
         };
         match access {
             Access::Read => Reach { certain: reach.certain.or(of(&SEARCHERS)), ..reach },
+            Access::Edit if !listed.rule.effect.restricts() => Reach { implied_read: Some(calls(&["Read"], editable())), ..reach },
             Access::Edit => Reach { implied_read: Some(of(&["Read"])), ..reach },
         }
     }
@@ -195,9 +197,10 @@ impl Translator {
 fn needs_exact_rule(pattern: &CommandPattern) -> bool {
     let head = pattern.head();
     let program = match pattern {
-        CommandPattern::Exact(_) if head.starts_with("find ") || head.contains(['$', '`']) => {
-            let broad = Rule::parse("Bash(**)", Effect::Allow).map(|rule| Entry { text: String::new(), rule });
-            return RuleSet::from_entries(broad, Scope::Managed).deciding(&ToolCall::run(head), &Place::example()).is_none();
+        CommandPattern::Exact(_) | CommandPattern::Prefix(_) if head.starts_with("find ") || head.contains(['$', '`', '*']) => {
+            let broadest = serde_json::json!({ "permissions": { "allow": ["Bash(**)", "Read(//**)", "Edit(//**)"] } });
+            let rules = RuleSet::from_settings(&broadest, Scope::Managed);
+            return rules.deciding(&ToolCall::run(head), &Place::example()).is_none();
         }
         CommandPattern::Wildcard(_) => head.split_once(' ').map(|(program, _)| program),
         CommandPattern::Exact(_) | CommandPattern::Prefix(_) => head.split(' ').next(),
