@@ -18,7 +18,9 @@ pub fn run(bench: &Bench) {
             })
         };
         let sized = [1_000, 10_000].map(|count| (format!("{count} rules"), sides(count)));
-        let checks = sized.iter().map(|(label, [old, _])| case(bench, label, &["check", old, "--format", "json"], "diagnostics"));
+        let checks = sized
+            .iter()
+            .map(|(label, [old, _])| case(bench, label, &["check", old, "--format", "json"], "diagnostics"));
         bench.compare(&format!("check, {extension}"), 5, checks.collect());
         let diffs = sized.iter().map(|(label, [old, new])| case(bench, label, &["diff", old, new], "Widens"));
         bench.compare(&format!("diff, {extension}: {EDITED_RULES} rules edited"), 5, diffs.collect());
@@ -26,7 +28,12 @@ pub fn run(bench: &Bench) {
     let replay = |count: usize| {
         let log = format!("calls-{count}.jsonl");
         bench.write(&log, (0..count).map(past_call).collect::<String>());
-        case(bench, &format!("{count} calls"), &["diff", "old-1000/p.kdl", "new-1000/p.kdl", "--replay", &log], "new denials")
+        case(
+            bench,
+            &format!("{count} calls"),
+            &["diff", "old-1000/p.kdl", "new-1000/p.kdl", "--replay", &log],
+            "new denials",
+        )
     };
     bench.compare("replay, under 1000 rules with a hook", 1, vec![replay(100_000), replay(1_000_000)]);
 }

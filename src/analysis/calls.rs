@@ -79,7 +79,8 @@ pub fn universe() -> Language {
 
     let with_input = [&SHELLS[..], &EDITORS, &SEARCHERS, &["Read", "WebFetch", "Skill", "Agent"]].concat();
     let never_called = tools::ALIASES.iter().map(|(alias, _)| *alias).chain(with_input);
-    let built_in = Language::some(NAME).without(Language::one_of(never_called).or(text("mcp__").then(Language::anything())));
+    let built_in =
+        Language::some(NAME).without(Language::one_of(never_called).or(text("mcp__").then(Language::anything())));
     let mcp = Language::sequence([text("mcp__"), Language::some(NAME), text("__"), Language::some(NAME)]);
 
     let operands = [Aside::KnownRead, Aside::KnownEdit, Aside::OtherRead, Aside::OtherEdit];
@@ -147,6 +148,17 @@ impl<'a> Parts<'a> {
         };
         lines.iter().map(|line| ToolCall::run(line)).collect()
     }
+
+    /// For an operand, the line in which `command` reads or writes it by a redirection.
+    pub fn as_redirection_of(&self, command: &str, spelling: &str) -> Option<ToolCall> {
+        let operator = match self.aside? {
+            Aside::KnownRead => '<',
+            Aside::KnownEdit => '>',
+            _ => return None,
+        };
+        let path = real_path(self.subject, spelling);
+        Some(ToolCall::run(&format!("{command} {operator} {}", shlex::try_quote(&path).ok()?)))
+    }
 }
 
 /// A call to `tool` whose governed input is `input`.
@@ -177,7 +189,8 @@ pub fn describe(call: &ToolCall) -> String {
     let (tool, input) = (&call.tool_name, main.into_iter().find_map(|field| call.text(field)));
     let ordinary = tool_call(tool, input.unwrap_or_default()).tool_input;
     let fields = call.tool_input.as_object().into_iter().flatten();
-    let parameters = fields.filter(|(name, _)| ordinary.get(name).is_none()).map(|(name, value)| format!("({name}: {value})"));
+    let parameters =
+        fields.filter(|(name, _)| ordinary.get(name).is_none()).map(|(name, value)| format!("({name}: {value})"));
     let named = (tool != "Bash" || input.is_none()).then(|| tool.clone());
     named.into_iter().chain(input.map(str::to_owned)).chain(parameters).collect::<Vec<_>>().join(" ")
 }

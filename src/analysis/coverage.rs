@@ -37,7 +37,10 @@ impl Coverage {
         let reaches = reaches(items, scope, &Translator::new(Roots::ANYWHERE, wrappers));
         let nothing = Language::nothing();
         let column = |pick: fn(&Reach) -> Option<&Language>| {
-            reaches.iter().map(move |reach| reach.as_ref().and_then(pick)).map(|found| found.unwrap_or(&nothing).clone())
+            reaches
+                .iter()
+                .map(move |reach| reach.as_ref().and_then(pick))
+                .map(|found| found.unwrap_or(&nothing).clone())
         };
         let languages = column(|reach| Some(&reach.certain)).chain(column(|reach| reach.implied_read.as_ref()));
         let prover = Prover::new(languages.collect());

@@ -85,7 +85,8 @@ impl LogReader {
         }
         let cwd = line.cwd.unwrap_or_else(|| Place::EXAMPLE_PROJECT.into());
         let session = line.session_id.unwrap_or_default();
-        let is_below = |root: &str| cwd.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '\\']));
+        let is_below =
+            |root: &str| cwd.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '\\']));
         self.session.take_if(|(id, root)| *id != session || id.is_empty() || !is_below(root));
         let (_, project) = self.session.get_or_insert_with(|| (session.into_owned(), cwd.clone()));
         let past = |call| PastCall { call, profile: line.profile.clone(), cwd: cwd.clone(), project: project.clone() };
@@ -99,11 +100,15 @@ impl Line<'_> {
         let is_first_sight = |event: &str| events::tier(event) == Tier::ToolGate && event != "PermissionRequest";
         match self {
             Self { event: Some(event), .. } if !is_first_sight(event) => Ok(Vec::new()),
-            Self { tool_name: Some(name), tool_input: Some(input), .. } => Ok(vec![ToolCall::new(name, parse::<serde_json::Value>(input)?)]),
+            Self { tool_name: Some(name), tool_input: Some(input), .. } => {
+                Ok(vec![ToolCall::new(name, parse::<serde_json::Value>(input)?)])
+            }
             Self { event: Some(_), profile: Some(_), .. } => Err(Unusable::NoContent),
             Self { kind: Some(kind), message: Some(message), .. } if kind == "assistant" => {
                 let uses = parse::<Message>(message)?.content.into_iter().filter(|block| block.kind == "tool_use");
-                uses.map(|block| Some(ToolCall::new(block.name?, block.input?))).collect::<Option<_>>().ok_or(Unusable::Unreadable)
+                uses.map(|block| Some(ToolCall::new(block.name?, block.input?)))
+                    .collect::<Option<_>>()
+                    .ok_or(Unusable::Unreadable)
             }
             Self { kind: Some(_), .. } => Ok(Vec::new()),
             Self { kind: None, .. } => Err(Unusable::Unreadable),
@@ -137,14 +142,16 @@ pub struct Tally(BTreeMap<(Option<String>, Verdict, Verdict, Option<String>), (u
 impl Tally {
     pub fn add(&mut self, past: &PastCall, profile: Option<&str>, [old, new]: [&Regime; 2], today: Date) {
         let homes = [home_around(&past.cwd).into()];
-        let place = Place { cwd: &past.cwd, project: Some(&past.project), homes: &|| &homes, resolve_link: &|_| None, today };
+        let place =
+            Place { cwd: &past.cwd, project: Some(&past.project), homes: &|| &homes, resolve_link: &|_| None, today };
         let (before, after) = (old.judge(&past.call, &place), new.judge(&past.call, &place));
         let rule = match Direction::between(before.verdict, after.verdict) {
             Direction::Narrow => after.rule.or(before.rule),
             Direction::Widen => before.rule.or(after.rule),
             Direction::Neutral | Direction::Unknown => return,
         };
-        let (count, examples) = self.0.entry((profile.map(str::to_owned), before.verdict, after.verdict, rule)).or_default();
+        let (count, examples) =
+            self.0.entry((profile.map(str::to_owned), before.verdict, after.verdict, rule)).or_default();
         *count += 1;
         if examples.len() < MAX_EXAMPLES {
             keep_example(examples, shortened(&past.call));
@@ -162,8 +169,14 @@ impl Tally {
 
     /// New denials, then new prompts, then what is loosened; the most frequent first.
     pub fn shifts(self) -> Vec<Shift> {
-        let shift = |((profile, from, to, rule), (count, examples))| {
-            Shift { profile, direction: Direction::between(from, to), from, to, rule, count, examples }
+        let shift = |((profile, from, to, rule), (count, examples))| Shift {
+            profile,
+            direction: Direction::between(from, to),
+            from,
+            to,
+            rule,
+            count,
+            examples,
         };
         let mut shifts: Vec<Shift> = self.0.into_iter().map(shift).collect();
         shifts.sort_by_key(|shift| (shift.direction.may_widen(), shift.to, u64::MAX - shift.count));
@@ -179,14 +192,16 @@ fn keep_example(examples: &mut Vec<ToolCall>, example: ToolCall) {
 
 /// Without what a file tool would write, which is no part of its verdict.
 fn shortened(call: &ToolCall) -> ToolCall {
-    let is_content = |name: &str| matches!(name, "content" | "old_string" | "new_string" | "new_source" | "description");
+    let is_content =
+        |name: &str| matches!(name, "content" | "old_string" | "new_string" | "new_source" | "description");
     let fields = call.tool_input.as_object().into_iter().flatten().filter(|(name, _)| !is_content(name));
-    let cut = fields.filter(|(_, value)| !value.is_object() && !value.is_array()).map(|(name, value)| match value.as_str() {
-        Some(text) if text.len() > MAX_EXAMPLE_BYTES => {
-            (name.clone(), format!("{}…", &text[..text.floor_char_boundary(MAX_EXAMPLE_BYTES)]).into())
-        }
-        _ => (name.clone(), value.clone()),
-    });
+    let cut =
+        fields.filter(|(_, value)| !value.is_object() && !value.is_array()).map(|(name, value)| match value.as_str() {
+            Some(text) if text.len() > MAX_EXAMPLE_BYTES => {
+                (name.clone(), format!("{}…", &text[..text.floor_char_boundary(MAX_EXAMPLE_BYTES)]).into())
+            }
+            _ => (name.clone(), value.clone()),
+        });
     ToolCall::new(&call.tool_name, serde_json::Value::Object(cut.collect()))
 }
 
@@ -194,7 +209,9 @@ fn shortened(call: &ToolCall) -> ToolCall {
 fn home_around(cwd: &str) -> &str {
     let mut names = cwd.split(['/', '\\']);
     match (names.next(), names.next(), names.next()) {
-        (Some(drive), Some(homes @ ("home" | "Users")), Some(user)) => &cwd[..drive.len() + homes.len() + user.len() + 2],
+        (Some(drive), Some(homes @ ("home" | "Users")), Some(user)) => {
+            &cwd[..drive.len() + homes.len() + user.len() + 2]
+        }
         (Some(""), Some("root"), _) => "/root",
         _ => Place::EXAMPLE_HOME,
     }

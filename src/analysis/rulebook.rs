@@ -120,6 +120,8 @@ pub struct Focus<'a> {
     pub name: &'a str,
     /// Whether `calls` already holds disguised commands, so that the rules which it meets need not.
     pub is_disguised: bool,
+    /// A command that is allowed, to show what becomes of a redirection.
+    pub carrier: Option<&'a str>,
 }
 
 pub enum Found<T> {
@@ -142,7 +144,11 @@ impl Rulebook {
         for (side, regime) in regimes.iter().enumerate() {
             collector.side = side;
             collector.add_native_rules(regime);
-            regime.hook().into_iter().filter(|table| table.mode.enforces()).for_each(|table| collector.add_hook(table, today));
+            regime
+                .hook()
+                .into_iter()
+                .filter(|table| table.mode.enforces())
+                .for_each(|table| collector.add_hook(table, today));
         }
         let entries = collector.entries;
         let prover = Prover::new(entries.iter().map(|entry| entry.reach.certain.clone()).collect());
@@ -160,9 +166,14 @@ impl Rulebook {
     }
 
     /// Looks in `region` for a call of `focus` that `confirm` accepts.
-    pub fn search<T>(&mut self, focus: Focus<'_>, region: Region, confirm: &dyn Fn(&ToolCall) -> Option<T>) -> Found<T> {
+    pub fn search<T>(
+        &mut self,
+        focus: Focus<'_>,
+        region: Region,
+        confirm: &dyn Fn(&ToolCall) -> Option<T>,
+    ) -> Found<T> {
         let Some(inside) = region.inside else {
-            return self.try_examples(&[focus.calls], focus.name, region.outside, confirm);
+            return self.try_examples(&[focus.calls], focus, region.outside, confirm);
         };
         let mut found = Found::Nothing;
         for at in 0..self.entries.len() {
@@ -176,7 +187,7 @@ impl Rulebook {
             };
             if self.prover.may_meet(focus.calls, member) {
                 let (member, spelling) = (member.clone(), format!("{} {}", entry.name, focus.name));
-                match self.try_examples(&[focus.calls, &member], &spelling, region.outside, confirm) {
+                match self.try_examples(&[focus.calls, &member], Focus { name: &spelling, ..focus }, region.outside, confirm) {
                     Found::Nothing => {}
                     Found::CannotTell => found = Found::CannotTell,
                     confirmed => return confirmed,
@@ -189,7 +200,7 @@ impl Rulebook {
     fn try_examples<T>(
         &mut self,
         within: &[&Language],
-        spelling: &str,
+        focus: Focus<'_>,
         avoided: Kinds,
         confirm: &dyn Fn(&ToolCall) -> Option<T>,
     ) -> Found<T> {
@@ -203,7 +214,8 @@ impl Rulebook {
                 Answer::Covered(_) | Answer::CannotTell => break,
             };
             let parts = Parts::of(&text);
-            if let Some(evidence) = parts.tool_calls(spelling).iter().find_map(confirm) {
+            let carried = focus.carrier.and_then(|command| parts.as_redirection_of(command, focus.name));
+            if let Some(evidence) = parts.tool_calls(focus.name).iter().chain(&carried).find_map(confirm) {
                 return Found::Confirmed(text, evidence);
             }
             is_settled_by_trial &= parts.is_single_call();
@@ -229,8 +241,10 @@ impl Collector<'_> {
                 let name = || format!("{effect} {}", listed.text);
                 let at = self.add(kind, identity.clone(), name, || translator.native(&listed, regime.rules().scope()));
                 if let Some(reads) = self.entries[at].reach.implied_read.clone() {
-                    let kind = if effect.restricts() { Kind::ReadVeto } else { Kind::ImpliedRead };
-                    self.add(kind, identity, name, || Reach::only(reads));
+                    match effect.restricts() {
+                        true => self.add(Kind::ReadVeto, identity, name, || Reach::only(reads)),
+                        false => self.add(Kind::ImpliedRead, identity, name, || translator.implied(reads)),
+                    };
                 }
             }
         }
@@ -248,10 +262,15 @@ impl Collector<'_> {
             // The client's own list says all that a native deny does, and knows about the `!` rules beside it.
             for target in rule.targets.iter().filter(|target| !is_listed_deny(target, rule.effect, &except)) {
                 let name = format!("{} {target}{except}", rule.effect);
-                self.add(kind, name.clone(), || name, || {
-                    let reach = translator.target(target, &rule.except, rule.effect);
-                    if kind == Kind::HookPass { reach.with_implied_read() } else { reach }
-                });
+                self.add(
+                    kind,
+                    name.clone(),
+                    || name,
+                    || {
+                        let reach = translator.target(target, &rule.except, rule.effect);
+                        if kind == Kind::HookPass { reach.with_implied_read() } else { reach }
+                    },
+                );
             }
         }
         let kind = match table.default {
@@ -262,7 +281,13 @@ impl Collector<'_> {
         self.add(kind, String::new(), || format!("pep default={}", table.default), Reach::of_default);
     }
 
-    fn add(&mut self, kind: Kind, identity: String, name: impl FnOnce() -> String, reach: impl FnOnce() -> Reach) -> usize {
+    fn add(
+        &mut self,
+        kind: Kind,
+        identity: String,
+        name: impl FnOnce() -> String,
+        reach: impl FnOnce() -> Reach,
+    ) -> usize {
         let at = *self.positions.entry((kind, identity)).or_insert_with(|| {
             let reach = reach();
             self.entries.push(Entry { kind, standing: Kinds::default(), name: name(), own: reach.own(), reach });

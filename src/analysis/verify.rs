@@ -27,8 +27,16 @@ pub enum Example {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Finding {
     /// For a claim, the example is one of the calls that it speaks of.
-    Holds { example: Example, is_claim: bool },
-    Fails { example: Example, is_claim: bool, verdict: Verdict, rule: Option<String> },
+    Holds {
+        example: Example,
+        is_claim: bool,
+    },
+    Fails {
+        example: Example,
+        is_claim: bool,
+        verdict: Verdict,
+        rule: Option<String>,
+    },
     /// Neither shown nor refuted, for this reason.
     CannotTell(String),
 }
@@ -77,7 +85,7 @@ impl Verifier {
         };
         let vetoed = (expected == Verdict::Allow).then(|| Region::vetoed_reads(0));
         for region in Region::all(0).into_iter().chain(vetoed).filter(|region| region.verdict != expected) {
-            match rulebook.search(Focus { calls: claimed, name, is_disguised: false }, region, &refutes) {
+            match rulebook.search(Focus { calls: claimed, name, is_disguised: false, carrier: None }, region, &refutes) {
                 Found::Confirmed(_, refutation) => return refutation,
                 Found::Nothing => {}
                 Found::CannotTell => {
@@ -119,7 +127,8 @@ impl Verifier {
         for expectation in policy.tests.iter().flat_map(|test| &test.expectations) {
             match &expectation.subject.value {
                 TestSubject::Event { event, fields } => {
-                    decided.extend(self.judge_event(&event_input(event, fields), &place).ok().and_then(|(_, rule)| rule));
+                    decided
+                        .extend(self.judge_event(&event_input(event, fields), &place).ok().and_then(|(_, rule)| rule));
                 }
                 TestSubject::Calls { target, except } => {
                     spoken_of.push((expectation.effect, self.translator.claim(target, except)));
@@ -135,7 +144,9 @@ impl Verifier {
             let table = self.regime.table.as_ref();
             let in_table = table.and_then(|table| Some((table, table.rules.iter().find(|it| it.id == rule.id)?)));
             let matches = |call| {
-                in_table.is_some_and(|(table, rule)| matches!(decide::rule_matches(table, rule, call, &place), Ok(Some(true))))
+                in_table.is_some_and(|(table, rule)| {
+                    matches!(decide::rule_matches(table, rule, call, &place), Ok(Some(true)))
+                })
             };
             let except: Vec<Target> = rule.except.iter().map(|exception| exception.value.clone()).collect();
             examples.iter().any(|(effect, call)| *effect == rule.effect && matches(call))

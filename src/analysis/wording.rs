@@ -84,12 +84,20 @@ fn word(before: &str, after: &str, style: Style) -> &'static str {
     }
     let parts = Parts::of(before);
     match style {
-        _ if parts.subject.is_empty() && after.is_empty() && style != Style::Neutral => calls::ordinary_input(parts.tool),
+        _ if parts.subject.is_empty() && after.is_empty() && style != Style::Neutral => {
+            calls::ordinary_input(parts.tool)
+        }
         Style::Neutral => "example",
         Style::Short if after.is_empty() => "",
         _ if parts.subject.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric) => "",
         _ if parts.holds_path() && parts.subject.ends_with('.') => "txt",
-        _ if parts.holds_path() => if after.starts_with('/') { "folder" } else { "file" },
+        _ if parts.holds_path() => {
+            if after.starts_with('/') {
+                "folder"
+            } else {
+                "file"
+            }
+        }
         _ if parts.tool == "WebFetch" => "api",
         _ if calls::SHELLS.contains(&parts.tool) => argument(parts.subject, after),
         _ => "example",

@@ -63,7 +63,8 @@ pub fn run(args: Args) -> Result<Status, Failure> {
 
 /// The failures of one profile's tests, for a terminal; `None` if they all pass.
 pub(super) fn failures(builds: &[Build]) -> Option<String> {
-    Some(report::failures(&builds.first()?.policy.profile, &check(builds), builds.len())).filter(|text| !text.is_empty())
+    Some(report::failures(&builds.first()?.policy.profile, &check(builds), builds.len()))
+        .filter(|text| !text.is_empty())
 }
 
 fn translate(path: &Path, needs_linux: bool) -> Result<Vec<Build>, Failure> {
@@ -124,7 +125,12 @@ fn verifier(build: &Build, keep_waivers: bool) -> Verifier {
 
 /// Puts each example, and a call from each claim, to the client. It is held to what pepc says of the
 /// files as they ship, with their waivers and monitored rules, on this day.
-fn client_agrees(client: &Path, built: Option<&Path>, builds: &[Build], results: &[Checked<'_>]) -> Result<bool, Failure> {
+fn client_agrees(
+    client: &Path,
+    built: Option<&Path>,
+    builds: &[Build],
+    results: &[Checked<'_>],
+) -> Result<bool, Failure> {
     let Some(build) = builds.iter().find(|build| build.policy.platform == Platform::Linux) else { return Ok(false) };
     let files = match built {
         None => Built::of(build),

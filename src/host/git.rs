@@ -1,9 +1,9 @@
 //! Files as a git ref has them. Nothing is checked out, and the work tree is not touched.
 
 use std::collections::BTreeMap;
-use std::{fs, io};
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{fs, io};
 
 use super::files::MAX_FILE_BYTES;
 

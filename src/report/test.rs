@@ -39,7 +39,8 @@ pub fn failures(profile: &str, results: &[Checked<'_>], platform_count: usize) -
                 let mut details = vec![format!("expected {expected}, got {verdict}{cause}")];
                 if *is_claim {
                     details.push(format!("counterexample: {}", describe(example)));
-                    details.push("a wildcard claims every call that it matches: narrow it, or add `except { … }`".into());
+                    details
+                        .push("a wildcard claims every call that it matches: narrow it, or add `except { … }`".into());
                 }
                 details
             }
@@ -60,7 +61,8 @@ pub fn summary(profile: &str, tests: &[Test], results: &[Checked<'_>], unreached
     let fails = |test: &&Test| results.iter().any(|it| !it.holds() && it.test.name.span.key() == test.name.span.key());
     let failed = tests.iter().filter(fails).count();
     let count = |of_claims| {
-        let holding = results.iter().filter(|it| matches!(it.finding, Finding::Holds { is_claim, .. } if is_claim == of_claims));
+        let holding =
+            results.iter().filter(|it| matches!(it.finding, Finding::Holds { is_claim, .. } if is_claim == of_claims));
         holding.count()
     };
     let outcome = match (tests.len(), failed) {
@@ -76,7 +78,9 @@ pub fn summary(profile: &str, tests: &[Test], results: &[Checked<'_>], unreached
     let mut text = format!("{STRONG}{}{STRONG:#}: {outcome}\n", printable(profile));
     if !unreached.is_empty() {
         text += &format!("  no test reaches {}:\n", counted(unreached.len(), "rule"));
-        text.extend(unreached.iter().map(|rule| format!("    {}\n", printable(&format!("{}: {}", rule.span, rule.id)))));
+        text.extend(
+            unreached.iter().map(|rule| format!("    {}\n", printable(&format!("{}: {}", rule.span, rule.id)))),
+        );
     }
     text
 }
@@ -100,7 +104,10 @@ pub fn trials(profile: &str, version: &str, remarks: &[String], trials: &[Trial<
         let place = format!("{}: {}", trial.checked.expectation.subject.span, describe(trial.example));
         let (label, detail) = match trial.agrees {
             Some(true) => continue,
-            Some(false) => (format!("{BAD}disagrees{BAD:#}"), format!("pepc says {}, but the client {}", trial.verdict, trial.outcome)),
+            Some(false) => (
+                format!("{BAD}disagrees{BAD:#}"),
+                format!("pepc says {}, but the client {}", trial.verdict, trial.outcome),
+            ),
             None => ("not tried".into(), format!("the client {}", trial.outcome)),
         };
         text += &format!("  {label} {}\n    {}\n", printable(&place), printable(&detail));

@@ -9,6 +9,7 @@ use pepc::client::{Effect, Place, Platform, ToolCall, Verdict};
 use pepc::compile::config::Config;
 use pepc::compile::{self, Build};
 use pepc::decide::regime::Regime;
+use pepc::report::diff::one_line;
 use pepc::source::Source;
 use pepc::table::Target;
 use serde_json::json;
@@ -41,7 +42,10 @@ fn sequences(parts: &[&str], joint: &str, most: usize) -> Vec<String> {
     let longer = |shorter: &Vec<String>| {
         Some(shorter.iter().flat_map(|start| parts.iter().map(move |part| format!("{start}{joint}{part}"))).collect())
     };
-    std::iter::successors(Some(parts.iter().map(|part| part.to_string()).collect()), longer).take(most).flatten().collect()
+    std::iter::successors(Some(parts.iter().map(|part| part.to_string()).collect()), longer)
+        .take(most)
+        .flatten()
+        .collect()
 }
 
 impl Domain {
@@ -55,7 +59,9 @@ impl Domain {
             }
             Self::Paths => {
                 let below = sequences(&["a", "b", "az", "z"], "/", 3);
-                let paths = ["/repo", "/home/dev"].into_iter().flat_map(|root| below.iter().map(move |it| format!("{root}/{it}")));
+                let paths = ["/repo", "/home/dev"]
+                    .into_iter()
+                    .flat_map(|root| below.iter().map(move |it| format!("{root}/{it}")));
                 paths.flat_map(|path| [ToolCall::read(&path), ToolCall::edit(&path)]).collect()
             }
             Self::Hosts => {
@@ -63,7 +69,8 @@ impl Domain {
                 hosts.iter().map(|host| ToolCall::fetch(&format!("https://{host}/"))).collect()
             }
             Self::Tools => {
-                let names = sequences(&["a", "b", "az", "zb", "z"], "__", 2).into_iter().filter(|name| name.contains("__"));
+                let names =
+                    sequences(&["a", "b", "az", "zb", "z"], "__", 2).into_iter().filter(|name| name.contains("__"));
                 names.map(|name| ToolCall::new(format!("mcp__{name}"), json!({}))).collect()
             }
         }
@@ -71,14 +78,21 @@ impl Domain {
 
     fn native_rule(self, rng: &mut Rng) -> String {
         match self {
-            Self::Commands => format!("Bash({}{})", joined(rng, &["a", "a", "b", "*", "a*", "*b"], " ", 2), pick(rng, &["", " *", " *", ":*"])),
+            Self::Commands => format!(
+                "Bash({}{})",
+                joined(rng, &["a", "a", "b", "*", "a*", "*b"], " ", 2),
+                pick(rng, &["", " *", " *", ":*"])
+            ),
             Self::Paths => {
-                let (tool, anchor) = (pick(rng, &["Read", "Edit"]), pick(rng, &["", "", "./", "/", "~/", "//**/", "!"]));
+                let (tool, anchor) =
+                    (pick(rng, &["Read", "Edit"]), pick(rng, &["", "", "./", "/", "~/", "//**/", "!"]));
                 let glob = joined(rng, &["a", "a", "b", "*", "a*", "?", "[ab]", "**"], "/", 2);
                 format!("{tool}({anchor}{glob}{})", pick(rng, &["", "", "/**", "/"]))
             }
             Self::Hosts => format!("WebFetch(domain:{})", joined(rng, &["a", "b", "*", "a*"], ".", 2)),
-            Self::Tools => format!("mcp__{}{}", pick(rng, &["a", "b", "*"]), pick(rng, &["", "__*", "__a", "__a*", "__*b"])),
+            Self::Tools => {
+                format!("mcp__{}{}", pick(rng, &["a", "b", "*"]), pick(rng, &["", "__*", "__a", "__a*", "__*b"]))
+            }
         }
     }
 
@@ -156,12 +170,16 @@ fn assert_exact_diff(old: &Regime, new: &Regime, calls: &[ToolCall], case: &str)
             assert_eq!(change.direction, Direction::between(verdict(old, call), verdict(new, call)), "{case}");
         }
     }
+    let shown: String = changes.iter().map(|change| one_line(change) + "\n").collect();
     let directions: Vec<Direction> = changes.iter().map(|change| change.direction).collect();
     for call in calls {
         let moved = Direction::between(verdict(old, call), verdict(new, call));
-        assert!(moved == Direction::Neutral || directions.contains(&moved), "{case}\nmissed {moved} of {call:?}\n{changes:#?}");
+        assert!(
+            moved == Direction::Neutral || directions.contains(&moved),
+            "{case}\nmissed {moved} of {call:?}\n{shown}"
+        );
     }
-    assert!(!directions.contains(&Direction::Unknown), "{case}\n{changes:#?}");
+    assert!(!directions.contains(&Direction::Unknown), "{case}\n{shown}");
     directions
 }
 
@@ -198,14 +216,24 @@ fn a_diff_of_policies_misses_nothing_and_invents_nothing() {
         let mut sides = [old.join("\n"), new.join("\n")];
         rng.shuffle(&mut sides);
         let [old, new] = &sides;
-        assert_exact_diff(&regime(&build(old)), &regime(&build(new)), &calls[at], &format!("seed {seed}\n{old}\n---\n{new}"))
+        assert_exact_diff(
+            &regime(&build(old)),
+            &regime(&build(new)),
+            &calls[at],
+            &format!("seed {seed}\n{old}\n---\n{new}"),
+        )
     });
     assert_varied(&outcomes.collect::<Vec<_>>());
 }
 
 /// The first item is an allow, and the rest are stricter. Where it is not found to be covered, some call must
 /// still be granted: one of the alphabet's, or a longer one that the diff brings forward and the evaluator confirms.
-fn assert_exact_coverage(items: &[Item<'_>], [alone, with, without]: [Regime; 3], calls: &[ToolCall], case: &str) -> bool {
+fn assert_exact_coverage(
+    items: &[Item<'_>],
+    [alone, with, without]: [Regime; 3],
+    calls: &[ToolCall],
+    case: &str,
+) -> bool {
     let is_covered = Coverage::new(items, Scope::Managed, &[]).overridden(0, Effect::Allow, &|at| at > 0).is_some();
     let changes = Comparer::default().compare(&without, &with);
     // A notebook that cannot be read cannot be edited, which the rules alone do not show.
@@ -225,8 +253,17 @@ fn coverage_of_native_rules_agrees_with_brute_force() {
         let effects = [Effect::Allow, Effect::Deny, Effect::Deny, Effect::Ask, Effect::Ask];
         let rules: Rules = effects.map(|effect| (effect, DOMAINS[at].native_rule(rng))).into();
         let targets: Vec<Target> = rules.iter().map(|(_, rule)| Target::Native(rule.clone())).collect();
-        let items: Vec<_> = effects.into_iter().zip(&targets).map(|(effect, target)| Item { effect, target, except: &[], file: "" }).collect();
-        assert_exact_coverage(&items, [&rules[..1], &rules, &rules[1..]].map(settings), &calls[at], &format!("seed {seed}\n{rules:?}"))
+        let items: Vec<_> = effects
+            .into_iter()
+            .zip(&targets)
+            .map(|(effect, target)| Item { effect, target, except: &[], file: "" })
+            .collect();
+        assert_exact_coverage(
+            &items,
+            [&rules[..1], &rules, &rules[1..]].map(settings),
+            &calls[at],
+            &format!("seed {seed}\n{rules:?}"),
+        )
     });
     assert!(covered.count() >= 40);
 }
@@ -238,13 +275,22 @@ fn coverage_of_targets_agrees_with_brute_force() {
         let (at, rng) = (*seed as usize % DOMAINS.len(), &mut rng.clone());
         let allow = format!("allow {{ {}; }}", DOMAINS[at].target(rng, false));
         let rules = std::iter::repeat_with(|| DOMAINS[at].policy_rule(rng));
-        let stricter: Vec<_> = rules.filter(|rule| rule.starts_with("deny") || rule.starts_with("ask")).take(4).collect();
+        let stricter: Vec<_> =
+            rules.filter(|rule| rule.starts_with("deny") || rule.starts_with("ask")).take(4).collect();
         let rest = format!("pep default=client\n{}", stricter.join("\n"));
         let with = build(&format!("{allow}\n{rest}"));
         let mut rules: Vec<_> = with.table.iter().flat_map(|table| &table.rules).collect();
         rules.sort_by_key(|rule| rule.effect.restricts());
-        let items: Vec<_> = rules.iter().map(|it| Item { effect: it.effect, target: &it.targets[0], except: &it.except, file: "" }).collect();
-        assert_exact_coverage(&items, [&build(&allow), &with, &build(&rest)].map(regime), &calls[at], &format!("seed {seed}\n{allow}\n{rest}"))
+        let items: Vec<_> = rules
+            .iter()
+            .map(|it| Item { effect: it.effect, target: &it.targets[0], except: &it.except, file: "" })
+            .collect();
+        assert_exact_coverage(
+            &items,
+            [&build(&allow), &with, &build(&rest)].map(regime),
+            &calls[at],
+            &format!("seed {seed}\n{allow}\n{rest}"),
+        )
     });
     assert!(covered.count() >= 20);
 }
@@ -255,8 +301,10 @@ fn a_claim_is_proven_only_if_every_call_bears_it_out() {
     let (mut proven, mut refuted) = (0, 0);
     for (seed, mut rng) in seeds(160) {
         let at = seed as usize % DOMAINS.len();
-        let (target, effect) = (DOMAINS[at].target(&mut rng, false), pick(&mut rng, &["deny", "deny", "ask", "allow", "pass"]));
-        let policy = format!("{}\ntest \"t\" {{ {effect} {{ {target}; }}; }}", policy_lines(DOMAINS[at], &mut rng).join("\n"));
+        let (target, effect) =
+            (DOMAINS[at].target(&mut rng, false), pick(&mut rng, &["deny", "deny", "ask", "allow", "pass"]));
+        let policy =
+            format!("{}\ntest \"t\" {{ {effect} {{ {target}; }}; }}", policy_lines(DOMAINS[at], &mut rng).join("\n"));
         let (tested, case) = (build(&policy), format!("seed {seed}\n{policy}"));
         let expectation = &tested.policy.tests[0].expectations[0];
         let (expected, in_force) = (expectation.effect.verdict(), regime(&tested));
@@ -271,7 +319,10 @@ fn a_claim_is_proven_only_if_every_call_bears_it_out() {
             }
             Finding::Fails { example: Example::Call(call), .. } => {
                 refuted += 1;
-                assert!(verdict(&spoken_of, &call) == Verdict::Ask && verdict(&in_force, &call) != expected, "{case}\n{call:?}");
+                assert!(
+                    verdict(&spoken_of, &call) == Verdict::Ask && verdict(&in_force, &call) != expected,
+                    "{case}\n{call:?}"
+                );
             }
             Finding::Holds { is_claim: false, .. } => {}
             other => panic!("{case}\n{other:?}"),

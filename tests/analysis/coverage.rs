@@ -23,7 +23,8 @@ fn each_case_gives_just_its_findings() {
             Some(policy) => ("case.kdl", policy.to_owned()),
             None => ("case.json", json!({ "permissions": case }).to_string()),
         };
-        findings(scratch.write(file, text), file).iter().map(|finding| finding["code"].clone()).collect::<Value>() != expected
+        findings(scratch.write(file, text), file).iter().map(|finding| finding["code"].clone()).collect::<Value>()
+            != expected
     });
     assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
 }
@@ -40,21 +41,26 @@ ask "longer" { run "make * * *" }"#;
 #[test]
 fn a_profile_may_deny_what_it_inherits_but_a_part_may_not_contradict_itself() {
     let scratch = Scratch::with_policy("use \"./parts/base.kdl\"\ndeny { run \"npm *\" }");
-    scratch.write("policies/parts/base.kdl", "allow { run \"npm test\" }\nallow { run \"pip list\" }\ndeny { run \"pip *\" }");
+    scratch.write(
+        "policies/parts/base.kdl",
+        "allow { run \"npm test\" }\nallow { run \"pip list\" }\ndeny { run \"pip *\" }",
+    );
     let lines: Vec<Value> = findings(&scratch, "policies/default.kdl").iter().map(|it| it["line"].clone()).collect();
     assert_eq!(lines, [2]);
 }
 
 #[test]
 fn a_waived_deny_covers_nothing() {
-    let scratch = Scratch::with_policy("use \"./parts/base.kdl\"\nwaive \"npm\" reason=\"Needed.\"\nallow { run \"npm test\" }");
+    let scratch =
+        Scratch::with_policy("use \"./parts/base.kdl\"\nwaive \"npm\" reason=\"Needed.\"\nallow { run \"npm test\" }");
     scratch.write("policies/parts/base.kdl", "deny \"npm\" { run \"npm *\" }");
     assert_eq!(findings(&scratch, "policies/default.kdl"), [Value::Null; 0]);
 }
 
 #[test]
 fn one_covered_rule_is_found_among_thousands_that_look_alike() {
-    let mut deny: Vec<String> = (0..1500).flat_map(|n| [format!("Bash(aws s{n} rm *)"), format!("Bash(* --flag{n} *)")]).collect();
+    let mut deny: Vec<String> =
+        (0..1500).flat_map(|n| [format!("Bash(aws s{n} rm *)"), format!("Bash(* --flag{n} *)")]).collect();
     deny.push("Read(//**/*.pem)".into());
     let allow = ["Bash(aws s1499 rm --dry-run)", "Bash(aws s1500 rm *)", "Bash(aws *)", "Read(/src/**)"];
     let scratch = Scratch::new();

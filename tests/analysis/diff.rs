@@ -109,7 +109,8 @@ fn hooks_are_compared_by_what_they_guard() {
 fn markdown_keeps_policy_text_inert_and_fits_a_comment() {
     let mut allow = vec!["Bash(echo '</details><img src=x> `a` @team | [x](y)')".to_owned()];
     allow.extend((0..700).map(|n| format!("Bash(some-long-program-name-{n} *)")));
-    let run = settings_diff(json!({}), json!({ "permissions": { "allow": allow } }), &["--format", "markdown", "--text"]);
+    let run =
+        settings_diff(json!({}), json!({ "permissions": { "allow": allow } }), &["--format", "markdown", "--text"]);
     assert!(run.stdout.len() < 65_000 && run.stdout.contains("do not fit a comment"));
     assert!(run.stdout.contains("&#60;img") && !run.stdout.contains("<img") && !run.stdout.contains("@team"));
     assert_eq!(run.stdout.matches("<details>").count(), run.stdout.matches("</details>").count());
@@ -120,6 +121,9 @@ fn no_format_shows_a_credential_or_a_control_character() {
     let new = json!({ "env": { "DEPLOY_TOKEN": "hunter2hunter2", "A\u{1b}[2J": "1" } });
     for format in ["human", "markdown", "json"] {
         let run = settings_diff(json!({}), new.clone(), &["--format", format, "--text"]).exits(0);
-        assert!(run.stdout.contains("DEPLOY_TOKEN") && !run.stdout.contains("hunter2") && !run.stdout.contains('\u{1b}'), "{run}");
+        assert!(
+            run.stdout.contains("DEPLOY_TOKEN") && !run.stdout.contains("hunter2") && !run.stdout.contains('\u{1b}'),
+            "{run}"
+        );
     }
 }

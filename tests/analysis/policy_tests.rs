@@ -26,7 +26,10 @@ fn each_expectation_holds_and_its_near_miss_does_not() {
         (r#"deny { run "git push --force *" }"#, r#"deny { run "git push * --force" }"#),
         (r#"deny { run "git push *" { with "-f" } }"#, r#"deny { run "git push *" { with "-f" "-d" } }"#),
         (r#"allow { run "git log *" }"#, r#"allow { run "git push *" }"#),
-        (r#"allow { run "git *"; except { run "git push *" } }"#, r#"allow { run "git *"; except { run "git pull *" } }"#),
+        (
+            r#"allow { run "git *"; except { run "git push *" } }"#,
+            r#"allow { run "git *"; except { run "git pull *" } }"#,
+        ),
         (r#"allow { read "./src/**"; except { read ".env" } }"#, r#"allow { read "./src/**" }"#),
         (r#"deny { edit ".env"; read "~/.ssh/**" }"#, r#"deny { read "./README.md" }"#),
         (r#"ask { run "kubectl apply -f <file>" }"#, r#"allow { run "kubectl apply -f x" }"#),
@@ -63,7 +66,10 @@ pep default=client mode=monitor
 waive "push" reason="Releases."
 test "own" { pass { run "git push *" } }"#;
     let scratch = Scratch::with_policy(own);
-    scratch.write("policies/parts/base.kdl", "deny \"push\" { run \"git push *\" }\ntest \"base\" { deny { run \"git push *\" } }");
+    scratch.write(
+        "policies/parts/base.kdl",
+        "deny \"push\" { run \"git push *\" }\ntest \"base\" { deny { run \"git push *\" } }",
+    );
     assert!(scratch.pepc(&["test"]).exits(0).stdout.contains("2 tests passed"));
 }
 

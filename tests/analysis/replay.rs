@@ -21,7 +21,8 @@ fn transcripts_and_events_are_counted_by_rule() {
         json!({ "type": "assistant", "sessionId": "s", "cwd": cwd, "message": { "content": content } }).to_string()
     };
     let event = |name: &str| {
-        json!({ "hook_event_name": name, "tool_name": "Bash", "tool_input": { "command": "git push origin main" } }).to_string()
+        json!({ "hook_event_name": name, "tool_name": "Bash", "tool_input": { "command": "git push origin main" } })
+            .to_string()
     };
     let lines = [
         said("/Users/ann/app", "Bash", json!({ "command": "curl -H 'Authorization: Bearer abc123def456ghi789' x" })),

@@ -32,7 +32,8 @@ fn a_ref_is_read_with_its_own_parts() {
     commit(scratch.write("policies/parts/git.kdl", STRICT));
     assert_eq!(diff(&scratch, &[])["changes"], json!([]));
     scratch.write("policies/parts/git.kdl", LOOSE);
-    for sides in [&[][..], &["HEAD"], &["HEAD", "."], &["HEAD", "policies/default.kdl"], &["HEAD:policies/default.kdl"]] {
+    for sides in [&[][..], &["HEAD"], &["HEAD", "."], &["HEAD", "policies/default.kdl"], &["HEAD:policies/default.kdl"]]
+    {
         assert_eq!(directions(&diff(&scratch, sides)), ["widen"], "{sides:?}");
     }
     let mut from_below = scratch.command(&["diff", "--fail-on", "widen"]);
@@ -62,7 +63,10 @@ fn a_change_is_said_once_for_the_profiles_that_share_it() {
     scratch.write("policies/a.kdl", LOOSE).write("policies/b.kdl", LOOSE);
     let report = diff(&scratch, &[]);
     assert_eq!(report["changes"].as_array().unwrap().len(), 1, "{report}");
-    assert_eq!(report["changes"][0]["applies_to"][1], json!({ "profile": "b", "platforms": ["linux", "macos", "windows"] }));
+    assert_eq!(
+        report["changes"][0]["applies_to"][1],
+        json!({ "profile": "b", "platforms": ["linux", "macos", "windows"] })
+    );
     commit(&scratch);
     std::fs::remove_file(scratch.path("policies/c.kdl")).unwrap();
     assert_eq!(diff(&scratch, &[])["changes"][0]["subject"], "c");

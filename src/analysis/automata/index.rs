@@ -55,7 +55,8 @@ impl Index {
         }
         nodes.sort_unstable();
         nodes.dedup();
-        let mut positions: Vec<usize> = nodes.iter().filter_map(|node| self.filed.get(node)).flatten().copied().collect();
+        let mut positions: Vec<usize> =
+            nodes.iter().filter_map(|node| self.filed.get(node)).flatten().copied().collect();
         positions.sort_unstable();
         positions.dedup();
         positions

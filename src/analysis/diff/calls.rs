@@ -11,7 +11,10 @@ use super::{Change, Direction, Topic};
 use crate::analysis::automata::{Answer, Language};
 use crate::analysis::calls::{self, Parts};
 use crate::analysis::reach::{Roots, Translator};
-use crate::analysis::rulebook::{ASKS, DEFAULTS, DENIES, Focus, Found, Kind, Kinds, Region, Rulebook, Side, native_rules};
+use crate::analysis::rulebook::{
+    ASKS, DEFAULTS, DENIES, Focus, Found, Kind, Kinds, Region, Rulebook, Side, native_rules,
+};
+use crate::client::rules::Form;
 use crate::client::{Effect, Place, ToolCall, Verdict};
 use crate::decide::regime::{Outcome, Regime};
 use crate::table::Table;
@@ -60,6 +63,8 @@ struct Search<'a> {
     regimes: [&'a Regime; 2],
     place: Place<'static>,
     rulebook: Rulebook,
+    /// A command that both sides allow.
+    carrier: Option<String>,
     changes: Vec<Change>,
     /// An entry, and the verdicts before and after of a change that has been put down to it.
     reported: FxHashSet<(usize, Verdict, Verdict)>,
@@ -88,7 +93,13 @@ struct Evidence {
 impl<'a> Search<'a> {
     fn new(regimes: [&'a Regime; 2], translator: &Translator, today: Date) -> Self {
         let (place, rulebook) = (Place { today, ..Place::example() }, Rulebook::new(&regimes, translator, today));
-        Self { regimes, place, rulebook, changes: Vec::new(), reported: FxHashSet::default() }
+        let commands = regimes[NEW].rules().entries().filter_map(|entry| match &entry.rule.form {
+            Form::Command(pattern) if entry.rule.effect == Effect::Allow => Some(pattern.example("example")),
+            _ => None,
+        });
+        let is_allowed = |command: &str| regimes.iter().all(|it| it.judge(&ToolCall::run(command), &place).verdict == Verdict::Allow);
+        let carrier = commands.into_iter().find(|command| is_allowed(command)).map(String::from);
+        Self { regimes, place, rulebook, carrier, changes: Vec::new(), reported: FxHashSet::default() }
     }
 
     fn run(mut self) -> Vec<Change> {
@@ -131,9 +142,13 @@ impl<'a> Search<'a> {
         }
         let mut evidence = Evidence::default();
         let sees_disguises = DENIES.contains(&suspect.kind) || ASKS.contains(&suspect.kind);
-        for (calls, is_disguised) in [(&reach.direct, false), (&reach.indirect, false), (&reach.certain, true)] {
-            if evidence.shown.is_empty() && (sees_disguises || !is_disguised) {
-                let focus = Focus { calls, name: &suspect.name, is_disguised };
+        let carrier = self.carrier.clone();
+        // An allow on a path grants it as an operand only to a command that is allowed itself.
+        let acts_elsewhere = suspect.kind != Kind::NativeAllow || carrier.is_some();
+        let rounds = [(&reach.direct, false, true), (&reach.indirect, false, acts_elsewhere), (&reach.certain, true, sees_disguises)];
+        for (calls, is_disguised, applies) in rounds {
+            if applies && evidence.shown.is_empty() {
+                let focus = Focus { calls, name: &suspect.name, is_disguised, carrier: carrier.as_deref() };
                 for region in suspect.regions(is_disguised) {
                     self.search(suspect, focus, region, &mut evidence);
                 }
@@ -170,11 +185,14 @@ impl<'a> Search<'a> {
             return;
         }
         let new_target = Kinds::on(suspect.side, &[Kind::HookPass]);
-        let lowered_from = self.rulebook.holder(text, &|_, entry| suspect.verdict == Verdict::Allow && entry.standing == new_target);
+        let lowered_from =
+            self.rulebook.holder(text, &|_, entry| suspect.verdict == Verdict::Allow && entry.standing == new_target);
         let position = lowered_from.unwrap_or(suspect.position);
         let entries = &self.rulebook.entries;
         // The reads that an allow on editing implies stand next to it, under the same name.
-        let namesakes = [position, position + 1].into_iter().filter(|at| entries.get(*at).is_some_and(|entry| entry.name == entries[position].name));
+        let namesakes = [position, position + 1]
+            .into_iter()
+            .filter(|at| entries.get(*at).is_some_and(|entry| entry.name == entries[position].name));
         self.reported.extend(namesakes.map(|at| (at, from, to)));
         let change = Change::new(Direction::between(from, to), Topic::Call, &entries[position].name, suspect.fate());
         let change = Change { witness: Some(call), from_rule: before.rule, to_rule: after.rule, ..change };

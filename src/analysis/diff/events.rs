@@ -15,7 +15,8 @@ pub fn changes(old: Option<&Table>, new: Option<&Table>) -> Vec<Change> {
         [old, new].into_iter().flatten().flat_map(|table| &table.events).map(|policy| policy.event.as_str()).collect();
     let mut changes = Vec::new();
     for event in names {
-        let [old, new] = [old, new].map(|table| table.into_iter().flat_map(|table| table.on(event)).collect::<Vec<_>>());
+        let [old, new] =
+            [old, new].map(|table| table.into_iter().flat_map(|table| table.on(event)).collect::<Vec<_>>());
         if old == new {
             continue;
         }
@@ -23,7 +24,8 @@ pub fn changes(old: Option<&Table>, new: Option<&Table>) -> Vec<Change> {
         changes.extend(uncovered(event, &before, &after, false));
         changes.extend(uncovered(event, &after, &before, true));
         changes.extend(redactions(event, &old, &new));
-        let context = |policies: &[&EventPolicy]| policies.iter().flat_map(|it| it.context.clone()).collect::<BTreeSet<_>>();
+        let context =
+            |policies: &[&EventPolicy]| policies.iter().flat_map(|it| it.context.clone()).collect::<BTreeSet<_>>();
         if context(&old) != context(&new) {
             let subject = format!("on {event:?} context");
             let change = Change::new(Direction::Neutral, Topic::Event, subject, "tells the model something else");
@@ -45,7 +47,8 @@ struct Condition<'a> {
 /// A rule that is waived for a time counts, since it comes back. The waiver is reported by itself.
 fn conditions<'a>(policies: &[&'a EventPolicy]) -> Vec<Condition<'a>> {
     let rules = policies.iter().flat_map(|policy| &policy.rules);
-    let enforced = rules.filter(|rule| rule.mode.enforces() && rule.waiver.as_ref().is_none_or(|it| it.until.is_some()));
+    let enforced =
+        rules.filter(|rule| rule.mode.enforces() && rule.waiver.as_ref().is_none_or(|it| it.until.is_some()));
     let each = enforced.flat_map(|rule| {
         let targets = rule.targets.iter().map(Some).chain(rule.targets.is_empty().then_some(None));
         targets.map(|target| Condition { effect: rule.effect, target, except: &rule.except })
@@ -68,7 +71,9 @@ fn uncovered(event: &str, here: &[Condition<'_>], there: &[Condition<'_>], is_ne
         });
         let (is_certain, example) = match &answer {
             Some(Answer::Covered(_)) => continue,
-            Some(Answer::Escapes(text)) => (rivals.all(|(_, reach)| reach.is_some()), Parts::of(text).subject.split_once('=')),
+            Some(Answer::Escapes(text)) => {
+                (rivals.all(|(_, reach)| reach.is_some()), Parts::of(text).subject.split_once('='))
+            }
             Some(Answer::CannotTell) | None => (rivals.next().is_none(), None),
         };
         let own = condition.effect.verdict();
@@ -81,7 +86,8 @@ fn uncovered(event: &str, here: &[Condition<'_>], there: &[Condition<'_>], is_ne
             None => {}
         }
         let direction = if is_certain { Direction::between(from, to) } else { Direction::Unknown };
-        changes.push(Change::new(direction, Topic::Event, format!("on {event:?} {condition}"), summary).values(from, to));
+        changes
+            .push(Change::new(direction, Topic::Event, format!("on {event:?} {condition}"), summary).values(from, to));
     }
     changes
 }
@@ -95,7 +101,8 @@ impl Condition<'_> {
     }
 
     fn can_stand_in_for(&self, other: &Self) -> bool {
-        let is_as_strong = if other.effect.restricts() { self.effect <= other.effect } else { !self.effect.restricts() };
+        let is_as_strong =
+            if other.effect.restricts() { self.effect <= other.effect } else { !self.effect.restricts() };
         is_as_strong && self.except.iter().all(|exception| other.except.contains(exception))
     }
 
@@ -136,17 +143,23 @@ fn redactions(event: &str, old: &[&EventPolicy], new: &[&EventPolicy]) -> Vec<Ch
     for before in &old {
         let same_regex = new.iter().find(|after| after.regex == before.regex);
         match same_regex.or_else(|| new.iter().find(|after| after.id == before.id)) {
-            None => changes.push(change(before, Direction::Widen, "no longer hides its matches").values(&before.regex, ())),
+            None => {
+                changes.push(change(before, Direction::Widen, "no longer hides its matches").values(&before.regex, ()))
+            }
             Some(after) => {
                 let standings = ((before.mode, before.waiver.as_ref()), (after.mode, after.waiver.as_ref()));
                 changes.extend(table::standing(&subject(after), standings.0, standings.1));
                 if same_regex.is_none() {
-                    changes.push(change(before, Direction::Unknown, "hides other text").values(&before.regex, &after.regex));
+                    changes.push(
+                        change(before, Direction::Unknown, "hides other text").values(&before.regex, &after.regex),
+                    );
                 }
             }
         }
     }
-    for after in new.iter().filter(|after| !old.iter().any(|before| before.regex == after.regex || before.id == after.id)) {
+    for after in
+        new.iter().filter(|after| !old.iter().any(|before| before.regex == after.regex || before.id == after.id))
+    {
         changes.push(change(after, Direction::Narrow, "is new").values((), &after.regex));
     }
     changes

@@ -31,7 +31,8 @@ pub fn changes(old: &Value, new: &Value) -> Vec<Change> {
         found.entry((direction, registration.program(), summary)).or_default().push(place);
     };
     for before in &old {
-        let Some(after) = new.iter().filter(|after| after.covers(before)).max_by_key(|after| after.fails_closed()) else {
+        let Some(after) = new.iter().filter(|after| after.covers(before)).max_by_key(|after| after.fails_closed())
+        else {
             note(before, Direction::Widen, "is dropped from");
             continue;
         };
@@ -54,7 +55,8 @@ pub fn changes(old: &Value, new: &Value) -> Vec<Change> {
     }
     let change = |((direction, program, summary), mut places): ((_, String, &str), Vec<String>)| {
         places.dedup();
-        let places = if places.len() > MAX_EVENTS_NAMED { format!("{} events", places.len()) } else { places.join(", ") };
+        let places =
+            if places.len() > MAX_EVENTS_NAMED { format!("{} events", places.len()) } else { places.join(", ") };
         Change::new(direction, Topic::Setting, format!("hook {program}"), format!("{summary} {places}"))
     };
     found.into_iter().map(change).collect()
@@ -64,11 +66,17 @@ fn registrations(hooks: &Value) -> Vec<Registration<'_>> {
     let mut found = Vec::new();
     for (event, groups) in hooks.as_object().into_iter().flatten() {
         for group in groups.as_array().into_iter().flatten() {
-            let matcher = group["matcher"].as_str().filter(|matcher| !matches!(*matcher, "*" | ".*")).unwrap_or_default();
+            let matcher =
+                group["matcher"].as_str().filter(|matcher| !matches!(*matcher, "*" | ".*")).unwrap_or_default();
             let is_list = matcher.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '|'));
             for matcher in matcher.split(|c| is_list && c == '|') {
                 let handlers = group["hooks"].as_array().into_iter().flatten();
-                found.extend(handlers.map(|handler| Registration { event, matcher, handler, identity: identity(handler) }));
+                found.extend(handlers.map(|handler| Registration {
+                    event,
+                    matcher,
+                    handler,
+                    identity: identity(handler),
+                }));
             }
         }
     }

@@ -6,7 +6,10 @@ use crate::pattern::name;
 pub enum Meaning {
     /// Its values, from strictest to loosest, and the words for a step up and a step down.
     /// `null` is "not set", and a text starts with `'`.
-    Ladder { steps: &'static [&'static [&'static str]], summaries: [&'static str; 2] },
+    Ladder {
+        steps: &'static [&'static [&'static str]],
+        summaries: [&'static str; 2],
+    },
     /// Only its entries are permitted. Where it is not set, everything is.
     Allowlist,
     /// Each entry permits something more.

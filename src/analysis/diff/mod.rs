@@ -106,7 +106,8 @@ pub struct Comparer<'a> {
 impl<'a> Comparer<'a> {
     /// Every change, loosening first.
     pub fn compare(&mut self, old: &'a Regime, new: &'a Regime) -> Vec<Change> {
-        let is_same = |[before, after]: &[&Regime; 2]| calls::have_same_rules(before, old) && calls::have_same_rules(after, new);
+        let is_same =
+            |[before, after]: &[&Regime; 2]| calls::have_same_rules(before, old) && calls::have_same_rules(after, new);
         let known = self.proven.iter().position(|(regimes, _)| is_same(regimes)).unwrap_or_else(|| {
             self.proven.push(([old, new], calls::changes(old, new)));
             self.proven.len() - 1

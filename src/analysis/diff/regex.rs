@@ -38,7 +38,9 @@ fn whole(hir: &Hir) -> Option<Language> {
     Some(match hir.kind() {
         HirKind::Empty => Language::text(""),
         HirKind::Literal(literal) => Language::text(std::str::from_utf8(&literal.0).ok()?),
-        HirKind::Class(Class::Unicode(class)) => Language::character(class.iter().map(|range| (range.start(), range.end()))),
+        HirKind::Class(Class::Unicode(class)) => {
+            Language::character(class.iter().map(|range| (range.start(), range.end())))
+        }
         HirKind::Class(Class::Bytes(_)) | HirKind::Look(_) => return None,
         HirKind::Capture(group) => whole(&group.sub)?,
         HirKind::Concat(parts) => Language::sequence(all(parts, whole)?),

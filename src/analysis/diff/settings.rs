@@ -22,7 +22,8 @@ fn compare(path: &str, old: &Value, new: &Value, changes: &mut Vec<Change>) {
     }
     let meaning = meanings::of(path);
     if meaning.is_none() && [old, new].iter().all(|value| value.is_object() || value.is_null()) {
-        let keys: BTreeSet<&String> = [old, new].into_iter().flat_map(Value::as_object).flat_map(|it| it.keys()).collect();
+        let keys: BTreeSet<&String> =
+            [old, new].into_iter().flat_map(Value::as_object).flat_map(|it| it.keys()).collect();
         for key in keys {
             let inner = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
             compare(&inner, &old[key], &new[key], changes);
@@ -77,7 +78,9 @@ fn of_value(meaning: Meaning, old: &Value, new: &Value) -> Option<(Direction, &'
             };
             (direction, ["admits more client releases", "admits fewer client releases"])
         }
-        Meaning::Pin | Meaning::Allowlist | Meaning::Grants | Meaning::Denylist | Meaning::ComparedElsewhere => return None,
+        Meaning::Pin | Meaning::Allowlist | Meaning::Grants | Meaning::Denylist | Meaning::ComparedElsewhere => {
+            return None;
+        }
     };
     let summary = match direction {
         Direction::Widen => looser,

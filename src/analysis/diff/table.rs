@@ -11,15 +11,30 @@ pub const DEFAULT: &str = "pep default";
 
 /// A hook that comes or goes is reported with the settings that register it.
 pub fn changes(old: Option<&Table>, new: Option<&Table>) -> Vec<Change> {
-    let mut changes = Vec::from_iter(audit(old.and_then(|table| table.audit.as_ref()), new.and_then(|table| table.audit.as_ref())));
+    let mut changes =
+        Vec::from_iter(audit(old.and_then(|table| table.audit.as_ref()), new.and_then(|table| table.audit.as_ref())));
     let (Some(old), Some(new)) = (old, new) else { return changes };
     let summary = "is what a call gets when no rule matches it";
-    changes.extend(ladder(DEFAULT, summary, &[Fallback::Deny, Fallback::Ask, Fallback::Client], old.default, new.default));
+    changes.extend(ladder(
+        DEFAULT,
+        summary,
+        &[Fallback::Deny, Fallback::Ask, Fallback::Client],
+        old.default,
+        new.default,
+    ));
     let summary = "is what a call gets when a deny may or may not match it";
     changes.extend(ladder("pep unsure", summary, &[Unsure::Deny, Unsure::Ask], old.unsure, new.unsure));
-    changes.extend(ladder("pep mode", "says whether any rule is enforced", &[Mode::Enforce, Mode::Monitor], old.mode, new.mode));
+    changes.extend(ladder(
+        "pep mode",
+        "says whether any rule is enforced",
+        &[Mode::Enforce, Mode::Monitor],
+        old.mode,
+        new.mode,
+    ));
 
-    let only_in = |one: &Table, other: &Table| one.wrappers.iter().filter(|it| !other.wrappers.contains(it)).cloned().collect::<Vec<_>>();
+    let only_in = |one: &Table, other: &Table| {
+        one.wrappers.iter().filter(|it| !other.wrappers.contains(it)).cloned().collect::<Vec<_>>()
+    };
     for wrapper in only_in(old, new) {
         let summary = "is gone, so denies and asks no longer see the command behind it";
         changes.push(Change::new(Direction::Widen, Topic::Setting, "wrapper", summary).values(wrapper, Value::Null));
@@ -45,7 +60,13 @@ fn all_rules(table: &Table) -> impl Iterator<Item = &Rule> {
 }
 
 /// `steps` go from strictest to loosest.
-fn ladder<T: Copy + PartialEq + serde::Serialize>(subject: &str, summary: &str, steps: &[T], from: T, to: T) -> Option<Change> {
+fn ladder<T: Copy + PartialEq + serde::Serialize>(
+    subject: &str,
+    summary: &str,
+    steps: &[T],
+    from: T,
+    to: T,
+) -> Option<Change> {
     let step = |value| steps.iter().position(|step| *step == value);
     let direction = Direction::between(step(from), step(to));
     (from != to).then(|| Change::new(direction, Topic::Setting, subject, summary).values(from, to))
@@ -55,10 +76,14 @@ fn audit(old: Option<&Audit>, new: Option<&Audit>) -> Option<Change> {
     let has_content = |audit: Option<&Audit>| audit.is_some_and(|audit| audit.content);
     let (direction, summary) = match (old, new) {
         _ if old == new => return None,
-        _ if has_content(new) && !has_content(old) => (Direction::Widen, "now writes commands, paths and prompts to disk"),
+        _ if has_content(new) && !has_content(old) => {
+            (Direction::Widen, "now writes commands, paths and prompts to disk")
+        }
         (Some(_), None) => (Direction::Widen, "is off, so decisions go unrecorded"),
         (None, _) => (Direction::Narrow, "now records decisions"),
-        _ if has_content(old) && !has_content(new) => (Direction::Narrow, "no longer holds commands, paths and prompts"),
+        _ if has_content(old) && !has_content(new) => {
+            (Direction::Narrow, "no longer holds commands, paths and prompts")
+        }
         _ if has_content(new) => (Direction::Unknown, "writes commands, paths and prompts somewhere else"),
         _ => (Direction::Neutral, "is written somewhere else"),
     };

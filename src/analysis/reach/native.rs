@@ -7,7 +7,8 @@ use super::{Reach, Translator, glob};
 use crate::analysis::automata::{ByteSet, Language};
 use crate::analysis::calls::{Aside, EDITORS, INPUT, LABEL, PLAIN, SEARCHERS, calls};
 use crate::client::rules::{
-    Access, Anchor, CommandPattern, DomainPattern, Form, Operator, Parameter, PathPattern, Piece, Rule, Segment, Token, RuleSet, NEVER_ALLOWED,
+    Access, Anchor, CommandPattern, DomainPattern, Form, NEVER_ALLOWED, Operator, Parameter, PathPattern, Piece, Rule,
+    RuleSet, Segment, Token,
 };
 use crate::client::settings::Scope;
 use crate::client::{Effect, Place, ToolCall, tools};
@@ -30,12 +31,15 @@ impl<'a> Listed<'a> {
         let mut list: Vec<Option<Self>> = texts.iter().copied().map(parse).collect();
         let mut seen = FxHashSet::default();
         // Of two identical rules, an allow list keeps the first.
-        let is_repeat: Vec<bool> = texts.iter().map(|text| !effect.restricts() && !seen.insert(text.replace("(./", "("))).collect();
+        let is_repeat: Vec<bool> =
+            texts.iter().map(|text| !effect.restricts() && !seen.insert(text.replace("(./", "("))).collect();
         let mut later: Vec<(Access, PathPattern)> = Vec::new();
         let mut follows_negation = list.iter().position(|entry| entry.as_ref().is_some_and(Self::is_negation));
         for (at, entry) in list.iter_mut().enumerate().rev() {
             follows_negation = follows_negation.filter(|first| *first <= at);
-            let Some(Self { rule: Rule { form: Form::Path(access, path), .. }, negations, .. }) = entry else { continue };
+            let Some(Self { rule: Rule { form: Form::Path(access, path), .. }, negations, .. }) = entry else {
+                continue;
+            };
             if path.is_negated {
                 later.extend((!is_repeat[at]).then(|| (*access, path.clone())));
                 *entry = None;
@@ -89,6 +93,11 @@ impl Translator {
         }
     }
 
+    /// The reach of the `reads` that an allow on editing implies.
+    pub fn implied(&self, reads: Language) -> Reach {
+        Reach { direct: reads.clone().without(calls(&["Read"], self.paths.protected.clone())), ..Reach::only(reads) }
+    }
+
     fn native_command(&self, tool: &str, pattern: &CommandPattern, effect: Effect) -> Reach {
         let is_exact = matches!(pattern, CommandPattern::Exact(_));
         let is_oddly_spaced = is_exact && (pattern.head().contains("  ") || pattern.head().contains(char::is_control));
@@ -136,7 +145,9 @@ impl Translator {
             (Access::Read, Effect::Deny) => {
                 Reach::new(of(&["Read", "Write", "Edit"]), Aside::KnownRead.calls(paths.clone()))
             }
-            (Access::Read, Effect::Allow) if is_outside => Reach::new(of(&["Read"]), Aside::KnownRead.calls(paths.clone())),
+            (Access::Read, Effect::Allow) if is_outside => {
+                Reach::new(of(&["Read"]), Aside::KnownRead.calls(paths.clone()))
+            }
             (Access::Read, _) => Reach::only(of(&["Read"])),
             (Access::Edit, Effect::Ask) => Reach::only(of(&EDITORS)),
             (Access::Edit, Effect::Allow) => {
@@ -147,7 +158,10 @@ impl Translator {
         };
         match access {
             Access::Read => Reach { certain: reach.certain.or(of(&SEARCHERS)), ..reach },
-            Access::Edit if !listed.rule.effect.restricts() => Reach { implied_read: Some(calls(&["Read"], editable())), ..reach },
+            // Inside the project, reading a protected path needs no rule.
+            Access::Edit if !listed.rule.effect.restricts() && is_outside => {
+                Reach { implied_read: Some(calls(&["Read"], editable())), ..reach }
+            }
             Access::Edit => Reach { implied_read: Some(of(&["Read"])), ..reach },
         }
     }
@@ -169,7 +183,9 @@ impl Translator {
 
     fn matched_paths(&self, pattern: &PathPattern, scope: Scope) -> Language {
         let start = match pattern.anchor {
-            Anchor::Root if pattern.segments.first() == Some(&Segment::AnyDepth) => self.paths.anywhere(self.roots.project),
+            Anchor::Root if pattern.segments.first() == Some(&Segment::AnyDepth) => {
+                self.paths.anywhere(self.roots.project)
+            }
             Anchor::Root => Language::text(""),
             Anchor::Home => Language::text(self.roots.home),
             Anchor::Settings if scope == Scope::User => Language::text(format!("{}/.claude", self.roots.home)),
@@ -197,7 +213,9 @@ impl Translator {
 fn needs_exact_rule(pattern: &CommandPattern) -> bool {
     let head = pattern.head();
     let program = match pattern {
-        CommandPattern::Exact(_) | CommandPattern::Prefix(_) if head.starts_with("find ") || head.contains(['$', '`', '*']) => {
+        CommandPattern::Exact(_) | CommandPattern::Prefix(_)
+            if head.starts_with("find ") || head.contains(['$', '`', '*']) =>
+        {
             let broadest = serde_json::json!({ "permissions": { "allow": ["Bash(**)", "Read(//**)", "Edit(//**)"] } });
             let rules = RuleSet::from_settings(&broadest, Scope::Managed);
             return rules.deciding(&ToolCall::run(head), &Place::example()).is_none();

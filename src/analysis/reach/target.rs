@@ -87,7 +87,8 @@ impl Translator {
         let pattern = command::parse(pattern).ok()?;
         let head = head(&pattern);
         let conditions = with.iter().map(|entries| having_argument(&head, entries));
-        let commands = Language::intersection([commands(&pattern, INPUT, self.options.of(&head))].into_iter().chain(conditions));
+        let commands =
+            Language::intersection([commands(&pattern, INPUT, self.options.of(&head))].into_iter().chain(conditions));
         Some(self.disguises.seen_through(commands, &head, Effect::Deny, Matcher::Hook))
     }
 
@@ -106,7 +107,9 @@ impl Translator {
             Anchor::Root => Language::text(""),
             Anchor::Home => Language::text(self.roots.home),
             // The second is how the client's own rules spell a drive.
-            Anchor::Drive(letter) => Language::one_of([":", ""].map(|colon| format!("/{letter}{colon}").to_lowercase())),
+            Anchor::Drive(letter) => {
+                Language::one_of([":", ""].map(|colon| format!("/{letter}{colon}").to_lowercase()))
+            }
             Anchor::Project => Language::text(self.roots.project),
             Anchor::Anywhere => self.paths.anywhere(self.roots.project),
         };

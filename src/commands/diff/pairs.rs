@@ -28,7 +28,8 @@ pub fn of<'a>(old: &'a Side, new: &'a Side) -> Result<Vec<Pair<'a>>, Failure> {
     let same_profile = |one: &Unit, other: &Unit| !goes_by_name || one.profile == other.profile;
     let are_single = !old.has_every_platform && !new.has_every_platform;
     let correspond = |one: &Unit, other: &Unit| {
-        same_profile(one, other) && (are_single || one.platform.zip(other.platform).is_none_or(|(one, other)| one == other))
+        same_profile(one, other)
+            && (are_single || one.platform.zip(other.platform).is_none_or(|(one, other)| one == other))
     };
     let is_absent_from = |unit: &Unit, side: &Side| {
         let has_profile = side.units.iter().any(|other| same_profile(unit, other));
@@ -81,7 +82,8 @@ impl<'a> Pair<'a> {
     }
 
     pub fn text_diff(&self) -> String {
-        let folder: String = self.profile().into_iter().chain(self.platform().map(|it| it.to_string())).map(|name| name + "/").collect();
+        let folder: String =
+            self.profile().into_iter().chain(self.platform().map(|it| it.to_string())).map(|name| name + "/").collect();
         let texts = |unit: Option<&Unit>| {
             let table = unit.and_then(|unit| unit.regime.table.as_ref()).map(lower::table_text);
             [unit.map(|unit| lower::settings_text(&unit.regime.settings)), table].map(Option::unwrap_or_default)

@@ -94,7 +94,8 @@ fn on_disk(path: &Path) -> Result<Side, Failure> {
     if !platforms.is_empty() {
         return Ok(Side::one_profile(&name, platforms));
     }
-    let entries = fs::read_dir(path).and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(Failure::io("read", path))?;
+    let entries =
+        fs::read_dir(path).and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(Failure::io("read", path))?;
     let mut inside: Vec<PathBuf> = entries.iter().map(fs::DirEntry::path).collect();
     inside.sort();
     let mut units = Vec::new();
@@ -135,7 +136,8 @@ fn of_profile(path: &Path, config: &Config, read: Reader<'_>) -> Result<Vec<Unit
 
 /// `out/<profile>/`.
 fn of_built_profile(folder: &Path) -> Result<Vec<Unit>, Failure> {
-    let files = Platform::VARIANTS.iter().map(|platform| folder.join(platform.to_string()).join(Platform::SETTINGS_FILE));
+    let files =
+        Platform::VARIANTS.iter().map(|platform| folder.join(platform.to_string()).join(Platform::SETTINGS_FILE));
     files.filter(|file| file.exists()).map(|file| of_settings(&file)).collect()
 }
 
@@ -147,7 +149,8 @@ fn of_settings(path: &Path) -> Result<Unit, Failure> {
     let table = table_path.map(|path| pep::load_table(&path)).transpose()?;
 
     let folder = fs::canonicalize(path).ok().filter(|_| is_built);
-    let name_above = |levels| Some(folder.as_ref()?.ancestors().nth(levels)?.file_name()?.to_string_lossy().into_owned());
+    let name_above =
+        |levels| Some(folder.as_ref()?.ancestors().nth(levels)?.file_name()?.to_string_lossy().into_owned());
     let platform = name_above(1).and_then(|name| name.parse().ok());
     Ok(Unit {
         profile: platform.and(name_above(2)).or_else(|| Some(table.as_ref()?.profile.clone())),
@@ -169,7 +172,8 @@ fn in_git<'a>(argument: &str, counterpart: &dyn Fn() -> Result<Counterpart<'a>, 
         Some((reference, path)) => {
             let (snapshot, path) = (open(reference, Path::new(""))?, Path::new(path));
             let is_file = snapshot.read(path).is_ok();
-            let side = if is_file { file_in_git(argument, &snapshot, path) } else { repo_in_git(argument, &snapshot, path) };
+            let side =
+                if is_file { file_in_git(argument, &snapshot, path) } else { repo_in_git(argument, &snapshot, path) };
             if side.as_ref().is_ok_and(|side| side.units.is_empty()) {
                 return Err(Failure::Usage(format!("{reference} has no file or policy repo at {}", path.display())));
             }
@@ -198,7 +202,8 @@ fn file_in_git(name: &str, snapshot: &Snapshot, path: &Path) -> Result<Side, Fai
     }
     let mut group = vec![path.to_path_buf()];
     if settings::is_named(path, Platform::SETTINGS_FILE) {
-        let drop_ins = snapshot.files_in(&path.with_file_name(Platform::DROP_IN_FOLDER)).map_err(Failure::io("read", path))?;
+        let drop_ins =
+            snapshot.files_in(&path.with_file_name(Platform::DROP_IN_FOLDER)).map_err(Failure::io("read", path))?;
         group.extend(drop_ins.into_iter().filter(|file| settings::is_drop_in(file)));
     }
     let table_path = path.with_file_name(table::FILE_NAME);
@@ -221,6 +226,8 @@ fn config_in_git(snapshot: &Snapshot, root: &Path) -> Result<Config, Failure> {
     let path = root.join(config::FILE_NAME);
     match snapshot.read(&path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Config::default()),
-        bytes => Ok(Config::parse(&Source::decode(path.to_string_lossy(), &bytes.map_err(Failure::io("read", &path))?)?)?),
+        bytes => {
+            Ok(Config::parse(&Source::decode(path.to_string_lossy(), &bytes.map_err(Failure::io("read", &path))?)?)?)
+        }
     }
 }

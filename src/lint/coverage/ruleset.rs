@@ -45,7 +45,8 @@ impl<'a> Ruleset<'a> {
         }
         let Self { rules, mut coverage } = Self::of(subject, |other| other <= effect);
         let mut findings = Vec::new();
-        for (position, rule) in rules.iter().enumerate().filter(|(_, rule)| rule.effect == effect && !rule.is_in_pack()) {
+        for (position, rule) in rules.iter().enumerate().filter(|(_, rule)| rule.effect == effect && !rule.is_in_pack())
+        {
             let is_stricter = |at: usize| rules[at].effect < effect && rules[at].counts_against(rule);
             let Some(cover) = coverage.overridden(position, effect, &is_stricter) else { continue };
             let is_met = |effect| cover.by.iter().any(|at| rules[*at].effect == effect);
@@ -54,9 +55,11 @@ impl<'a> Ruleset<'a> {
                 (false, true) => "is asked about",
                 _ => "is denied or asked about",
             };
-            let example = cover.example.as_ref().map(|call| format!(", such as `{}`,", describe(call))).unwrap_or_default();
+            let example =
+                cover.example.as_ref().map(|call| format!(", such as `{}`,", describe(call))).unwrap_or_default();
             let message = format!("{effect} `{rule}` never applies: every call that it matches{example} {fate}");
-            let finding = Diagnostic::new(code, rule.span.clone(), message).label(format!("this {effect} never applies"));
+            let finding =
+                Diagnostic::new(code, rule.span.clone(), message).label(format!("this {effect} never applies"));
             findings.push(with_cover(finding, &rules, &cover).help(help));
         }
         findings
@@ -100,7 +103,9 @@ impl std::fmt::Display for Written<'_> {
 fn written<'a>(subject: &Subject<'a>) -> Vec<Written<'a>> {
     let Some(policy) = subject.policy else {
         let lists = subject.documents.iter().flat_map(|document| {
-            Effect::NATIVE.into_iter().filter_map(|effect| Some((effect, document.at(&["permissions", effect.into()])?)))
+            Effect::NATIVE
+                .into_iter()
+                .filter_map(|effect| Some((effect, document.at(&["permissions", effect.into()])?)))
         });
         let entries = lists.flat_map(|(effect, list)| list.items().iter().map(move |entry| (effect, entry)));
         let written = entries.filter_map(|(effect, entry)| {

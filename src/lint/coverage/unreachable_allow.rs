@@ -37,7 +37,9 @@ part is normal. So is one that a profile inherits and then denies, and monitored
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let help = match subject.policy {
-        Some(_) => "an allow never beats a deny or an ask: carve these calls out of it with `except { … }`, or remove the allow",
+        Some(_) => {
+            "an allow never beats a deny or an ask: carve these calls out of it with `except { … }`, or remove the allow"
+        }
         None => "an allow never beats a deny or an ask, however specific it is: narrow that rule, or remove the allow",
     };
     Ruleset::unreachable(subject, Effect::Allow, LINT.code, help)

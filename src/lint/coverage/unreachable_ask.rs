@@ -33,5 +33,10 @@ If a person should be able to approve them, make the deny narrower. In a policy,
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
-    Ruleset::unreachable(subject, Effect::Ask, LINT.code, "an ask never beats a deny: narrow the deny, or remove the ask")
+    Ruleset::unreachable(
+        subject,
+        Effect::Ask,
+        LINT.code,
+        "an ask never beats a deny: narrow the deny, or remove the ask",
+    )
 }

@@ -21,7 +21,8 @@ pub fn human(report: &Report) -> String {
         text.extend(section.iter().map(|listed| item(&report.lines(listed))));
         text.push('\n');
     }
-    text += &format!("{} → {}: {STRONG}{}{STRONG:#}\n", printable(&report.old), printable(&report.new), report.totals());
+    text +=
+        &format!("{} → {}: {STRONG}{}{STRONG:#}\n", printable(&report.old), printable(&report.new), report.totals());
     if let Some(replay) = &report.replay {
         text += &format!("\n{}\n", replay.totals());
         text.extend(replay.shifts.iter().map(|shift| item(&shift_lines(shift))));

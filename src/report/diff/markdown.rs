@@ -51,7 +51,8 @@ fn list(text: &mut String, items: Vec<Vec<Line>>) {
         *text += "\n</details>\n";
     }
     if shown < items.len() {
-        *text += &format!("\n**{} of these do not fit a comment.** Run `pepc diff` to see them.\n", items.len() - shown);
+        *text +=
+            &format!("\n**{} of these do not fit a comment.** Run `pepc diff` to see them.\n", items.len() - shown);
     }
 }
 

@@ -207,7 +207,8 @@ fn headline(change: &Change) -> Line {
 
 impl Replay {
     fn totals(&self) -> String {
-        let moved = |to| self.shifts.iter().filter(|it| !it.direction.may_widen() && it.to == to).map(|it| it.count).sum();
+        let moved =
+            |to| self.shifts.iter().filter(|it| !it.direction.may_widen() && it.to == to).map(|it| it.count).sum();
         let loosened: u64 = self.shifts.iter().filter(|it| it.direction.may_widen()).map(|it| it.count).sum();
         let mut totals = format!(
             "Replayed {}: {}, {}, {} no longer granted, {loosened} loosened.",
@@ -252,7 +253,9 @@ fn add_place(places: &mut Vec<Where>, profile: &Option<String>, platform: Option
 /// Hides a value that only its setting's name shows to be a credential.
 fn without_named_secrets(mut change: Change) -> Change {
     for value in [&mut change.from, &mut change.to] {
-        if change.topic == Topic::Setting && value.as_str().is_some_and(|text| credential::is_named_secret(&change.subject, text)) {
+        if change.topic == Topic::Setting
+            && value.as_str().is_some_and(|text| credential::is_named_secret(&change.subject, text))
+        {
             *value = HIDDEN.into();
         }
     }
