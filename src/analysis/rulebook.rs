@@ -187,7 +187,12 @@ impl Rulebook {
             };
             if self.prover.may_meet(focus.calls, member) {
                 let (member, spelling) = (member.clone(), format!("{} {}", entry.name, focus.name));
-                match self.try_examples(&[focus.calls, &member], Focus { name: &spelling, ..focus }, region.outside, confirm) {
+                match self.try_examples(
+                    &[focus.calls, &member],
+                    Focus { name: &spelling, ..focus },
+                    region.outside,
+                    confirm,
+                ) {
                     Found::Nothing => {}
                     Found::CannotTell => found = Found::CannotTell,
                     confirmed => return confirmed,

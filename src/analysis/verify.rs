@@ -85,7 +85,8 @@ impl Verifier {
         };
         let vetoed = (expected == Verdict::Allow).then(|| Region::vetoed_reads(0));
         for region in Region::all(0).into_iter().chain(vetoed).filter(|region| region.verdict != expected) {
-            match rulebook.search(Focus { calls: claimed, name, is_disguised: false, carrier: None }, region, &refutes) {
+            match rulebook.search(Focus { calls: claimed, name, is_disguised: false, carrier: None }, region, &refutes)
+            {
                 Found::Confirmed(_, refutation) => return refutation,
                 Found::Nothing => {}
                 Found::CannotTell => {

@@ -97,7 +97,9 @@ impl<'a> Search<'a> {
             Form::Command(pattern) if entry.rule.effect == Effect::Allow => Some(pattern.example("example")),
             _ => None,
         });
-        let is_allowed = |command: &str| regimes.iter().all(|it| it.judge(&ToolCall::run(command), &place).verdict == Verdict::Allow);
+        let is_allowed = |command: &str| {
+            regimes.iter().all(|it| it.judge(&ToolCall::run(command), &place).verdict == Verdict::Allow)
+        };
         let carrier = commands.into_iter().find(|command| is_allowed(command)).map(String::from);
         Self { regimes, place, rulebook, carrier, changes: Vec::new(), reported: FxHashSet::default() }
     }
@@ -145,7 +147,11 @@ impl<'a> Search<'a> {
         let carrier = self.carrier.clone();
         // An allow on a path grants it as an operand only to a command that is allowed itself.
         let acts_elsewhere = suspect.kind != Kind::NativeAllow || carrier.is_some();
-        let rounds = [(&reach.direct, false, true), (&reach.indirect, false, acts_elsewhere), (&reach.certain, true, sees_disguises)];
+        let rounds = [
+            (&reach.direct, false, true),
+            (&reach.indirect, false, acts_elsewhere),
+            (&reach.certain, true, sees_disguises),
+        ];
         for (calls, is_disguised, applies) in rounds {
             if applies && evidence.shown.is_empty() {
                 let focus = Focus { calls, name: &suspect.name, is_disguised, carrier: carrier.as_deref() };
