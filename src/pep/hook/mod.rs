@@ -9,6 +9,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering};
+use std::time::Duration;
 
 use serde::Serialize;
 
@@ -33,6 +34,11 @@ const ANSWERED: u8 = 0;
 const FAILED: u8 = 1;
 /// Blocks even if standard output is damaged.
 const BLOCKED: u8 = 2;
+
+/// A pipe takes this much in one piece.
+const SHORT_ANSWER_BYTES: usize = 4096;
+/// How long the client may take to read a longer answer.
+const LONG_ANSWER_TIME: Duration = Duration::from_secs(5);
 
 /// Answers the event on standard input and ends the process. `registered` names it in case it is unreadable.
 pub fn run(table_path: &Path, registered: Option<&str>) -> ! {
@@ -91,7 +97,7 @@ fn fail(salvaged_event: Option<&str>, reason: &str) -> ! {
 /// [`fail`] for the watchdog. It may run in a signal handler, so it neither allocates nor locks.
 fn cut_short(reason: &'static str) -> ! {
     if EXIT_CODE.load(Ordering::SeqCst) == UNANSWERED {
-        let mut buffer = [0; 4096];
+        let mut buffer = [0; SHORT_ANSWER_BYTES];
         let fault = fault(None, reason);
         deliver(json_line_in(&mut buffer, &fault.answer()).unwrap_or_default(), exit_code(&fault));
         complain(&fault);
@@ -128,6 +134,10 @@ fn deliver(answer: &[u8], code: u8) {
     };
     if EXIT_CODE.compare_exchange(UNANSWERED, unfinished, Ordering::SeqCst, Ordering::SeqCst).is_err() {
         watchdog::yield_to_other_answer();
+    }
+    // A rewritten output that is cut short would give the model the original.
+    if answer.len() > SHORT_ANSWER_BYTES {
+        watchdog::postpone(LONG_ANSWER_TIME);
     }
     if watchdog::stdout().write_all(answer).is_ok() {
         EXIT_CODE.store(code, Ordering::SeqCst);

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-pub use self::system::{exit, stderr, stdin, stdout, yield_to_other_answer};
+pub use self::system::{exit, postpone, stderr, stdin, stdout, yield_to_other_answer};
 use crate::pep::DEADLINE;
 use crate::pep::fault::{CRASHED, TOO_SLOW};
 
@@ -54,8 +54,6 @@ mod system {
     const BLOCKED: [libc::c_int; 2] = [libc::SIGPIPE, libc::SIGXFSZ];
 
     pub fn arm() {
-        let time = |span: Duration| libc::timeval { tv_sec: span.as_secs() as _, tv_usec: span.subsec_micros() as _ };
-        let timer = libc::itimerval { it_value: time(DEADLINE), it_interval: time(GRACE) };
         let stack = libc::stack_t { ss_sp: (&raw mut SIGNAL_STACK).cast(), ss_flags: 0, ss_size: SIGNAL_STACK_BYTES };
         // SAFETY: the structures are valid (all zeros is an empty action or set), only the kernel uses the
         // static stack, and the handler is async-signal-safe and never returns.
@@ -73,8 +71,15 @@ mod system {
                 libc::sigaddset(&mut mask, signal);
             }
             libc::sigprocmask(libc::SIG_SETMASK, &mask, ptr::null_mut());
-            libc::setitimer(libc::ITIMER_REAL, &timer, ptr::null_mut());
         }
+        postpone(DEADLINE);
+    }
+
+    pub fn postpone(from_now: Duration) {
+        let time = |span: Duration| libc::timeval { tv_sec: span.as_secs() as _, tv_usec: span.subsec_micros() as _ };
+        let timer = libc::itimerval { it_value: time(from_now), it_interval: time(GRACE) };
+        // SAFETY: the call only reads the local structure.
+        unsafe { libc::setitimer(libc::ITIMER_REAL, &timer, ptr::null_mut()) };
     }
 
     extern "C" fn on_signal(signal: libc::c_int) {
@@ -117,16 +122,26 @@ mod system {
 mod system {
     pub use std::io::{stderr, stdin, stdout};
     use std::thread;
+    use std::time::Instant;
 
     use super::*;
+
+    static POSTPONED_TO: OnceLock<Instant> = OnceLock::new();
 
     pub fn arm() {
         for delay in [DEADLINE, DEADLINE + GRACE] {
             thread::spawn(move || {
                 thread::sleep(delay);
+                if let Some(end) = POSTPONED_TO.get() {
+                    thread::sleep(end.saturating_duration_since(Instant::now()));
+                }
                 raise(TOO_SLOW);
             });
         }
+    }
+
+    pub fn postpone(from_now: Duration) {
+        POSTPONED_TO.get_or_init(|| Instant::now() + from_now);
     }
 
     /// The other thread is writing its answer, and will end the process.
