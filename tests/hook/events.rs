@@ -95,10 +95,12 @@ fn rules_under_on_match_fields_and_calls() {
         on "PreModelSwitch" { deny "large" { field "context_tokens" regex="^[0-9]{6,}$"; }; }
         on "PostToolBatch" { deny "make" { field "tool_calls.tool_input.command" regex="^make"; }; }
         on "PostToolUse" { deny "env" { run "printenv *"; }; }
+        on "PostToolUse" { deny "pem" { field "tool_response" regex="BEGIN"; except { run "git log *"; }; }; }
         on "PreToolUse" { deny "unboxed" { field "tool_input.dangerouslyDisableSandbox" regex="true"; }; }
         "#,
     );
     let batch = |command| json!({ "tool_calls": [{}, { "tool_input": { "command": command } }] });
+    let pem = |command| json!({ "tool_input": { "command": command }, "tool_response": "BEGIN" });
     let unboxed = |off| json!({ "tool_input": { "command": "ls", "dangerouslyDisableSandbox": off } });
     for (name, fields, rule) in [
         ("UserPromptSubmit", json!({ "prompt": format!("use\n{KEY}") }), Some("keys")),
@@ -110,6 +112,8 @@ fn rules_under_on_match_fields_and_calls() {
         ("PostToolBatch", batch("cmake"), None),
         ("PostToolUse", json!({ "tool_input": { "command": "sudo printenv" } }), Some("env")),
         ("PostToolUse", json!({ "tool_input": { "command": "echo printenv" } }), None),
+        ("PostToolUse", pem("git log; cat key"), Some("pem")),
+        ("PostToolUse", pem("git log -p"), None),
         ("PreToolUse", unboxed(true), Some("unboxed")),
         ("PreToolUse", unboxed(false), None),
     ] {

@@ -89,20 +89,9 @@ impl Input {
 
     /// The call that the event is about, if it names a tool and gives its input.
     pub fn call(&self) -> Option<ToolCall> {
-        call_in(&self.fields)
+        let input = self.field("tool_input").filter(|input| input.is_object())?;
+        Some(ToolCall::new(self.tool_name().filter(|name| !name.is_empty())?, input.clone()))
     }
-
-    /// Every call that the event carries: one, a batch, or none.
-    pub fn calls(&self) -> Vec<ToolCall> {
-        let batch = self.field("tool_calls").and_then(Value::as_array).into_iter().flatten();
-        self.call().into_iter().chain(batch.filter_map(Value::as_object).filter_map(call_in)).collect()
-    }
-}
-
-fn call_in(fields: &Map<String, Value>) -> Option<ToolCall> {
-    let name = fields.get("tool_name")?.as_str().filter(|name| !name.is_empty())?;
-    let input = fields.get("tool_input").filter(|input| input.is_object())?;
-    Some(ToolCall::new(name, input.clone()))
 }
 
 fn is_name(text: &str) -> bool {

@@ -13,36 +13,15 @@ pub fn matches(table: &Table, rule: &Rule, input: &Input, place: &Place<'_>) -> 
     if any_field(rule, &rule.except, input)? {
         return Ok(Some(false));
     }
+    let call_for = |targets: &[Target]| if targets.iter().all(is_field) { None } else { input.call() };
     if rule.targets.is_empty() || any_field(rule, &rule.targets, input)? {
-        return Ok(Some(!calls_are_excepted(table, rule, input, place)?));
+        let Some(call) = call_for(&rule.except) else { return Ok(Some(true)) };
+        // The exceptions must certainly cover all that the call does, as an allow would have to.
+        let exceptions =
+            Rule { effect: Effect::Allow, targets: rule.except.clone(), except: Vec::new(), ..rule.clone() };
+        return Ok(Some(rule_matches(table, &exceptions, &call, place)? != Some(true)));
     }
-    if rule.targets.iter().all(is_field) {
-        return Ok(Some(false));
-    }
-    let mut found = Some(false);
-    for call in input.calls() {
-        match rule_matches(table, rule, &call, place)? {
-            Some(true) => return Ok(Some(true)),
-            Some(false) => {}
-            None => found = None,
-        }
-    }
-    Ok(found)
-}
-
-/// Whether the rule's exceptions certainly cover all that the event's calls do, as an allow would have to.
-fn calls_are_excepted(table: &Table, rule: &Rule, input: &Input, place: &Place<'_>) -> Result<bool, Undecidable> {
-    if rule.except.iter().all(is_field) {
-        return Ok(false);
-    }
-    let exceptions = Rule { effect: Effect::Allow, targets: rule.except.clone(), except: Vec::new(), ..rule.clone() };
-    let calls = input.calls();
-    for call in &calls {
-        if rule_matches(table, &exceptions, call, place)? != Some(true) {
-            return Ok(false);
-        }
-    }
-    Ok(!calls.is_empty())
+    call_for(&rule.targets).map_or(Ok(Some(false)), |call| rule_matches(table, rule, &call, place))
 }
 
 fn is_field(target: &Target) -> bool {
