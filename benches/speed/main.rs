@@ -5,6 +5,8 @@
 #[cfg(target_os = "linux")]
 mod analysis;
 #[cfg(target_os = "linux")]
+mod check;
+#[cfg(target_os = "linux")]
 mod harness;
 #[cfg(target_os = "linux")]
 mod hook;
@@ -15,7 +17,7 @@ mod workload;
 
 #[cfg(target_os = "linux")]
 fn main() {
-    harness::run(&[("hook", hook::run), ("serve", serve::run), ("analysis", analysis::run)]);
+    harness::run(&[("hook", hook::run), ("check", check::run), ("serve", serve::run), ("analysis", analysis::run)]);
 }
 
 #[cfg(not(target_os = "linux"))]

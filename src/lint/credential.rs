@@ -56,11 +56,13 @@ const SECRET_NAMES: &[&str] = &[
 
 /// Shorter values are flags and counts.
 const MIN_SECRET_CHARS: usize = 6;
+/// The longest value inside which further names and values are looked for.
+const MAX_NESTING_VALUE: usize = 256;
 
 /// Every credential in `text`, in order. The text may be one value, or a whole JSON or KDL file.
 pub fn find(text: &str) -> Vec<Credential> {
     let mut found = Vec::new();
-    let mut at = 0;
+    let (mut at, mut next_name) = (0, 0);
     while let Some(skipped) = text[at..].find(is_word_char) {
         let start = at + skipped;
         at = end_of(text, start, is_word_char);
@@ -69,7 +71,7 @@ pub fn find(text: &str) -> Vec<Credential> {
             .or_else(|| private_key(text, &word))
             .or_else(|| after_scheme(text, &word))
             .or_else(|| in_url(text, &word))
-            .or_else(|| assigned(text, &word));
+            .or_else(|| assigned(text, &word, &mut next_name));
         if let Some(credential) = credential {
             at = credential.range.end;
             found.push(credential);
@@ -94,6 +96,10 @@ pub fn is_stand_in(value: &str) -> bool {
 
 fn issued(text: &str, word: &Range<usize>) -> Option<Credential> {
     let &(prefix, least, kind) = ISSUED.iter().find(|(prefix, ..)| text[word.start..].starts_with(prefix))?;
+    // A token's later parts start like its first.
+    if prefix == "eyJ" && text[..word.start].ends_with('.') {
+        return None;
+    }
     let start = word.start + prefix.len();
     let end = end_of(text, start, |c| is_word_char(c) || (c == '.' && prefix == "eyJ"));
     let body = &text[start..end];
@@ -145,9 +151,10 @@ fn in_url(text: &str, word: &Range<usize>) -> Option<Credential> {
 }
 
 /// `NAME=value`, `Name: value`, `"name": "value"`, `name "value"`, `--name value` or `"--name", "value"`.
-fn assigned(text: &str, word: &Range<usize>) -> Option<Credential> {
+/// No name is looked for before `next_name`, which it moves past a long value, so that the cost stays linear.
+fn assigned(text: &str, word: &Range<usize>, next_name: &mut usize) -> Option<Credential> {
     let name = &text[word.clone()];
-    if !is_secret_name(name) {
+    if word.start < *next_name || !is_secret_name(name) {
         return None;
     }
     let after_name = &text[word.end..];
@@ -166,6 +173,9 @@ fn assigned(text: &str, word: &Range<usize>) -> Option<Credential> {
         None => end_of(text, start, is_bare_value_char),
     };
     let value = &text[start..end];
+    if value.len() > MAX_NESTING_VALUE {
+        *next_name = end;
+    }
     // With a mere space between them, a name and a value could be two words of a sentence or a list.
     let is_pair = after_name.starts_with('=')
         || (after_sign.is_some() && quoted.is_some())

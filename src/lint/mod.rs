@@ -11,7 +11,7 @@ use jiff::civil::Date;
 
 use crate::client::settings::Scope;
 use crate::policy::{Ignore, Policy};
-use crate::source::{Code, Diagnostic, Node};
+use crate::source::{Code, Diagnostic, Node, Span};
 
 pub struct Lint {
     pub code: Code,
@@ -54,6 +54,11 @@ pub fn run(subject: &Subject<'_>) -> Vec<Diagnostic> {
         findings.retain(|finding| !is_accepted(finding, &policy.ignores));
     }
     findings
+}
+
+/// The finding's own place, then its related ones.
+pub fn places(finding: &Diagnostic) -> impl Iterator<Item = &Span> {
+    std::iter::once(&finding.span).chain(finding.related.iter().map(|label| &label.span))
 }
 
 /// Whether one of `ignores` names the finding's lint and holds its place.

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::lint::credential;
-use crate::source::{Code, Diagnostic, Source, Span};
+use crate::lint::{credential, places};
+use crate::source::{Code, Diagnostic, Source};
 
 /// What a report shows in a credential's place.
 pub const MASK: &str = "[hidden]";
@@ -64,8 +64,4 @@ impl<'a> Secrets<'a> {
         }
         shown
     }
-}
-
-fn places(diagnostic: &Diagnostic) -> impl Iterator<Item = &Span> {
-    std::iter::once(&diagnostic.span).chain(diagnostic.related.iter().map(|label| &label.span))
 }

@@ -10,7 +10,7 @@ const STRONG: Style = Style::new().bold();
 const GOOD: Style = AnsiColor::Green.on_default().bold();
 
 /// "Checked 2 files: 1 error, 3 warnings.", and which commands to try next.
-pub fn summary(files: usize, findings: &[Diagnostic], offers_fix: bool) -> String {
+pub fn summary(files: usize, findings: &[Diagnostic], has_fixed: bool) -> String {
     let checked = format!("Checked {}", counted(files, "file"));
     let Some(worst) = findings.iter().rev().max_by_key(|finding| finding.severity) else {
         return format!("{checked}: {GOOD}no findings{GOOD:#}.\n");
@@ -21,8 +21,12 @@ pub fn summary(files: usize, findings: &[Diagnostic], offers_fix: bool) -> Strin
     };
     let counts: Vec<String> =
         [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(count).collect();
-    let fixable = findings.iter().filter(|finding| offers_fix && finding.fix.is_some()).count();
-    let fix = if fixable > 0 { format!("`--fix` has a repair for {fixable}. ") } else { String::new() };
+    let fixable = findings.iter().filter(|finding| finding.fix.is_some()).count();
+    let fix = match (fixable, has_fixed) {
+        (0, _) => String::new(),
+        (_, false) => format!("`--fix` has a repair for {fixable}. "),
+        (_, true) => format!("`--fix` held back {} that it could not show to be safe. ", counted(fixable, "repair")),
+    };
     format!(
         "{checked}: {STRONG}{}{STRONG:#}.\n{fix}`pepc lints {}` explains that lint.\n",
         counts.join(", "),

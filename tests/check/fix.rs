@@ -53,11 +53,30 @@ fn it_drops_a_repeated_key_only_if_nothing_is_lost() {
 }
 
 #[test]
+fn it_moves_a_lock_to_where_the_client_reads_it() {
+    let lock = r#""disableBypassPermissionsMode": "disable""#;
+    let moved = format!("{{\n  \"permissions\": {{\n    {lock},\n    \"deny\": []\n  }}\n}}");
+    assert_fixes("s.json", &format!("{{\n  {lock},\n  \"permissions\": {{\n    \"deny\": []\n  }}\n}}"), &moved);
+    assert_fixes("s.json", &format!("{{\n  \"permissions\": {{\n    \"deny\": []\n  }},\n  {lock}\n}}"), &moved);
+}
+
+#[test]
+fn it_narrows_an_allow_but_never_widens_one() {
+    let allow = |rule| serde_json::json!({"permissions": {"allow": [rule]}});
+    let widens = |old, new| pepc::lint::grants::widen(&allow(old), &allow(new), pepc::client::settings::Scope::Managed);
+    assert!(!widens("Bash(ls*)", "Bash(ls *)"));
+    assert!(widens("Bash(ls *)", "Bash(ls*)"));
+    assert!(widens("Read(/etc/x)", "Read(//etc/x)"));
+    assert!(widens("Write(./src/**)", "Edit(./src/**)"));
+}
+
+#[test]
 fn it_never_grants_more_or_adds_the_hook_lock() {
     for (path, text) in [
         ("s.json", r#"{"permissions": {"alow": ["Bash"]}}"#),
         ("s.json", r#"{"permissions": {"allow": ["Bash(git\u00a0push *)"]}}"#),
         ("s.json", r#"{"permissions": {"allow": ["Bash(git:* push)", "Bash(curl *", "bash(rm *)", "Write(./**)"]}}"#),
+        ("s.json", r#"{"allow": ["Bash"], "permissions": {"deny": []}}"#),
         ("s.json", r#"{"enableAllProjectMcpServer": true, "allowManagedHookOnly": true}"#),
         ("s.json", r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "x"}]}]}}"#),
         // The client withholds the allows for as long as no deny is valid.

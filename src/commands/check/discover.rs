@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
@@ -9,7 +10,6 @@ use walkdir::{DirEntry, WalkDir};
 use super::unit::{Kind, Unit, is_same_file};
 use crate::client::Platform;
 use crate::client::settings::{Scope, field_at};
-use crate::compile::config;
 use crate::host::repo::{self, Repo};
 use crate::host::settings::{self, CLIENT_FOLDER, is_named};
 use crate::host::{Failure, files};
@@ -90,65 +90,85 @@ fn in_folder(folder: &Path, scope: Option<Scope>) -> Vec<Found> {
 
 /// Repos, and files that the client reads by name, at any depth. At the top also any other policy or settings file.
 fn search(top: &Path, scope: Option<Scope>) -> Vec<Found> {
-    let mut found = Vec::new();
-    let mut covered: Vec<PathBuf> = Vec::new();
-    let mut is_repo = false;
+    let mut search = Search { scope, found: Vec::new(), covered: Vec::new(), top_is_repo: false };
     let mut entries = WalkDir::new(top).sort_by_file_name().into_iter();
     while let Some(entry) = entries.next() {
-        let entry = match entry {
-            Ok(entry) => entry,
-            Err(error) => {
-                found.push(Err(Failure::Usage(format!("cannot search a folder: {error}"))));
-                continue;
-            }
-        };
-        let path = entry.path().strip_prefix(".").unwrap_or(entry.path());
-        if entry.depth() > 0 && !entry.file_type().is_dir() {
-            let is_loose =
-                entry.depth() == 1 && ((repo::is_profile_name(path) && !is_repo) || looks_like_settings(path));
-            if is_loose || (entry.file_name() == Platform::SETTINGS_FILE) {
-                found.push(named(path, scope));
-            }
-        } else if is_skipped(&entry, &covered) {
-            entries.skip_current_dir();
-            continue;
-        } else if let Some(repo) = Repo::at(path).transpose() {
-            is_repo |= entry.depth() == 0;
-            covered.extend(repo.iter().flat_map(|repo| [repo.policies(), repo.out()]));
-            // A pepc.toml may be there only to set levels for settings files.
-            let has_policies = |repo: &Repo| repo.policies().exists() || !path.join(config::FILE_NAME).exists();
-            found.extend(
-                repo.map(|repo| has_policies(&repo).then_some(repo)).transpose().map(|r| r.and_then(whole_repo)),
-            );
-        }
-        // These two may be links to folders, which the walk does not enter.
-        if is_named(path, CLIENT_FOLDER) {
-            let files = ["settings.json", "settings.local.json"].map(|name| path.join(name));
-            found.extend(files.iter().filter(|file| file.exists()).map(|file| named(file, scope)));
-        } else if is_named(path, Platform::DROP_IN_FOLDER) && entry.path().is_dir() {
-            found.push(settings_at(path, scope));
-            if entry.file_type().is_dir() {
-                entries.skip_current_dir();
+        match entry {
+            Err(error) => search.found.push(Err(Failure::Usage(format!("cannot search a folder: {error}")))),
+            Ok(entry) if entry.depth() > 0 && !entry.path().is_dir() => search.file(&entry),
+            Ok(entry) => {
+                if search.folder(&entry).is_break() && entry.file_type().is_dir() {
+                    entries.skip_current_dir();
+                }
             }
         }
     }
-    found
+    search.found
 }
 
-fn is_skipped(folder: &DirEntry, covered: &[PathBuf]) -> bool {
-    let is_covered =
-        |other: &PathBuf| other.file_name() == Some(folder.file_name()) && is_same_file(other, folder.path());
-    folder.depth() > 0
-        && (SKIPPED.iter().any(|name| folder.file_name() == *name) || covered.iter().rev().any(is_covered))
+struct Search {
+    scope: Option<Scope>,
+    found: Vec<Found>,
+    /// The sources and the output of the repos found so far.
+    covered: Vec<PathBuf>,
+    top_is_repo: bool,
+}
+
+impl Search {
+    fn file(&mut self, entry: &DirEntry) {
+        let path = as_typed(entry);
+        let is_wanted = entry.file_name() == Platform::SETTINGS_FILE
+            || (entry.depth() == 1 && repo::is_profile_name(path) && !self.top_is_repo)
+            || (entry.depth() == 1 && looks_like_settings(path));
+        if is_wanted {
+            self.found.push(named(path, self.scope));
+        }
+    }
+
+    /// Breaks if there is no more to find inside it. A link to a folder is looked at, but never entered.
+    fn folder(&mut self, entry: &DirEntry) -> ControlFlow<()> {
+        let path = as_typed(entry);
+        if entry.depth() > 0 && self.is_skipped(path) {
+            return ControlFlow::Break(());
+        }
+        if is_named(path, Platform::DROP_IN_FOLDER) {
+            self.found.push(settings_at(path, self.scope));
+            return ControlFlow::Break(());
+        }
+        if is_named(path, CLIENT_FOLDER) {
+            let files = ["settings.json", "settings.local.json"].map(|name| path.join(name));
+            self.found.extend(files.iter().filter(|file| file.is_file()).map(|file| named(file, self.scope)));
+        }
+        match Repo::at(path) {
+            // A pepc.toml with no policies beside it is there to set levels for settings files.
+            Ok(Some(repo)) if repo.policies().exists() => {
+                self.top_is_repo |= entry.depth() == 0;
+                self.covered.extend([repo.policies(), repo.out()]);
+                self.found.push(whole_repo(repo));
+            }
+            Ok(_) => {}
+            Err(failure) => self.found.push(Err(failure)),
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn is_skipped(&self, folder: &Path) -> bool {
+        let is_it = |other: &PathBuf| other.file_name() == folder.file_name() && is_same_file(other, folder);
+        SKIPPED.iter().any(|name| folder.ends_with(name)) || self.covered.iter().rev().any(is_it)
+    }
+}
+
+/// Without a leading `./`, which code scanning and annotations would not match with the checkout's files.
+fn as_typed(entry: &DirEntry) -> &Path {
+    entry.path().strip_prefix(".").unwrap_or(entry.path())
 }
 
 /// Tells settings under any name from the `package.json` beside them.
 fn looks_like_settings(path: &Path) -> bool {
-    let Some(Ok(source)) =
-        settings::is_drop_in(path).then(|| path.is_file()).filter(|is| *is).map(|_| files::read_source(path))
-    else {
+    if !settings::is_drop_in(path) || !path.is_file() {
         return false;
-    };
+    }
+    let Ok(source) = files::read_source(path) else { return false };
     let Some(document) = json::parse(&source).0 else { return source.text.contains("\"permissions\"") };
     let keys = || document.members().iter().map(|member| member.key.as_str()).filter(|key| *key != "$schema");
     let has_rules = ["allow", "ask", "deny"].iter().any(|list| document.at(&["permissions", list]).is_some());

@@ -50,7 +50,7 @@ pub struct Args {
 enum Format {
     /// With source lines and advice
     Human,
-    /// One object; see `pepc schema`
+    /// One object, for scripts
     Json,
     /// SARIF 2.1.0, for code scanning
     Sarif,
@@ -104,7 +104,7 @@ impl Outcome {
 fn print(args: &Args, files: usize, findings: &[Diagnostic], repaired: &[Diagnostic]) -> Result<(), Failure> {
     let repairs = report::repairs(repaired);
     if args.format == Format::Human {
-        let summary = report::summary(files, findings, !args.fix);
+        let summary = report::summary(files, findings, args.fix);
         return terminal::print(&[report::human(findings), repairs, summary].concat());
     }
     terminal::warn(&repairs);

@@ -44,19 +44,7 @@ impl Unit {
         };
         review.findings = compile::distinct(review.findings);
         if let Some(focus) = &self.focus {
-            let spans = |finding: &Diagnostic| {
-                finding
-                    .related
-                    .iter()
-                    .map(|label| &label.span)
-                    .chain([&finding.span])
-                    .map(|span| span.source.name.clone())
-                    .collect::<Vec<_>>()
-            };
-            let mut names: BTreeSet<String> = review.findings.iter().flat_map(spans).collect();
-            names.retain(|name| is_same_file(Path::new(name), focus));
-            // A file with no meaning keeps the lints from running, which must not look like a pass.
-            review.findings.retain(|f| !f.code.is_ignorable() || spans(f).iter().any(|name| names.contains(name)));
+            keep_those_about(focus, &mut review.findings);
             review.files = 1;
         }
         Ok(review)
@@ -106,6 +94,16 @@ impl Unit {
         let results = builds.into_iter().map(|build| build.settings).collect();
         Ok((Review { files: 1, findings, results }, files.into_inner()))
     }
+}
+
+fn keep_those_about(file: &Path, findings: &mut Vec<Diagnostic>) {
+    let mut names: BTreeSet<String> =
+        findings.iter().flat_map(lint::places).map(|span| span.source.name.clone()).collect();
+    names.retain(|name| is_same_file(Path::new(name), file));
+    // Another file that has no meaning keeps lints from running, which must not look like a pass.
+    findings.retain(|finding| {
+        !finding.code.is_ignorable() || lint::places(finding).any(|span| names.contains(&span.source.name))
+    });
 }
 
 /// Whether the finding is about something missing, which a file that is not in view may well supply.

@@ -1,8 +1,8 @@
 use rustc_hash::FxHashMap;
 
-use super::is_comment;
+use super::{is_comment, repairs};
 use crate::lint::{Example, Lint, Subject};
-use crate::source::{Code, Diagnostic, Edit, Member, Node};
+use crate::source::{Code, Diagnostic, Member, Node};
 
 pub const LINT: Lint = Lint {
     code: Code::DuplicateKey,
@@ -26,25 +26,23 @@ fn search(node: &Node, findings: &mut Vec<Diagnostic>) {
     let mut latest: FxHashMap<&str, usize> = FxHashMap::default();
     for (index, member) in members.iter().enumerate().filter(|(_, member)| !is_comment(member)) {
         if let Some(earlier) = latest.insert(&member.key, index) {
-            findings.push(report(&members[earlier], &members[earlier + 1], member));
+            findings.push(report(members, earlier, member));
         }
         search(&member.node, findings);
     }
     node.items().iter().for_each(|item| search(item, findings));
 }
 
-fn report(earlier: &Member, after_earlier: &Member, later: &Member) -> Diagnostic {
+fn report(members: &[Member], earlier: usize, later: &Member) -> Diagnostic {
     let message =
         format!("`{}` is set twice: the client keeps this value and silently discards the other", later.key.value);
     let finding = Diagnostic::new(LINT.code, later.key.span.clone(), message)
         .label("kept")
-        .related(earlier.key.span.clone(), "discarded")
+        .related(members[earlier].key.span.clone(), "discarded")
         .help("join the two into one");
-    let (source, next) = (&earlier.key.span.source, after_earlier.key.span.start);
-    let only_a_comma_follows = source.text.get(earlier.node.span.end..next).is_some_and(|gap| gap.trim() == ",");
-    if only_a_comma_follows && earlier.node.span.text() == later.node.span.text() {
-        let removal = Edit { span: source.span(earlier.key.span.start..next), replacement: String::new() };
-        return finding.fix(vec![removal], false);
+    let is_repeat = members[earlier].node.span.text() == later.node.span.text();
+    match repairs::removal(members, earlier).filter(|_| is_repeat) {
+        Some(removal) => finding.fix(vec![removal], false),
+        None => finding,
     }
-    finding
 }

@@ -33,7 +33,7 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
         }
         findings.extend(found.into_iter().map(|credential| {
             let message = format!("this is {}, which {readers} can read", credential.kind);
-            let place = text.place_of(&text.value[credential.range]);
+            let place = text.place_of(credential.range);
             Diagnostic::new(LINT.code, place, message).help(format!("revoke it, and {}", alternative(&text)))
         }));
     }

@@ -1,9 +1,9 @@
 use super::wording::{any_of, dotted};
-use super::{faults, tier};
+use super::{faults, repairs, tier};
 use crate::client::events;
 use crate::client::settings::{FaultKind, ITEM, Tier, field_at, paths_of};
 use crate::lint::{Example, Lint, Subject};
-use crate::source::{Code, Diagnostic, Member, Node};
+use crate::source::{Code, Diagnostic, Edit, Member, Node};
 
 pub const LINT: Lint = Lint {
     code: Code::MisplacedSetting,
@@ -20,7 +20,13 @@ The scope of a JSON file comes from its path, or from `--scope`.",
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let in_objects = faults(subject).filter_map(|(document, fault)| match fault.kind {
-        FaultKind::Unknown { member, .. } => wrong_level(&fault.path, member),
+        FaultKind::Unknown { member, .. } => {
+            let finding = wrong_level(&fault.path, member)?;
+            Some(match relocation(document, &fault.path, member).filter(|_| subject.policy.is_none()) {
+                Some(edits) => finding.fix(edits, true),
+                None => finding,
+            })
+        }
         FaultKind::OutOfScope { member, read_from } => {
             Some(wrong_file(&fault.path, member, tier(subject.scope, document), read_from))
         }
@@ -72,10 +78,19 @@ fn wrong_level(path: &[&str], member: &Member) -> Option<Diagnostic> {
     let (key, parent) = home.split_last()?;
     let place = if parent.is_empty() { "at the top level".into() } else { format!("inside `{}`", dotted(parent)) };
     let message = format!("the client ignores `{}` here: it reads `{key}` only {place}", member.key.value);
-    Some(
-        Diagnostic::new(LINT.code, member.key.span.clone(), message)
-            .help(format!("move it, to be `{}`", dotted(&home))),
-    )
+    Some(Diagnostic::new(LINT.code, member.key.span.clone(), message).help(format!("move it to `{}`", dotted(&home))))
+}
+
+/// Moves a member of a JSON file to its home, if that only forbids more and the object there has room for it.
+fn relocation(document: &Node, path: &[&str], member: &Member) -> Option<Vec<Edit>> {
+    let home = home(path, member)?;
+    let (key, parent) = home.split_last()?;
+    let (from, to) = (document.at(&path[..path.len() - 1])?.members(), document.at(parent)?);
+    if *key != member.key.value || to.get(key).is_some() || !repairs::tightens(key, field_at(&home)?, &member.node) {
+        return None;
+    }
+    let index = from.iter().position(|other| std::ptr::eq(other, member))?;
+    Some(vec![repairs::insertion(to, member)?, repairs::removal(from, index)?])
 }
 
 fn wrong_file(path: &[&str], member: &Member, tier: Tier, read_from: &[Tier]) -> Diagnostic {

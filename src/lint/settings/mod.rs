@@ -10,6 +10,7 @@ mod inline_secret;
 mod misplaced_setting;
 mod missing_managed_hooks_only;
 mod placeholder;
+mod repairs;
 mod sandbox_fails_open;
 mod syntax;
 mod texts;

@@ -36,8 +36,10 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let stand_ins =
         texts.iter().filter(|text| text.role != Role::Comment).filter_map(|text| Some((text, stand_in(text)?)));
     let report = |(text, stand_in): (&Text<'_>, &str)| {
+        let start = text.value.find(stand_in).unwrap_or(0);
         let message = format!("`{stand_in}` is a stand-in, which the client takes literally");
-        Diagnostic::new(LINT.code, text.place_of(stand_in), message).help("write the real value, or remove the setting")
+        Diagnostic::new(LINT.code, text.place_of(start..start + stand_in.len()), message)
+            .help("write the real value, or remove the setting")
     };
     stand_ins.map(report).collect()
 }

@@ -1,5 +1,7 @@
 //! Every string of a subject, for the lints that read text wherever it stands.
 
+use std::ops::Range;
+
 use crate::client::Effect;
 use crate::lint::Subject;
 use crate::policy::{Policy, Rule};
@@ -43,8 +45,10 @@ pub fn texts<'a>(subject: &Subject<'a>) -> Vec<Text<'a>> {
 
 impl Text<'_> {
     /// Where `part` of the value is written, or the whole text if it is written with escapes.
-    pub fn place_of(&self, part: &str) -> Span {
-        let start = self.span.text().find(part).map(|at| self.span.start + at);
+    pub fn place_of(&self, part: Range<usize>) -> Span {
+        // Quotes and escapes only ever move it to the right.
+        let from = self.span.text().ceil_char_boundary(part.start);
+        let start = self.span.text()[from..].find(&self.value[part.clone()]).map(|at| self.span.start + from + at);
         start.map_or_else(|| self.span.clone(), |start| self.span.source.span(start..start + part.len()))
     }
 }

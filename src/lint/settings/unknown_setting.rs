@@ -1,9 +1,9 @@
 use super::wording::dotted;
-use super::{error_in_policy, faults, is_comment, misplaced_setting};
+use super::{error_in_policy, faults, is_comment, misplaced_setting, repairs};
 use crate::client::Version;
-use crate::client::settings::{FaultKind, Field, Fields};
+use crate::client::settings::{FaultKind, Fields};
 use crate::lint::{Example, Lint, Subject};
-use crate::source::{Code, Diagnostic, Edit, Member, Node, nearest};
+use crate::source::{Code, Diagnostic, Member, Node, nearest};
 
 pub const LINT: Lint = Lint {
     code: Code::UnknownSetting,
@@ -51,20 +51,9 @@ fn report(document: &Node, path: &[&str], member: &Member, known: &Fields) -> Di
     let finding = finding.help(format!("did you mean `{meant}`?"));
     let is_free = document.at(&path[..path.len() - 1]).is_some_and(|parent| parent.get(meant).is_none());
     let is_certain = strsim::osa_distance(&key.to_lowercase(), &meant.to_lowercase()) <= 1;
-    if is_free
-        && is_certain
-        && key.span.text().trim_matches('"') == key.value
-        && tightens(meant, &known[meant], &member.node)
-    {
-        let renaming = Edit { span: key.span.clone(), replacement: key.span.text().replace(key.as_str(), meant) };
-        return finding.fix(vec![renaming], true);
+    let is_safe = is_free && is_certain && repairs::tightens(meant, &known[meant], &member.node);
+    match repairs::renaming(member, meant).filter(|_| is_safe) {
+        Some(renaming) => finding.fix(vec![renaming], true),
+        None => finding,
     }
-    finding
-}
-
-/// Whether making this setting work can only forbid more.
-fn tightens(key: &str, field: &Field, value: &Node) -> bool {
-    let is_list_of_refusals = matches!(key, "deny" | "ask") || key.starts_with("denied");
-    let is_lock = key.starts_with("disable") && field.fallback == Some(value.to_json());
-    field.shape.admits(value) && (is_list_of_refusals || is_lock)
 }
