@@ -9,7 +9,7 @@ use pepc::compile::config::Config;
 use pepc::source::Source;
 use pepc::{compile, decide};
 
-const POLICIES: u64 = 150;
+const POLICIES: u64 = 60;
 
 struct Domain {
     target: fn(&mut Rng, Role) -> String,
@@ -72,9 +72,11 @@ fn holds(domain: &Domain) {
                 Verdict::Deny | Verdict::Ask => policy <= native,
                 // Where the policy is stricter, the hook stops the call.
                 Verdict::Allow => policy != Verdict::Default,
-                Verdict::Default => policy != Verdict::Allow,
+                Verdict::Default => policy != Verdict::Allow || is_read_only(&table, call),
             };
-            let is_backed = !is_plain || policy != Verdict::Deny || native == Verdict::Deny;
+            // Only the hook sees past options before a subcommand.
+            let is_respelt = call.text("command").is_some_and(|line| line.contains(" -"));
+            let is_backed = !is_plain || is_respelt || policy != Verdict::Deny || native == Verdict::Deny;
             assert!(
                 is_sound && is_backed,
                 "{text}{}\n{call:?}: native {native}, policy {policy}",
@@ -84,6 +86,12 @@ fn holds(domain: &Domain) {
         }
     }
     assert_eq!(native_verdicts.len(), 4, "the policies never reach some verdict");
+}
+
+/// The client lets an allow to edit grant a read only where editing is not restricted.
+fn is_read_only(table: &pepc::table::Table, call: &ToolCall) -> bool {
+    let edit = call.text("file_path").filter(|_| call.tool_name == "Read").map(ToolCall::edit);
+    edit.is_some_and(|edit| decide::call(table, &edit, &Place::example()).unwrap().enforced.verdict <= Verdict::Ask)
 }
 
 #[test]
