@@ -1,11 +1,54 @@
 //! `pepc install`.
 
+use std::path::PathBuf;
+
 use super::Status;
+use crate::fleet::{Root, install};
 use crate::host::Failure;
+use crate::host::terminal::{self, GOOD};
+use crate::source::printable;
 
+/// Put one built folder in force on this machine.
+///
+/// Installs this binary, then the table, then the settings, each readable by all. If a step cannot be
+/// done, nothing changes. Settings that pepc did not write are kept as managed-settings.json.before-pepc.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// One profile's folder for one platform, such as out/default/linux
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Lay the files out under this folder, for an image or a package of any platform
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+}
 
-pub fn run(_args: Args) -> Result<Status, Failure> {
-    todo!()
+const EXAMPLES: &str = "\
+Examples:
+  sudo pepc install out/default/linux             Put the default profile in force here
+  pepc install out/sre/macos --root pkg-root      Lay out the payload of a macOS package";
+
+pub fn run(args: Args) -> Result<Status, Failure> {
+    let root = Root::new(args.root.as_deref())?;
+    let installed = install::run(&args.folder, &root).map_err(|failure| match failure {
+        Failure::Usage(message) if message.contains('\n') => Failure::Usage(message),
+        Failure::Usage(message) => Failure::Usage(format!(
+            "{message}\nNothing was changed.{}",
+            if root.is_host() { " Installing needs root or an administrator." } else { "" }
+        )),
+        findings @ Failure::Findings(_) => findings,
+    })?;
+
+    let mut text = String::new();
+    for (change, path) in &installed.changes {
+        text += &format!("{:>9}  {}\n", change.to_string(), printable(&path.to_string_lossy()));
+    }
+    let what = installed.profile.map_or("the settings".into(), |profile| format!("`{}`", printable(&profile)));
+    let option = args.root.map(|root| format!(" --root {}", printable(&root.to_string_lossy()))).unwrap_or_default();
+    text += &format!(
+        "{GOOD}Installed{GOOD:#} {what} for {}. Confirm that it is in force with `pepc doctor{option}`.\n",
+        installed.platform
+    );
+    terminal::print(&text)?;
+    Ok(Status::Success)
 }

@@ -1,14 +1,22 @@
-//! One profile's files for one platform, as bytes.
+//! One profile's files for one platform.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
 use walkdir::WalkDir;
 
+use super::root;
 use crate::client::Platform;
 use crate::compile::Build;
+use crate::host::settings::Settings;
 use crate::host::{Failure, files};
-use crate::table;
+use crate::lower::{
+    self,
+    mdm::{self, LocalHook},
+};
+use crate::pep::TableError;
+use crate::table::{self, Table};
 
 /// A repo holds its builds at `out/<profile>/<platform>/`.
 const SEARCH_DEPTH: usize = 4;
@@ -22,8 +30,8 @@ pub struct Built {
 
 impl Built {
     pub fn of(build: &Build) -> Self {
-        let table = build.table.as_ref().and_then(|table| serde_json::to_vec(table).ok());
-        Self { settings: build.settings.to_string().into_bytes(), table }
+        let table = build.table.as_ref().map(|table| lower::table_text(table).into_bytes());
+        Self { settings: lower::settings_text(&build.settings).into_bytes(), table }
     }
 
     /// Reads `out/<profile>/<platform>/`. For a folder above that, the error lists those to pick from.
@@ -38,6 +46,56 @@ impl Built {
         let settings = read(Platform::SETTINGS_FILE)?.ok_or_else(|| not_built(folder))?;
         Ok(Self { settings, table: read(table::FILE_NAME)? })
     }
+}
+
+/// A built folder whose files parse and belong together.
+pub struct Checked {
+    pub bytes: Built,
+    pub platform: Platform,
+    pub settings: Value,
+    pub table: Option<Table>,
+}
+
+impl Checked {
+    pub fn read(folder: &Path) -> Result<Self, Failure> {
+        let bytes = Built::read(folder)?;
+        let (settings_path, table_path) = (folder.join(Platform::SETTINGS_FILE), folder.join(table::FILE_NAME));
+        let settings = Settings::read(&[settings_path], &|_| Ok(bytes.settings.clone()))?.merged()?.to_json();
+        let table = bytes.table.as_deref().map(Table::from_json).transpose();
+        let table = table.map_err(|cause| TableError::Invalid { path: table_path.clone(), cause })?;
+        let fault = match &table {
+            Some(table) if !in_step(&settings, table) => "was not built with the settings beside it, or one was edited",
+            None if LocalHook::find(&settings).is_some() => "is missing, and the settings' hook needs it",
+            _ => {
+                let platform = table.as_ref().map_or_else(|| platform_of(folder), |table| table.platform);
+                return Ok(Self { bytes, platform, settings, table });
+            }
+        };
+        Err(Failure::Usage(format!("{} {fault}\nRun `pepc build`, and ship the whole folder.", table_path.display())))
+    }
+}
+
+/// Whether the two came from one build, and neither was edited since.
+pub fn in_step(settings: &Value, table: &Table) -> bool {
+    lower::digest(settings, table) == table.digest
+}
+
+/// Where the table goes: to the hook's `--table`, or with no local hook, beside the settings.
+pub fn table_place(platform: Platform, settings: &Value) -> String {
+    LocalHook::find(settings).map_or_else(|| root::in_settings_folder(platform, table::FILE_NAME), |hook| hook.table)
+}
+
+/// With no table to say so, the folder's other files do, or else its name.
+fn platform_of(folder: &Path) -> Platform {
+    let holds = |names: [&str; 2]| names.iter().any(|name| folder.join(name).exists());
+    if holds([mdm::MOBILECONFIG, mdm::PLIST]) {
+        return Platform::Macos;
+    }
+    if holds([mdm::REG, mdm::INSTALL_SCRIPT]) {
+        return Platform::Windows;
+    }
+    let named = folder.canonicalize().ok().and_then(|real| real.file_name()?.to_str()?.parse().ok());
+    named.unwrap_or(Platform::Linux)
 }
 
 fn not_built(folder: &Path) -> Failure {

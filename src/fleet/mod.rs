@@ -1,7 +1,12 @@
 //! A build on a real machine: installing it, examining it, and trying it on a real client.
 
+mod access;
 mod built;
+pub mod doctor;
+pub mod install;
 mod programs;
+mod root;
 pub mod trial;
 
 pub use built::Built;
+pub use root::Root;

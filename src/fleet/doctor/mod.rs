@@ -1,0 +1,124 @@
+//! Finds out whether a policy is in force on a machine. It changes nothing.
+
+mod canary;
+mod client;
+mod differences;
+mod files;
+mod hook;
+mod report;
+mod sources;
+
+use std::path::Path;
+
+pub use report::{Fault, FaultCode, Report, Standing};
+
+use self::report::SourceKind;
+use self::sources::{Document, merged};
+use super::built::Checked;
+use super::root::{self, Root};
+use crate::client::Platform;
+use crate::host::Failure;
+use crate::lower::mdm::LocalHook;
+
+const REINSTALL: &str = "Run `pepc install` on the built folder again.";
+
+/// `against` is the built folder that should be in force, and `client` the client to judge.
+pub fn run(root: &Root, against: Option<&Path>, client: Option<&Path>) -> Result<Report, Failure> {
+    std::fs::read_dir(root.folder()).map_err(Failure::io("read", root.folder()))?;
+    let expected = against.map(Checked::read).transpose()?;
+    let platform = platform_of(root, expected.as_ref().map(|build| build.platform))?;
+    let mut exam = Exam { root, report: Report::new(platform) };
+
+    let sources = exam.sources_in_force();
+    let documents: Vec<&Document> = sources.iter().flat_map(|source| &source.documents).collect();
+    let settings = merged(documents.iter().copied());
+    let mut installed = None;
+    if let Some(winner) = sources.last() {
+        // pepc's document is the strongest source's that has its hook, or else the winner's first.
+        let mut candidates = sources.iter().rev().flat_map(|source| &source.documents);
+        let with_hook = candidates.find(|document| LocalHook::find(&document.tree.to_json()).is_some());
+        let own = with_hook.unwrap_or(&winner.documents[0]);
+        exam.judge_winner(winner, &settings);
+        exam.judge_additions(own, &documents);
+        installed = Some((own, exam.examine_hook(&own.tree.to_json())));
+    } else {
+        exam.report.fault(
+            FaultCode::NoPolicy,
+            &root::in_settings_folder(platform, Platform::SETTINGS_FILE),
+            "no source on this machine holds a policy",
+            "Unless the admin console supplies one, the client runs unmanaged.",
+            &format!("Run `pepc install out/<profile>/{platform}`."),
+        );
+    }
+    if let Some((expected, (own, table))) = expected.zip(installed) {
+        exam.judge_drift(&expected, own, table.as_ref());
+    }
+    exam.examine_client(client, &settings)?;
+    exam.list_blind_spots(&settings);
+    Ok(Report { healthy: exam.report.faults.is_empty(), ..exam.report })
+}
+
+/// A root may hold any platform's layout.
+fn platform_of(root: &Root, expected: Option<Platform>) -> Result<Platform, Failure> {
+    let mut candidates = expected.into_iter().chain([Platform::HOST]).chain(Platform::SYSTEMS);
+    let laid_out = candidates.find(|&platform| sources::has_layout(root, platform));
+    let platform = match laid_out.or(expected) {
+        Some(platform) if !root.is_host() && platform != Platform::Console => platform,
+        _ => Platform::HOST,
+    };
+    match expected {
+        Some(other) if other != platform => Err(Failure::Usage(format!(
+            "`--against` names a build for {other}, and this machine is laid out for {platform}\n\
+             Name the profile's `{platform}` folder."
+        ))),
+        _ => Ok(platform),
+    }
+}
+
+/// An examination under way. Each file of this module adds its checks.
+struct Exam<'a> {
+    root: &'a Root,
+    report: Report,
+}
+
+impl Exam<'_> {
+    fn judge_winner(&mut self, winner: &sources::Source, settings: &serde_json::Value) {
+        if winner.kind == SourceKind::UserRegistry {
+            let consequence = "The user can rewrite or remove the only policy on this machine.";
+            let next = "Import managed-settings.reg, or run install.ps1.";
+            self.report.fault(FaultCode::UserWritable, &winner.location, "it is the user's own key", consequence, next);
+        }
+        if settings["disableAllHooks"] == true && LocalHook::tool_gates(settings).next().is_some() {
+            let setter = winner.documents.iter().rfind(|document| document.tree.get("disableAllHooks").is_some());
+            self.report.fault(
+                FaultCode::HooksDisabled,
+                setter.map_or(&winner.location, |document| &document.location),
+                "`disableAllHooks` is true",
+                "The client never runs the hook, so only its own rules are enforced.",
+                "Remove that setting.",
+            );
+        }
+    }
+
+    fn list_blind_spots(&mut self, settings: &serde_json::Value) {
+        if settings.get("policyHelper").is_some() {
+            self.unseen("What `policyHelper` prints: it replaces these settings, and it was not run.");
+        }
+        if self.report.platform == Platform::Windows && !self.root.is_host() {
+            self.unseen("The registry, which outranks the file: a root folder has none.");
+        }
+        if cfg!(windows) {
+            self.unseen("Who can read and change the files: access lists are not examined.");
+        }
+        if self.root.is_host() && std::env::var_os("WSL_DISTRO_NAME").is_some() {
+            self.unseen("The Windows side, whose policy wins here if it sets `wslInheritsWindowsSettings`.");
+        }
+        self.unseen(
+            "The admin console: any setting there replaces this machine's policy. `/status` in the client shows it.",
+        );
+    }
+
+    fn unseen(&mut self, what: &str) {
+        self.report.unseen.push(what.into());
+    }
+}
