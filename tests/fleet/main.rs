@@ -1,0 +1,65 @@
+//! Taking a build to machines: device-management files, `install`, `doctor` and trials on a real client.
+#![cfg(unix)]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod doctor;
+mod install;
+mod mdm;
+mod trial;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+
+use support::Scratch;
+
+const POLICY: &str = r#"
+allow { run "git *"; read "./**" }
+deny "force-push" reason="Open a pull request." { run "git push *" { with "--force" } }
+deny "curl" { run "curl *" }
+"#;
+
+const BUILT: &str = "out/default/linux";
+const SETTINGS: &str = "root/etc/claude-code/managed-settings.json";
+const TABLE: &str = "root/etc/claude-code/pep-table.json";
+const BINARY: &str = "root/opt/pepc/bin/pepc";
+
+/// A repo built from `policy`, with its Linux build installed under `root/`.
+fn installed(policy: &str) -> Scratch {
+    let scratch = Scratch::built(policy);
+    scratch.pepc(&["install", BUILT, "--root", "root"]).exits(0);
+    scratch
+}
+
+fn rebuild(scratch: &Scratch, policy: &str) {
+    scratch.write("policies/default.kdl", format!("{policy}\n{}", support::LOCKS));
+    scratch.pepc(&["build"]).exits(0);
+}
+
+fn chmod(scratch: &Scratch, path: &str, mode: u32) {
+    fs::set_permissions(scratch.path(path), fs::Permissions::from_mode(mode)).unwrap();
+}
+
+/// Writes a file that only its owner can change, in folders of the same kind, whatever the umask.
+fn put(scratch: &Scratch, path: &str, contents: impl AsRef<[u8]>) {
+    scratch.write(path, contents);
+    chmod(scratch, path, 0o644);
+    for (end, _) in path.match_indices('/') {
+        chmod(scratch, &path[..end], 0o755);
+    }
+}
+
+/// The mode and, for a file, the inode and size of everything under `folder`.
+fn listing(scratch: &Scratch, folder: &str) -> BTreeMap<String, (u32, Option<(u64, u64)>)> {
+    let entries = walkdir::WalkDir::new(scratch.path(folder)).min_depth(1).into_iter().map(Result::unwrap);
+    entries
+        .map(|entry| {
+            let (name, metadata) =
+                (entry.path().strip_prefix(scratch.path(folder)).unwrap(), entry.path().symlink_metadata().unwrap());
+            let identity = metadata.is_file().then(|| (metadata.ino(), metadata.len()));
+            (name.to_str().unwrap().to_owned(), (metadata.mode() & 0o777, identity))
+        })
+        .collect()
+}
