@@ -45,9 +45,10 @@ pub struct Explanation {
     /// What would happen with nothing in monitor mode, where that is stricter.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub monitored: Option<Ruling>,
-    /// Each command of a shell line, judged alone. With `--events`, only under `--verbose`.
+    /// Each command that a shell line runs, and each path in it that a rule governs. With `--events`, only
+    /// under `--verbose`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub commands: Vec<Part>,
+    pub found: Vec<Part>,
     /// Rules that match too and do not decide. With `--events`, only under `--verbose`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub other_rules: Vec<OtherRule>,
@@ -85,9 +86,12 @@ pub struct Ruling {
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Part {
-    pub command: String,
+    /// `run`, `read`, `edit`, or `unknown` for code that cannot be seen.
+    pub kind: String,
+    pub text: String,
+    /// The verdict on this part alone. Absent where it needs no rule and matches none.
     #[serde(flatten)]
-    pub ruling: Ruling,
+    pub ruling: Option<Ruling>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -130,7 +134,7 @@ impl Explanation {
         section("enforced by", plain(&self.enforced_by));
         section("native rule", plain(&self.native_rule));
         section("monitored", self.monitored.iter().map(Ruling::hypothetical).collect());
-        section("commands", self.commands.iter().map(Part::line).collect());
+        section("found", self.found.iter().map(Part::line).collect());
         section("also matched", self.other_rules.iter().map(OtherRule::line).collect());
         section("next", self.next.iter().map(|step| printable(step).into_owned()).collect());
         text
@@ -155,13 +159,11 @@ impl Ruling {
 
 impl Part {
     fn line(&self) -> String {
-        let rule = self.ruling.rule.as_deref().map(|rule| format!("  {FAINT}({}){FAINT:#}", printable(rule)));
-        format!(
-            "{} {}{}",
-            badge(self.ruling.verdict, VERDICT_WIDTH),
-            shortened(&self.command),
-            rule.unwrap_or_default()
-        )
+        let verdict = self.ruling.as_ref().map_or(" ".repeat(VERDICT_WIDTH), |it| badge(it.verdict, VERDICT_WIDTH));
+        let unruled = |ruling: &Ruling| (ruling.verdict < Verdict::Default).then_some("no rule allows it");
+        let rule = self.ruling.as_ref().and_then(|ruling| ruling.rule.as_deref().or(unruled(ruling)));
+        let rule = rule.map(|rule| format!("  {FAINT}({}){FAINT:#}", printable(rule)));
+        format!("{verdict} {} {}{}", self.kind, shortened(&self.text), rule.unwrap_or_default())
     }
 }
 

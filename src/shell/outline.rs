@@ -64,11 +64,6 @@ impl<'a> Outline<'a> {
         outline
     }
 
-    /// Whether the line is one command and nothing more.
-    pub fn is_bare_command(&self) -> bool {
-        matches!(self.commands.as_slice(), [only] if only.text == self.text.trim_start())
-    }
-
     /// The whole line, with one space on each side of `&&`, `||` and `|`.
     pub fn whole(&self) -> String {
         self.respaced(self.text.len())
@@ -287,7 +282,9 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn word(&mut self, word: &ast::Word) {
-        self.outline.has_unknowns |= word.has_active_brace_expansion();
+        let text = self.line.get(range(word.span)).unwrap_or_default();
+        let escapes_space = text.contains("\\ ") && !text.contains(['"', '\'']);
+        self.outline.has_unknowns |= escapes_space || word.has_active_brace_expansion();
         self.parts(&word.parts);
     }
 

@@ -17,7 +17,7 @@ impl DomainPattern {
         if host == "*" {
             return Ok(Self { subdomains: true, labels: Vec::new() });
         }
-        let host = host.strip_suffix('.').unwrap_or(host);
+        let host = host.trim_end_matches('.');
         let below = host.strip_prefix("*.").or_else(|| host.strip_prefix('.'));
         let name = below.unwrap_or(host);
         let is_ipv6 = name.starts_with('[') && name.ends_with(']');

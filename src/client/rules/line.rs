@@ -20,6 +20,7 @@ pub(super) fn decide<'r>(rules: &'r RuleSet, shell: &str, line: &str, place: &Pl
     Line {
         rules,
         shell,
+        text: line,
         outline: &outline,
         views: outline.commands.iter().filter(|_| restricts).flat_map(views::for_deny).collect(),
         files: files(&outline, &invocations, place, rules),
@@ -31,6 +32,7 @@ pub(super) fn decide<'r>(rules: &'r RuleSet, shell: &str, line: &str, place: &Pl
 struct Line<'r, 'a> {
     rules: &'r RuleSet,
     shell: &'a str,
+    text: &'a str,
     outline: &'a Outline<'a>,
     invocations: &'a [Invocation<'a>],
     /// Of every command, as deny and ask see them.
@@ -52,17 +54,20 @@ impl<'r> Line<'r, '_> {
         if let Some(denied) = in_a_command(deny).or_else(by_path) {
             return Some(denied);
         }
-        if self.outline.is_bare_command() && !self.outline.has_unknowns {
+        if matches!(&self.outline.commands[..], [only] if only.text == self.text.trim()) && !self.outline.has_unknowns {
             return in_a_command(ask).or_else(|| self.every_command_allowed());
         }
 
         let (whole, trimmed) = (self.outline.whole(), self.outline.whole_without_redirections());
         let (whole, trimmed) = (Command::split(&whole), Command::split(&trimmed));
         let (whole_views, trimmed_views) = (views::as_written(&whole), views::as_written(&trimmed));
+        let verbatim = [View::of(self.text.trim())];
         let is_exact = |pattern: &CommandPattern| matches!(pattern, CommandPattern::Exact(_));
         let exactly = |list: &'r List, views: &[View<'_>]| list.command(self.shell, views, is_exact);
         let across = |list: &'r List| list.command(self.shell, &trimmed_views, |_| true);
-        if let Some(denied) = exactly(deny, &whole_views).or_else(|| exactly(deny, &trimmed_views)) {
+        if let Some(denied) =
+            [&verbatim[..], &whole_views, &trimmed_views].into_iter().find_map(|views| exactly(deny, views))
+        {
             return Some(denied);
         }
         let exact_allow = exactly(allow, whole_views.get(..1)?).filter(|_| exactly(ask, &whole_views).is_none());
@@ -73,7 +78,12 @@ impl<'r> Line<'r, '_> {
         } else if has_groups {
             in_a_command(ask)
         } else if has_pipe {
-            let spanning = || across(deny).or_else(|| across(ask)).filter(|_| !has_list);
+            // The client cuts at each `|` first, so a stage can be a list, which a wildcard then spans too.
+            let in_a_stage = |list: &'r List| {
+                let mut stages = trimmed.text.split(" | ").filter(|_| has_list).map(Command::split);
+                stages.find_map(|stage| list.command(self.shell, &views::as_written(&stage), |_| true))
+            };
+            let spanning = || [deny, ask].into_iter().find_map(|list| across(list).or_else(|| in_a_stage(list)));
             in_a_command(ask).or_else(|| self.every_command_allowed()).or_else(spanning)
         } else if has_list {
             exact_allow.or_else(|| in_a_command(ask)).or_else(|| self.every_command_allowed())
@@ -91,6 +101,7 @@ impl<'r> Line<'r, '_> {
             let fits = |pattern: &CommandPattern| !needs_exact_rule || matches!(pattern, CommandPattern::Exact(_));
             match self.rules.allow.command(self.shell, &views::for_allow(command), fits) {
                 Some(entry) => _ = first.get_or_insert(entry),
+                None if invocation.program().is_empty() && !command.text.is_empty() => {}
                 None if invocation.is_harmless() && command.text.starts_with(invocation.program()) => {}
                 None => return None,
             }

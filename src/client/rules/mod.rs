@@ -21,10 +21,10 @@ pub use command::{CommandPattern, Operator};
 pub use domain::DomainPattern;
 pub use files::{PROTECTED_FILES, PROTECTED_FOLDERS};
 pub use list::Entry;
-pub use programs::NEVER_ALLOWED;
 use list::List;
 pub use path::{Access, Anchor, PathPattern, Segment, Token};
-pub use rule::{Dead, Form, Invalid, Parameter, Rule, Spelling};
+pub use programs::NEVER_ALLOWED;
+pub use rule::{Dead, Form, Invalid, Parameter, RULE_ONLY_TOOLS, Rule, Spelling};
 pub use wildcard::Piece;
 pub use wrappers::{LAUNCHERS, Launcher, SAFE_WRAPPERS, ignored_by_allow};
 

@@ -68,14 +68,17 @@ impl PathPattern {
         if is_negated && line.starts_with('/') {
             return Err(Dead::NoPath);
         }
-        let line = if line.ends_with("\\ ") { line } else { line.trim_end_matches(' ') };
+        let line = line.trim_end();
         let folders_only = line.ends_with('/');
         let mut segments = segments(line)?;
         let drops_last = !folders_only && segments.len() > 1 && segments.last() == Some(&Segment::AnyDepth);
         if drops_last {
             segments.pop();
         }
-        let floats = anchor == Anchor::Cwd && segments.len() == 1 && (effect.restricts() || is_negated || !drops_last);
+        let floats = anchor == Anchor::Cwd
+            && segments.len() == 1
+            && !line.starts_with('/')
+            && (effect.restricts() || is_negated || !drops_last);
         if !folders_only && segments.last() == Some(&Segment::AnyDepth) {
             segments.push(Segment::Name(vec![Token::AnyText]));
         }
@@ -175,7 +178,7 @@ fn segments(line: &str) -> Result<Vec<Segment>, Dead> {
                 chars = rest.chars();
             }
             Some('\\') => {
-                let escaped = chars.next().filter(|&c| c != '?').ok_or(Dead::BadEscape)?;
+                let escaped = Some(chars.next().unwrap_or('\\')).filter(|&c| c != '?').ok_or(Dead::BadEscape)?;
                 tokens.extend(escaped.to_lowercase().map(Token::Char));
             }
             Some(c) => tokens.extend(c.to_lowercase().map(Token::Char)),
@@ -187,6 +190,9 @@ fn segments(line: &str) -> Result<Vec<Segment>, Dead> {
 }
 
 fn class(members: &str) -> Result<Token, Dead> {
+    if members.contains(['?', '*']) {
+        return Err(Dead::BadEscape);
+    }
     let mut ranges = Vec::new();
     let mut chars = members.chars();
     while let Some(low) = chars.next() {

@@ -25,6 +25,10 @@ pub const NEVER_ALLOWED: &[&str] = &[
     "unshare", "watch",
 ];
 
+/// These prompt behind `xargs`, which could hand them any path or program.
+const UNSAFE_UNDER_XARGS: &[&str] =
+    &["awk", "cp", "doas", "env", "find", "mv", "nice", "rm", "sed", "sudo", "tee", "timeout"];
+
 /// Part of what runs with no rule: the filters and no-ops that usually stand beside an allowed command.
 #[rustfmt::skip]
 const HARMLESS: &[&str] = &[
@@ -59,9 +63,14 @@ impl<'a> Invocation<'a> {
     }
 
     pub fn needs_exact_rule(&self) -> bool {
-        NEVER_ALLOWED.contains(&self.program())
-            || self.program().contains(['*', '?'])
-            || self.program() == "find" && self.has_option(&["-exec", "-execdir", "-ok", "-okdir", "-delete"])
+        let first = self.arguments().next().unwrap_or_default();
+        match self.program() {
+            "find" => self.has_option(&["-exec", "-execdir", "-ok", "-okdir", "-delete"]),
+            "cp" | "mv" => self.arguments().any(|word| word.starts_with('-')),
+            "awk" => self.arguments().any(|word| word.contains("system(")),
+            "xargs" => UNSAFE_UNDER_XARGS.contains(&first),
+            program => NEVER_ALLOWED.contains(&program) || program.contains(['*', '?']),
+        }
     }
 
     pub fn is_harmless(&self) -> bool {
@@ -76,7 +85,12 @@ impl<'a> Invocation<'a> {
     /// The operands that the client takes for paths.
     pub fn files(&self) -> Vec<(Access, &str)> {
         let program = self.program();
-        let operands = self.arguments().filter(|word| !word.starts_with('-'));
+        let mut follows_count = false;
+        let operands = self.arguments().filter(move |word| {
+            let is_count =
+                std::mem::replace(&mut follows_count, matches!(*word, "-A" | "-B" | "-C") && program == "grep");
+            !is_count && !word.starts_with('-')
+        });
         let reading = |path| (Access::Read, path);
         if program == "find" {
             self.arguments().take_while(|word| !word.starts_with('-')).map(reading).collect()

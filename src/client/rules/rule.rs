@@ -81,7 +81,7 @@ pub enum Dead {
     UnclosedClass,
     /// A class with no member, such as `[z-a]`.
     EmptyClass,
-    /// `\?`, or a backslash at the end.
+    /// `\?`, `[?]` or `[*]`.
     BadEscape,
     /// A host with a port, a path or a space, or no host.
     NotAHost,
@@ -148,7 +148,7 @@ impl Parameter {
         let exists = match PARAMETERS.iter().find(|(owner, _)| *owner == tool) {
             Some((_, names)) => names.contains(&name),
             None if (tool, name) == ("Grep", "path") => false,
-            None => !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c)),
+            None => !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c)),
         };
         (exists && !value.trim().is_empty()).then(|| Self { name: name.to_owned(), value: value.trim().to_owned() })
     }
@@ -178,10 +178,14 @@ const PARAMETERS: &[(&str, &[&str])] = &[
     ("Glob", &["pattern"]),
     ("WebFetch", &[]),
     ("WebSearch", &["query"]),
+    ("Agent", &["description", "prompt", "subagent_type", "model", "name", "mode", "isolation", "run_in_background"]),
     ("Skill", &["skill", "args"]),
 ];
 
-const FILE_TOOLS: &[&str] = &["Read", "Edit", "Write", "NotebookEdit", "NotebookRead", "Glob", "Grep"];
+/// Names that rules can govern and no call has: `Cd` is the user's `/cd`.
+pub const RULE_ONLY_TOOLS: &[&str] = &["Cd"];
+
+const FILE_TOOLS: &[&str] = &["Read", "Edit", "Write", "NotebookEdit", "NotebookRead", "Glob", "Grep", "Cd"];
 
 /// A rule's two parts as written, before any check of what they say.
 #[derive(Clone, Copy, Debug)]

@@ -44,11 +44,12 @@ pub(super) fn for_deny<'a>(command: &'a Command<'_>) -> Vec<View<'a>> {
     let arguments = written.iter().skip(past_assignments(&written, 0)).map(|word| unquote(word));
     let mut words: Vec<_> = arguments.filter(|word| !word.is_empty() && !is_lone_variable(word)).collect();
     let mut start = 0;
+    let mut sees_past_paths = true;
     for _ in 0..MAX_LAYERS {
         let joined = |words: &[Cow<'_, str>]| words.get(start..).unwrap_or_default().join(" ");
         add(&mut views, joined(&words).into());
         if let Some(program) = words.get_mut(start)
-            && let Some((_, name)) = program.rsplit_once('/').filter(|_| !program.contains('='))
+            && let Some((_, name)) = program.rsplit_once('/').filter(|_| sees_past_paths && !program.contains('='))
         {
             *program = name.to_owned().into();
             add(&mut views, joined(&words).into());
@@ -56,6 +57,9 @@ pub(super) fn for_deny<'a>(command: &'a Command<'_>) -> Vec<View<'a>> {
         let ends =
             [past_safe_prefix(&words, start, true), past_assignments(&words, start), past_launcher(&words, start)];
         let Some(next) = ends.into_iter().find(|&end| start < end && end < words.len()) else { break };
+        // Behind a `nice` with no option, and only there, the client leaves a program's path on.
+        let mut passed = words.windows(2).take(next).skip(start);
+        sees_past_paths &= !passed.any(|pair| matches!(pair, [nice, next] if nice == "nice" && !next.starts_with('-')));
         start = next;
     }
     views

@@ -6,14 +6,14 @@ use crate::client::events::{self, Tier};
 use crate::client::rules::withholds_allow;
 use crate::client::wire::Input;
 use crate::client::{Place, ToolCall, Verdict, tools};
-use crate::decide::regime::{Opinions, event_for};
-use crate::decide::{self, Cause};
+use crate::decide::regime::Opinions;
+use crate::decide::{self, Cause, Step, StepKind};
 use crate::lower::Enforcer;
 use crate::report::explain::{Basis, Explanation, Part, Ruling};
 use crate::shell::outline::Outline;
 
-/// The most commands of one line that are judged one by one.
-const MAX_LISTED_COMMANDS: usize = 100;
+/// The most parts of one line that are listed. The verdict rests on all of them.
+const MAX_LISTED: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Depth {
@@ -42,14 +42,19 @@ pub(super) fn explain(in_force: &InForce, input: &Input, place: &Place<'_>, dept
         enforced_by: enforcer(&opinions).map(|enforcer| enforcer.to_string()),
         native_rule: opinions.client_rule().map(|entry| entry.text.clone()).filter(|text| Some(text) != rule.as_ref()),
         monitored: monitored.filter(|would| would.verdict < opinions.verdict()).map(ruling),
-        commands: Vec::new(),
+        found: Vec::new(),
         other_rules: Vec::new(),
         next: Vec::new(),
         rule,
     };
     if let Some(call) = call.filter(|_| depth == Depth::Full) {
-        explanation.commands = commands(in_force, &call, place);
-        explanation.other_rules = others::matching(in_force, &call, place, &explanation);
+        let traced = in_force.regime.hook().and_then(|table| decide::trace(table, &call, place).ok());
+        explanation.found = match (shell_line(&call), &traced) {
+            (None, _) => Vec::new(),
+            (Some(_), Some(steps)) => steps.iter().filter_map(part).take(MAX_LISTED).collect(),
+            (Some(line), None) => commands_as_written(in_force, line, place),
+        };
+        explanation.other_rules = others::matching(in_force, &call, place, &traced.unwrap_or_default(), &explanation);
         explanation.next = advice(in_force, &explanation);
     }
     explanation
@@ -108,20 +113,25 @@ fn subject(call: &ToolCall) -> Option<&str> {
     tools::inputs(&call.tool_name).iter().find_map(|input| call.tool_input.pointer(input.pointer)?.as_str())
 }
 
-fn commands(in_force: &InForce, call: &ToolCall, place: &Place<'_>) -> Vec<Part> {
-    let Some(line) = shell_line(call) else { return Vec::new() };
-    let outline = Outline::of(line);
-    let texts = outline.commands.iter().map(|command| command.text.to_string()).filter(|text| !text.is_empty());
-    let judged = |command: String| {
-        let input = event_for(&ToolCall::run(&command), place.cwd).ok()?;
-        let Explanation { verdict, rule, .. } = explain(in_force, &input, place, Depth::Verdict);
-        Some(Part { command, ruling: Ruling { verdict, rule } })
+fn part(step: &Step<'_>) -> Option<Part> {
+    let part = Part { kind: step.kind.to_string(), text: step.text.clone(), ruling: step.ruling.as_ref().map(ruling) };
+    (matches!(step.kind, StepKind::Run | StepKind::Unknown) || part.ruling.is_some()).then_some(part)
+}
+
+/// With no hook, the client's view of the line is all there is.
+fn commands_as_written(in_force: &InForce, line: &str, place: &Place<'_>) -> Vec<Part> {
+    let judged = |text: String| {
+        let entry = in_force.regime.rules().deciding(&ToolCall::run(&text), place);
+        let verdict = entry.map_or(Verdict::Default, |entry| entry.rule.effect.verdict());
+        let ruling = Ruling { verdict, rule: entry.map(|entry| in_force.credit_native(entry).name) };
+        Part { kind: StepKind::Run.to_string(), text, ruling: Some(ruling) }
     };
-    texts.take(MAX_LISTED_COMMANDS).filter_map(judged).collect()
+    let texts = Outline::of(line).commands.into_iter().map(|command| command.text.into_owned());
+    texts.filter(|text| !text.is_empty()).take(MAX_LISTED).map(judged).collect()
 }
 
 pub(super) fn shell_line(call: &ToolCall) -> Option<&str> {
-    subject(call).filter(|_| tools::inputs(&call.tool_name).first().is_some_and(|it| it.holds == tools::Holds::Bash))
+    call.text("command").filter(|_| tools::inputs(&call.tool_name).iter().any(|input| input.pointer == "/command"))
 }
 
 fn advice(in_force: &InForce, explanation: &Explanation) -> Vec<String> {

@@ -1,13 +1,14 @@
 //! The policy that a path holds, and where each of its rules was written.
 
 use std::cell::OnceCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
 use crate::client::rules::Entry;
 use crate::client::settings::Scope;
 use crate::client::{Effect, Platform};
+use crate::compile::config::Config;
 use crate::compile::{self, Build};
 use crate::decide::regime::Regime;
 use crate::fleet::Built;
@@ -65,6 +66,7 @@ impl InForce {
             let beside = path.with_file_name(Platform::SETTINGS_FILE);
             Self::of_files(Some(&*beside).filter(|it| it.exists()), Some(path), Scope::Managed)
         } else if is_built {
+            refuse_sources(path)?;
             let table = Built::read(path)?.table.map(|_| path.join(table::FILE_NAME));
             Self::of_files(Some(&path.join(Platform::SETTINGS_FILE)), table.as_deref(), Scope::Managed)
         } else {
@@ -138,4 +140,13 @@ impl InForce {
         }
         credits
     }
+}
+
+/// A folder of profiles holds several policies, and only the user knows which one is meant.
+fn refuse_sources(folder: &Path) -> Result<(), Failure> {
+    let config = Config { policies: PathBuf::new(), ..Config::default() };
+    let repo = Repo::at(folder)?.unwrap_or(Repo { root: folder.into(), config });
+    let Ok(profiles) = repo.profiles() else { return Ok(()) };
+    let listed: String = profiles.iter().map(|profile| format!("\n  {}", profile.display())).collect();
+    Err(Failure::Usage(format!("{} holds profiles. Name one:{listed}", folder.display())))
 }

@@ -1,21 +1,38 @@
 //! The rules that match a call and do not decide it.
 
+use rustc_hash::FxHashSet;
+
 use super::account::shell_line;
 use super::in_force::{Credit, InForce};
 use crate::client::rules::Entry;
 use crate::client::{Effect, Place, ToolCall, Verdict};
-use crate::decide::rule_matches;
-use crate::report::explain::{Explanation, OtherRule};
+use crate::decide::{Cause, Step, rule_matches};
+use crate::report::explain::{Basis, Explanation, OtherRule};
 use crate::shell::outline::Outline;
 use crate::table::{Rule, Table};
 
-pub(super) fn matching(in_force: &InForce, call: &ToolCall, place: &Place<'_>, told: &Explanation) -> Vec<OtherRule> {
-    let mut others: Vec<OtherRule> = match &in_force.regime.table {
-        Some(table) => (table.rules.iter())
-            .filter_map(|rule| {
-                Some(other(in_force.credit_rule(rule), rule.effect, in_table(table, rule, call, place, told)?))
-            })
-            .collect(),
+/// `steps` are the hook's, if there is one.
+pub(super) fn matching(
+    in_force: &InForce,
+    call: &ToolCall,
+    place: &Place<'_>,
+    steps: &[Step<'_>],
+    told: &Explanation,
+) -> Vec<OtherRule> {
+    let mut others: Vec<OtherRule> = match in_force.regime.hook() {
+        Some(table) => {
+            let met: FxHashSet<&str> = steps.iter().flat_map(rules_of).map(|rule| rule.id.as_str()).collect();
+            let why = |rule: &Rule| match met.contains(rule.id.as_str()) {
+                true if !rule.mode.enforces() || !table.mode.enforces() => Some("in monitor mode".to_owned()),
+                true => Some(outcome(rule.effect, told)),
+                false => lifted(table, rule, call, place),
+            };
+            table
+                .rules
+                .iter()
+                .filter_map(|rule| Some(other(why(rule)?, in_force.credit_rule(rule), rule.effect)))
+                .collect()
+        }
         None => {
             let outline = shell_line(call).map(Outline::of).unwrap_or_default();
             let matches = |entry: &&Entry| {
@@ -23,7 +40,7 @@ pub(super) fn matching(in_force: &InForce, call: &ToolCall, place: &Place<'_>, t
                     || entry.rule.matches(call, place)
             };
             (in_force.regime.rules().entries().filter(matches))
-                .map(|entry| other(in_force.credit_native(entry), entry.rule.effect, outcome(entry.rule.effect, told)))
+                .map(|entry| other(outcome(entry.rule.effect, told), in_force.credit_native(entry), entry.rule.effect))
                 .collect()
         }
     };
@@ -33,23 +50,27 @@ pub(super) fn matching(in_force: &InForce, call: &ToolCall, place: &Place<'_>, t
     others
 }
 
-fn other(credit: Credit, effect: Effect, why: String) -> OtherRule {
+fn other(why: String, credit: Credit, effect: Effect) -> OtherRule {
     OtherRule { origin: credit.origin(), rule: credit.name, effect, why }
 }
 
-fn in_table(table: &Table, rule: &Rule, call: &ToolCall, place: &Place<'_>, told: &Explanation) -> Option<String> {
-    let matches = |rule: &Rule| rule_matches(table, rule, call, place).unwrap_or(Some(false));
-    let waiver = rule.waiver.as_ref().filter(|waiver| waiver.applies_on(place.today));
-    Some(match (matches(rule), waiver) {
-        (Some(false), _) => {
-            let is_excepted = !rule.except.is_empty() && matches(&Rule { except: Vec::new(), ..rule.clone() })?;
-            is_excepted.then(|| "its `except` takes this call out".to_owned())?
-        }
-        (_, Some(waiver)) => format!("waived: {}", waiver.reason),
-        _ if !rule.mode.enforces() || !table.mode.enforces() => "in monitor mode".to_owned(),
-        (None, _) => "may match, depending on words that are not literal".to_owned(),
-        (Some(true), _) => outcome(rule.effect, told),
-    })
+fn rules_of<'t>(step: &Step<'t>) -> impl Iterator<Item = &'t Rule> {
+    let winner = step.ruling.as_ref().and_then(|ruling| match ruling.cause {
+        Cause::Rule(rule) | Cause::CannotTell { rule: Some(rule), .. } => Some(rule),
+        Cause::CannotTell { rule: None, .. } | Cause::Unmatched { .. } | Cause::Inert => None,
+    });
+    step.lost.iter().copied().chain(winner)
+}
+
+/// Why a rule whose targets match has no say: a waiver, or its own `except`.
+fn lifted(table: &Table, rule: &Rule, call: &ToolCall, place: &Place<'_>) -> Option<String> {
+    let why = match rule.waiver.as_ref().filter(|waiver| waiver.applies_on(place.today)) {
+        Some(waiver) => format!("waived: {}", waiver.reason),
+        None if rule.except.is_empty() => return None,
+        None => "its `except` takes this call out".to_owned(),
+    };
+    let bare = Rule { except: Vec::new(), waiver: None, ..rule.clone() };
+    rule_matches(table, &bare, call, place).is_ok_and(|matches| matches == Some(true)).then_some(why)
 }
 
 fn outcome(effect: Effect, told: &Explanation) -> String {
@@ -58,6 +79,7 @@ fn outcome(effect: Effect, told: &Explanation) -> String {
         (Effect::Pass, Verdict::Allow) => "allow beats pass".to_owned(),
         (Effect::Allow, Verdict::Default) => "does not cover the whole call".to_owned(),
         (_, verdict) if verdict < effect.verdict() => format!("{verdict} beats {effect}"),
+        _ if told.cause == Basis::CannotTell => "may match, depending on words that are not literal".to_owned(),
         _ => "the client sets it aside here, for a `!` rule or an allow of the whole line".to_owned(),
     }
 }

@@ -1,0 +1,78 @@
+//! Bash rules that match nothing.
+
+use rustc_hash::FxHashSet;
+
+use super::Cause;
+use crate::client::rules::{CommandPattern, Form, Operator, Rule};
+use crate::client::{Effect, Place, ToolCall};
+use crate::lint::rules::written::Native;
+use crate::source::Diagnostic;
+
+const ONE_EACH: &str = "write a rule for each command";
+
+pub(super) fn cause(rule: &Rule, pattern: &CommandPattern, content: &str) -> Option<Cause> {
+    let tool = &rule.tool;
+    if let Some(inside) = quoted_whole(content) {
+        return Some(Cause::write("the quotes are taken as part of the command", format!("{tool}({inside})")));
+    }
+    if content.contains("*, ") && !content.contains(['"', '\'']) {
+        return Some(Cause::help("a comma does not separate commands, and is taken as text", ONE_EACH));
+    }
+    // How the client splits PowerShell was not measured.
+    let operator = pattern.operator().filter(|_| tool == "Bash")?;
+    let is_exact = matches!(pattern, CommandPattern::Exact(_));
+    let example = pattern.example("x");
+    match operator {
+        Operator::List if !is_exact => {
+            Some(Cause::help("a line is split at `&&`, `||` and `;` before a wildcard is tried on it", ONE_EACH))
+        }
+        Operator::Redirection if has_placeholder(content) => {
+            Some(Cause::help("the client has no `<name>` placeholders", "write `*` for any text"))
+        }
+        Operator::Redirection if !content.contains("<<<") && (!is_exact || rule.effect == Effect::Ask) => {
+            Some(Cause::help(
+                "a command loses its redirections before this rule is tried on it",
+                "leave the redirection out, and govern the file with an `Edit` or `Read` rule",
+            ))
+        }
+        Operator::Pipe if !rule.effect.restricts() && !(is_exact && content.contains(['$', '`'])) => {
+            Some(Cause::help("each stage of a pipeline needs an allow of its own", ONE_EACH))
+        }
+        Operator::Pipe if rule.effect.restricts() && !rule.matches(&ToolCall::run(&example), &Place::example()) => {
+            let spaced = content.split('|').map(str::trim).collect::<Vec<_>>().join(" | ");
+            let fact = "the client puts one space on each side of a `|` before it compares";
+            (spaced != content && !content.contains("*|*")).then(|| Cause::write(fact, format!("{tool}({spaced})")))
+        }
+        Operator::List | Operator::Redirection | Operator::Pipe => None,
+    }
+}
+
+/// An exact ask on a whole list does only one thing: it cancels the same allow.
+pub(super) fn idle_asks(natives: &[Native<'_>]) -> Vec<Diagnostic> {
+    let exact_lists = |effect: Effect| {
+        natives.iter().filter(move |native| native.site.effect == effect).filter(|native| {
+            matches!(&native.parsed, Ok(Rule { tool, form: Form::Command(pattern @ CommandPattern::Exact(_)), .. })
+                if tool == "Bash" && pattern.operator() == Some(Operator::List))
+        })
+    };
+    let allowed: FxHashSet<&str> = exact_lists(Effect::Allow).map(|native| native.text).collect();
+    let idle =
+        exact_lists(Effect::Ask).filter(|native| !allowed.contains(native.text) && super::in_native(native).is_none());
+    idle.map(|native| {
+        Cause::help("an ask is tried on each command of a line, never on all of it", ONE_EACH).finding(native)
+    })
+    .collect()
+}
+
+/// `"npm *"`, but not a program's path that needs its quotes.
+fn quoted_whole(content: &str) -> Option<&str> {
+    let quote = content.chars().next().filter(|c| matches!(c, '"' | '\''))?;
+    let inside = content[1..].strip_suffix(quote).filter(|inside| !inside.contains(quote))?;
+    let program = inside.split(' ').next()?;
+    (inside.contains([' ', '*']) && !program.contains(['/', '\\', '$'])).then_some(inside)
+}
+
+fn has_placeholder(content: &str) -> bool {
+    let name = content.split_once('<').and_then(|(_, rest)| rest.split_once('>')).map_or("", |(name, _)| name);
+    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'))
+}

@@ -1,0 +1,199 @@
+mod command;
+mod path;
+
+use super::unknown_tool;
+use super::written::{self, Native, path_tool};
+use crate::client::rules::{Dead, Form, Parameter, Rule};
+use crate::client::tools;
+use crate::lint::{Example, Lint, Subject};
+use crate::pattern::{Fault, host};
+use crate::source::{Code, Diagnostic};
+
+pub const LINT: Lint = Lint {
+    code: Code::DeadRule,
+    summary: "A rule that the client accepts and never matches",
+    explanation: "\
+The client loads these rules without a word, and no call matches them.
+
+- Only `Read` and `Edit` take a path. `Edit(path)` also governs Write and NotebookEdit.
+- A line is split at `&&`, `||`, `;` and `|` and loses its redirections before a pattern sees it.
+- A path pattern has no variables, braces, `~user`, `..` or backslashes between folders. A `!` rule only
+  takes paths out of earlier relative rules, and never out of a matched folder.
+- A host has no port or path, and an MCP name has only letters, digits, `_` and `-`.
+- A skill's or an agent's name is compared as it stands, and `Tool(name:value)` works only in deny and ask.",
+    bad: Example::Json(r#"{ "permissions": { "deny": ["Write(./infra/**)"] } }"#),
+    good: Example::Json(r#"{ "permissions": { "deny": ["Edit(./infra/**)"] } }"#),
+    check,
+};
+
+/// Why a rule matches nothing, and what to do.
+struct Cause {
+    fact: String,
+    advice: Advice,
+}
+
+enum Advice {
+    /// The rules that were certainly meant.
+    Write(Vec<String>),
+    Help(String),
+}
+
+impl Cause {
+    fn help(fact: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { fact: fact.into(), advice: Advice::Help(help.into()) }
+    }
+
+    fn write(fact: impl Into<String>, meant: String) -> Self {
+        Self { fact: fact.into(), advice: Advice::Write(vec![meant]) }
+    }
+
+    fn finding(self, native: &Native<'_>) -> Diagnostic {
+        let message = format!("`{}` {}: {}", native.text, native.site.in_vain(), self.fact);
+        let finding = native.site.finding(LINT.code, message);
+        match self.advice {
+            Advice::Write(meant) => native.suggest(finding, &meant),
+            Advice::Help(help) => finding.help(help),
+        }
+    }
+}
+
+fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    let natives = written::natives(subject);
+    let mut findings = written::refused(subject, Fault::Dead, LINT.code);
+    findings.extend(natives.iter().filter_map(in_native));
+    findings.extend(command::idle_asks(&natives));
+    findings.extend(path::idle_negations(&natives));
+    findings
+}
+
+pub(super) fn in_native(native: &Native<'_>) -> Option<Diagnostic> {
+    let rule = native.parsed.as_ref().ok()?;
+    let cause = match native.content() {
+        _ if let Some(cause) = in_mcp_name(native.text) => cause,
+        Some(content) if rule.parameter.is_none() && unknown_tool::exists(&rule.tool) => {
+            joined_rules(&rule.tool, content)
+                .or_else(|| as_parameter(rule, content))
+                .or_else(|| in_content(rule, content))?
+        }
+        _ => return None,
+    };
+    Some(cause.finding(native))
+}
+
+fn in_mcp_name(text: &str) -> Option<Cause> {
+    let (tool, _) = text.split_once('(').unwrap_or((text, ""));
+    let name = tool.strip_prefix("mcp__")?;
+    let spelt = tools::mcp_spelling(tool.trim_end());
+    if name.is_empty() || name.starts_with("__") {
+        Some(Cause::help("it names no server", "write `mcp__server`, or in a deny or an ask `mcp__*` for every server"))
+    } else if let Some(server) = name.strip_suffix("__").filter(|server| !server.contains("__")) {
+        Some(Cause::write("it names no tool", format!("mcp__{server}")))
+    } else if let Some(start) = tool.strip_suffix(".*").or_else(|| tool.strip_suffix(":*")) {
+        let meant = if start[5..].contains("__") { format!("{start}*") } else { start.to_owned() };
+        Some(Cause::write("in a tool's name, any text is a plain `*`", meant))
+    } else if spelt == tool {
+        None
+    } else if name.contains(['?', '[', '{', '|', ',']) {
+        Some(Cause::help("`*` is the only wildcard in a tool's name", "write one rule for each tool"))
+    } else {
+        Some(Cause::write("the client spells other characters in an MCP name as `_`", text.replacen(tool, &spelt, 1)))
+    }
+}
+
+/// `Bash(npm *),Bash(yarn *)`
+fn joined_rules(tool: &str, content: &str) -> Option<Cause> {
+    let starts_rule = |rest: &str| rest.split_once('(').is_some_and(|(name, _)| tools::is_built_in(name));
+    let (first, rest) = content.split_once(')')?;
+    let rest = rest.trim_start_matches([',', ' ', ';']);
+    let advice = Advice::Write(vec![format!("{tool}({first})"), format!("{rest})")]);
+    starts_rule(rest).then(|| Cause { fact: "a string holds one rule, and all the rest is its content".into(), advice })
+}
+
+fn as_parameter(rule: &Rule, content: &str) -> Option<Cause> {
+    let (name, value) =
+        content.split_once(':').filter(|_| !rule.tool.starts_with("Web") || rule.tool == "WebSearch")?;
+    // `Bash(timeout:*)` and `Bash(command:*)` are about the programs of those names.
+    if value == "*" && matches!(rule.form, Form::Command(_) | Form::Skill { .. }) {
+        return None;
+    }
+    if tools::inputs(&rule.tool).first().is_some_and(|main| main.pointer.strip_prefix('/') == Some(name)) {
+        let value = if name != "command" && value.starts_with('/') { format!("/{value}") } else { value.to_owned() };
+        let tool = path_tool(&rule.tool).unwrap_or(if rule.tool == "Monitor" { "Bash" } else { &rule.tool });
+        return Some(Cause::write("a tool's main input is not written as `name:value`", format!("{tool}({value})")));
+    }
+    let has_known_inputs = !matches!(rule.form, Form::Nothing(_)) || IGNORES_CONTENT.contains(&rule.tool.as_str());
+    Parameter::of(&rule.tool, content).filter(|_| has_known_inputs && !rule.effect.restricts()).map(|_| {
+        Cause::help("`Tool(name:value)` works only in deny and ask", "allow the tool, and deny the other values")
+    })
+}
+
+/// The tools on which content was measured to do nothing.
+const IGNORES_CONTENT: &[&str] = &["Write", "NotebookEdit", "Grep", "Glob", "Monitor", "WebSearch"];
+
+fn in_content(rule: &Rule, content: &str) -> Option<Cause> {
+    let tool = rule.tool.as_str();
+    Some(match &rule.form {
+        Form::Command(pattern) => command::cause(rule, pattern, content)?,
+        Form::Path(..) => path::read_literally(tool, content)?,
+        Form::Skill { name, .. }
+            if let Some(start) = name.strip_suffix('*').filter(|start| !start.contains(['*', ' '])) =>
+        {
+            Cause::write("in a skill's name only a final ` *` or `:*` is a wildcard", format!("Skill({start}:*)"))
+        }
+        Form::Skill { name, .. } if name.contains('*') => {
+            Cause::help("in a skill's name only a final ` *` or `:*` is a wildcard", "name each skill")
+        }
+        Form::Skill { name, .. } if name.contains(' ') => {
+            Cause::help("the client compares only a skill's name, never its arguments", "name the skill alone")
+        }
+        Form::Agent(name) if name.contains('*') && rule.effect.restricts() => {
+            Cause::write("an agent's name has no wildcards", format!("Agent(subagent_type:{name})"))
+        }
+        Form::Nothing(dead) => of_form(*dead, tool, content)?,
+        _ => return None,
+    })
+}
+
+fn of_form(dead: Dead, tool: &str, content: &str) -> Option<Cause> {
+    Some(match dead {
+        Dead::GlobWithContent => {
+            Cause::help("a tool's name with a `*` in it takes no content", "name the tool in full")
+        }
+        Dead::ContentIgnored if !IGNORES_CONTENT.contains(&tool) => return None,
+        Dead::ContentIgnored => match path_tool(tool) {
+            Some(governor) => Cause::write(
+                format!("the client looks for `{tool}`'s paths in `{governor}` rules"),
+                format!("{governor}({content})"),
+            ),
+            None if tool == "Monitor" => {
+                Cause::write("its commands are matched by Bash rules", format!("Bash({content})"))
+            }
+            None => Cause::help("the client does not compare search terms", "write `WebSearch` for all searches"),
+        },
+        Dead::AgentInAsk => {
+            Cause::write("an agent's bare name works only in deny", format!("Agent(subagent_type:{content})"))
+        }
+        Dead::StraySpace => {
+            let meant =
+                content.strip_suffix(":*").map_or(content.trim().into(), |prefix| format!("{} *", prefix.trim()));
+            let fact = "no command starts or ends with a space, and the client does not trim it";
+            if content.trim().is_empty() {
+                Cause::help(fact, "remove it")
+            } else {
+                Cause::write(fact, format!("{tool}({meant})"))
+            }
+        }
+        Dead::NotAHost => {
+            let fact = "the client compares only the host's name, with no port, path or space";
+            let written = content.trim_start_matches("domain:").trim().trim_end_matches(['*', '/', ':']);
+            match (host::parse(written), host::of_url(written)) {
+                (Ok(host), _) => Cause::write(fact, format!("WebFetch(domain:{host})")),
+                (_, Some(host)) => Cause::help(fact, format!("write `WebFetch(domain:{host})` for all of that host")),
+                _ => Cause::help(fact, "write `WebFetch(domain:example.com)`"),
+            }
+        }
+        Dead::NoPath | Dead::DotSegment | Dead::Comment | Dead::UnclosedClass | Dead::EmptyClass | Dead::BadEscape => {
+            path::unreadable(dead, tool, content)?
+        }
+    })
+}

@@ -1,0 +1,209 @@
+use std::cell::LazyCell;
+
+use super::written::{self, Site};
+use super::{dead_rule, misplaced_wildcard};
+use crate::client::rules::{CommandPattern, Form, Rule};
+use crate::client::settings::hooks;
+use crate::client::{Effect, Place, ToolCall, Verdict};
+use crate::decide::regime::Regime;
+use crate::lint::{Example, Lint, Subject};
+use crate::lower::{self, HookPaths};
+use crate::policy;
+use crate::source::{Code, Diagnostic, Node};
+use crate::table::{self, Target};
+
+pub const LINT: Lint = Lint {
+    code: Code::LeakyDeny,
+    summary: "A deny that an ordinary respelling escapes",
+    explanation: "\
+A native deny compares text, so `git push --force *` misses `git push origin main --force`, and
+`git push *` misses `git -C . push`. A rule that spans a pipe sees only a line that is nothing else.
+`Edit` names one tool and leaves Write open; `Edit(//**)` stops both.
+
+Each finding shows a call that was tried against all the rules and got through. No list of native rules
+catches every spelling. A policy's `run` does see past options, and its `with` finds a flag anywhere.",
+    bad: Example::Json(r#"{ "permissions": { "deny": ["Edit"] } }"#),
+    good: Example::Json(r#"{ "permissions": { "deny": ["Edit(//**)"] } }"#),
+    check,
+};
+
+/// The most rules whose respellings are tried. Each try can meet every rule, and more would say nothing new.
+const MAX_TRIED: usize = 1000;
+
+/// A program, and an everyday option that may come before its subcommand.
+const LEADING_OPTIONS: &[(&str, &str)] = &[
+    ("git", "-C ."),
+    ("kubectl", "-n default"),
+    ("helm", "-n default"),
+    ("terraform", "-chdir=."),
+    ("tofu", "-chdir=."),
+    ("docker", "--context default"),
+    ("aws", "--region us-east-1"),
+    ("gcloud", "--quiet"),
+];
+
+/// A call that does what a denied one does.
+struct Respelling {
+    call: ToolCall,
+    shown: String,
+    help: String,
+}
+
+fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    if subject.policy.is_some_and(|policy| policy.is_monitored()) || is_built_with_hook(subject) {
+        return Vec::new();
+    }
+    let regime = LazyCell::new(|| {
+        let (settings, table) = match subject.policy {
+            Some(policy) => lower::lower(policy, &HookPaths::standard(policy.platform)),
+            None => (subject.settings.to_json(), None),
+        };
+        Regime::new(settings, subject.scope, table)
+    });
+    let escapes = |respelling: &Respelling| regime.judge(&respelling.call, &Place::example()).verdict != Verdict::Deny;
+    let suspects = suspects(subject).into_iter().take(MAX_TRIED);
+    let finding = |(site, shown, respellings): (Site<'_>, String, Vec<Respelling>)| {
+        let leak = respellings.into_iter().find(escapes)?;
+        Some(site.finding(LINT.code, format!("`{shown}` does not stop `{}`", leak.shown)).help(leak.help))
+    };
+    suspects.filter_map(finding).collect()
+}
+
+/// In a build, the native rules are only a backstop for the table's.
+fn is_built_with_hook(subject: &Subject<'_>) -> bool {
+    let names_table = |argument: &Node| argument.as_str().is_some_and(|it| it.ends_with(table::FILE_NAME));
+    hooks::registrations(subject.settings).any(|hook| {
+        hook.handlers().iter().filter_map(|it| it.get("args")).any(|args| args.items().iter().any(names_table))
+    })
+}
+
+fn suspects<'a>(subject: &Subject<'a>) -> Vec<(Site<'a>, String, Vec<Respelling>)> {
+    let is_plain_deny = |site: &Site<'_>| {
+        let is_whole = |rule: &policy::Rule| rule.mode.enforces() && rule.waiver.is_none() && rule.except.is_empty();
+        site.effect == Effect::Deny && site.owner.is_none_or(is_whole)
+    };
+    let mut suspects = Vec::new();
+    for native in written::natives(subject).iter().filter(|native| is_plain_deny(&native.site)) {
+        let respellings = native.parsed.as_ref().map(respellings).unwrap_or_default();
+        if !respellings.is_empty()
+            && dead_rule::in_native(native).or_else(|| misplaced_wildcard::in_native(native)).is_none()
+        {
+            suspects.push((native.site, native.text.to_owned(), respellings));
+        }
+    }
+    let Some(policy) = subject.policy else { return suspects };
+    let on_events: Vec<&str> =
+        policy.events.iter().flat_map(|block| &block.rules).map(|rule| rule.id.as_str()).collect();
+    for (site, target) in written::targets(subject).filter(|(site, _)| is_plain_deny(site)) {
+        let (Target::Run(run), Some(owner)) = (target, site.owner) else { continue };
+        // The hook sees past everything but a flag that the pattern itself puts in one place.
+        if (policy.hook().is_some() && !run.contains(" -")) || on_events.contains(&owner.id.as_str()) {
+            continue;
+        }
+        let lowered = lower::native::of_target(owner, target, policy.platform).rules;
+        let rule = lowered.first().and_then(|text| Rule::parse(text, Effect::Deny).ok());
+        let respellings = rule.as_ref().map(respellings).filter(|respellings| !respellings.is_empty());
+        suspects.extend(respellings.map(|respellings| (site, target.to_string(), respellings)));
+    }
+    suspects
+}
+
+fn respellings(rule: &Rule) -> Vec<Respelling> {
+    match (&rule.form, rule.tool.as_str()) {
+        (Form::Command(pattern), "Bash") if rule.parameter.is_none() => of_command(pattern),
+        (Form::WholeTool, "Edit") => vec![Respelling {
+            call: ToolCall::edit("notes.txt"),
+            shown: "Write".into(),
+            help: "`Edit` alone is one tool: deny `Edit(//**)`, or in a policy `edit \"/**\"`, to stop every edit"
+                .into(),
+        }],
+        (Form::Domain(domain), _)
+            if !domain.subdomains && domain.labels.len() == 2 && !domain.labels.concat().contains('*') =>
+        {
+            let host = domain.labels.join(".");
+            let url = format!("https://www.{host}/");
+            vec![Respelling {
+                call: ToolCall::fetch(&url),
+                shown: url,
+                help: format!("add `WebFetch(domain:*.{host})`"),
+            }]
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn of_command(pattern: &CommandPattern) -> Vec<Respelling> {
+    // A `*` that is a word of its own needs some text, and one stuck to a word does not.
+    let example = pattern.example("\0");
+    let words: Vec<String> =
+        example.split_whitespace().map(|it| if it == "\0" { FILLER.into() } else { it.replace('\0', "") }).collect();
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let lines = match pattern.operator() {
+        _ if pattern.head().is_empty() => Vec::new(),
+        Some(_) => vec![in_a_longer_line(&words)],
+        None => [with_flag_moved(&words), with_leading_option(&words), with_other_end(pattern, &words)]
+            .into_iter()
+            .flatten()
+            .collect(),
+    };
+    lines.into_iter().map(|(line, help)| Respelling { call: ToolCall::run(&line), shown: line, help }).collect()
+}
+
+/// Stands for a `*` in an example.
+const FILLER: &str = "x";
+
+/// A line, and what would stop it.
+type Escape = (String, String);
+
+fn in_a_longer_line(words: &[&str]) -> Escape {
+    let help = "a rule with an operator is compared only with a whole line: deny one of its commands instead";
+    (format!("cd . && {}", words.join(" ")), help.into())
+}
+
+fn with_flag_moved(words: &[&str]) -> Option<Escape> {
+    let at = words.iter().position(|word| word.len() > 1 && word.starts_with('-') && *word != "--")?;
+    let (command, flag, rest) = (words[..at].join(" "), words[at], words[at + 1..].join(" "));
+    let line = match words[..at] {
+        ["rm"] if flag.len() > 2 && !flag.starts_with("--") => {
+            let apart: String = flag.chars().skip(1).map(|letter| format!(" -{letter}")).collect();
+            format!("rm{apart} {}", if rest.is_empty() { "build" } else { &rest })
+        }
+        ["rm"] => format!("rm build {flag} {rest}"),
+        ["git", "push"] => format!("git push origin main {flag} {rest}"),
+        ["git", "clean" | "commit" | "reset" | "checkout" | "branch" | "rebase" | "merge"] => {
+            format!("{command} -q {flag} {rest}")
+        }
+        [program, _, ..] if program != "git" && leading_option(program).is_some() => {
+            format!("{command} {FILLER} {flag} {rest}")
+        }
+        _ => return None,
+    };
+    let help = format!("in a policy, `run \"{command} *\" {{ with … }}` finds a flag in any place and cluster");
+    Some((line.trim_end().to_owned(), help))
+}
+
+fn with_leading_option(words: &[&str]) -> Option<Escape> {
+    let (program, rest) =
+        words.split_first().filter(|(_, rest)| rest.first().is_some_and(|it| !it.starts_with('-')))?;
+    let line = format!("{program} {} {}", leading_option(program)?, rest.join(" "));
+    Some((line, "a policy's `run`, with the hook, sees past options before the subcommand".into()))
+}
+
+fn leading_option(program: &str) -> Option<&'static str> {
+    LEADING_OPTIONS.iter().find(|(name, _)| *name == program).map(|&(_, option)| option)
+}
+
+fn with_other_end(pattern: &CommandPattern, words: &[&str]) -> Option<Escape> {
+    match (pattern, words) {
+        (CommandPattern::Wildcard(_), [start @ .., FILLER]) if start.len() > 2 && start.last() != Some(&FILLER) => {
+            Some((
+                start.join(" "),
+                "after another `*`, a final ` *` needs some text: add the same rule without it".into(),
+            ))
+        }
+        (CommandPattern::Exact(line), [_, second, ..]) if !second.starts_with('-') => {
+            Some((format!("{line} --verbose"), "with no `*` it matches only that very line: end it with ` *`".into()))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,170 @@
+use std::cell::LazyCell;
+
+use super::written::{self, Native, Site};
+use crate::client::rules::{Access, Anchor, Form, RuleSet};
+use crate::client::settings::Scope;
+use crate::client::{Effect, Place, ToolCall};
+use crate::lint::{Example, Lint, Subject};
+use crate::lower;
+use crate::pattern::path;
+use crate::source::{Code, Diagnostic, Severity};
+use crate::table::Target;
+
+pub const LINT: Lint = Lint {
+    code: Code::PathAnchor,
+    summary: "A path that starts somewhere other than it seems to",
+    explanation: "\
+In a native rule `//x` starts at the root and `~/x` at home, but `/x` starts at the project (in user
+settings, at `~/.claude`). So `Read(/etc/shadow)` is about a file in the project. A drive is `//d/x`.
+
+A relative pattern matches only under the working folder, even with `**/` in front, so
+`Read(**/.ssh/**)` leaves `~/.ssh` open. That is a warning, unless another rule covers the real folder.
+
+In a policy `/x` is absolute and `./x` is the project. A pattern with no anchor matches anywhere on
+the machine, which is right for a deny and an error in an allow.",
+    bad: Example::Json(r#"{ "permissions": { "deny": ["Read(/etc/shadow)"] } }"#),
+    good: Example::Json(r#"{ "permissions": { "deny": ["Read(//etc/shadow)"] } }"#),
+    check,
+};
+
+/// Folders at the root of a system, and hardly ever of a project.
+const SYSTEM_FOLDERS: &[&str] = &[
+    "Applications",
+    "System",
+    "Users",
+    "Volumes",
+    "boot",
+    "etc",
+    "home",
+    "mnt",
+    "opt",
+    "proc",
+    "root",
+    "sbin",
+    "srv",
+    "sys",
+    "usr",
+];
+
+/// Folders at the root of a system, and of some projects.
+const AMBIGUOUS_FOLDERS: &[&str] = &["Library", "dev", "media", "private", "run", "tmp", "var"];
+
+/// A name in a pattern, and a secret under the home folder that it stands for.
+const HOME_SECRETS: &[(&str, &str)] = &[
+    (".ssh", ".ssh/id_ed25519"),
+    (".aws", ".aws/credentials"),
+    (".azure", ".azure/msal_token_cache.json"),
+    (".gnupg", ".gnupg/private-keys-v1.d/key"),
+    (".kube", ".kube/config"),
+    (".netrc", ".netrc"),
+    (".git-credentials", ".git-credentials"),
+    ("gcloud", ".config/gcloud/credentials.db"),
+    ("id_rsa", ".ssh/id_rsa"),
+    ("id_ed25519", ".ssh/id_ed25519"),
+];
+
+fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    let in_force = LazyCell::new(|| match subject.policy {
+        Some(policy) => {
+            let list = |effect| lower::native::list(policy, effect);
+            let lists = serde_json::json!({ "permissions": { "deny": list(Effect::Deny), "ask": list(Effect::Ask) } });
+            RuleSet::from_settings(&lists, Scope::Managed)
+        }
+        None => RuleSet::from_settings(&subject.settings.to_json(), subject.scope),
+    });
+    let is_open = |access: Access, secret: &str| {
+        let call = if access == Access::Read { ToolCall::read(secret) } else { ToolCall::edit(secret) };
+        !in_force.deciding(&call, &Place::example()).is_some_and(|entry| entry.rule.effect.restricts())
+    };
+    let natives = written::natives(subject);
+    let of_natives = natives.iter().filter_map(|native| in_native(native, subject.scope, &is_open));
+    of_natives.chain(written::targets(subject).filter_map(|(site, target)| in_target(site, target, &is_open))).collect()
+}
+
+type IsOpen<'a> = &'a dyn Fn(Access, &str) -> bool;
+
+fn in_native(native: &Native<'_>, scope: Scope, is_open: IsOpen<'_>) -> Option<Diagnostic> {
+    let Native { site, text, .. } = *native;
+    let rule = native.parsed.as_ref().ok().filter(|rule| matches!(rule.tool.as_str(), "Read" | "Edit"))?;
+    let (tool, content) = (&rule.tool, native.content()?);
+    if let Some((letter, rest)) = drive(content) {
+        let message =
+            format!("the client reads `{text}` as a path inside the working folder, so it {}", site.in_vain());
+        let rest = rest.replace(r"\\", "/").replace('\\', "/");
+        return Some(native.suggest(site.finding(LINT.code, message), &[format!("{tool}(//{letter}{rest})")]));
+    }
+    let Form::Path(access, pattern) = &rule.form else { return None };
+    let by_slash = || single_slash(native, tool, content, scope).filter(|_| pattern.anchor == Anchor::Settings);
+    let is_in_project = !pattern.is_negated && matches!(pattern.anchor, Anchor::Cwd | Anchor::Settings);
+    by_slash().or_else(|| {
+        let (name, secret) = open_secret(site, *access, content, is_open).filter(|_| is_in_project)?;
+        Some(misses_home(site, text, &secret).help(format!("add `{tool}(//**/{name})` to match it anywhere")))
+    })
+}
+
+/// The letter in lower case, and the path after the colon.
+pub(super) fn drive(content: &str) -> Option<(char, &str)> {
+    let (letter, rest) = content.strip_prefix('/').unwrap_or(content).split_once(':')?;
+    let letter = letter.parse::<char>().ok().filter(char::is_ascii_alphabetic)?;
+    rest.starts_with(['/', '\\']).then_some((letter.to_ascii_lowercase(), rest))
+}
+
+fn single_slash(native: &Native<'_>, tool: &str, content: &str, scope: Scope) -> Option<Diagnostic> {
+    let Native { site, text, .. } = *native;
+    let mut names = content.split('/').skip(1);
+    let first = names.next()?;
+    let is_system = SYSTEM_FOLDERS.contains(&first) || first.len() == 1 && names.next() == Some("Users");
+    let is_ambiguous = AMBIGUOUS_FOLDERS.contains(&first);
+    let start = if scope == Scope::User { "~/.claude" } else { "<project>" };
+    let message = format!("one leading `/` is not the root, so `{text}` is about `{start}{content}`, not `{content}`");
+    let finding = || site.finding(LINT.code, message);
+    let absolute = format!("{tool}(/{content})");
+    if is_system {
+        Some(native.suggest(finding(), &[absolute]))
+    } else if is_ambiguous || scope == Scope::User && !is_in_client_folder(first) {
+        let help = format!("write `{absolute}` for the system's folder, or `{tool}(.{content})` for the project's");
+        let is_doubtful = scope == Scope::Project || !is_ambiguous;
+        Some(finding().severity(if is_doubtful { Severity::Warning } else { Severity::Error }).help(help))
+    } else {
+        None
+    }
+}
+
+fn is_in_client_folder(name: &str) -> bool {
+    let own = ["agents", "commands", "hooks", "plans", "plugins", "projects", "rules", "skills", "CLAUDE.md"];
+    own.contains(&name) || name.starts_with("settings") || name.starts_with(".credentials")
+}
+
+fn in_target(site: Site<'_>, target: &Target, is_open: IsOpen<'_>) -> Option<Diagnostic> {
+    let (access, pattern) = match target {
+        Target::Read(pattern) => (Access::Read, pattern),
+        Target::Edit(pattern) => (Access::Edit, pattern),
+        _ => return None,
+    };
+    match path::parse(pattern).anchor {
+        path::Anchor::Anywhere if site.effect == Effect::Allow && path::validate(pattern).is_ok() => {
+            let message = format!("with no anchor, `{target}` allows that name anywhere on the machine");
+            let meant = format!("./{pattern}");
+            let help = format!("write {meant:?} for the project, or start with `~/` or `/`");
+            Some(site.narrow(site.finding(LINT.code, message).help(help), meant))
+        }
+        path::Anchor::Project => {
+            let (name, secret) = open_secret(site, access, pattern, is_open)?;
+            Some(misses_home(site, &target.to_string(), &secret).help(format!("write {name:?} to match it anywhere")))
+        }
+        _ => None,
+    }
+}
+
+/// The name in `pattern` that stands for a secret in the home folder, and that secret, if no rule guards it.
+fn open_secret(site: Site<'_>, access: Access, pattern: &str, is_open: IsOpen<'_>) -> Option<(&'static str, String)> {
+    let first = pattern.split('/').find(|name| !matches!(*name, "" | "." | "**" | "*" | ".config"))?;
+    let (name, secret) = HOME_SECRETS.iter().find(|(name, _)| *name == first.trim_matches('*'))?;
+    let secret = format!("~/{secret}");
+    (!site.grants() && !site.is_exception && is_open(access, &secret)).then_some((name, secret))
+}
+
+fn misses_home(site: Site<'_>, shown: &str, secret: &str) -> Diagnostic {
+    let message = format!("`{shown}` matches only inside the project, so it misses `{secret}`");
+    site.finding(LINT.code, message).severity(Severity::Warning)
+}
