@@ -21,14 +21,14 @@ fn beside_longline(bench: &Bench) {
     for (rules, rounds) in [(6, 1000), (100, 500), (1000, 200)] {
         let table = bench.table(&format!("rules-{rules}"), &workload::policy(rules));
         bench.write("longline.yaml", workload::longline_rules(rules));
-        for (line, expect) in [(HARMLESS, "{}"), (FORBIDDEN, "git-push")] {
+        for (line, expect, peer_says) in [(HARMLESS, "{}", "\"allow\""), (FORBIDDEN, "git-push", "git-push")] {
             let pepc = hook(bench, "pepc", &table, &workload::bash(line), expect);
             let rival =
                 |label: &str, command, expect| Case { label: label.into(), command, stdin: pepc.stdin.clone(), expect };
             let empty = rival("an empty static program", bench.command(bench.path("empty"), &[]), "");
             let peer = longline
                 .as_ref()
-                .map(|it| rival("longline", bench.command(it, &["--config", "longline.yaml"]), expect));
+                .map(|it| rival("longline", bench.command(it, &["--config", "longline.yaml"]), peer_says));
             bench.compare(
                 &format!("hook, {rules} rules: {line}"),
                 rounds,

@@ -2,10 +2,13 @@
 //!
 //! It holds no file names or line numbers, so moving a rule or editing a comment changes no byte.
 
+mod snug;
+
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::client::wire::decode_json;
 use crate::client::{Effect, Platform};
 
 pub const FILE_NAME: &str = "pep-table.json";
@@ -40,9 +43,8 @@ impl Table {
             version: u32,
         }
 
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        let text = decode_json(bytes).ok_or(Invalid::Encoding)?;
         match serde_json::from_str::<Self>(&text) {
-            Ok(_) if malformed => Err(Invalid::Encoding),
             Ok(table) if table.version == FORMAT_VERSION => Ok(table),
             Ok(table) => Err(Invalid::Version(table.version)),
             Err(error) if error.is_eof() => Err(Invalid::Cut),
@@ -65,7 +67,7 @@ impl Table {
 pub enum Invalid {
     #[error("is empty or cut short; install it again")]
     Cut,
-    #[error("is not valid UTF-8; build and install it again")]
+    #[error("is cut short or is not UTF-8; build and install it again")]
     Encoding,
     #[error(
         "has format version {0}, {age} than this pepc's {FORMAT_VERSION}; install the pepc that built it",
@@ -175,6 +177,7 @@ pub struct Rule {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waiver: Option<Waiver>,
     /// Any one of them matches. A rule under an event with none matches every such event.
+    #[serde(deserialize_with = "snug::list")]
     pub targets: Vec<Target>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub except: Vec<Target>,
@@ -204,6 +207,7 @@ pub enum Target {
     /// A `run` pattern under conditions: in each `with` list, some argument matches some entry.
     RunWith {
         run: String,
+        #[serde(deserialize_with = "snug::lists")]
         with: Vec<Vec<String>>,
     },
     Read(String),

@@ -1,5 +1,6 @@
 //! The event reader. Only the event's name is required, so a newer client's fields and values do no harm.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::Deserializer;
@@ -36,10 +37,7 @@ impl Input {
         if bytes.len() > MAX_INPUT_BYTES {
             return Err(unreadable(format!("is larger than the limit of {} MiB", MAX_INPUT_BYTES >> 20)));
         }
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        if malformed {
-            return Err(unreadable("is not valid UTF-8".to_owned()));
-        }
+        let text = decode_json(bytes).ok_or_else(|| unreadable("is not valid UTF-8".to_owned()))?;
         let error = match serde_json::from_str(&text) {
             Ok(value) => return Self::from_value(value),
             Err(error) => error,
@@ -92,6 +90,16 @@ impl Input {
         let input = self.field("tool_input").filter(|input| input.is_object())?;
         Some(ToolCall::new(self.tool_name().filter(|name| !name.is_empty())?, input.clone()))
     }
+}
+
+/// The text of a JSON object, with or without a byte order mark.
+pub fn decode_json(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    // The decoder starts by probing the processor, which in a virtual machine is slower than reading an event.
+    if bytes.starts_with(b"{") {
+        return str::from_utf8(bytes).ok().map(Cow::Borrowed);
+    }
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    (!malformed).then_some(text)
 }
 
 fn is_name(text: &str) -> bool {

@@ -5,5 +5,5 @@ mod input;
 mod output;
 
 pub use answer::Answer;
-pub use input::{Input, MAX_INPUT_BYTES, Unreadable};
+pub use input::{Input, MAX_INPUT_BYTES, Unreadable, decode_json};
 pub use output::{Output, edit_visible_text};
