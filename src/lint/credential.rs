@@ -32,6 +32,7 @@ const ISSUED: &[(&str, usize, &str)] = &[
     ("pypi-AgE", 30, "a PyPI token"),
     ("hf_", 30, "a Hugging Face token"),
     ("hvs.", 24, "a Vault token"),
+    ("hooks.slack.com/services/", 30, "a Slack webhook"),
     ("eyJ", 40, "a JSON Web Token"),
 ];
 
@@ -101,13 +102,17 @@ fn issued(text: &str, word: &Range<usize>) -> Option<Credential> {
         return None;
     }
     let start = word.start + prefix.len();
-    let end = end_of(text, start, |c| is_word_char(c) || (c == '.' && prefix == "eyJ"));
+    let end = end_of(text, start, |c| {
+        is_word_char(c) || matches!((c, prefix), ('.', "eyJ") | ('/', "hooks.slack.com/services/"))
+    });
     let body = &text[start..end];
     let is_random = match prefix {
         "AKIA" | "ASIA" => body.len() == least && body.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit()),
         "sk-ant-" | "ghp_" | "github_pat_" | "glpat-" => true,
         // The other prefixes also start ordinary names, which have no long unbroken run.
-        _ => body.split(['-', '_', '.']).any(|run| run.len() >= 12 && !run.bytes().all(|b| b.is_ascii_lowercase())),
+        _ => {
+            body.split(['-', '_', '.', '/']).any(|run| run.len() >= 12 && !run.bytes().all(|b| b.is_ascii_lowercase()))
+        }
     };
     (body.len() >= least && is_random && !is_stand_in(body)).then_some(Credential { range: word.start..end, kind })
 }
@@ -209,7 +214,10 @@ fn is_literal(value: &str) -> bool {
 
 /// A variable, a command's output, a template, a file, a vault entry or a pattern.
 fn is_reference(value: &str) -> bool {
-    value.starts_with(['$', '%', '{', '`', '/', '~', '*', '[', '(', '\\'])
+    // An AWS secret key is 40 characters of Base64, and may start with a slash.
+    let is_base64_key = value.len() == 40 && value.bytes().all(|b| b.is_ascii_alphanumeric() || b"+/".contains(&b));
+    (value.starts_with('/') && !is_base64_key)
+        || value.starts_with(['$', '%', '{', '`', '~', '*', '[', '(', '\\'])
         || ["./", "op://", "vault:", "arn:", "env:", "file:"].iter().any(|start| value.starts_with(start))
         || value.contains("${")
         || value.contains(" $")

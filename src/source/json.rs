@@ -10,7 +10,7 @@ use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, Pars
 
 use super::{Code, Diagnostic, Edit, Encoding, Member, Node, Source, Value};
 
-/// The deepest nesting that is read. The client's own settings go 8 levels deep.
+/// The deepest nesting that is read. No setting of the client comes near it.
 pub const MAX_DEPTH: usize = 100;
 
 const REFUSED: &str = "the client will not start with such a managed file, and skips such a project or user file";
@@ -130,6 +130,7 @@ fn reword(source: &Arc<Source>, error: &ParseError) -> Diagnostic {
         ParseErrorKind::NestingDepthExceeded => return too_deep(source, start),
         _ if rest.starts_with(['“', '”', '‘', '’']) => ("this is a curly quote", "write a straight `\"`"),
         _ if rest.starts_with("<<<<<<<") => ("this is a merge conflict's marker", "finish the merge"),
+        _ if rest.starts_with("```") => ("this is a Markdown code fence", "remove the fence lines"),
         _ if rest.starts_with('#') => ("JSON has no comments", "remove the comment"),
         ParseErrorKind::SingleQuotedStringsNotAllowed => ("JSON strings take double quotes", "write `\"` for `'`"),
         ParseErrorKind::ExpectedComma => ("a comma is missing", "put a comma between the items"),

@@ -56,7 +56,7 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
         }
     }
     findings.extend(first_gate.and_then(|gate| old_clients(subject, gate)));
-    findings.extend(first_hook.and_then(|hook| all_disabled(subject, hook)));
+    findings.extend(all_disabled(subject, first_hook));
     findings.into_iter().map(|finding| finding.severity(error_in_policy(subject))).collect()
 }
 
@@ -104,12 +104,21 @@ fn old_clients(subject: &Subject<'_>, gate: &Span) -> Option<Diagnostic> {
     Some(finding.help(format!("{}, or a later version", Syntax::of(subject).advise(&[FLOOR], needed.to_string()))))
 }
 
-fn all_disabled(subject: &Subject<'_>, hook: &Span) -> Option<Diagnostic> {
+fn all_disabled(subject: &Subject<'_>, hook: Option<&Span>) -> Option<Diagnostic> {
     let switch = subject.settings.member("disableAllHooks").filter(|_| is_on(subject, &["disableAllHooks"]))?;
-    let message = "`disableAllHooks` also turns off the hooks that these settings register";
-    let help = match subject.scope {
-        Scope::Managed => "remove it; `allowManagedHooksOnly` stops everyone else's hooks and keeps these",
-        Scope::Project | Scope::User => "remove it, or remove the hooks",
+    let (message, help) = match subject.scope {
+        Scope::Managed => (
+            "`disableAllHooks` also turns off the managed hooks, in this file and in every drop-in",
+            "remove it; `allowManagedHooksOnly` stops everyone else's hooks and keeps the managed ones",
+        ),
+        Scope::Project | Scope::User => {
+            ("`disableAllHooks` also turns off this file's own hooks", "remove it, or the hooks")
+        }
     };
-    Some(Diagnostic::new(LINT.code, switch.key.span.clone(), message).related(hook.clone(), "never runs").help(help))
+    let finding = Diagnostic::new(LINT.code, switch.key.span.clone(), message).help(help);
+    match hook {
+        Some(hook) => Some(finding.related(hook.clone(), "never runs")),
+        // A managed JSON file may be deployed beside drop-ins that are not in view.
+        None => (subject.scope == Scope::Managed && subject.policy.is_none()).then_some(finding),
+    }
 }

@@ -31,6 +31,8 @@ const OPENINGS: &[&str] = &[
     "yourorg",
 ];
 
+const BLANKS: [&str; 5] = ["TODO", "TBD", "FIXME", "PLACEHOLDER", "00000000-0000-0000-0000-000000000000"];
+
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let texts = texts(subject);
     let stand_ins =
@@ -46,24 +48,29 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
 
 fn stand_in<'a>(text: &Text<'a>) -> Option<&'a str> {
     let value = text.value.trim();
-    let is_setting = !text.key.is_empty() && text.role != Role::Prose;
-    if is_setting && is_blank_to_fill(value) {
-        return Some(value);
-    }
-    if let Some(at) = value.find("/path/to/").filter(|_| text.role != Role::Prose) {
-        return Some(&value[at..at + "/path/to/".len()]);
-    }
     let mut words = value.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '-'));
-    // People write "your-team" in a sentence, but not "YOUR_TEAM".
-    words.find(|word| is_marked(word) && (text.role != Role::Prose || !word.contains(char::is_lowercase)))
+    if text.role == Role::Prose {
+        // People write "your-team" in a sentence, but not "YOUR_TEAM".
+        return words.find(|word| is_marked(word) && !word.contains(char::is_lowercase));
+    }
+    // A policy's own patterns have no key, and in them `<name>` has a meaning.
+    let blank = || (!text.key.is_empty()).then(|| blank_to_fill(value, text.role)).flatten();
+    words.find(|word| is_marked(word)).or_else(|| value.matches("/path/to/").next()).or_else(blank)
 }
 
-/// The whole value is `TODO`, `<name>` or `{{ name }}`.
-fn is_blank_to_fill(value: &str) -> bool {
+/// A value that is all `TODO` or `{{ name }}`, or a `<name>` anywhere outside a shell line.
+fn blank_to_fill(value: &str, role: Role) -> Option<&str> {
     let is_name = |name: &str| name.len() > 3 && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-. ".contains(c));
-    let between = |open, close| value.strip_prefix(open).and_then(|rest: &str| rest.strip_suffix(close));
-    ["TODO", "TBD", "FIXME", "PLACEHOLDER"].iter().any(|mark| value.eq_ignore_ascii_case(mark))
-        || between("<", ">").or_else(|| between("{{", "}}")).is_some_and(is_name)
+    let is_between =
+        |open, close| value.strip_prefix(open).and_then(|rest| rest.strip_suffix(close)).is_some_and(is_name);
+    if BLANKS.iter().any(|blank| value.eq_ignore_ascii_case(blank)) || is_between("{{", "}}") || is_between("<", ">") {
+        return Some(value);
+    }
+    let (before, rest) = value.split_once('<').filter(|_| role != Role::Command)?;
+    let (name, _) = rest.split_once('>')?;
+    let is_regex_group = before.ends_with('?') || before.ends_with("?P");
+    (is_name(name) && !name.contains(' ') && !is_regex_group)
+        .then(|| &value[before.len()..before.len() + name.len() + 2])
 }
 
 fn is_marked(word: &str) -> bool {
@@ -76,5 +83,7 @@ fn is_marked(word: &str) -> bool {
     // An option such as `--replace-with` is a program's own word.
     let mut parts = word.match_indices(['-', '_']).map(|(at, _)| at + 1).chain([0]).map(|at| &word.as_bytes()[at..]);
     !word.starts_with('-')
-        && (word.contains("xxxxxx") || parts.any(|part| OPENINGS.iter().any(|opening| opens(part, opening))))
+        && (word.contains("xxxxxx")
+            || word.contains("XXXXXXXX-")
+            || parts.any(|part| OPENINGS.iter().any(|opening| opens(part, opening))))
 }
