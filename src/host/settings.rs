@@ -120,7 +120,8 @@ fn drop_ins(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
 
 /// The user's own home, or a folder where systems keep other people's.
 fn is_home(folder: &Path) -> bool {
-    env::home_dir().is_some_and(|home| fs::canonicalize(home).is_ok_and(|home| home == folder))
+    env::var_os(if cfg!(windows) { "USERPROFILE" } else { "HOME" })
+        .is_some_and(|home| fs::canonicalize(home).is_ok_and(|home| home == folder))
         || folder.parent().is_some_and(|homes| ["/home", "/Users"].iter().any(|known| homes == Path::new(known)))
 }
 

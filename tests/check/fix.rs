@@ -20,8 +20,8 @@ fn assert_fixes(path: &str, before: &str, after: &str) {
     assert_eq!(String::from_utf8(fixed(path, before)).unwrap(), after);
 }
 
-const FAULTY: &str = "{\n\t\"permissions\": {  // team\n\t\t\"Deny\": [\"Bash(git\\u00a0push *)\",],\n\t\t\"disableBypassPermissionsMode\": true }\n}";
-const MENDED: &str = "{\n\t\"permissions\": {  // team\n\t\t\"deny\": [\"Bash(git push *)\"],\n\t\t\"disableBypassPermissionsMode\": \"disable\" }\n}";
+const FAULTY: &str = "{\n\t\"permissions\": {  // team\n\t\t\"Deny\": [\"Read(./my\\u00a0notes/**)\",],\n\t\t\"disableBypassPermissionsMode\": true }\n}";
+const MENDED: &str = "{\n\t\"permissions\": {  // team\n\t\t\"deny\": [\"Read(./my notes/**)\"],\n\t\t\"disableBypassPermissionsMode\": \"disable\" }\n}";
 
 #[test]
 fn it_says_what_it_changed_and_what_starts_to_be_enforced() {
