@@ -14,4 +14,5 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --component clippy,rustfmt && rustup default 1.95
+      - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run

@@ -50,3 +50,64 @@ fn the_list_of_packs_is_current() {
     }
     assert_generated("docs/packs.md", &page);
 }
+
+fn schema(name: &str) -> jsonschema::Validator {
+    jsonschema::validator_for(&Scratch::new().pepc(&["schema", name]).exits(0).json()).unwrap()
+}
+
+#[test]
+fn the_schemas_are_current() {
+    let refusal = Scratch::new().pepc(&["schema", "none"]).exits(2).stderr;
+    let names = refusal.split("possible values: ").nth(1).unwrap().split(']').next().unwrap().split(", ");
+    for name in names {
+        assert_generated(
+            &format!("schemas/{name}.schema.json"),
+            &Scratch::new().pepc(&["schema", name]).exits(0).stdout,
+        );
+    }
+}
+
+#[test]
+fn what_pepc_writes_fits_its_schemas() {
+    let scratch = Scratch::new();
+    scratch.pepc(&["init"]).exits(0);
+    scratch.pepc(&["build"]).exits(0);
+    scratch.write("old.json", r#"{"permissions": {"deny": ["Bash(a:* b)", "Bash(scp *)"]}}"#);
+    scratch.pepc(&["install", "out/default/linux", "--root", "host"]).exits(0);
+    let event = r#"{"hook_event_name": "PreToolUse", "cwd": "/repo", "tool_name": "Bash", "tool_input": {"command": "cat .env"}}"#;
+    Run::of(
+        scratch
+            .command(&["hook", "--table", "out/default/linux/pep-table.json"])
+            .env("XDG_STATE_HOME", scratch.path("state")),
+        event,
+    );
+    let log = crate::tree(&scratch.path("")).into_iter().find(|(name, _)| name.ends_with(".jsonl")).unwrap().1;
+
+    let json = |args: &[&str]| scratch.pepc(&[args, &["--format", "json"]].concat()).json();
+    let documents = [
+        ("table", scratch.read_json("out/default/linux/pep-table.json")),
+        ("managed-settings", scratch.read_json("out/default/windows/managed-settings.json")),
+        ("config", toml::from_str(&scratch.read("pepc.toml")).unwrap()),
+        ("audit", serde_json::from_slice(&log).unwrap()),
+        ("check", json(&["check", "old.json"])),
+        ("explain", json(&["explain", "policies/default.kdl", "--run", "git push -f"])),
+        ("diff", json(&["diff", "old.json", "policies/default.kdl"])),
+        ("doctor", json(&["doctor", "--root", "host"])),
+    ];
+    for (name, document) in documents {
+        let validator = schema(name);
+        assert_eq!(
+            validator.iter_errors(&document).map(|error| error.to_string()).collect::<Vec<_>>(),
+            [""; 0],
+            "{name}"
+        );
+        assert!(!validator.is_valid(&serde_json::json!([])), "{name} accepts anything");
+    }
+}
+
+#[test]
+fn completions_offer_the_commands() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(Scratch::new().pepc(&["completions", shell]).exits(0).stdout.contains("doctor"), "{shell}");
+    }
+}

@@ -12,6 +12,7 @@ mod inheritance;
 mod limits;
 mod lowering;
 mod soundness;
+mod transcripts;
 
 use serde_json::Value;
 use support::Scratch;
