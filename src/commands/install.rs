@@ -31,12 +31,11 @@ Examples:
 pub fn run(args: Args) -> Result<Status, Failure> {
     let root = Root::new(args.root.as_deref())?;
     let installed = install::run(&args.folder, &root).map_err(|failure| match failure {
-        Failure::Usage(message) if message.contains('\n') => Failure::Usage(message),
-        Failure::Usage(message) => Failure::Usage(format!(
-            "{message}\nNothing was changed.{}",
-            if root.is_host() { " Installing needs root or an administrator." } else { "" }
+        // The others already say what to do next.
+        Failure::Usage(message) if !message.contains('\n') => Failure::Usage(format!(
+            "{message}\nNothing was changed. Installing takes free space and, on a machine, root or an administrator."
         )),
-        findings @ Failure::Findings(_) => findings,
+        other => other,
     })?;
 
     let mut text = String::new();

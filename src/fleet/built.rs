@@ -46,6 +46,14 @@ impl Built {
         let settings = read(Platform::SETTINGS_FILE)?.ok_or_else(|| not_built(folder))?;
         Ok(Self { settings, table: read(table::FILE_NAME)? })
     }
+
+    /// The native rules alone. The hook answers first, so it would hide a client that no longer obeys them.
+    /// `None` where there are no hooks to take out.
+    pub fn without_hooks(&self) -> Option<Self> {
+        let mut settings = parse_settings(Path::new(""), &self.settings).ok()?;
+        settings.as_object_mut()?.remove("hooks")?;
+        Some(Self { settings: settings.to_string().into_bytes(), table: None })
+    }
 }
 
 /// A built folder whose files parse and belong together.
@@ -59,8 +67,8 @@ pub struct Checked {
 impl Checked {
     pub fn read(folder: &Path) -> Result<Self, Failure> {
         let bytes = Built::read(folder)?;
-        let (settings_path, table_path) = (folder.join(Platform::SETTINGS_FILE), folder.join(table::FILE_NAME));
-        let settings = Settings::read(&[settings_path], &|_| Ok(bytes.settings.clone()))?.merged()?.to_json();
+        let settings = parse_settings(&folder.join(Platform::SETTINGS_FILE), &bytes.settings)?;
+        let table_path = folder.join(table::FILE_NAME);
         let table = bytes.table.as_deref().map(Table::from_json).transpose();
         let table = table.map_err(|cause| TableError::Invalid { path: table_path.clone(), cause })?;
         let fault = match &table {
@@ -73,6 +81,11 @@ impl Checked {
         };
         Err(Failure::Usage(format!("{} {fault}\nRun `pepc build`, and ship the whole folder.", table_path.display())))
     }
+}
+
+/// `path` only names the file in findings.
+pub fn parse_settings(path: &Path, bytes: &[u8]) -> Result<Value, Failure> {
+    Ok(Settings::read(&[path.into()], &|_| Ok(bytes.into()))?.merged()?.to_json())
 }
 
 /// Whether the two came from one build, and neither was edited since.

@@ -12,7 +12,6 @@ use super::access;
 use super::built::{self, Checked};
 use super::root::{self, Root};
 use crate::client::Platform;
-use crate::host::settings::Settings;
 use crate::host::transaction::{FILE_MODE, Transaction};
 use crate::host::{Failure, files};
 use crate::lower::mdm::LocalHook;
@@ -122,7 +121,7 @@ impl Plan<'_> {
             read => read.map_err(Failure::io("keep a copy of", &path))?,
         };
         let own_table = || {
-            let settings = Settings::read(&[PathBuf::new()], &|_| Ok(bytes.clone())).ok()?.merged().ok()?.to_json();
+            let settings = built::parse_settings(&path, &bytes).ok()?;
             let place = built::table_place(self.platform, &settings);
             let table = pep::load_table(plain_file(&self.root.locate(&place).ok()?.path).ok()?).ok()?;
             self.root.entry(&place).ok().filter(|_| built::in_step(&settings, &table))

@@ -10,3 +10,6 @@ pub mod trial;
 
 pub use built::Built;
 pub use root::Root;
+
+/// Starts the reason of a deny that comes from the hook's own failure, not from a rule.
+const UNAVAILABLE: &str = "pepc: policy unavailable";

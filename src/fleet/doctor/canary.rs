@@ -12,7 +12,7 @@ use super::{Exam, FaultCode, REINSTALL};
 use crate::client::wire::Input;
 use crate::client::{Effect, Place, ToolCall, Verdict, tools};
 use crate::decide;
-use crate::fleet::{access, programs};
+use crate::fleet::{UNAVAILABLE, access, programs};
 use crate::host::transaction::FILE_MODE;
 use crate::host::{self, files};
 use crate::table::{self, Audit, Table, Target};
@@ -77,7 +77,7 @@ fn read_answer(finished: &programs::Finished, must_deny: bool) -> (bool, String)
     let output = &answer["hookSpecificOutput"];
     let reason = output["permissionDecisionReason"].as_str().unwrap_or_default();
     match (output["permissionDecision"].as_str(), finished.code) {
-        _ if reason.starts_with("pepc: policy unavailable") => (false, format!("the hook could not decide: {reason}")),
+        _ if reason.starts_with(UNAVAILABLE) => (false, format!("the hook could not decide: {reason}")),
         (Some("deny"), Some(_)) => (must_deny, format!("the hook denied it: {reason}")),
         (Some(other), Some(0)) => (false, format!("the hook answered `{other}`")),
         (None, Some(0)) if !must_deny && answer == json!({}) => (true, "the hook let it pass, in monitor mode".into()),

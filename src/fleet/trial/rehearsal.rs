@@ -4,14 +4,14 @@
 //! account, a network or the operator's own programs. Each such change becomes a note in the report.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde_json::Value;
 
 use super::Example;
 use super::sandbox::{self, PEP_ADDRESS, SERVED_TABLE};
-use crate::fleet::Built;
+use crate::fleet::built::{self, Built};
 use crate::lower::mdm::LocalHook;
-use crate::source::Source;
 
 /// Each would stop the client from starting, reaching the scripted model or loading the stub servers.
 const UNUSABLE_KEYS: [&str; 15] = [
@@ -53,11 +53,7 @@ impl Rehearsal {
 
     pub fn of(built: &Built, examples: &[Example]) -> Self {
         let mut rehearsal = Self { settings: built.settings.clone(), ..Self::default() };
-        let decoded = Source::decode("", &built.settings).ok();
-        let Some(original @ Value::Object(_)) = decoded.and_then(|source| serde_json::from_str(&source.text).ok())
-        else {
-            return rehearsal;
-        };
+        let Ok(original) = built::parse_settings(Path::new(""), &built.settings) else { return rehearsal };
         let mut settings = original.clone();
         rehearsal.set_aside(&mut settings, examples);
         rehearsal.provide_hooks(&mut settings, built.table.as_deref());
@@ -69,8 +65,8 @@ impl Rehearsal {
 
     fn set_aside(&mut self, settings: &mut Value, examples: &[Example]) {
         let mut keys = UNUSABLE_KEYS.to_vec();
-        let servers = settings["allowedMcpServers"].as_array().into_iter().flatten();
-        let admits_by_address = servers.into_iter().any(|server| server.get("serverName").is_none());
+        let mut servers = settings["allowedMcpServers"].as_array().into_iter().flatten();
+        let admits_by_address = servers.any(|server| server.get("serverName").is_none());
         if admits_by_address && examples.iter().any(|example| example.mcp_tool().is_some()) {
             keys.push("allowedMcpServers");
         }

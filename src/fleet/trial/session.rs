@@ -15,6 +15,7 @@ use super::model::{self, Model};
 use super::sandbox::{CLIENT, PROGRAMS, SHELL, STATE};
 use super::{Example, Outcome, mcp_stub};
 use crate::client::{Place, tools};
+use crate::fleet::UNAVAILABLE;
 
 /// For one example, the client's start included.
 const TURN_LIMIT: Duration = Duration::from_secs(60);
@@ -200,7 +201,7 @@ impl Seen {
 
 /// A hook that fails also refuses the call, but that says nothing for the rule under test.
 fn denial(text: &str) -> Outcome {
-    let hook_failed = text.to_lowercase().contains("policy unavailable") || text.contains("onFailure");
+    let hook_failed = text.contains(UNAVAILABLE) || text.contains("blocking because onFailure");
     if hook_failed { Outcome::Broken(quote(text)) } else { Outcome::Denied(quote(text)) }
 }
 
