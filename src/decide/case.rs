@@ -112,7 +112,7 @@ impl Contents {
                 let root = locate(&hole::admit(text), place.cwd);
                 let filters = globs(call.text(filter).unwrap_or_default(), true);
                 touch(root.clone(), Access::Read, filters.is_empty());
-                filters.iter().for_each(|glob| touch(format!("{root}/{0}{0}/{glob}", hole::STAR), Access::Read, false));
+                filters.iter().for_each(|glob| touch(format!("{root}/{}/{glob}", hole::BELOW), Access::Read, false));
             }
             Holds::SearchRoot { filter, reads_content: false } => {
                 let root = locate(&hole::admit(text), place.cwd);

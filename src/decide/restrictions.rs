@@ -4,7 +4,7 @@ use super::case::{Case, Main, Subject};
 use super::paths::Location;
 use crate::client::rules::{self, Form};
 use crate::client::{Effect, tools};
-use crate::pattern::{Match, host, name, path};
+use crate::pattern::{Match, hole, host, name, path};
 use crate::shell::{Access, Touch};
 use crate::table::{Rule, Target};
 
@@ -31,11 +31,10 @@ impl Case<'_, '_, '_> {
                     let touches = analysis.touches.iter().enumerate();
                     for (index, touch) in touches.filter(|(_, touch)| governs_access(target, rule.effect, touch)) {
                         for location in self.locations(index) {
-                            hit(
-                                Subject::Touch(index),
-                                location.is_restricted_by(path::parse(pattern), touch, &self.roots),
-                                Some(location),
-                            );
+                            let found = location.is_restricted_by(path::parse(pattern), touch, &self.roots);
+                            if found == Match::Yes || !is_far_fetched(target, touch) {
+                                hit(Subject::Touch(index), found, Some(location));
+                            }
                         }
                     }
                 }
@@ -133,4 +132,10 @@ fn governs_access(target: &Target, effect: Effect, touch: &Touch) -> bool {
         (Target::Read(_), _) | (_, Access::Edit) => true,
         _ => false,
     }
+}
+
+/// `find / -name '*.tmp' -delete` neither reads a secret nor names one, though one might be among its files.
+fn is_far_fetched(target: &Target, touch: &Touch) -> bool {
+    let is_narrowed = touch.path.split_once(hole::BELOW).is_some_and(|(_, name)| !name.is_empty());
+    matches!(target, Target::Read(_)) && touch.access == Access::Edit && is_narrowed
 }

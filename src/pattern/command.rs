@@ -28,13 +28,17 @@ pub enum Piece {
 
 /// Whether `pattern` matches a command's text. This is how an allow sees it.
 pub fn matches(pattern: &str, text: &str) -> bool {
-    may_start(pattern, text) && Matcher::new(pattern, Reading::Text).accepts(text, false)
+    may_start(pattern, text)
+        && settle_plainly(pattern, text).unwrap_or_else(|| Matcher::new(pattern, Reading::Text).accepts(text, false))
 }
 
 /// How a deny or an ask sees `words`, which are joined by [`BOUNDARY`] and may have holes.
 pub fn governs(pattern: &str, words: &str) -> Match {
     if !may_start(pattern, words) {
         return Match::No;
+    }
+    if let Some(is_match) = settle_plainly(pattern, words).filter(|is_match| *is_match || hole::is_literal(words)) {
+        return is_match.into();
     }
     let matcher = Matcher::new(pattern, Reading::Text);
     if matcher.accepts(words, false) {
@@ -56,6 +60,17 @@ pub fn may_start(pattern: &str, subject: &str) -> bool {
         }
     }
     true
+}
+
+/// Most patterns are plain words with at most a final ` *`, and need no matcher.
+fn settle_plainly(pattern: &str, subject: &str) -> Option<bool> {
+    let body = pattern.strip_suffix(" *");
+    let words = body.unwrap_or(pattern);
+    let is_same = |(ours, theirs): (u8, u8)| ours == theirs || (ours, theirs) == (b' ', BOUNDARY as u8);
+    let is_plain = !words.contains(['*', '<']) && !words.split(' ').any(str::is_empty);
+    let ends_there =
+        subject.as_bytes().get(words.len()).is_none_or(|next| body.is_some() && [b' ', BOUNDARY as u8].contains(next));
+    is_plain.then(|| subject.len() >= words.len() && ends_there && words.bytes().zip(subject.bytes()).all(is_same))
 }
 
 pub fn validate(pattern: &str) -> Result<(), PatternError> {

@@ -19,6 +19,9 @@ pub const ONE: char = '\u{5}';
 /// The home folder. Callers spell it out before they match.
 pub const HOME: char = '\u{6}';
 
+/// A path's segment that stands for any depth of folders, as the shell's `**` does.
+pub const BELOW: &str = "\u{4}\u{4}";
+
 pub fn is_hole(c: char) -> bool {
     (TEXT..=ONE).contains(&c)
 }

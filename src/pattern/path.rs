@@ -116,8 +116,8 @@ fn walk(glob: &str, path: &[impl AsRef<str>], starts: u64, floats: bool, holes: 
     loop {
         let name = names.next().map(AsRef::as_ref);
         // An unknown stretch may hold slashes, and so may the shell's `**`.
-        let is_deep = holes == Holes::Some
-            && name.is_some_and(|name| name.chars().all(hole::is_unknown) || name.chars().eq([hole::STAR; 2]));
+        let is_deep =
+            holes == Holes::Some && name.is_some_and(|name| name.chars().all(hole::is_unknown) || name == hole::BELOW);
         let (mut next, mut here) = (u64::from(floats), 1u64);
         for segment in segments(glob) {
             if reached & here != 0 {

@@ -49,8 +49,9 @@ impl<'a> Arguments<'a> {
         let name = program_name(words.first().map_or("", String::as_str));
         // `python3.12` is `python`.
         let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let program = programs::find(&name).or_else(|| programs::find(unversioned).filter(|_| unversioned != name));
-        let entry = program.unwrap_or_default();
+        let program = programs::find(&name)
+            .or_else(|| programs::find(Some(unversioned).filter(|it| *it != name && *it != "cmd")?));
+        let entry = program.or_else(|| programs::find("*")).unwrap_or_default();
         let mut scan = Scan {
             words,
             at: 1,
@@ -206,8 +207,8 @@ impl<'a> Scan<'a> {
         while let Some(letter) = chars.next() {
             let (name, rest) = (String::from_iter(['-', letter]), chars.as_str());
             let takes_value =
-                matches!(self.lookup(&name), Some((Some(_), _))) || self.sorted.entry.has("attached", &name);
-            if !rest.is_empty() && (takes_value || rest.starts_with('=')) {
+                || matches!(self.lookup(&name), Some((Some(_), _))) || self.sorted.entry.has("attached", &name);
+            if !rest.is_empty() && (rest.starts_with('=') || takes_value()) {
                 return self.option(at, name.into(), Some(rest.strip_prefix('=').unwrap_or(rest)));
             }
             self.option(at, name.into(), None);

@@ -9,9 +9,6 @@ use super::walk::Walker;
 use super::{Access, Arguments};
 use crate::pattern::hole;
 
-/// Any path below a folder.
-const BELOW: &str = "\u{4}\u{4}";
-
 impl Walker<'_> {
     pub fn find(&mut self, words: &[String], index: usize, state: &State) {
         let entry = programs::find("find").unwrap_or_default();
@@ -25,7 +22,7 @@ impl Walker<'_> {
         }
         roots.iter().for_each(|root| self.touch(root, Access::Look, false, Some(index), state));
         let (mut names, mut actions) = (Vec::new(), Vec::new());
-        let (mut is_negated, mut deletes, mut is_formatted, mut is_shallow) = (false, false, false, false);
+        let (mut is_negated, mut deletes, mut is_formatted, mut depth) = (false, false, false, "");
         while let [word, after @ ..] = rest {
             let role = entry.option(word).flatten();
             let value = after.first().filter(|_| role.is_some()).map_or("", String::as_str);
@@ -51,7 +48,7 @@ impl Walker<'_> {
                 }
                 "-delete" => deletes = true,
                 "-printf" | "-ls" => is_formatted = true,
-                "-maxdepth" => is_shallow = value == "0",
+                "-maxdepth" => depth = value,
                 _ if role == Some(Role::Write) => self.touch(value, Access::Edit, false, Some(index), state),
                 _ => {}
             }
@@ -65,10 +62,12 @@ impl Walker<'_> {
         if self.budget.spend(roots.len() * (names.len() + 1) * words.iter().map(String::len).sum::<usize>()).is_err() {
             return;
         }
-        let below = |root: &String| match names.as_slice() {
-            _ if is_shallow => vec![root.clone()],
-            [] => vec![format!("{root}/{BELOW}")],
-            names => names.iter().map(|name| format!("{root}/{BELOW}/{name}")).collect(),
+        let below = |root: &String| match (depth, names.as_slice()) {
+            ("0", _) => vec![root.clone()],
+            ("1", []) => vec![format!("{root}/{}", hole::STAR)],
+            ("1", names) => names.iter().map(|name| format!("{root}/{name}")).collect(),
+            (_, []) => vec![format!("{root}/{}", hole::BELOW)],
+            (_, names) => names.iter().map(|name| format!("{root}/{}/{name}", hole::BELOW)).collect(),
         };
         let found: Vec<_> = roots.iter().flat_map(below).collect();
         for path in &found {

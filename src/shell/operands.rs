@@ -9,6 +9,9 @@ use crate::pattern::hole;
 impl Walker<'_> {
     /// `outer` is the shell's own state, and `state` has moved to the folder that the command's options name.
     pub fn touch_operands(&mut self, arguments: &Arguments<'_>, index: usize, outer: &State, state: &State) {
+        if arguments.is_on("idle-with") {
+            return;
+        }
         let is_tree = arguments.is_on("recursive");
         let writes = arguments.is_on("writes-with");
         let archives = arguments.is_on("archives-with");
@@ -38,6 +41,8 @@ impl Walker<'_> {
             names_file |= is_operand && role != Role::Text;
             match role {
                 Role::Look => touch(value, Access::Look, false, state),
+                // Of the files that `find` finds, only the folder is known to be affected.
+                Role::Stamp => touch(value.split(hole::BELOW).next().unwrap_or(value), Access::Edit, is_tree, state),
                 Role::Read if is_operand && writes => touch(value, Access::Edit, is_tree, state),
                 Role::Read if !is_operand && archives => touch(value, Access::Edit, false, outer),
                 Role::Read => touch(value, Access::Read, is_tree && is_operand, state),
@@ -45,12 +50,10 @@ impl Walker<'_> {
                     touch(value, Access::Edit, is_tree && is_operand && role == Role::Write, state)
                 }
                 Role::Source | Role::Move => {
-                    touch(
-                        value,
-                        if role == Role::Move || writes { Access::Edit } else { Access::Read },
-                        is_tree,
-                        state,
-                    );
+                    touch(value, Access::Read, is_tree, state);
+                    if role == Role::Move || writes {
+                        touch(value, Access::Edit, is_tree, state);
+                    }
                     let name =
                         value.rsplit(['/', '\\', ':']).find(|name| !name.is_empty()).filter(|name| *name != "..");
                     if let Some((target, name)) = target.zip(name).filter(|(_, name)| !name.starts_with(hole::is_hole))
@@ -87,17 +90,10 @@ impl Walker<'_> {
 
     pub fn touch(&mut self, path: &str, access: Access, is_tree: bool, command: Option<usize>, state: &State) {
         let path = path.trim_end_matches('\r');
-        let is_unknown = path
-            .strip_prefix(state.folder())
-            .unwrap_or(path)
-            .trim_start_matches(['.', '/'])
-            .chars()
-            .all(hole::is_unknown);
-        let names_nothing = is_unknown
-            && !hole::is_literal(path)
-            && (!is_absolute(path) || path.starts_with(state.folder()))
-            && !path.starts_with("..")
-            && !is_hidden(path);
+        // `"$f"`, `./$f` and `$PWD/$f` could be any file at all.
+        let relative = path.strip_prefix(state.folder()).and_then(|rest| rest.strip_prefix('/')).unwrap_or(path);
+        let names_nothing =
+            relative.trim_start_matches("./").chars().all(hole::is_unknown) && !hole::is_literal(relative);
         let is_stream = matches!(path, "" | "-" | "/dev/null" | "/dev/stdin" | "/dev/stdout" | "/dev/stderr")
             || path.starts_with("/dev/fd/") && !path.contains("..");
         if names_nothing || is_stream || self.budget.spend(path.len() + state.folder().len()).is_err() {
@@ -116,11 +112,6 @@ impl Walker<'_> {
             note(format!("{}/{path}", hole::TEXT), true);
         }
     }
-}
-
-/// `.$name` is more than an unknown file: it is a hidden one.
-fn is_hidden(path: &str) -> bool {
-    path.rsplit('/').next().is_some_and(|name| name.starts_with('.'))
 }
 
 /// The paths that a word may hold: `x`, `@x`, `if=x`, `HEAD:x`, `x:/mount`, `file:///x`. Not a sentence or a URL.

@@ -11,7 +11,7 @@ use crate::pattern::hole;
 /// The most states followed at once. Past it they are merged, and what they disagree on becomes unknown.
 const MAX_STATES: usize = 12;
 /// The most variables whose values are kept. The rest are unknown.
-const MAX_VARIABLES: usize = 512;
+const MAX_VARIABLES: usize = 256;
 
 /// Ends each element of an array's value. The positional parameters are the array `@`.
 pub const ELEMENT_END: char = '\0';
@@ -84,6 +84,12 @@ impl State {
     }
 
     pub fn restore(&mut self, name: &str, variable: Option<Variable>) {
+        // An opaque shell has no use for more names.
+        if !self.0.variables.contains_key(name)
+            && (variable.is_none() || self.0.is_opaque && self.size() >= MAX_VARIABLES)
+        {
+            return;
+        }
         let shell = Rc::make_mut(&mut self.0);
         match variable {
             Some(_) if shell.variables.len() >= MAX_VARIABLES && !shell.variables.contains_key(name) => {
