@@ -13,6 +13,7 @@ pub mod worker;
 use std::ffi::OsString;
 use std::io;
 use std::net::SocketAddr;
+use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -59,10 +60,14 @@ pub fn run(options: Options) -> Result<(), Failure> {
     let policies = Policies::watch(table, audit_log)?;
     let cannot_serve = |error: io::Error| Failure::Usage(format!("cannot serve on {listen}: {error}"));
     let (recorder, written) = Recorder::start();
-    let pool = Pool::new(worker_arguments).map_err(cannot_serve)?;
+    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+    let pool = Pool::new(worker_arguments, cores).map_err(cannot_serve)?;
     let service = Arc::new(Service::new(policies, pool, recorder, tokens));
 
-    let runtime = tokio::runtime::Runtime::new().map_err(cannot_serve)?;
+    // The workers need most of the cores.
+    let threads = cores.div_ceil(3);
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build();
+    let runtime = runtime.map_err(cannot_serve)?;
     runtime.block_on(accept_until_stopped(listen, service)).map_err(cannot_serve)?;
     runtime.shutdown_timeout(super::DEADLINE);
     written.wait(super::DEADLINE);

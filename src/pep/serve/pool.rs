@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::num::NonZero;
 use std::path::PathBuf;
 use std::pin::pin;
 use std::process::Stdio;
@@ -33,10 +32,9 @@ pub struct Pool {
 }
 
 impl Pool {
-    pub fn new(arguments: Vec<OsString>) -> io::Result<Self> {
+    pub fn new(arguments: Vec<OsString>, cores: usize) -> io::Result<Self> {
         // On Linux this still leads to the running version after the file has been replaced.
         let running = PathBuf::from("/proc/self/exe");
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         Ok(Self {
             program: if running.exists() { running } else { std::env::current_exe()? },
             arguments,

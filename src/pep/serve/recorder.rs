@@ -11,6 +11,8 @@ use super::say;
 /// Past this, records are dropped and counted.
 const MAX_QUEUED_BYTES: usize = 64 << 20;
 const MAX_BATCH_RECORDS: usize = 256;
+/// After a write, so that a busy server makes one write of many records.
+const GATHER_TIME: Duration = Duration::from_millis(2);
 
 type Entry = (Arc<Policy>, Vec<u8>);
 
@@ -82,6 +84,9 @@ fn write_all(entries: &mpsc::Receiver<Entry>, backlog: &Backlog) {
                     }
                 }
             }
+        }
+        if batch.len() < MAX_BATCH_RECORDS {
+            thread::sleep(GATHER_TIME);
         }
     }
 }
