@@ -43,6 +43,14 @@ impl From<TableError> for Failure {
     }
 }
 
+/// Past this an allocation fails, which is a fault like any other. The system's own remedy could hit any process.
+#[cfg(unix)]
+fn limit_memory() {
+    const MAX_HEAP_BYTES: libc::rlim_t = 1 << 30;
+    // SAFETY: the call only reads the structure. It fails, harmlessly, where the hard limit is lower already.
+    unsafe { libc::setrlimit(libc::RLIMIT_DATA, &libc::rlimit { rlim_cur: MAX_HEAP_BYTES, rlim_max: MAX_HEAP_BYTES }) };
+}
+
 /// An answer or a record. Neither has a part that can fail to serialise.
 fn json_line(value: &impl serde::Serialize) -> Vec<u8> {
     let mut line = Vec::with_capacity(512);

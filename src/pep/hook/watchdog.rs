@@ -72,6 +72,7 @@ mod system {
             }
             libc::sigprocmask(libc::SIG_SETMASK, &mask, ptr::null_mut());
         }
+        crate::pep::limit_memory();
         postpone(DEADLINE);
     }
 

@@ -23,14 +23,14 @@ use super::recorder::Recorder;
 use super::tokens::Tokens;
 use super::worker::Reply;
 use crate::client::wire::MAX_INPUT_BYTES;
-use crate::pep::fault::{CRASHED, unavailable};
+use crate::pep::fault::unavailable;
 use crate::pep::json_line;
 
 /// The largest event that is judged.
 const MAX_BODY_BYTES: usize = 16 << 20;
 /// All bodies together.
 const MAX_HELD_BYTES: usize = 512 << 20;
-/// What is kept of a refused body, to find the event's name in.
+/// How much of a refused body is read here, to find the event's name. All of it could be what stopped a worker.
 const NAMING_BYTES: usize = 16 << 10;
 const MAX_HEAD_BYTES: usize = 64 << 10;
 /// For a request's head to arrive, counted from the previous answer.
@@ -103,17 +103,9 @@ impl Service {
             Ok(_held) => self.pool.decide(&policy, registered.as_deref(), &event).await,
             Err(reason) => Err(reason),
         };
-        let reply = match reply {
-            Ok(reply) => reply,
-            Err(reason) => {
-                let policy = Arc::clone(&policy);
-                let refusal = move || Reply::refuse(&policy.table, registered.as_deref(), &event, reason);
-                match tokio::task::spawn_blocking(refusal).await {
-                    Ok(reply) => reply,
-                    Err(_) => return refuse(StatusCode::INTERNAL_SERVER_ERROR, CRASHED, None),
-                }
-            }
-        };
+        let reply = reply.unwrap_or_else(|reason| {
+            Reply::refuse(&policy.table, registered.as_deref(), event.get(..NAMING_BYTES).unwrap_or(&event), reason)
+        });
         self.recorder.record(policy, reply.record);
         // The client reads the body only of a success. Anything else is a failed hook, like exit code 1.
         respond(if reply.failed { StatusCode::INTERNAL_SERVER_ERROR } else { StatusCode::OK }, reply.answer)

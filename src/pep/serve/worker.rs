@@ -25,6 +25,8 @@ pub(super) struct Reply {
 /// Returns when the server closes the pipe.
 pub fn run() -> io::Result<()> {
     system::outlive_stop_signals();
+    #[cfg(unix)]
+    crate::pep::limit_memory();
     let (mut jobs, mut replies) = (io::stdin().lock(), BufWriter::new(system::unbuffered_stdout()?));
     let mut table = None;
     while let Ok(new_table) = read_part(&mut jobs) {
