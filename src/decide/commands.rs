@@ -44,6 +44,14 @@ impl<'c> CommandView<'c> {
         Self { command, programs, sorted: OnceCell::new() }
     }
 
+    /// A quick test that settles most rules of a large table.
+    #[inline]
+    pub fn may_match(&self, pattern: &str) -> bool {
+        self.is_cmdlet()
+            || matches!(pattern.as_bytes(), [b'.' | b'/', ..])
+            || self.programs.iter().any(|program| command::may_start(pattern, program))
+    }
+
     pub fn matches(&self, pattern: &str, with: &[Vec<String>], place: &Place<'_>) -> Match {
         let pattern = self.in_our_case(pattern);
         let mut found = Match::any(
@@ -75,7 +83,11 @@ impl<'c> CommandView<'c> {
         let sorted = self.sorted();
         let texts =
             sorted.exact.iter().chain(&sorted.guessed).chain(sorted.bare.iter().filter(|_| pattern.ends_with('*')));
-        Match::any(texts.map(|text| with_home(text, place, |text| command::governs(pattern, text))))
+        Match::any(
+            texts
+                .filter(|text| command::may_start(pattern, text))
+                .map(|text| with_home(text, place, |text| command::governs(pattern, text))),
+        )
     }
 
     /// PowerShell's own commands ignore case throughout.
@@ -222,7 +234,7 @@ fn as_value(word: &str) -> Cow<'_, str> {
 
 /// The pattern for a program that it names by a path, in `./` or in a `bin` folder.
 fn without_folder(pattern: &str) -> Option<&str> {
-    let program = pattern.split(' ').next().filter(|_| pattern.starts_with(['.', '/']))?;
+    let program = Some(pattern).filter(|pattern| matches!(pattern.as_bytes(), [b'.' | b'/', ..]))?.split(' ').next()?;
     let (folder, name) = program.rsplit_once('/')?;
     let is_plain = !name.contains(['*', '<']) && (folder.starts_with('.') || folder.ends_with("bin"));
     pattern.get(folder.len() + 1..).filter(|_| is_plain)
@@ -230,7 +242,7 @@ fn without_folder(pattern: &str) -> Option<&str> {
 
 /// The best of `test` on each way to write the home folder.
 fn with_home(text: &str, place: &Place<'_>, test: impl Fn(&str) -> Match) -> Match {
-    if !text.contains(hole::HOME) {
+    if !text.as_bytes().contains(&(hole::HOME as u8)) {
         return test(text);
     }
     let homes = ["~", "$HOME", "${HOME}"].into_iter().chain((place.homes)().iter().map(String::as_str));

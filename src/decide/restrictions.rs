@@ -23,7 +23,7 @@ impl Case<'_, '_, '_> {
             match target {
                 Target::Run(pattern) | Target::RunWith { run: pattern, .. } => {
                     let with = if let Target::RunWith { with, .. } = target { with.as_slice() } else { &[] };
-                    for (index, view) in self.views().iter().enumerate() {
+                    for (index, view) in self.views().iter().enumerate().filter(|(_, view)| view.may_match(pattern)) {
                         hit(Subject::Command(index), view.matches(pattern, with, self.place), None);
                     }
                 }
@@ -65,7 +65,9 @@ impl Case<'_, '_, '_> {
                 }
                 Target::Mcp { .. } | Target::Tool(_) | Target::Native(_) | Target::Field { .. } => continue,
             }
-            hit(Subject::Unseen, Match::maybe_if(analysis.doubt.is_some()), None);
+            if analysis.doubt.is_some() {
+                hit(Subject::Unseen, Match::Maybe, None);
+            }
         }
     }
 

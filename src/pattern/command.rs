@@ -53,6 +53,7 @@ pub fn exempts(pattern: &str, words: &str) -> bool {
 }
 
 /// A quick test on the literal start of both, which settles most rules of a large table.
+#[inline]
 pub fn may_start(pattern: &str, subject: &str) -> bool {
     for (ours, theirs) in pattern.bytes().zip(subject.bytes()) {
         if ours != theirs && (ours, theirs) != (b' ', BOUNDARY as u8) {

@@ -68,10 +68,9 @@ impl PathPattern<'_> {
         let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_');
         let glob = self.glob.trim_start_matches(['*', '/']).as_bytes();
         let letters = glob.get(..glob.iter().take_while(|byte| is_letter(byte)).count()).unwrap_or_default();
-        let Some(first) = letters.first() else { return true };
-        let starts_at = |at: usize| path.as_bytes().get(at..at + letters.len());
-        memchr::memchr_iter(first.to_ascii_lowercase(), path.as_bytes())
-            .any(|at| starts_at(at).is_some_and(|text| text.eq_ignore_ascii_case(letters)))
+        let Some(first) = letters.first().map(u8::to_ascii_lowercase) else { return true };
+        let mut stretches = path.as_bytes().windows(letters.len());
+        stretches.any(|text| text.first() == Some(&first) && text.eq_ignore_ascii_case(letters))
     }
 
     /// Whether `tail`, which starts in an unknown folder, spells out the end of this pattern.

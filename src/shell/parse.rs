@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use memchr::memmem;
 use shuck_ast::File;
 use shuck_parser::parser::Parser;
 
@@ -51,7 +50,7 @@ fn longest_prefix_run(line: &str) -> usize {
 
 fn deepest_parameter(line: &str) -> usize {
     let bytes = line.as_bytes();
-    let depths = memchr::memchr2_iter(b'$', b'}', bytes).scan(0usize, |depth, at| {
+    let depths = (0..bytes.len()).scan(0usize, |depth, at| {
         match bytes.get(at..) {
             Some([b'$', b'{', ..]) => *depth += 1,
             Some([b'}', ..]) => *depth = depth.saturating_sub(1),
@@ -71,7 +70,7 @@ fn masked(line: &str) -> Cow<'_, str> {
         text = Cow::Owned(text.replace(is_odd, "_"));
     }
     for (misleading, harmless) in [("\\{}", "\\__"), ("expand_aliases", "expand_aliase_")] {
-        if memmem::find(text.as_bytes(), misleading.as_bytes()).is_some() {
+        if text.contains(misleading) {
             text = Cow::Owned(text.replace(misleading, harmless));
         }
     }

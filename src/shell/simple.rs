@@ -113,7 +113,10 @@ impl Walker<'_> {
             self.reevaluate(rest.split_once("]=").map_or(rest, |(key, _)| key), state);
             hole::TEXT.to_string()
         };
-        if COMMAND_VARIABLES.split(' ').any(|known| known == name) && hole::is_literal(&value) {
+        if COMMAND_VARIABLES.contains(name)
+            && COMMAND_VARIABLES.split(' ').any(|known| known == name)
+            && hole::is_literal(&value)
+        {
             self.capture(|walker| walker.known_code(&value, state));
         } else if EXPANDED_VARIABLES.contains(&name) {
             self.reevaluate(&value, state);

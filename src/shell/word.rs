@@ -82,7 +82,7 @@ impl<'a> Reader<'a> {
             Context::DoubleQuotes => (Some(b'"'), true),
             Context::Within { close, is_quoted } => (Some(close), is_quoted),
         };
-        let is_special = |byte: &u8| b"\\'\"$`<>()[]} \t\n;&|".contains(byte);
+        let is_special = |byte: &u8| !byte.is_ascii_alphanumeric() && b"\\'\"$`<>()[]} \t\n;&|".contains(byte);
         let (mut parts, mut depth) = (Vec::new(), 0usize);
         loop {
             let plain = self.take(self.rest().bytes().take_while(|byte| !is_special(byte)).count());
@@ -271,7 +271,7 @@ impl<'a> Reader<'a> {
         let hint = self.hints.binary_search_by_key(&self.at, |hint| hint.start).ok().and_then(|at| self.hints.get(at));
         self.at += 2;
         let start = self.at;
-        let closers = memchr::memchr_iter(b')', self.rest().as_bytes()).map(|offset| start + offset);
+        let closers = self.rest().match_indices(')').map(|(offset, _)| start + offset);
         let mut first_error = None;
         for end in hint.map(|hint| hint.end.saturating_sub(1)).into_iter().chain(closers) {
             let Some(body) = self.text.get(start..=end).and_then(|body| body.strip_suffix(')')) else { continue };
