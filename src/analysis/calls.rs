@@ -97,7 +97,9 @@ pub fn universe() -> Language {
         Language::union(operands.map(|aside| aside.calls(path.clone()))),
         Language::some(NAME).then(Aside::Parameter.calls_of("", any_input)),
     ];
-    Language::union(kinds).and(Language::character([('\0', char::MAX)]).repeated())
+    let characters = Language::run(ByteSet::range(0, 0x7f));
+    let characters = characters.clone().then(Language::character([('\u{80}', char::MAX)]).then(characters).repeated());
+    Language::union(kinds).and(characters)
 }
 
 /// One string of the universe, taken apart.

@@ -308,7 +308,7 @@ pub fn native_rules(regime: &Regime, effect: Effect) -> impl Iterator<Item = &st
     regime.rules().entries().filter(move |entry| entry.rule.effect == effect).map(|entry| entry.text.as_str())
 }
 
-fn is_in_force(rule: &Rule, today: Date) -> bool {
+pub fn is_in_force(rule: &Rule, today: Date) -> bool {
     rule.mode.enforces() && !rule.waiver.as_ref().is_some_and(|waiver| waiver.applies_on(today))
 }
 

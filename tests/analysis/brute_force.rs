@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use pepc::analysis::coverage::{Coverage, Item};
 use pepc::analysis::diff::{Comparer, Direction};
+use pepc::analysis::replay::Sides;
 use pepc::analysis::verify::{Example, Finding, Verifier};
 use pepc::client::settings::Scope;
 use pepc::client::{Effect, Place, Platform, ToolCall, Verdict};
@@ -172,8 +173,13 @@ fn assert_exact_diff(old: &Regime, new: &Regime, calls: &[ToolCall], case: &str)
     }
     let shown: String = changes.iter().map(|change| one_line(change) + "\n").collect();
     let directions: Vec<Direction> = changes.iter().map(|change| change.direction).collect();
-    for call in calls {
+    let replayed = Sides::new(old, new, Place::example().today);
+    for call in calls.iter().chain(changes.iter().filter_map(|change| change.witness.as_ref())) {
         let moved = Direction::between(verdict(old, call), verdict(new, call));
+        assert!(
+            moved == Direction::Neutral || replayed.judge(call, &Place::example()).is_some(),
+            "{case}\nreplay skips {call:?}"
+        );
         assert!(
             moved == Direction::Neutral || directions.contains(&moved),
             "{case}\nmissed {moved} of {call:?}\n{shown}"

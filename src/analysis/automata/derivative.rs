@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::bytes::{Alphabet, Tests, price};
 use super::language::Shape;
 use super::{ByteSet, Language};
 
@@ -38,10 +39,12 @@ struct Node {
     accepts: bool,
     /// Every other byte leads to the dead state.
     live: ByteSet,
+    tests: Tests,
 }
 
 pub struct Automaton {
     nodes: Vec<Node>,
+    alphabet: Alphabet,
     states: FxHashMap<Term, State>,
     steps: FxHashMap<(State, u8), State>,
     /// By address. The language is kept so that the address is not reused.
@@ -55,6 +58,7 @@ impl Automaton {
     pub fn new() -> Self {
         let mut automaton = Self {
             nodes: Vec::new(),
+            alphabet: Alphabet::default(),
             states: FxHashMap::default(),
             steps: FxHashMap::default(),
             starts: FxHashMap::default(),
@@ -93,16 +97,15 @@ impl Automaton {
     /// A quick test that walks both while they leave little choice. `false` proves that they share no member.
     pub fn may_meet(&mut self, mut one: State, mut other: State, steps_left: &mut usize) -> bool {
         loop {
-            let mut shared = self.node(one).live & self.node(other).live;
+            let shared = self.node(one).live & self.node(other).live;
             let both_accept = self.node(one).accepts && self.node(other).accepts;
             if both_accept || shared.count() > MAX_QUICK_CHOICES || *steps_left == 0 {
                 return true;
             }
             *steps_left -= 1;
-            let Some(byte) = shared.first() else { return false };
-            shared = shared.but(&[byte]);
-            while let Some(choice) = shared.first() {
-                shared = shared.but(&[choice]);
+            let mut choices = shared.bytes();
+            let Some(byte) = choices.next() else { return false };
+            for choice in choices {
                 let next = (self.step(one, choice), self.step(other, choice));
                 if self.may_meet(next.0, next.1, steps_left) {
                     return true;
@@ -131,38 +134,15 @@ impl Automaton {
             if reached_by.len() > max_states {
                 return Err(Exhausted);
             }
-            let mut classes = vec![self.node(state).live];
-            self.split_by_next_byte(state, &mut classes);
-            for (byte, price) in classes.into_iter().filter_map(ByteSet::representative) {
+            for byte in self.alphabet.representatives(self.node(state).live, self.node(state).tests) {
                 let next = self.step(state, byte);
                 if next != DEAD && !reached_by.contains_key(&next) {
                     arrivals += 1;
-                    queue.push(Reverse((cost + price, arrivals, next, Some((state, byte)))));
+                    queue.push(Reverse((cost + price(byte), arrivals, next, Some((state, byte)))));
                 }
             }
         }
         Ok(None)
-    }
-
-    /// Splits `classes` until the bytes of each all lead from `state` to the same place.
-    fn split_by_next_byte(&self, state: State, classes: &mut Vec<ByteSet>) {
-        match &self.node(state).term {
-            Term::End => {}
-            Term::Byte(set) => {
-                for at in 0..classes.len() {
-                    let (inside, outside) = (classes[at] & *set, classes[at] & !*set);
-                    if !inside.is_empty() && !outside.is_empty() {
-                        classes[at] = inside;
-                        classes.push(outside);
-                    }
-                }
-            }
-            Term::Then(..) => self.leading_parts(state).for_each(|(part, _)| self.split_by_next_byte(part, classes)),
-            Term::Repeat(inner) | Term::Not(inner) => self.split_by_next_byte(*inner, classes),
-            Term::Union(parts) | Term::Intersection(parts) => {
-                parts.iter().for_each(|part| self.split_by_next_byte(*part, classes));
-            }
-        }
     }
 
     /// The parts of a sequence that could read its first byte, each with what follows it.
@@ -321,22 +301,27 @@ impl Automaton {
         if let Some(state) = self.states.get(&term) {
             return *state;
         }
-        let (accepts, live) = match &term {
-            Term::End => (true, ByteSet::NONE),
-            Term::Byte(set) => (false, *set),
+        let all_tests = |parts: &[State]| parts.iter().fold(Tests::default(), |all, part| all | self.node(*part).tests);
+        let (accepts, live, tests) = match &term {
+            Term::End => (true, ByteSet::NONE, Tests::default()),
+            Term::Byte(set) => (false, *set, self.alphabet.test(*set)),
             Term::Then(first, rest) => match (self.node(*first), self.node(*rest)) {
-                (first, rest) if first.accepts => (rest.accepts, first.live | rest.live),
-                (first, _) => (false, first.live),
+                (first, rest) if first.accepts => (rest.accepts, first.live | rest.live, first.tests | rest.tests),
+                (first, _) => (false, first.live, first.tests),
             },
-            Term::Repeat(inner) => (true, self.node(*inner).live),
-            Term::Union(choices) => (choices.iter().map(|choice| self.node(*choice)))
-                .fold((false, ByteSet::NONE), |(accepts, live), node| (accepts || node.accepts, live | node.live)),
-            Term::Intersection(parts) => (parts.iter().map(|part| self.node(*part)))
-                .fold((true, ByteSet::ALL), |(accepts, live), node| (accepts && node.accepts, live & node.live)),
-            Term::Not(inner) => (!self.node(*inner).accepts, ByteSet::ALL),
+            Term::Repeat(inner) => (true, self.node(*inner).live, self.node(*inner).tests),
+            Term::Union(choices) => {
+                let live = choices.iter().fold(ByteSet::NONE, |live, choice| live | self.node(*choice).live);
+                (choices.iter().any(|choice| self.node(*choice).accepts), live, all_tests(choices))
+            }
+            Term::Intersection(parts) => {
+                let live = parts.iter().fold(ByteSet::ALL, |live, part| live & self.node(*part).live);
+                (parts.iter().all(|part| self.node(*part).accepts), live, all_tests(parts))
+            }
+            Term::Not(inner) => (!self.node(*inner).accepts, ByteSet::ALL, self.node(*inner).tests),
         };
         let state = State(self.nodes.len() as u32);
-        self.nodes.push(Node { term: term.clone(), accepts, live });
+        self.nodes.push(Node { term: term.clone(), accepts, live, tests });
         self.states.insert(term, state);
         state
     }

@@ -143,7 +143,7 @@ impl Language {
                     template.push(HOLE as u8);
                 }
             }
-            Shape::Byte(set) => template.extend(set.representative().map(|(byte, _)| byte)),
+            Shape::Byte(set) => template.extend(set.representative()),
             Shape::Sequence(parts) => parts.iter().for_each(|part| part.sketch(template)),
             Shape::Union(parts) | Shape::Intersection(parts) => {
                 parts.iter().take(1).for_each(|part| part.sketch(template));

@@ -8,6 +8,7 @@ mod bytes;
 mod derivative;
 mod index;
 mod language;
+mod short;
 mod solver;
 
 pub use bytes::ByteSet;

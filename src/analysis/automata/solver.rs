@@ -1,7 +1,7 @@
 //! Is there a string in one language that is in none of many others?
 
 use super::derivative::{Automaton, Exhausted};
-use super::{Index, Language};
+use super::{Index, Language, short};
 
 /// The work that one question may take. Past either limit the answer is [`Answer::CannotTell`].
 #[derive(Clone, Copy, Debug)]
@@ -40,8 +40,10 @@ impl Solver {
     }
 
     pub fn holds(&mut self, language: &Language, text: &str) -> bool {
-        let start = self.automaton.start(language);
-        self.automaton.accepts(start, text)
+        short::holds(language, text).unwrap_or_else(|| {
+            let start = self.automaton.start(language);
+            self.automaton.accepts(start, text)
+        })
     }
 
     /// A quick test. `false` proves that the two share no member.

@@ -17,7 +17,7 @@ use crate::analysis::rulebook::{
 use crate::client::rules::Form;
 use crate::client::{Effect, Place, ToolCall, Verdict};
 use crate::decide::regime::{Outcome, Regime};
-use crate::table::Table;
+use crate::table::{Fallback, Table};
 
 const OLD: Side = 0;
 const NEW: Side = 1;
@@ -170,6 +170,11 @@ impl<'a> Search<'a> {
 
     fn search(&mut self, suspect: &Suspect, focus: Focus<'_>, region: Region, evidence: &mut Evidence) {
         let (regimes, place, direction) = (self.regimes, self.place, suspect.direction(region.verdict));
+        // Under a default, few calls are left to the client, and they would only repeat what has been shown.
+        let has_default = regimes[1 - suspect.side].hook().is_some_and(|table| table.default != Fallback::Client);
+        if has_default && region.verdict == Verdict::Default && evidence.shown.contains(&direction) {
+            return;
+        }
         let replay = |call: &ToolCall| {
             let [before, after] = regimes.map(|regime| regime.judge(call, &place));
             (Direction::between(before.verdict, after.verdict) == direction).then(|| (call.clone(), before, after))

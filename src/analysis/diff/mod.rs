@@ -12,7 +12,6 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-pub use self::calls::have_same_rules;
 use crate::client::ToolCall;
 use crate::decide::regime::Regime;
 

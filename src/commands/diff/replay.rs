@@ -8,9 +8,7 @@ use std::time::{Duration, Instant};
 use walkdir::WalkDir;
 
 use super::pairs::Pair;
-use crate::analysis::diff::have_same_rules;
-use crate::analysis::replay::{LogReader, PastCall, Tally, Unusable};
-use crate::decide::regime::Regime;
+use crate::analysis::replay::{LogReader, PastCall, Sides, Tally, Unusable};
 use crate::host::{self, Failure, terminal};
 use crate::report::diff::Replay;
 
@@ -22,9 +20,11 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
 
 pub fn run(paths: &[PathBuf], pairs: &[Pair<'_>]) -> Result<Replay, Failure> {
     // Logs do not say which platform they come from, so each profile is judged on its first.
-    let mut profiles: Vec<Profile<'_>> =
-        pairs.iter().map(|pair| Profile { name: pair.profile(), sides: [pair.before(), pair.after()] }).collect();
-    profiles.dedup_by(|one, other| one.name == other.name);
+    let firsts = pairs.chunk_by(|one, other| one.profile() == other.profile()).map(|platforms| &platforms[0]);
+    let today = host::today();
+    let profiles = firsts
+        .map(|pair| Profile { name: pair.profile(), sides: Sides::new(pair.before(), pair.after(), today) })
+        .collect();
     let mut run = Run { profiles, summary: Replay::default(), tally: Tally::default(), progress: Progress::new() };
     for path in paths {
         for entry in WalkDir::new(path).sort_by_file_name() {
@@ -40,7 +40,7 @@ pub fn run(paths: &[PathBuf], pairs: &[Pair<'_>]) -> Result<Replay, Failure> {
 
 struct Profile<'a> {
     name: Option<String>,
-    sides: [&'a Regime; 2],
+    sides: Sides<'a>,
 }
 
 struct Run<'a> {
@@ -85,15 +85,14 @@ impl Run<'_> {
     }
 
     fn judge(&mut self, batch: &[PastCall]) {
-        let (profiles, today) = (&self.profiles, host::today());
-        let changed: Vec<_> = profiles.iter().filter(|it| !have_same_rules(it.sides[0], it.sides[1])).collect();
+        let profiles = &self.profiles;
         let tally = |calls: &[PastCall]| {
             let mut tally = Tally::default();
             for past in calls {
                 let is_own = |profile: &Profile<'_>| past.profile.is_some() && profile.name == past.profile;
                 let has_own = profiles.iter().any(is_own);
-                for profile in changed.iter().filter(|profile| !has_own || is_own(profile)) {
-                    tally.add(past, profile.name.as_deref(), profile.sides, today);
+                for profile in profiles.iter().filter(|profile| !has_own || is_own(profile)) {
+                    tally.add(past, profile.name.as_deref(), &profile.sides);
                 }
             }
             tally

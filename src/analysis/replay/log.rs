@@ -1,0 +1,113 @@
+//! The tool calls in a log.
+
+use std::borrow::Cow;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::client::events::{self, Tier};
+use crate::client::{Place, ToolCall};
+
+/// One call that an agent made.
+pub struct PastCall {
+    pub call: ToolCall,
+    /// The profile that it was made under, where the log says.
+    pub profile: Option<String>,
+    pub(super) cwd: String,
+    pub(super) project: String,
+}
+
+/// Why a line gave no call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unusable {
+    /// An audit record of a tool call that was written without `audit content=#true`.
+    NoContent,
+    /// Not JSON, or not an audit record, a hook event or a line of a transcript.
+    Unreadable,
+    TooLong,
+}
+
+/// Reads the lines of audit logs, of files of hook events, and of the client's transcripts.
+#[derive(Default)]
+pub struct LogReader {
+    /// The session of the latest call, and the folder in which it was first seen: logs name no project root.
+    session: Option<(String, String)>,
+}
+
+#[derive(Deserialize)]
+struct Line<'a> {
+    #[serde(borrow, alias = "hook_event_name")]
+    event: Option<Cow<'a, str>>,
+    #[serde(borrow, alias = "sessionId")]
+    session_id: Option<Cow<'a, str>>,
+    profile: Option<String>,
+    cwd: Option<String>,
+    tool_name: Option<String>,
+    #[serde(borrow)]
+    tool_input: Option<&'a RawValue>,
+    /// Of a transcript's line.
+    #[serde(borrow, rename = "type")]
+    kind: Option<Cow<'a, str>>,
+    #[serde(borrow)]
+    message: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Message {
+    content: Vec<Block>,
+}
+
+#[derive(Deserialize)]
+struct Block {
+    #[serde(rename = "type")]
+    kind: String,
+    name: Option<String>,
+    input: Option<serde_json::Value>,
+}
+
+impl LogReader {
+    /// The calls on one line. Many good lines have none.
+    pub fn read(&mut self, line: &[u8]) -> Result<Vec<PastCall>, Unusable> {
+        let line: Line<'_> = serde_json::from_slice(line).map_err(|_| Unusable::Unreadable)?;
+        let calls = line.calls()?;
+        if calls.is_empty() {
+            return Ok(Vec::new());
+        }
+        let cwd = line.cwd.unwrap_or_else(|| Place::EXAMPLE_PROJECT.into());
+        let session = line.session_id.unwrap_or_default();
+        let is_below =
+            |root: &str| cwd.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '\\']));
+        self.session.take_if(|(id, root)| *id != session || id.is_empty() || !is_below(root));
+        let (_, project) = self.session.get_or_insert_with(|| (session.into_owned(), cwd.clone()));
+        let past = |call| PastCall { call, profile: line.profile.clone(), cwd: cwd.clone(), project: project.clone() };
+        Ok(calls.into_iter().map(past).collect())
+    }
+}
+
+impl Line<'_> {
+    fn calls(&self) -> Result<Vec<ToolCall>, Unusable> {
+        // One call is logged again when the user is asked about it, and when it has run.
+        let is_first_sight = |event: &str| events::tier(event) == Tier::ToolGate && event != "PermissionRequest";
+        match self {
+            Self { event: Some(event), .. } if !is_first_sight(event) => Ok(Vec::new()),
+            Self { tool_name: Some(name), tool_input: Some(input), .. } => {
+                Ok(vec![ToolCall::new(name, parse::<serde_json::Value>(input)?)])
+            }
+            Self { event: Some(_), profile: Some(_), .. } => Err(Unusable::NoContent),
+            Self { kind: Some(kind), message: Some(message), .. } if kind == "assistant" => {
+                let uses = parse::<Message>(message)?.content.into_iter().filter(|block| block.kind == "tool_use");
+                uses.map(|block| Some(ToolCall::new(block.name?, block.input?)))
+                    .collect::<Option<_>>()
+                    .ok_or(Unusable::Unreadable)
+            }
+            Self { kind: Some(_), .. } => Ok(Vec::new()),
+            Self { kind: None, .. } => Err(Unusable::Unreadable),
+        }
+    }
+}
+
+fn parse<T: serde::de::DeserializeOwned>(json: &RawValue) -> Result<T, Unusable> {
+    serde_json::from_str(json.get()).map_err(|_| Unusable::Unreadable)
+}
