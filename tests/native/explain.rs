@@ -77,6 +77,16 @@ fn a_build_gives_its_profiles_verdict() {
 }
 
 #[test]
+fn a_drop_in_with_no_valid_deny_loses_only_its_own_allows() {
+    let scratch = Scratch::new();
+    scratch.write("managed-settings.json", r#"{"permissions": {"allow": ["Bash(make *)"]}}"#);
+    scratch.write("managed-settings.d/a.json", r#"{"permissions": {"allow": ["Bash(npm *)"], "deny": ["bash"]}}"#);
+    for (line, expected) in [("make x", "allow"), ("npm x", "default")] {
+        assert_eq!(explain(&scratch, &[".", "--run", line, "--format", "json"], "").json()["verdict"], expected);
+    }
+}
+
+#[test]
 fn the_platform_picks_the_rules() {
     let scratch = Scratch::with_policy("pep default=client\nplatform \"windows\" { deny { run \"reg *\" } }");
     for (platform, expected) in [("windows", "deny"), ("linux", "default")] {

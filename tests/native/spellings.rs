@@ -1,5 +1,10 @@
 //! Each spelling gets one finding or none, and `--fix` changes only what is certain.
 
+use pepc::client::rules::RuleSet;
+use pepc::client::settings::Scope;
+use pepc::client::{Place, ToolCall};
+use pepc::lint::{self, Subject};
+use pepc::source::{Node, Source};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -91,4 +96,38 @@ fn fixes_are_certain_and_never_revive_a_grant() {
     let wrong = cases.iter().enumerate().filter(|case| !is_right(case));
     let wrong: Vec<String> = wrong.map(|(number, case)| scratch.read(&case.file(number))).collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn random_text_never_crashes_a_lint_or_a_prediction() {
+    const TOOLS: [&str; 9] = ["Bash", "Read", "Edit", "WebFetch", "Skill", "Agent", "Write", "mcp__", " é"];
+    const PIECES: [&str; 28] = [
+        "*", "**", ":*", " ", "/", "\\", "(", ")", "[", "]", "{", "}", ",", "!", "~", ".", "$", "|", "&&", ">", "\"",
+        "-", "é", "git ", "rm -", "domain:", "__", "C:",
+    ];
+    let mut random = fastrand::Rng::with_seed(11);
+    let mut text = || (0..random.usize(..6)).map(|_| random.choice(PIECES).unwrap()).collect::<String>();
+    let spellings =
+        TOOLS.iter().cycle().take(4000).flat_map(|tool| [format!("{tool}({})", text()), format!("{tool}{}", text())]);
+    let rules: Vec<String> = spellings.collect();
+    for effect in ["allow", "ask", "deny"] {
+        let settings = json!({ "permissions": { effect: rules } });
+        let node = Node::from_json(&settings, &Source::new("random.json", "").span(0..0));
+        let subject = Subject {
+            scope: Scope::Managed,
+            settings: &node,
+            documents: std::slice::from_ref(&node),
+            policy: None,
+            today: None,
+        };
+        for lint in lint::all().filter(|lint| LINTS.contains(&lint.code.into())) {
+            assert!((lint.check)(&subject).iter().all(|finding| finding.help.is_some()), "{}", lint.code);
+        }
+        let set = RuleSet::from_settings(&settings, Scope::Managed);
+        for call in [ToolCall::run, ToolCall::read, ToolCall::fetch].iter().cycle().take(600).map(|call| call(&text()))
+        {
+            let decided = set.predict(&call, &Place::example()).rule;
+            assert!(decided.is_none_or(|(_, rule)| rules.contains(&rule)));
+        }
+    }
 }

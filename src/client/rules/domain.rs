@@ -26,6 +26,9 @@ impl DomainPattern {
             return Err(Dead::NotAHost);
         }
         let name = match name.is_ascii() {
+            false if name.split('.').any(|label| label.contains('*') && !label.is_ascii()) => {
+                return Err(Dead::NotAHost);
+            }
             true => name.to_ascii_lowercase(),
             false => url::Host::parse(name).map_err(|_| Dead::NotAHost)?.to_string(),
         };

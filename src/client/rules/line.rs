@@ -22,7 +22,7 @@ pub(super) fn decide<'r>(rules: &'r RuleSet, shell: &str, line: &str, place: &Pl
         shell,
         text: line,
         outline: &outline,
-        views: outline.commands.iter().filter(|_| restricts).flat_map(views::for_deny).collect(),
+        views: outline.commands.iter().filter(|_| restricts).map(views::for_deny).collect(),
         files: files(&outline, &invocations, place, rules),
         invocations: &invocations,
     }
@@ -35,8 +35,8 @@ struct Line<'r, 'a> {
     text: &'a str,
     outline: &'a Outline<'a>,
     invocations: &'a [Invocation<'a>],
-    /// Of every command, as deny and ask see them.
-    views: Vec<View<'a>>,
+    /// For each command, as deny and ask see it.
+    views: Vec<Vec<View<'a>>>,
     files: Vec<Touch>,
 }
 
@@ -49,10 +49,12 @@ struct Touch {
 impl<'r> Line<'r, '_> {
     fn decide(&self) -> Option<&'r Entry> {
         let RuleSet { deny, ask, allow, .. } = self.rules;
-        let in_a_command = |list: &'r List| list.command(self.shell, &self.views, |_| true);
-        let by_path = || self.files.iter().find_map(|touch| self.rules.denying(touch.access, &touch.file));
-        if let Some(denied) = in_a_command(deny).or_else(by_path) {
-            return Some(denied);
+        let in_a_command =
+            |list: &'r List| self.views.iter().find_map(|views| list.command(self.shell, views, |_| true));
+        let by_path = self.files.iter().find_map(|touch| self.rules.denying(touch.access, &touch.file));
+        let denials = self.views.iter().filter_map(|views| self.denial(views));
+        if let Some(stopped) = denials.chain(by_path).min_by_key(|entry| entry.rule.effect) {
+            return Some(stopped);
         }
         if matches!(&self.outline.commands[..], [only] if only.text == self.text.trim()) && !self.outline.has_unknowns {
             return in_a_command(ask).or_else(|| self.every_command_allowed());
@@ -91,6 +93,15 @@ impl<'r> Line<'r, '_> {
             let with_redirections = || exact_allow.filter(|_| self.may_touch_files());
             in_a_command(ask).or_else(with_redirections).or_else(|| self.every_command_allowed())
         }
+    }
+
+    /// The deny on one command, or the ask that displaces it: the client first looks for a rule that spells out
+    /// the whole command, and takes such an ask before it tries any deny's wildcard.
+    fn denial(&self, views: &[View<'_>]) -> Option<&'r Entry> {
+        let RuleSet { deny, ask, .. } = self.rules;
+        let denied = deny.command(self.shell, views, |_| true)?;
+        let spelt_out = || [deny, ask].into_iter().find_map(|list| list.spelling_out(self.shell, views));
+        Some(if self.outline.has_unknowns { denied } else { spelt_out().unwrap_or(denied) })
     }
 
     /// The first command's rule, if each has one or needs none.

@@ -102,6 +102,23 @@ impl List {
         })
     }
 
+    /// An exact rule, or a `:*` rule less that ending, that is one of the views.
+    pub fn spelling_out(&self, shell: &str, views: &[View<'_>]) -> Option<&Entry> {
+        views.iter().find_map(|view| {
+            let candidates = self.commands.by_key.get(&*squeeze(&view.text))?;
+            candidates.iter().filter_map(|&position| self.entries.get(position)).find(|Entry { text, rule }| {
+                rule.tool == shell
+                    && match &rule.form {
+                        Form::Command(CommandPattern::Exact(command)) => *command == view.text,
+                        Form::Command(CommandPattern::Prefix(command)) => {
+                            *command == view.text && text.ends_with(":*)")
+                        }
+                        _ => false,
+                    }
+            })
+        })
+    }
+
     pub fn domain(&self, host: &str) -> Option<&Entry> {
         let keys = host.match_indices('.').filter_map(|(at, _)| host.get(at + 1..)).chain([host]);
         self.first(

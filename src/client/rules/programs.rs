@@ -94,6 +94,8 @@ impl<'a> Invocation<'a> {
         let reading = |path| (Access::Read, path);
         if program == "find" {
             self.arguments().take_while(|word| !word.starts_with('-')).map(reading).collect()
+        } else if program == "git" && self.has_option(&["--no-index"]) {
+            operands.skip(1).map(reading).collect()
         } else if READERS.contains(&program) {
             operands.map(reading).collect()
         } else if SEARCHERS.contains(&program) {

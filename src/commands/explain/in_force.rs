@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use crate::client::rules::Entry;
+use crate::client::rules::{Entry, withholds_allow};
 use crate::client::settings::Scope;
 use crate::client::{Effect, Platform};
 use crate::compile::config::Config;
@@ -18,7 +18,7 @@ use crate::host::{Failure, files};
 use crate::lower::native;
 use crate::policy::{Policy, Rule};
 use crate::report::explain::Origin;
-use crate::source::{Node, Span};
+use crate::source::{Node, Span, Value};
 use crate::{pep, table};
 
 pub(super) struct InForce {
@@ -83,7 +83,7 @@ impl InForce {
     }
 
     fn of_files(settings: Option<&Path>, table: Option<&Path>, scope: Scope) -> Result<Self, Failure> {
-        let node = settings.map(|path| Settings::load(path)?.merged()).transpose()?;
+        let node = settings.map(|path| merged(Settings::load(path)?)).transpose()?;
         let json = node.as_ref().map(Node::to_json).unwrap_or_default();
         let regime = Regime::new(json, scope, table.map(pep::load_table).transpose()?);
         Ok(Self::new(regime, scope, node.map_or(Written::Nowhere, Written::Settings)))
@@ -140,6 +140,23 @@ impl InForce {
         }
         credits
     }
+}
+
+/// Among drop-ins, a list with no valid rule costs only its own file's allows.
+fn merged(mut settings: Settings) -> Result<Node, Failure> {
+    let has_drop_ins = settings.documents.len() > 1;
+    for document in settings.documents.iter_mut().filter(|_| has_drop_ins) {
+        while let Some(unread) = withholds_allow(&document.to_json(), Scope::Managed)
+            && let Value::Object(blocks) = &mut document.value
+        {
+            for block in blocks.iter_mut().filter(|block| *block.key == "permissions") {
+                if let Value::Object(lists) = &mut block.node.value {
+                    lists.retain(|list| ![Effect::Allow.into(), unread.into()].contains(&list.key.as_str()));
+                }
+            }
+        }
+    }
+    settings.merged()
 }
 
 /// A folder of profiles holds several policies, and only the user knows which one is meant.

@@ -80,6 +80,9 @@ fn outcome(effect: Effect, told: &Explanation) -> String {
         (Effect::Allow, Verdict::Default) => "does not cover the whole call".to_owned(),
         (_, verdict) if verdict < effect.verdict() => format!("{verdict} beats {effect}"),
         _ if told.cause == Basis::CannotTell => "may match, depending on words that are not literal".to_owned(),
+        (Effect::Deny, Verdict::Ask) => {
+            "the client takes an ask that spells out the command before a wildcard deny".to_owned()
+        }
         _ => "the client sets it aside here, for a `!` rule or an allow of the whole line".to_owned(),
     }
 }

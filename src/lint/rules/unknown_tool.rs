@@ -46,8 +46,8 @@ fn in_native(native: &Native<'_>) -> Option<Diagnostic> {
     let in_vain = site.in_vain();
     if tools::RETIRED.contains(&tool.as_str()) {
         let finding = site.finding(LINT.code, format!("only older clients have `{tool}`, so `{text}` now {in_vain}"));
-        let help =
-            path_tool(tool).map_or("remove it".into(), |heir| format!("remove it: `{heir}` rules took its place"));
+        let heir = path_tool(tool).map(|heir| text.replacen(tool, heir, 1));
+        let help = heir.map_or("remove it".into(), |heir| format!("write `{heir}`, or remove it if that is there"));
         return Some(finding.severity(Severity::Warning).help(help));
     }
     let meant = repair(text);

@@ -48,7 +48,15 @@ impl Cause {
     }
 
     fn finding(self, native: &Native<'_>) -> Diagnostic {
-        let message = format!("`{}` {}: {}", native.text, native.site.in_vain(), self.fact);
+        let outcome = match &native.parsed {
+            _ if native.text.contains("(!") && native.site.effect.restricts() => "takes nothing out",
+            // Such a rule could still match the operator inside a quoted argument.
+            Ok(Rule { form: Form::Command(pattern), .. }) if pattern.operator().is_some() => {
+                "misses the line that it spells"
+            }
+            _ => native.site.in_vain(),
+        };
+        let message = format!("`{}` {outcome}: {}", native.text, self.fact);
         let finding = native.site.finding(LINT.code, message);
         match self.advice {
             Advice::Write(meant) => native.suggest(finding, &meant),
@@ -89,7 +97,11 @@ fn in_mcp_name(text: &str) -> Option<Cause> {
     } else if let Some(server) = name.strip_suffix("__").filter(|server| !server.contains("__")) {
         Some(Cause::write("it names no tool", format!("mcp__{server}")))
     } else if let Some(start) = tool.strip_suffix(".*").or_else(|| tool.strip_suffix(":*")) {
-        let meant = if start[5..].contains("__") { format!("{start}*") } else { start.to_owned() };
+        let meant = if start.ends_with("__") || start.matches("__").count() > 1 {
+            format!("{start}*")
+        } else {
+            start.to_owned()
+        };
         Some(Cause::write("in a tool's name, any text is a plain `*`", meant))
     } else if spelt == tool {
         None
