@@ -8,6 +8,13 @@ pub struct Credential {
     pub kind: &'static str,
 }
 
+/// Text that stands where a credential would.
+struct Candidate {
+    range: Range<usize>,
+    kind: &'static str,
+    is_real: bool,
+}
+
 /// A prefix that its issuer documents, the fewest characters that follow it, and what it marks.
 const ISSUED: &[(&str, usize, &str)] = &[
     ("sk-ant-", 16, "an Anthropic key"),
@@ -57,25 +64,27 @@ const SECRET_NAMES: &[&str] = &[
 
 /// Shorter values are flags and counts.
 const MIN_SECRET_CHARS: usize = 6;
-/// The longest value inside which further names and values are looked for.
-const MAX_NESTING_VALUE: usize = 256;
+/// A value that proves harmless is searched for others inside it only up to this length, to keep the cost linear.
+const MAX_SEARCHED_AGAIN: usize = 256;
 
 /// Every credential in `text`, in order. The text may be one value, or a whole JSON or KDL file.
 pub fn find(text: &str) -> Vec<Credential> {
     let mut found = Vec::new();
-    let (mut at, mut next_name) = (0, 0);
+    let mut at = 0;
     while let Some(skipped) = text[at..].find(is_word_char) {
         let start = at + skipped;
         at = end_of(text, start, is_word_char);
         let word = start..at;
-        let credential = issued(text, &word)
-            .or_else(|| private_key(text, &word))
-            .or_else(|| after_scheme(text, &word))
-            .or_else(|| in_url(text, &word))
-            .or_else(|| assigned(text, &word, &mut next_name));
-        if let Some(credential) = credential {
-            at = credential.range.end;
-            found.push(credential);
+        let candidates = [issued, private_key, after_scheme, in_url, assigned].into_iter();
+        for Candidate { range, kind, is_real } in candidates.filter_map(|candidate| candidate(text, &word)) {
+            if is_real {
+                at = range.end;
+                found.push(Credential { range, kind });
+                break;
+            }
+            if range.len() > MAX_SEARCHED_AGAIN {
+                at = at.max(range.end);
+            }
         }
     }
     found
@@ -95,12 +104,8 @@ pub fn is_stand_in(value: &str) -> bool {
         || lower.starts_with('<')
 }
 
-fn issued(text: &str, word: &Range<usize>) -> Option<Credential> {
+fn issued(text: &str, word: &Range<usize>) -> Option<Candidate> {
     let &(prefix, least, kind) = ISSUED.iter().find(|(prefix, ..)| text[word.start..].starts_with(prefix))?;
-    // A token's later parts start like its first.
-    if prefix == "eyJ" && text[..word.start].ends_with('.') {
-        return None;
-    }
     let start = word.start + prefix.len();
     let end = end_of(text, start, |c| {
         is_word_char(c) || matches!((c, prefix), ('.', "eyJ") | ('/', "hooks.slack.com/services/"))
@@ -114,20 +119,20 @@ fn issued(text: &str, word: &Range<usize>) -> Option<Credential> {
             body.split(['-', '_', '.', '/']).any(|run| run.len() >= 12 && !run.bytes().all(|b| b.is_ascii_lowercase()))
         }
     };
-    (body.len() >= least && is_random && !is_stand_in(body)).then_some(Credential { range: word.start..end, kind })
+    Some(Candidate { range: word.start..end, kind, is_real: body.len() >= least && is_random && !is_stand_in(body) })
 }
 
-fn private_key(text: &str, word: &Range<usize>) -> Option<Credential> {
+fn private_key(text: &str, word: &Range<usize>) -> Option<Candidate> {
     const HEAD_END: &str = "KEY-----";
     if &text[word.clone()] != HEAD_END || !text[..word.start].ends_with("PRIVATE ") {
         return None;
     }
     let end = end_of(text, word.end, |c| c.is_ascii_alphanumeric() || c.is_whitespace() || "+/=\\".contains(c));
-    (end - word.end >= 16).then_some(Credential { range: word.end..end, kind: "a private key" })
+    Some(Candidate { range: word.end..end, kind: "a private key", is_real: end - word.end >= 16 })
 }
 
 /// `Bearer x` or `Basic x`, where the space may be URL-encoded.
-fn after_scheme(text: &str, word: &Range<usize>) -> Option<Credential> {
+fn after_scheme(text: &str, word: &Range<usize>) -> Option<Candidate> {
     if !starts_with_scheme(&text[word.start..]) {
         return None;
     }
@@ -135,7 +140,7 @@ fn after_scheme(text: &str, word: &Range<usize>) -> Option<Credential> {
     let range = start..end_of(text, start, is_bare_value_char);
     let value = &text[range.clone()];
     let is_prose = value.len() < 20 && value.chars().skip(1).all(|c| c.is_ascii_lowercase() || ".-:".contains(c));
-    (is_literal(value) && !is_prose).then_some(Credential { range, kind: "an authorization token" })
+    Some(Candidate { range, kind: "an authorization token", is_real: is_literal(value) && !is_prose })
 }
 
 fn starts_with_scheme(text: &str) -> bool {
@@ -145,21 +150,20 @@ fn starts_with_scheme(text: &str) -> bool {
 }
 
 /// `scheme://user:password@host`.
-fn in_url(text: &str, word: &Range<usize>) -> Option<Credential> {
+fn in_url(text: &str, word: &Range<usize>) -> Option<Candidate> {
     text[word.end..].strip_prefix("://")?;
     let start = word.end + 3;
     let authority = &text[start..end_of(text, start, |c| !c.is_whitespace() && !"/\"'\\".contains(c))];
     let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
     let start = start + user.len() + 1;
     let is_real = !password.is_empty() && !is_reference(password) && !is_stand_in(password);
-    is_real.then_some(Credential { range: start..start + password.len(), kind: "a password" })
+    Some(Candidate { range: start..start + password.len(), kind: "a password", is_real })
 }
 
 /// `NAME=value`, `Name: value`, `"name": "value"`, `name "value"`, `--name value` or `"--name", "value"`.
-/// No name is looked for before `next_name`, which it moves past a long value, so that the cost stays linear.
-fn assigned(text: &str, word: &Range<usize>, next_name: &mut usize) -> Option<Credential> {
+fn assigned(text: &str, word: &Range<usize>) -> Option<Candidate> {
     let name = &text[word.clone()];
-    if word.start < *next_name || !is_secret_name(name) {
+    if !is_secret_name(name) {
         return None;
     }
     let after_name = &text[word.end..];
@@ -178,15 +182,12 @@ fn assigned(text: &str, word: &Range<usize>, next_name: &mut usize) -> Option<Cr
         None => end_of(text, start, is_bare_value_char),
     };
     let value = &text[start..end];
-    if value.len() > MAX_NESTING_VALUE {
-        *next_name = end;
-    }
     // With a mere space between them, a name and a value could be two words of a sentence or a list.
     let is_pair = after_name.starts_with('=')
         || (after_sign.is_some() && quoted.is_some())
         || (quoted.is_some() && after_name.starts_with(' ') && !name.bytes().all(|b| b.is_ascii_lowercase()))
         || ((after_sign.is_some() || name.starts_with("--")) && value.contains(|c: char| c.is_ascii_digit()));
-    (is_pair && is_named_secret(name, value)).then_some(Credential { range: start..end, kind: "a credential" })
+    Some(Candidate { range: start..end, kind: "a credential", is_real: is_pair && is_named_secret(name, value) })
 }
 
 /// Where the quoted text that begins at `start` ends. `is_nested` quotes are written `\"`.

@@ -93,6 +93,15 @@ fn no_format_shows_a_credential() {
 }
 
 #[test]
+fn a_long_run_of_near_credentials_is_read_once_and_hides_no_real_one() {
+    for unit in ["token=$", "Bearer%20$", "eyJ.", "hooks.slack.com/services/"] {
+        let text = format!("{} GH_TOKEN=Zq7Lk2Vw9Xr4", unit.repeat(50_000));
+        let found = pepc::lint::credential::find(&text);
+        assert_eq!(&text[found.last().unwrap().range.clone()], "Zq7Lk2Vw9Xr4");
+    }
+}
+
+#[test]
 fn no_format_lets_a_file_act_on_the_terminal() {
     let scratch = Scratch::new();
     scratch.write("s.json", "{\"a\\u001b]0;x\\u0007\": 1, \"b\u{202e}\u{9b}\": 2} // \u{1b}[2J\r\u{8}");
