@@ -8,9 +8,10 @@ use pepc::decide::event;
 use pepc_fuzz::TABLE;
 
 fuzz_target!(|bytes: &[u8]| {
-    if let Ok(input) = Input::parse(bytes)
-        && let Ok(response) = event::respond(&TABLE, &input, &Place { cwd: input.cwd().unwrap_or("/"), ..Place::example() })
-    {
+    let Ok(input) = Input::parse(bytes) else { return };
+    let (cwd, today) = (input.cwd().unwrap_or("/"), Place::example().today);
+    let place = Place { cwd, project: None, homes: &|| &[], resolve_link: &|_| None, today };
+    if let Ok(response) = event::respond(&TABLE, &input, &place) {
         assert!(serde_json::to_value(response.answer(&input)).is_ok_and(|answer| answer.is_object()));
     }
 });

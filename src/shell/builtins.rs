@@ -1,7 +1,5 @@
 //! The builtins that change the shell itself, or run a string in it.
 
-use std::mem;
-
 use super::Access;
 use super::simple::array;
 use super::state::{ELEMENT_END, Outcome, State, Variable, is_plain_word};
@@ -19,8 +17,6 @@ pub const DECLARING: [&str; 5] = ["export", "declare", "typeset", "local", "read
 
 pub fn is_inert(words: &[String]) -> bool {
     match words {
-        // It only passes on a heredoc, as in `git commit -m "$(cat <<EOF …)"`.
-        [name] if name == "cat" => true,
         [name, option, ..] if name == "printf" && option.starts_with("-v") => false,
         [name, arguments @ ..] if name == "read" => !arguments.iter().any(|word| word == "PATH"),
         [name, ..] => INERT.contains(&name.as_str()),
@@ -171,8 +167,7 @@ impl Walker<'_> {
                 names.push(attached);
             }
         }
-        // What one `read` takes, the next command does not get.
-        let input = mem::take(&mut self.input);
+        let input = self.input.clone();
         let line =
             input.as_deref().map(|input| input.trim_end_matches('\n')).filter(|_| is_whole_line && names.len() <= 1);
         let value = match line {
@@ -184,7 +179,6 @@ impl Walker<'_> {
         for name in names.iter().chain(names.is_empty().then_some(&"REPLY")) {
             self.declare(&format!("{name}={value}"), state);
         }
-        self.input = input;
     }
 }
 

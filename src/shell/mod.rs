@@ -2,7 +2,7 @@
 //!
 //! A line is parsed (`grammar`, `word`), then followed as bash would run it (`walk`, `expand`, `builtins`),
 //! with what is not known kept as [holes](crate::pattern::hole). Each command that it reaches is looked up in
-//! a table of programs (`programs.txt`) to find the commands that it starts in turn (`launch`) and the files
+//! a table of programs (`programs`) to find the commands that it starts in turn (`launch`) and the files
 //! that it names (`operands`).
 
 mod arguments;

@@ -84,6 +84,10 @@ impl Walker<'_> {
             [] => !simple.assignments.iter().any(steers),
             // A function's own commands are judged where they are written.
             [name, ..] if state.function(name).is_some() => true,
+            // It only hands a heredoc on, as in `git commit -m "$(cat <<EOF …)"`.
+            [name] if name == "cat" => {
+                self.output.is_some() && matches!(simple.redirects.as_slice(), [Redirect { flow: Flow::Text, .. }])
+            }
             _ => builtins::is_inert(words),
         };
         let written: Vec<_> = simple.assignments.iter().chain(&simple.words).map(|word| word.written.clone()).collect();

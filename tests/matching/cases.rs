@@ -1,4 +1,4 @@
-//! Calls with the answers that they must get, from `tests/fixtures/matching`. The labels are model-labelled.
+//! Calls with the answers that they must get, from `tests/fixtures/matching`. They are model-labelled.
 //!
 //! A `.cases` file is a policy, a line `---`, and one case a line: the answer, then a Bash command, or `@Tool`
 //! and its input as JSON, or `@PowerShell` and a command. A line that starts with `|` continues the one before.

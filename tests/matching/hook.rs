@@ -9,7 +9,6 @@ pub const TABLE: &str = "out/default/linux/pep-table.json";
 pub struct Hook {
     pub scratch: Scratch,
     pub project: String,
-    pub home: String,
 }
 
 impl Hook {
@@ -19,7 +18,7 @@ impl Hook {
         let audit = if policy.contains("audit #false") { "" } else { "audit #false" };
         scratch.write("policies/default.kdl", format!("{policy}\n{audit}\n{locks}"));
         scratch.pepc(&["build"]).exits(0);
-        Self { scratch, project: "/repo".into(), home: "/home/dev".into() }
+        Self { scratch, project: "/repo".into() }
     }
 
     /// `deny`, `ask`, `pass`, or `unavailable` where the hook fails closed, with the reason.
@@ -27,7 +26,7 @@ impl Hook {
         let mut event = json!({ "hook_event_name": "PreToolUse", "cwd": self.project, "tool_use_id": "t" });
         event.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
         let mut command = self.scratch.command(&["hook", "--table", TABLE]);
-        command.env("HOME", &self.home).env("CLAUDE_PROJECT_DIR", &self.project);
+        command.env("HOME", "/home/dev").env("CLAUDE_PROJECT_DIR", &self.project);
         let answer = Run::of(&mut command, event.to_string()).json();
         let text = |field: &str| answer["hookSpecificOutput"][field].as_str().map(str::to_owned);
         let reason = text("permissionDecisionReason").unwrap_or_default();
