@@ -151,7 +151,8 @@ fn client_agrees(
         Example::Call(call) => trial::Example::Call(call.clone()),
         Example::Event(input) => trial::Example::Event(input.clone()),
     });
-    let answers = trial::run(client, &files, &put.collect::<Vec<_>>())?;
+    let put: Vec<trial::Example> = put.collect();
+    let answers = trial::run(client, &files, &put)?;
 
     let shipped = Verifier::new(Regime::new(build.settings.clone(), Scope::Managed, build.table.clone()));
     let place = Place { today: host::today(), ..Place::example() };
@@ -162,7 +163,20 @@ fn client_agrees(
         };
         Trial { checked, example, verdict, outcome: outcome.to_string(), agrees: outcome.agrees_with(verdict) }
     });
-    let trials: Vec<Trial<'_>> = trials.collect();
+    let mut trials: Vec<Trial<'_>> = trials.collect();
+    // The native rules are all that holds where the hook is never asked, so they are tried alone too.
+    if let Some(native) = files.without_hooks() {
+        let regime = Regime::new(build.settings.clone(), Scope::Managed, None);
+        let outcomes = trial::run(client, &native, &put)?.outcomes;
+        for (trial, outcome) in trials.iter_mut().zip(outcomes).filter(|(trial, _)| trial.agrees == Some(true)) {
+            let Example::Call(call) = trial.example else { continue };
+            let verdict = regime.judge(call, &place).verdict;
+            if outcome.agrees_with(verdict) == Some(false) {
+                (trial.verdict, trial.agrees) = (verdict, Some(false));
+                trial.outcome = format!("{outcome}, on its own rules with the hook taken out");
+            }
+        }
+    }
     let warnings = answers.warnings.iter().map(|warning| format!("the client warns: {warning}"));
     let remarks: Vec<String> = warnings.chain(answers.notes.iter().map(|note| format!("note: {note}"))).collect();
     terminal::print(&report::trials(&build.policy.profile, &answers.version, &remarks, &trials))?;

@@ -69,7 +69,8 @@ fn the_client_agrees_on_the_example_policies() {
 #[ignore = "needs a client"]
 fn a_build_that_is_broken_on_purpose_fails() {
     type Break = fn(&Scratch, &mut Value);
-    let cases: [(Break, &str); 6] = [
+    let cases: [(Break, &str); 7] = [
+        (|_, settings| settings["permissions"]["deny"] = json!([]), "with the hook taken out"),
         (|_, settings| settings["hooks"] = json!({}), "pepc says deny, but the client would run it"),
         (|_, settings| settings["disableAllHooks"] = true.into(), "pepc says deny, but the client would run it"),
         (|_, settings| settings["permissions"]["allow"] = json!([]), "pepc says allow, but the client prompted"),

@@ -30,6 +30,9 @@ pub fn of(path: &str) -> Option<Meaning> {
     MEANINGS.iter().find(names_it).map(|(meaning, _)| *meaning)
 }
 
+/// The lists whose order has a meaning.
+pub const ORDERED: [&str; 3] = ["appendPlugins", "prependPlugins", "sandbox.ripgrep.args"];
+
 const LOCK_WORDS: [&str; 2] = ["is a lock that is lifted", "is a new lock"];
 const GRANT_WORDS: [&str; 2] = ["permits more", "permits less"];
 const VARIABLE_ON: &[&str] = &["'1", "'true", "1", "true"];

@@ -48,10 +48,18 @@ fn compare(path: &str, old: &Value, new: &Value, changes: &mut Vec<Change>) {
             return;
         }
         Some(meaning) => of_value(meaning, old, new),
+        None if is_reordered(old, new) && !meanings::ORDERED.contains(&path) => return,
         None => None,
     };
+    if classed.is_some_and(|(direction, _)| direction == Direction::Neutral) && meaning != Some(Meaning::Preference) {
+        return;
+    }
     let unclassed = (Direction::Unknown, "changes, and pepc cannot tell what that permits");
     changes.push(change(classed.unwrap_or(unclassed)).values(old, new));
+}
+
+fn is_reordered(old: &Value, new: &Value) -> bool {
+    old.is_array() && new.is_array() && only_in(old, new).is_empty() && only_in(new, old).is_empty()
 }
 
 fn only_in<'a>(one: &'a Value, other: &Value) -> Vec<&'a Value> {
@@ -82,12 +90,7 @@ fn of_value(meaning: Meaning, old: &Value, new: &Value) -> Option<(Direction, &'
             return None;
         }
     };
-    let summary = match direction {
-        Direction::Widen => looser,
-        Direction::Narrow => stricter,
-        Direction::Neutral | Direction::Unknown => "is written differently, to the same effect",
-    };
-    Some((direction, summary))
+    Some((direction, if direction == Direction::Widen { looser } else { stricter }))
 }
 
 /// As a ladder's steps name it. A text that spells `true` is not the flag, so it keeps a quote.

@@ -171,7 +171,7 @@ impl Translator {
         let Listed { text: written, negations, .. } = listed;
         let unless = |matched: Language, applies: &dyn Fn(&PathPattern) -> bool| {
             let applying = negations.iter().filter(|negation| applies(negation));
-            applying.fold(matched, |matched, negation| matched.without(self.matched_paths(negation, scope)))
+            matched.without(Language::union(applying.map(|negation| self.matched_paths(negation, scope))))
         };
         let matched = self.matched_paths(pattern, scope);
         if negations.is_empty() && !pattern.folders_only {
