@@ -62,6 +62,11 @@ pub fn calls(tools: &[&str], inputs: Language) -> Language {
     Language::one_of(tools.iter().map(|tool| [tool, SEPARATOR].concat())).then(inputs)
 }
 
+/// The string for a call to a shell.
+pub fn of_command(call: &ToolCall) -> String {
+    [&call.tool_name, SEPARATOR, call.text("command").unwrap_or_default()].concat()
+}
+
 /// Words with one space between them.
 pub fn words() -> Language {
     let word = Language::some(ByteSet::range(b'!', 0xff));

@@ -15,3 +15,4 @@ pub mod verify;
 mod wording;
 
 pub use calls::describe;
+pub use rulebook::spelt_out_asks;

@@ -44,6 +44,10 @@ impl Prover {
         }
     }
 
+    pub fn holds(&mut self, calls: &Language, text: &str) -> bool {
+        self.solver.holds(calls, text)
+    }
+
     pub fn holder(&mut self, chosen: Chosen<'_>, text: &str) -> Option<usize> {
         self.solver.holder(&self.index, chosen, text)
     }

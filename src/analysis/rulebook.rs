@@ -10,9 +10,10 @@ use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
 use super::automata::{Answer, Language};
-use super::calls::Parts;
+use super::calls::{self, Parts};
 use super::prover::Prover;
 use super::reach::{Listed, Reach, Translator};
+use crate::client::rules::{CommandPattern, Form};
 use crate::client::{Effect, ToolCall, Verdict};
 use crate::decide::regime::Regime;
 use crate::table::{Fallback, Rule, Table, Target};
@@ -158,6 +159,10 @@ impl Rulebook {
     /// A call of `calls` that no rule of the `avoided` kinds matches.
     pub fn escape(&mut self, calls: &[&Language], avoided: Kinds) -> Answer {
         self.prover.find(calls, &|at| self.entries[at].standing.meets(avoided))
+    }
+
+    pub fn holds(&mut self, calls: &Language, call: &str) -> bool {
+        self.prover.holds(calls, call)
     }
 
     /// The first chosen entry that matches `call`.
@@ -306,6 +311,19 @@ impl Collector<'_> {
 /// One `permissions` list, less what the client skips or withholds.
 pub fn native_rules(regime: &Regime, effect: Effect) -> impl Iterator<Item = &str> {
     regime.rules().entries().filter(move |entry| entry.rule.effect == effect).map(|entry| entry.text.as_str())
+}
+
+/// The commands that native asks spell out, each with its rule. The client takes such an ask before a deny's
+/// wildcard, which no region allows for. They are few, so each is simply tried.
+pub fn spelt_out_asks(regime: &Regime) -> impl Iterator<Item = (&str, ToolCall)> {
+    regime.rules().entries().filter(|entry| entry.rule.effect == Effect::Ask).filter_map(|entry| {
+        match &entry.rule.form {
+            Form::Command(CommandPattern::Exact(command) | CommandPattern::Prefix(command)) => {
+                Some((entry.text.as_str(), calls::tool_call(&entry.rule.tool, command)))
+            }
+            _ => None,
+        }
+    })
 }
 
 pub fn is_in_force(rule: &Rule, today: Date) -> bool {

@@ -6,7 +6,7 @@ use super::automata::{Answer, Language};
 use super::calls::{self, Parts};
 use super::prover::Prover;
 use super::reach::{Roots, Translator};
-use super::rulebook::{Focus, Found, Kinds, Region, Rulebook};
+use super::rulebook::{Focus, Found, Kinds, Region, Rulebook, spelt_out_asks};
 use crate::client::wire::Input;
 use crate::client::{Place, ToolCall, Verdict, tools};
 use crate::decide::regime::Regime;
@@ -83,6 +83,11 @@ impl Verifier {
         let refutes = |call: &ToolCall| {
             Some(judge(regime, call.clone(), expected, true)).filter(|found| matches!(found, Finding::Fails { .. }))
         };
+        let mut spelt_out =
+            spelt_out_asks(regime).filter(|(_, call)| rulebook.holds(claimed, &calls::of_command(call)));
+        if let Some(refutation) = spelt_out.find_map(|(_, call)| refutes(&call)) {
+            return refutation;
+        }
         let vetoed = (expected == Verdict::Allow).then(|| Region::vetoed_reads(0));
         for region in Region::all(0).into_iter().chain(vetoed).filter(|region| region.verdict != expected) {
             match rulebook.search(Focus { calls: claimed, name, is_disguised: false, carrier: None }, region, &refutes)

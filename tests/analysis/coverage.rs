@@ -50,6 +50,15 @@ fn a_profile_may_deny_what_it_inherits_but_a_part_may_not_contradict_itself() {
 }
 
 #[test]
+fn an_ask_that_spells_out_a_denied_command_is_said_to_weaken_the_deny() {
+    let scratch = Scratch::new();
+    let permissions = json!({ "deny": ["Bash(npm *)"], "ask": ["Bash(npm publish)", "Bash(npm login *)"] });
+    let found = findings(scratch.write("a.json", json!({ "permissions": permissions }).to_string()), "a.json");
+    let weakens = found.iter().map(|finding| finding["message"].as_str().unwrap().contains("prompts for exactly"));
+    assert_eq!(weakens.collect::<Vec<_>>(), [true, false]);
+}
+
+#[test]
 fn a_waived_deny_covers_nothing() {
     let scratch =
         Scratch::with_policy("use \"./parts/base.kdl\"\nwaive \"npm\" reason=\"Needed.\"\nallow { run \"npm test\" }");

@@ -12,7 +12,7 @@ use crate::analysis::automata::{Answer, Language};
 use crate::analysis::calls::{self, Parts};
 use crate::analysis::reach::{Roots, Translator};
 use crate::analysis::rulebook::{
-    ASKS, DEFAULTS, DENIES, Focus, Found, Kind, Kinds, Region, Rulebook, Side, native_rules,
+    ASKS, DEFAULTS, DENIES, Focus, Found, Kind, Kinds, Region, Rulebook, Side, native_rules, spelt_out_asks,
 };
 use crate::client::rules::Form;
 use crate::client::{Effect, Place, ToolCall, Verdict};
@@ -112,7 +112,28 @@ impl<'a> Search<'a> {
             self.examine(suspect);
             self.examine_mentions(suspect);
         }
+        self.examine_spelt_out_asks();
         self.changes
+    }
+
+    fn examine_spelt_out_asks(&mut self) {
+        let (regimes, place) = (self.regimes, self.place);
+        let mut tried = FxHashSet::default();
+        for (rule, call) in regimes.into_iter().flat_map(spelt_out_asks) {
+            let natively = regimes.map(|regime| regime.rules().predict(&call, &place).verdict);
+            if !matches!(natively, [Verdict::Deny, Verdict::Ask] | [Verdict::Ask, Verdict::Deny]) || !tried.insert(rule)
+            {
+                continue;
+            }
+            let [before, after] = regimes.map(|regime| regime.judge(&call, &place));
+            let (from, to, text) = (before.verdict, after.verdict, calls::of_command(&call));
+            if from != to && self.rulebook.holder(&text, &|at, _| self.reported.contains(&(at, from, to))).is_none() {
+                let summary = "spells out a command, which the client puts before a deny's wildcard";
+                let change = Change::new(Direction::between(from, to), Topic::Call, format!("ask {rule}"), summary);
+                let change = Change { witness: Some(call), from_rule: before.rule, to_rule: after.rule, ..change };
+                self.changes.push(change.values(from, to));
+            }
+        }
     }
 
     fn suspect(&self, position: usize) -> Option<Suspect> {
