@@ -80,13 +80,7 @@ impl<'r> Line<'r, '_> {
         } else if has_groups {
             in_a_command(ask)
         } else if has_pipe {
-            // The client cuts at each `|` first, so a stage can be a list, which a wildcard then spans too.
-            let in_a_stage = |list: &'r List| {
-                let mut stages = trimmed.text.split(" | ").filter(|_| has_list).map(Command::split);
-                stages.find_map(|stage| list.command(self.shell, &views::as_written(&stage), |_| true))
-            };
-            let spanning = || [deny, ask].into_iter().find_map(|list| across(list).or_else(|| in_a_stage(list)));
-            in_a_command(ask).or_else(|| self.every_command_allowed()).or_else(spanning)
+            in_a_command(ask).or_else(|| self.every_command_allowed()).or_else(|| self.across_pipes())
         } else if has_list {
             exact_allow.or_else(|| in_a_command(ask)).or_else(|| self.every_command_allowed())
         } else {
@@ -102,6 +96,16 @@ impl<'r> Line<'r, '_> {
         let denied = deny.command(self.shell, views, |_| true)?;
         let spelt_out = || [deny, ask].into_iter().find_map(|list| list.spelling_out(self.shell, views));
         Some(if self.outline.has_unknowns { denied } else { spelt_out().unwrap_or(denied) })
+    }
+
+    /// The client cuts at each `|` first, so a stage can be a list, which a wildcard then spans too.
+    fn across_pipes(&self) -> Option<&'r Entry> {
+        let mut texts = self.outline.stages();
+        texts.push(texts.join(" | "));
+        let matching = |list: &'r List| {
+            texts.iter().find_map(|text| list.command(self.shell, &views::as_written(&Command::split(text)), |_| true))
+        };
+        matching(&self.rules.deny).or_else(|| matching(&self.rules.ask))
     }
 
     /// The first command's rule, if each has one or needs none.

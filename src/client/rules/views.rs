@@ -73,6 +73,9 @@ pub(super) fn as_written<'a>(command: &'a Command<'_>) -> Vec<View<'a>> {
     for _ in 0..MAX_LAYERS {
         let unwrapped = past_safe_prefix(&words, start, true);
         add(&mut views, with_program_unquoted(command, &words, unwrapped));
+        if words.get(unwrapped) == Some(&"xargs") && unwrapped + 1 < words.len() {
+            add(&mut views, command.text_from(unwrapped + 1).into());
+        }
         let assigned = past_assignments(&words, start);
         let next = if assigned > start { assigned } else { unwrapped };
         if next == start || next >= words.len() {

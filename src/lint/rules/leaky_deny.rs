@@ -84,7 +84,8 @@ fn suspects<'a>(subject: &Subject<'a>) -> Vec<(Site<'a>, String, Vec<Respelling>
     };
     let mut suspects = Vec::new();
     for native in written::natives(subject).iter().filter(|native| is_plain_deny(&native.site)) {
-        let respellings = native.parsed.as_ref().map(respellings).unwrap_or_default();
+        let mut respellings = native.parsed.as_ref().map(respellings).unwrap_or_default();
+        respellings.extend(with_colon_in_script(native.text));
         if !respellings.is_empty()
             && dead_rule::in_native(native).or_else(|| misplaced_wildcard::in_native(native)).is_none()
         {
@@ -130,6 +131,15 @@ fn respellings(rule: &Rule) -> Vec<Respelling> {
         }
         _ => Vec::new(),
     }
+}
+
+/// `npm run deploy:*` looks as if it covered every `deploy:…` script.
+fn with_colon_in_script(text: &str) -> Option<Respelling> {
+    let prefix = text.strip_prefix("Bash(")?.strip_suffix(":*)")?;
+    let ["npm" | "pnpm" | "yarn" | "bun", "run", _] = prefix.split(' ').collect::<Vec<_>>()[..] else { return None };
+    let line = format!("{prefix}:all");
+    let help = format!("a final `:*` means any arguments: add `Bash({prefix}:**)` for scripts with a colon");
+    Some(Respelling { call: ToolCall::run(&line), shown: line, help })
 }
 
 fn of_command(pattern: &CommandPattern) -> Vec<Respelling> {

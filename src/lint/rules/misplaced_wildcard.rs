@@ -145,8 +145,8 @@ fn colon_inside(site: Site<'_>, shown: &str, content: &str, respell: impl Fn(&st
 
 /// `ls*` and `* --version`
 fn loose_star(site: Site<'_>, shown: &str, pattern: &str, respell: impl Fn(&str) -> String) -> Option<Diagnostic> {
-    if pattern.starts_with('*') {
-        let example = format!("sh -c ANYTHING{}", pattern[1..].trim_start_matches('*').replace('*', "x"));
+    if let Some(rest) = pattern.strip_prefix('*') {
+        let example = format!("sh -c ANYTHING{}", rest.trim_start_matches('*').replace('*', "x"));
         let message =
             format!("the first `*` in `{shown}` is any program with any arguments, so it matches `{example}`");
         return site.grants().then(|| widens(site, message).help("name the program, with one rule for each"));

@@ -164,8 +164,8 @@ impl Native<'_> {
         let shown: Vec<String> = meant.iter().map(|text| format!("`{text}`")).collect();
         let finding = finding.help(format!("write {}", shown.join(" and ")));
         let works = |text: &String| {
-            let fits = !text.contains("(!") && !(self.is_name_only && text.contains('('));
-            fits && Rule::parse(text, self.site.effect).is_ok_and(|rule| rule.dead().is_none())
+            let is_unsuitable = text.contains("(!") || self.is_name_only && text.contains('(');
+            !is_unsuitable && Rule::parse(text, self.site.effect).is_ok_and(|rule| rule.dead().is_none())
         };
         if meant.iter().all(works) { self.site.revive(finding, meant) } else { finding }
     }

@@ -35,7 +35,7 @@ pub(super) fn cause(rule: &Rule, pattern: &CommandPattern, content: &str) -> Opt
                 "leave the redirection out, and govern the file with an `Edit` or `Read` rule",
             ))
         }
-        Operator::Pipe if !rule.effect.restricts() && !(is_exact && content.contains(['$', '`'])) => {
+        Operator::Pipe if !(rule.effect.restricts() || is_exact && content.contains(['$', '`'])) => {
             Some(Cause::help("each stage of a pipeline needs an allow of its own", ONE_EACH))
         }
         Operator::Pipe if rule.effect.restricts() && !rule.matches(&ToolCall::run(&example), &Place::example()) => {

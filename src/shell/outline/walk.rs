@@ -1,130 +1,18 @@
-//! The surface of a line: its commands as written, which is all that the client's rules see.
+//! From the parser's tree to an outline.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use shuck_ast as ast;
 
-use super::parse::parse;
+use super::{Command, Outline, Redirection};
+use crate::shell::parse::parse;
 
 /// How deep substitutions inside `${…}`, `[[ … ]]` and arithmetic are followed. Each level is parsed anew.
 const MAX_REPARSE_DEPTH: usize = 8;
 
-#[derive(Debug, Default)]
-pub struct Outline<'a> {
-    /// Every simple command, those in groups and substitutions included.
-    pub commands: Vec<Command<'a>>,
-    pub has_pipe: bool,
-    /// `&&`, `||`, `;` or a newline joins two commands.
-    pub has_list: bool,
-    /// Subshells, braces, `&`, functions and the like.
-    pub has_groups: bool,
-    /// Some word is known only at run time, or the line does not parse.
-    pub has_unknowns: bool,
-    /// The line less a final comment.
-    text: &'a str,
-    /// Where `&&`, `||` and `|` stand in `text`.
-    operators: Vec<Range<usize>>,
-    /// Where the last word ends, if only redirections follow it.
-    words_end: Option<usize>,
-}
-
-#[derive(Debug)]
-pub struct Command<'a> {
-    /// As written, less the redirections at its end.
-    pub text: Cow<'a, str>,
-    /// Within `text`. Leading assignments are words too.
-    words: Vec<Range<usize>>,
-    pub redirections: Vec<Redirection<'a>>,
-}
-
-#[derive(Debug)]
-pub struct Redirection<'a> {
-    /// As written.
-    pub file: &'a str,
-    pub writes: bool,
-}
-
-impl<'a> Outline<'a> {
-    pub fn of(line: &'a str) -> Self {
-        let mut outline = Self { text: line.trim_end(), ..Self::default() };
-        if is_bare_words(line) {
-            outline.commands.push(Command::split(line.trim()));
-        } else if let Ok(file) = parse(line) {
-            let last = file.body.stmts.last();
-            let end = last.map_or(0, |last| last.terminator_span.unwrap_or(last.span).end.offset());
-            Walk { line, outline: &mut outline, keyword: None, depth: 0 }.sequence(&file.body);
-            outline.text = line.get(..end).unwrap_or(line).trim_end();
-            outline.words_end.take_if(|_| last.is_some_and(|last| last.terminator.is_some()));
-        } else {
-            outline.has_unknowns = true;
-            let parts = line.split([';', '&', '|', '\n', '(', ')']).map(str::trim).filter(|part| !part.is_empty());
-            outline.commands.extend(parts.map(Command::split));
-        }
-        outline
-    }
-
-    /// The whole line, with one space on each side of `&&`, `||` and `|`.
-    pub fn whole(&self) -> String {
-        self.respaced(self.text.len())
-    }
-
-    /// The same, less the redirections at its end.
-    pub fn whole_without_redirections(&self) -> String {
-        self.respaced(self.words_end.unwrap_or(self.text.len()))
-    }
-
-    fn respaced(&self, end: usize) -> String {
-        let cuts = self.operators.iter().flat_map(|operator| [operator.start, operator.end]).filter(|&cut| cut < end);
-        let mut start = 0;
-        let parts = cuts.chain([end]).filter_map(|cut| self.text.get(std::mem::replace(&mut start, cut)..cut));
-        parts.map(str::trim).collect::<Vec<_>>().join(" ")
-    }
-}
-
-impl<'a> Command<'a> {
-    /// `text`, taking every space or tab to end a word.
-    pub fn split(text: &'a str) -> Self {
-        let mut start = 0;
-        let ends = text.match_indices([' ', '\t']).map(|(at, _)| at).chain([text.len()]);
-        let words = ends.map(|end| std::mem::replace(&mut start, end + 1)..end).filter(|word| !word.is_empty());
-        Self { text: text.into(), words: words.collect(), redirections: Vec::new() }
-    }
-
-    /// These words, as written, with one space between them.
-    pub fn from_words(words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let (mut text, mut ranges) = (String::new(), Vec::new());
-        for word in words {
-            text.push_str(if ranges.is_empty() { "" } else { " " });
-            ranges.push(text.len()..text.len() + word.as_ref().len());
-            text.push_str(word.as_ref());
-        }
-        Self { text: text.into(), words: ranges, redirections: Vec::new() }
-    }
-
-    pub fn words(&self) -> Vec<&str> {
-        self.words.iter().filter_map(|word| self.text.get(word.clone())).collect()
-    }
-
-    /// The text from the start of a word on.
-    pub fn text_from(&self, word: usize) -> &str {
-        self.words.get(word).and_then(|word| self.text.get(word.start..)).unwrap_or_default()
-    }
-}
-
-/// A word less its quotes and escapes. Nothing is expanded.
-pub fn unquote(word: &str) -> Cow<'_, str> {
-    if !word.contains(['"', '\'', '\\']) {
-        return word.into();
-    }
-    shlex::split(word).map_or_else(|| word.replace(['"', '\''], ""), |parts| parts.join(" ")).into()
-}
-
-/// Most lines are one command of plain words, and need no parser.
-fn is_bare_words(line: &str) -> bool {
-    const KEYWORDS: [&str; 8] = ["if", "for", "while", "until", "case", "select", "coproc", "function"];
-    line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" _-./:=@%+,~*".contains(&byte))
-        && line.split_ascii_whitespace().next().is_some_and(|first| !KEYWORDS.contains(&first))
+/// Adds the commands of `body`, which was parsed from `line`.
+pub(super) fn gather<'a>(line: &'a str, body: &ast::StmtSeq, outline: &mut Outline<'a>) {
+    Walk { line, outline, keyword: None, operator: None, depth: 0 }.sequence(body);
 }
 
 struct Walk<'a, 'o> {
@@ -132,6 +20,8 @@ struct Walk<'a, 'o> {
     outline: &'o mut Outline<'a>,
     /// Where a `time` starts. To the client it is the first word of the next command.
     keyword: Option<usize>,
+    /// What stands before the next command.
+    operator: Option<&'a str>,
     depth: usize,
 }
 
@@ -145,7 +35,10 @@ impl<'a> Walk<'a, '_> {
     fn statement(&mut self, statement: &ast::Stmt) {
         let mut pending = vec![(None, statement)];
         while let Some((operator, statement)) = pending.pop() {
-            self.outline.operators.extend(operator);
+            if let Some(operator) = operator {
+                self.operator = self.line.get(Range::clone(&operator));
+                self.outline.operators.push(operator);
+            }
             self.outline.has_groups |= matches!(statement.terminator, Some(ast::StmtTerminator::Background(_)));
             match &statement.command {
                 ast::Command::Binary(binary) => {
@@ -249,9 +142,10 @@ impl<'a> Walk<'a, '_> {
             Command::from_words(words.into_iter().filter_map(|word| self.line.get(word)))
         } else {
             words.iter_mut().for_each(|word| *word = word.start - start..word.end - start);
-            Command { text: text.into(), words, redirections: Vec::new() }
+            Command { text: text.into(), words, redirections: Vec::new(), operator: None }
         };
         command.redirections.extend(statement.redirects.iter().filter_map(|redirect| self.redirection(redirect)));
+        command.operator = self.operator.take();
         self.outline.commands.push(command);
         self.outline.words_end = Some(end);
     }
@@ -322,7 +216,7 @@ impl<'a> Walk<'a, '_> {
 
     fn inner(&mut self, line: &'a str, depth: usize, body: &ast::StmtSeq) {
         let mut outline = Outline::default();
-        Walk { line, outline: &mut outline, keyword: None, depth }.sequence(body);
+        Walk { line, outline: &mut outline, keyword: None, operator: None, depth }.sequence(body);
         self.outline.commands.append(&mut outline.commands);
         self.outline.has_unknowns = true;
     }
