@@ -32,6 +32,10 @@ impl CommandPattern {
         if let Some(prefix) = content.strip_suffix(":*") {
             return trimmed(&squeeze(prefix)).map(Self::Prefix);
         }
+        let is_plain = |text: &&str| !text.trim().is_empty() && !text.bytes().any(|byte| matches!(byte, b'*' | b'\\'));
+        if let Some(prefix) = content.strip_suffix(" *").filter(is_plain) {
+            return Ok(Self::Prefix(squeeze(prefix.trim()).into()));
+        }
         let stars = unescaped_stars(content);
         if stars == 0 {
             return trimmed(content).map(Self::Exact);
@@ -124,7 +128,8 @@ impl CommandPattern {
 
 /// `text` with each run of spaces and tabs as one space.
 pub(super) fn squeeze(text: &str) -> Cow<'_, str> {
-    if !text.contains('\t') && !text.contains("  ") {
+    let bytes = text.as_bytes();
+    if !bytes.contains(&b'\t') && !bytes.windows(2).any(|pair| pair == b"  ") {
         return text.into();
     }
     let mut squeezed = String::with_capacity(text.len());

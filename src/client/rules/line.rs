@@ -56,8 +56,14 @@ impl<'r> Line<'r, '_> {
         if let Some(stopped) = denials.chain(by_path).min_by_key(|entry| entry.rule.effect) {
             return Some(stopped);
         }
-        if matches!(&self.outline.commands[..], [only] if only.text == self.text.trim()) && !self.outline.has_unknowns {
-            return in_a_command(ask).or_else(|| self.every_command_allowed());
+        let Outline { has_unknowns, has_groups, has_pipe, has_list, .. } = *self.outline;
+        let by_commands = || {
+            let allowed = || self.every_command_allowed().or_else(|| has_pipe.then(|| self.across_pipes()).flatten());
+            in_a_command(ask).or_else(|| if has_groups { None } else { allowed() })
+        };
+        let is_one_command = matches!(&self.outline.commands[..], [only] if only.text == self.text.trim());
+        if !has_unknowns && (is_one_command || !(deny.has_exact_lines || allow.has_exact_lines)) {
+            return by_commands();
         }
 
         let (whole, trimmed) = (self.outline.whole(), self.outline.whole_without_redirections());
@@ -74,18 +80,14 @@ impl<'r> Line<'r, '_> {
         }
         let exact_allow = exactly(allow, whole_views.get(..1)?).filter(|_| exactly(ask, &whole_views).is_none());
 
-        let Outline { has_unknowns, has_groups, has_pipe, has_list, .. } = *self.outline;
         if has_unknowns {
             across(deny).or_else(|| across(ask)).or(exact_allow).or_else(|| in_a_command(ask))
-        } else if has_groups {
-            in_a_command(ask)
-        } else if has_pipe {
-            in_a_command(ask).or_else(|| self.every_command_allowed()).or_else(|| self.across_pipes())
+        } else if has_groups || has_pipe {
+            by_commands()
         } else if has_list {
-            exact_allow.or_else(|| in_a_command(ask)).or_else(|| self.every_command_allowed())
+            exact_allow.or_else(by_commands)
         } else {
-            let with_redirections = || exact_allow.filter(|_| self.may_touch_files());
-            in_a_command(ask).or_else(with_redirections).or_else(|| self.every_command_allowed())
+            in_a_command(ask).or_else(|| exact_allow.filter(|_| self.may_touch_files())).or_else(by_commands)
         }
     }
 

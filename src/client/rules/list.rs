@@ -19,6 +19,8 @@ pub struct Entry {
 #[derive(Default)]
 pub(super) struct List {
     pub entries: Vec<Entry>,
+    /// Some exact rule holds shell syntax, and so could be a whole line.
+    pub has_exact_lines: bool,
     /// By the whole words with which every match starts.
     commands: Index,
     /// By one name that every matching path holds.
@@ -75,6 +77,8 @@ impl List {
             if !is_by_content || rule.parameter.is_some() {
                 list.tools.add(if rule.tool.contains('*') { server_of(&rule.tool) } else { &rule.tool }, position);
             }
+            list.has_exact_lines |= matches!(&rule.form, Form::Command(CommandPattern::Exact(text))
+                if text.contains(['&', '|', ';', '<', '>', '(', '#', '!', '\n', '\\']));
             list.entries.push(entry);
         }
         list

@@ -103,7 +103,7 @@ impl<'a> Command<'a> {
     /// `text`, taking every space or tab to end a word.
     pub fn split(text: &'a str) -> Self {
         let mut start = 0;
-        let ends = text.match_indices([' ', '\t']).map(|(at, _)| at).chain([text.len()]);
+        let ends = memchr::memchr2_iter(b' ', b'\t', text.as_bytes()).chain([text.len()]);
         let words = ends.map(|end| std::mem::replace(&mut start, end + 1)..end).filter(|word| !word.is_empty());
         Self { text: text.into(), words: words.collect(), redirections: Vec::new(), operator: None }
     }
@@ -120,7 +120,7 @@ impl<'a> Command<'a> {
     }
 
     pub fn words(&self) -> Vec<&str> {
-        self.words.iter().filter_map(|word| self.text.get(word.clone())).collect()
+        self.words.iter().map(|word| self.text.get(word.clone()).unwrap_or_default()).collect()
     }
 
     /// The text from the start of a word on.
@@ -131,7 +131,7 @@ impl<'a> Command<'a> {
 
 /// A word less its quotes and escapes. Nothing is expanded.
 pub fn unquote(word: &str) -> Cow<'_, str> {
-    if !word.contains(['"', '\'', '\\']) {
+    if !word.bytes().any(|byte| matches!(byte, b'"' | b'\'' | b'\\')) {
         return word.into();
     }
     shlex::split(word).map_or_else(|| word.replace(['"', '\''], ""), |parts| parts.join(" ")).into()
