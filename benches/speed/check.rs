@@ -5,8 +5,9 @@ use serde_json::json;
 use crate::harness::{Bench, Case};
 
 pub fn run(bench: &Bench) {
+    // Set `AGNIX` to the program itself where a version manager puts a slow shim on the path.
     let agnix = bench.peer("agnix");
-    for (rules, rounds) in [(30, 500), (500, 100)] {
+    for (rules, rounds) in [(30, 300), (500, 50)] {
         let path = write_settings(bench, rules);
         let peer = agnix.as_ref().map(|agnix| Case {
             label: "agnix".into(),
