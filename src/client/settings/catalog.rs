@@ -2,9 +2,11 @@
 //! first use, so a run that checks no settings pays nothing for it.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::ops::Deref;
+use std::sync::{LazyLock, OnceLock};
 
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use crate::source::{Node, Value};
 
@@ -39,7 +41,7 @@ pub type Fields = BTreeMap<&'static str, Field>;
 #[derive(Debug, Deserialize)]
 #[serde(bound(deserialize = "'de: 'static"))]
 pub struct Field {
-    pub shape: Shape,
+    pub shape: LazyShape,
     #[serde(default)]
     pub required: bool,
     /// The only files from which the client takes it; `None` for all.
@@ -49,6 +51,23 @@ pub struct Field {
     /// An invalid value in a project or user file costs only itself, where others cost the whole file.
     #[serde(default)]
     pub tolerated: bool,
+}
+
+/// A shape that is parsed when first looked at, since one file uses few of the settings.
+#[derive(Debug, Deserialize)]
+#[serde(transparent, bound(deserialize = "'de: 'static"))]
+pub struct LazyShape {
+    json: &'static RawValue,
+    #[serde(skip)]
+    parsed: OnceLock<Shape>,
+}
+
+impl Deref for LazyShape {
+    type Target = Shape;
+
+    fn deref(&self) -> &Shape {
+        self.parsed.get_or_init(|| serde_json::from_str(self.json.get()).expect("the schema's test parses every shape"))
+    }
 }
 
 /// A kind of settings file. It is finer than a scope, since some settings count in a project's
@@ -147,7 +166,7 @@ impl Shape {
 
     pub fn child(&self, key: &str) -> Option<&Self> {
         match self {
-            Self::Object(fields) => fields.get(key).map(|field| &field.shape),
+            Self::Object(fields) => fields.get(key).map(|field| &*field.shape),
             Self::Map(value) => Some(value),
             Self::List(item) | Self::Filled(item) if key == ITEM => Some(item),
             _ => None,

@@ -118,6 +118,6 @@ impl<'a> Walk<'a> {
 
 /// The required key whose one word tells an object from its alternatives, as a hook's `type` does.
 fn tag(shape: &Shape) -> Option<(&'static str, &Shape)> {
-    let is_tag = |field: &Field| field.required && matches!(&field.shape, Shape::Words(words) if words.len() == 1);
-    shape.fields()?.iter().find(|(_, field)| is_tag(field)).map(|(key, field)| (*key, &field.shape))
+    let is_tag = |field: &Field| field.required && matches!(&*field.shape, Shape::Words(words) if words.len() == 1);
+    shape.fields()?.iter().find(|(_, field)| is_tag(field)).map(|(key, field)| (*key, &*field.shape))
 }
