@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
             .unwrap_or(Repo { root: PathBuf::new(), config: Config::default() }),
     };
     let paths = if args.files.is_empty() { repo.profiles()? } else { args.files.clone() };
-    let Some((profiles, built)) = compile_all(&paths)? else { return Ok(Status::Failed) };
+    let Some(Compiled { profiles, built }) = compile_all(&paths)? else { return Ok(Status::Failed) };
 
     let out = args.out.unwrap_or_else(|| repo.out());
     let plan = Plan::new(&out, &built, args.files.is_empty())?;
@@ -61,8 +61,13 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     Ok(Status::Success)
 }
 
-/// Each profile's builds and all of their files; `None` after reporting why there are none.
-fn compile_all(paths: &[PathBuf]) -> Result<Option<(Vec<Vec<Build>>, Files)>, Failure> {
+struct Compiled {
+    profiles: Vec<Vec<Build>>,
+    built: Files,
+}
+
+/// `None` after reporting why nothing can be built.
+fn compile_all(paths: &[PathBuf]) -> Result<Option<Compiled>, Failure> {
     check_names(paths)?;
     let (mut profiles, mut findings, mut built) = (Vec::new(), Vec::new(), Files::new());
     for path in paths {
@@ -86,7 +91,7 @@ fn compile_all(paths: &[PathBuf]) -> Result<Option<(Vec<Vec<Build>>, Files)>, Fa
     } else {
         let failures: String = profiles.iter().filter_map(|builds| super::test::failures(builds)).collect();
         if failures.is_empty() {
-            return Ok(Some((profiles, built)));
+            return Ok(Some(Compiled { profiles, built }));
         }
         terminal::warn(&failures);
         "the policy fails its own tests"

@@ -70,6 +70,12 @@ fn windows_gets_drives_and_powershell_twins_of_restrictions() {
 }
 
 #[test]
+fn an_ask_that_would_soften_a_native_deny_is_left_out() {
+    let scratch = Scratch::built(r#"pep #false; deny { run "npm *" }; ask { run "npm ci" "yarn ci" }"#);
+    assert_eq!(settings(&scratch, "linux")["permissions"]["ask"], json!(["Bash(yarn ci)"]));
+}
+
+#[test]
 fn nothing_monitored_is_lowered_or_fails_closed() {
     let one = Scratch::built(r#"deny mode=monitor { run "scp *" }; deny { run "nc *" }"#);
     assert_eq!(settings(&one, "linux")["permissions"]["deny"], json!(["Bash(nc *)"]));

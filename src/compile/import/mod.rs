@@ -80,7 +80,7 @@ pub fn policy_text(document: &Node) -> Result<String, Diagnostic> {
 
 /// These hold however the rule is spelt.
 fn is_about_meaning(code: Code) -> bool {
-    matches!(code, Code::UnreachableAllow | Code::UnreachableAsk | Code::BroadAllow | Code::LeakyDeny)
+    matches!(code, Code::UnreachableAllow | Code::BroadAllow | Code::LeakyDeny)
 }
 
 /// Moves a list of rules out of the settings, unless it is empty or holds anything but text.

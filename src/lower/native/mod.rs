@@ -7,11 +7,15 @@ mod carve;
 mod command;
 mod path;
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
-use crate::client::rules::spell;
+use serde_json::json;
+
+use crate::client::rules::{RuleSet, spell};
+use crate::client::settings::Scope;
 use crate::client::tools::mcp_spelling;
-use crate::client::{Effect, Platform};
+use crate::client::{Effect, Place, Platform, ToolCall, Verdict};
 use crate::pattern::host;
 use crate::policy::{Policy, Rule};
 use crate::table::Target;
@@ -57,8 +61,21 @@ impl Lowered {
 pub fn list(policy: &Policy, effect: Effect) -> Vec<String> {
     let is_in_force =
         |rule: &&Rule| rule.effect == effect && rule.mode.enforces() && rule.waiver.is_none() && !policy.is_monitored();
-    let mut rules: Vec<String> =
-        policy.rules.iter().filter(is_in_force).flat_map(|rule| of_rule(rule, policy.platform).rules).collect();
+    let denies = LazyCell::new(|| {
+        RuleSet::from_settings(&json!({ "permissions": { "deny": list(policy, Effect::Deny) } }), Scope::Managed)
+    });
+    // The client lets an ask for one exact command beat a wildcard deny; the policy never does.
+    let softens_a_deny = |target: &Target| {
+        matches!(target, Target::Run(line) if effect == Effect::Ask
+            && !line.contains('*')
+            && denies.predict(&ToolCall::run(line), &Place::example()).verdict == Verdict::Deny)
+    };
+    let targets =
+        policy.rules.iter().filter(is_in_force).flat_map(|rule| rule.targets.iter().map(move |target| (rule, target)));
+    let mut rules: Vec<String> = targets
+        .filter(|(_, target)| !softens_a_deny(target))
+        .flat_map(|(rule, target)| of_target(rule, target, policy.platform).rules)
+        .collect();
     // Beside a `!` rule, a repeat is not idle.
     if !rules.iter().any(|rule| rule.contains("(!")) {
         let mut seen = BTreeSet::new();
@@ -68,11 +85,10 @@ pub fn list(policy: &Policy, effect: Effect) -> Vec<String> {
 }
 
 pub fn coverage(rule: &Rule, platform: Platform) -> Coverage {
-    if rule.targets.is_empty() { Coverage::Nothing } else { of_rule(rule, platform).coverage }
-}
-
-fn of_rule(rule: &Rule, platform: Platform) -> Lowered {
-    Lowered::union(rule.targets.iter().map(|target| of_target(rule, target, platform)))
+    if rule.targets.is_empty() {
+        return Coverage::Nothing;
+    }
+    Lowered::union(rule.targets.iter().map(|target| of_target(rule, target, platform))).coverage
 }
 
 /// One of `rule`'s targets, less the rule's exceptions.
