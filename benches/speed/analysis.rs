@@ -67,10 +67,11 @@ fn policy(rules: Range<usize>) -> String {
     rules.map(rule).map(|(effect, _, target)| format!("{effect} {{ {target} }}\n")).collect()
 }
 
+/// Few of these calls meet an edited rule. One that does is judged in full on both sides.
 fn past_call(n: usize) -> String {
     let (tool, input) = match n % 4 {
-        0 => ("Read", json!({ "file_path": format!("/repo/part7/file{n}.rs") })),
-        1 => ("Bash", json!({ "command": format!("tool5 build --jobs {n} && tool15 test 2>&1 | tool25 -n 20") })),
+        0 => ("Read", json!({ "file_path": format!("/repo/part27/file{n}.rs") })),
+        1 => ("Bash", json!({ "command": format!("tool45 build --jobs {n} && tool15 test 2>&1 | tool25 -n 20") })),
         _ => ("Bash", json!({ "command": format!("aws service{} get item-{n}", n % 1000) })),
     };
     format!("{}\n", json!({ "hook_event_name": "PreToolUse", "cwd": "/repo", "tool_name": tool, "tool_input": input }))

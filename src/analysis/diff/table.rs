@@ -105,7 +105,8 @@ fn of_rule(old: Option<&Rule>, new: &Rule) -> Vec<Change> {
     let matches_alike = |one: &Rule, other: &Rule| {
         one.targets.iter().all(|it| other.targets.contains(it)) && one.except.iter().all(|it| other.except.contains(it))
     };
-    if !old.mode.enforces() && !new.mode.enforces() && !(matches_alike(old, new) && matches_alike(new, old)) {
+    let has_same_targets = || matches_alike(old, new) && matches_alike(new, old);
+    if (old.mode, new.mode) == (Mode::Monitor, Mode::Monitor) && !has_same_targets() {
         changes.push(neutral("is only monitored, and has other targets"));
     }
     changes
