@@ -21,6 +21,8 @@ const DEAD: State = State(0);
 const END: State = State(1);
 const ANYTHING: State = State(2);
 
+/// A state made of many parts costs more, so a search also ends at this many parts for each state of its budget.
+const PARTS_PER_STATE: usize = 20;
 const MAX_QUICK_CHOICES: u32 = 8;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -45,6 +47,8 @@ struct Node {
 pub struct Automaton {
     nodes: Vec<Node>,
     alphabet: Alphabet,
+    /// How many parts have gone into unions and intersections.
+    parts_joined: usize,
     states: FxHashMap<Term, State>,
     steps: FxHashMap<(State, u8), State>,
     /// By address. The language is kept so that the address is not reused.
@@ -59,6 +63,7 @@ impl Automaton {
         let mut automaton = Self {
             nodes: Vec::new(),
             alphabet: Alphabet::default(),
+            parts_joined: 0,
             states: FxHashMap::default(),
             steps: FxHashMap::default(),
             starts: FxHashMap::default(),
@@ -120,6 +125,7 @@ impl Automaton {
         let mut reached_by: FxHashMap<State, Option<(State, u8)>> = FxHashMap::default();
         let mut queue = BinaryHeap::from([Reverse((0, 0, start, None))]);
         let mut arrivals = 0_usize;
+        let max_parts = self.parts_joined + max_states * PARTS_PER_STATE;
         while let Some(Reverse((cost, _, state, edge))) = queue.pop() {
             if reached_by.contains_key(&state) {
                 continue;
@@ -131,7 +137,7 @@ impl Automaton {
                 text.reverse();
                 return Ok(Some(text));
             }
-            if reached_by.len() > max_states {
+            if reached_by.len() > max_states || self.parts_joined > max_parts {
                 return Err(Exhausted);
             }
             for byte in self.alphabet.representatives(self.node(state).live, self.node(state).tests) {
@@ -284,13 +290,14 @@ impl Automaton {
     }
 
     /// `parts` as a sorted set, with nested ones lifted out and `neutral` dropped.
-    fn flatten(&self, mut parts: Vec<State>, neutral: State, nested: fn(&Term) -> &[State]) -> Vec<State> {
+    fn flatten(&mut self, mut parts: Vec<State>, neutral: State, nested: fn(&Term) -> &[State]) -> Vec<State> {
         for at in 0..parts.len() {
             if let [first, rest @ ..] = nested(&self.node(parts[at]).term) {
                 parts[at] = *first;
                 parts.extend(rest);
             }
         }
+        self.parts_joined += parts.len();
         parts.retain(|part| *part != neutral);
         parts.sort_unstable();
         parts.dedup();

@@ -7,6 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::Language;
 
+/// A longer text is filed under its start, which keeps a lookup linear in the length of the string.
+const MAX_KEY_BYTES: usize = 128;
+
 pub struct Index {
     /// A trie of the texts. Node 0 is the root, and holds the languages that require no text.
     edges: FxHashMap<(u32, u8), u32>,
@@ -31,7 +34,7 @@ impl Index {
         let (mut edges, mut filed) = (FxHashMap::default(), FxHashMap::<u32, Vec<usize>>::default());
         for (position, texts) in requirements {
             let rarest = texts.into_iter().min_by_key(|text| (uses[text], usize::MAX - text.len()));
-            let node = rarest.unwrap_or_default().bytes().fold(0, |node, byte| {
+            let node = rarest.unwrap_or_default().bytes().take(MAX_KEY_BYTES).fold(0, |node, byte| {
                 let fresh = edges.len() as u32 + 1;
                 *edges.entry((node, byte)).or_insert(fresh)
             });

@@ -94,10 +94,11 @@ impl Solver {
                 None => return Answer::Escapes(text),
                 Some(holder) => {
                     // One broad language is a far smaller product than all those met on the way to it.
-                    if !cover.is_empty() && matches!(self.search(within, index, &[holder]), Ok(None)) {
-                        return Answer::Covered(vec![holder]);
+                    match (!cover.is_empty()).then(|| self.search(within, index, &[holder])) {
+                        Some(Ok(None)) => return Answer::Covered(vec![holder]),
+                        Some(Err(Exhausted)) => break,
+                        Some(Ok(Some(_))) | None => cover.push(holder),
                     }
-                    cover.push(holder);
                 }
             }
         }
