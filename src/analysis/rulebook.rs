@@ -278,7 +278,13 @@ impl Collector<'_> {
                     || name,
                     || {
                         let reach = translator.target(target, &rule.except, rule.effect);
-                        if kind == Kind::HookPass { reach.with_implied_read() } else { reach }
+                        match (kind, target) {
+                            (Kind::HookPass, Target::Edit(paths)) => {
+                                reach.or(translator.target(&Target::Read(paths.clone()), &[], rule.effect))
+                            }
+                            (Kind::HookPass, _) => reach.with_implied_read(),
+                            _ => reach,
+                        }
                     },
                 );
             }

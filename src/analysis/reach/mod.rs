@@ -75,7 +75,7 @@ impl Reach {
         self.direct.clone().or(self.indirect.clone())
     }
 
-    fn or(self, other: Self) -> Self {
+    pub fn or(self, other: Self) -> Self {
         Self {
             direct: self.direct.or(other.direct),
             indirect: self.indirect.or(other.indirect),
