@@ -12,10 +12,10 @@ jobs:
     strategy:
       matrix:
         include:
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu, build: build-static }
-          - { os: macos-14, target: aarch64-apple-darwin, build: build --release --target aarch64-apple-darwin }
-          - { os: macos-14, target: x86_64-apple-darwin, build: build --release --target x86_64-apple-darwin }
-          - { os: windows-2022, target: x86_64-pc-windows-msvc, build: build --release --target x86_64-pc-windows-msvc }
+          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu, build: build-static, folder: release }
+          - { os: macos-14, target: aarch64-apple-darwin, build: build --release --locked --target aarch64-apple-darwin, folder: aarch64-apple-darwin/release }
+          - { os: macos-14, target: x86_64-apple-darwin, build: build --release --locked --target x86_64-apple-darwin, folder: x86_64-apple-darwin/release }
+          - { os: windows-2022, target: x86_64-pc-windows-msvc, build: build --release --locked --target x86_64-pc-windows-msvc, folder: x86_64-pc-windows-msvc/release }
     runs-on: ${{ matrix.os }}
     defaults:
       run:
@@ -27,12 +27,12 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal --target "$TARGET" && rustup default 1.95
-      - run: cargo ${{ matrix.build }} --locked
+      - run: cargo ${{ matrix.build }}
       - name: Pack
         run: |
           binary=pepc
           if [[ $TARGET == *windows* ]]; then binary=pepc.exe; fi
-          cp "target/$TARGET/release/$binary" .
+          cp "target/${{ matrix.folder }}/$binary" .
           tar -czf "pepc-$GITHUB_REF_NAME-$TARGET.tar.gz" "$binary" LICENSE README.md
       - uses: actions/upload-artifact@v4
         with:

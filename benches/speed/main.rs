@@ -2,25 +2,25 @@
 //!
 //! `PEPC` names a binary to use in place of a fresh `cargo build-static`. docs/performance.md has the method.
 
-#[cfg(target_os = "linux")]
 mod analysis;
-#[cfg(target_os = "linux")]
 mod check;
-#[cfg(target_os = "linux")]
 mod harness;
-#[cfg(target_os = "linux")]
 mod hook;
-#[cfg(target_os = "linux")]
+mod repo;
+#[cfg(unix)]
 mod serve;
-#[cfg(target_os = "linux")]
 mod workload;
 
-#[cfg(target_os = "linux")]
 fn main() {
-    harness::run(&[("hook", hook::run), ("check", check::run), ("serve", serve::run), ("analysis", analysis::run)]);
-}
-
-#[cfg(not(target_os = "linux"))]
-fn main() {
-    eprintln!("The benchmark measures the static Linux binary, and runs only there.");
+    if !cfg!(target_os = "linux") {
+        return eprintln!("The benchmark measures the static Linux binary, and runs only there.");
+    }
+    harness::run(&[
+        ("hook", hook::run),
+        ("check", check::run),
+        ("analysis", analysis::run),
+        ("repo", repo::run),
+        #[cfg(unix)]
+        ("serve", serve::run),
+    ]);
 }
