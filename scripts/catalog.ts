@@ -56,7 +56,7 @@ function main(client: string): void {
   }
   const settings = settingsIn(downloadTypes(`${PACKAGE}@0.3.${release}`));
   applyFacts(settings, JSON.parse(readFileSync(FACTS, "utf8")));
-  // One setting a line, so that a new release reads well as a diff.
+  // One setting a line, so that a new release reads well as a diff. catalog.rs relies on it.
   const lines = Object.keys(settings)
     .sort()
     .map((name) => `${JSON.stringify(name)}:${JSON.stringify(settings[name])}`);

@@ -10,7 +10,6 @@ use config::Config;
 use jiff::civil::Date;
 
 use crate::client::Platform;
-use crate::client::settings::Scope;
 use crate::lint::{self, Subject};
 use crate::lower::{self, HookPaths, mdm};
 pub use crate::policy::Reader;
@@ -65,14 +64,7 @@ pub fn check(
     let (policies, mut findings) = resolve_all(profile, config, read);
     findings.retain(|finding| !policies.iter().any(|(policy, _)| lint::is_accepted(finding, &policy.ignores)));
     for (policy, _) in policies.iter().filter(|(_, is_distinct)| *is_distinct) {
-        let documents = std::slice::from_ref(&policy.settings);
-        findings.extend(lint::run(&Subject {
-            scope: Scope::Managed,
-            settings: &policy.settings,
-            documents,
-            policy: Some(policy),
-            today,
-        }));
+        findings.extend(lint::run(&Subject::of_policy(policy, today)));
     }
     config.apply_levels(&mut findings);
     let has_meaning = findings.iter().all(|finding| finding.code.is_ignorable());

@@ -28,11 +28,18 @@ pub fn read_source(path: &Path) -> Result<Arc<Source>, Failure> {
     Ok(Source::decode(path.to_string_lossy(), &bytes)?)
 }
 
-/// Replaces a user's file whole or not at all, through any symlink and keeping its permissions.
+/// Replaces a user's file whole or not at all, through any symlink and keeping its permissions and owner.
 pub fn rewrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = fs::canonicalize(path)?;
     let staged = stage(&path, bytes, 0o600)?;
-    fs::set_permissions(&staged, fs::metadata(&path)?.permissions())?;
+    let original = fs::metadata(&path)?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, chown};
+        // Only root may give a file away. For anyone else it becomes their own, as with any editor.
+        let _ = chown(&staged, Some(original.uid()), Some(original.gid()));
+    }
+    fs::set_permissions(&staged, original.permissions())?;
     Ok(staged.persist(path)?)
 }
 

@@ -2,19 +2,19 @@
 
 use std::io::{self, Write};
 
-use anstyle::{AnsiColor, Style};
+use anstream::ColorChoice;
 
 use super::Failure;
-
-pub const STRONG: Style = Style::new().bold();
-pub const FAINT: Style = Style::new().dimmed();
-pub const BAD: Style = AnsiColor::Red.on_default().bold();
-pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
-pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub use crate::report::style::{BAD, DOUBTFUL, FAINT, GOOD, STRONG};
 
 /// Prints text for people, which may hold styles.
 pub fn print(text: &str) -> Result<(), Failure> {
-    deliver(anstream::stdout().lock(), text)
+    let stream = anstream::stdout();
+    match stream.current_choice() {
+        // The stream would strip the styles too, but with one system call for each line.
+        ColorChoice::Never => print_data(&anstream::adapter::strip_str(text).to_string()),
+        _ => deliver(stream.lock(), text),
+    }
 }
 
 /// Prints text for programs, byte for byte.

@@ -1,6 +1,10 @@
 //! Finds credentials in text. `inline-secret` reports them, and every report hides them.
 
+use std::borrow::Cow;
 use std::ops::Range;
+
+/// What a report shows in a credential's place.
+pub const MASK: &str = "[hidden]";
 
 pub struct Credential {
     pub range: Range<usize>,
@@ -90,6 +94,16 @@ pub fn find(text: &str) -> Vec<Credential> {
     found
 }
 
+/// `text` with [`MASK`] for each credential.
+pub fn hidden(text: &str) -> Cow<'_, str> {
+    let (mut shown, mut kept_from) = (String::new(), 0);
+    for Credential { range, .. } in find(text) {
+        shown.extend([text.get(kept_from..range.start).unwrap_or_default(), MASK]);
+        kept_from = range.end;
+    }
+    if shown.is_empty() { text.into() } else { (shown + &text[kept_from..]).into() }
+}
+
 /// Whether `value` is a credential because it is stored under `name`.
 pub fn is_named_secret(name: &str, value: &str) -> bool {
     is_secret_name(name) && is_literal(value) && !starts_with_scheme(value)
@@ -105,7 +119,9 @@ pub fn is_stand_in(value: &str) -> bool {
 }
 
 fn issued(text: &str, word: &Range<usize>) -> Option<Candidate> {
-    let &(prefix, least, kind) = ISSUED.iter().find(|(prefix, ..)| text[word.start..].starts_with(prefix))?;
+    let rest = &text.as_bytes()[word.start..];
+    let is_prefix = |prefix: &[u8]| prefix.first() == rest.first() && rest.starts_with(prefix);
+    let &(prefix, least, kind) = ISSUED.iter().find(|(prefix, ..)| is_prefix(prefix.as_bytes()))?;
     let start = word.start + prefix.len();
     let end = end_of(text, start, |c| {
         is_word_char(c) || matches!((c, prefix), ('.', "eyJ") | ('/', "hooks.slack.com/services/"))
@@ -144,9 +160,10 @@ fn after_scheme(text: &str, word: &Range<usize>) -> Option<Candidate> {
 }
 
 fn starts_with_scheme(text: &str) -> bool {
-    ["bearer ", "bearer%20", "basic ", "basic%20"]
-        .iter()
-        .any(|scheme| text.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)))
+    text.starts_with(['b', 'B'])
+        && ["bearer ", "bearer%20", "basic ", "basic%20"]
+            .iter()
+            .any(|scheme| text.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)))
 }
 
 /// `scheme://user:password@host`.
@@ -204,7 +221,9 @@ fn closing_quote(text: &str, start: usize, is_nested: bool) -> usize {
 
 fn is_secret_name(name: &str) -> bool {
     let backwards = || name.bytes().rev().filter(u8::is_ascii_alphanumeric).map(|b| b.to_ascii_lowercase());
-    SECRET_NAMES.iter().any(|ending| backwards().take(ending.len()).eq(ending.bytes().rev()))
+    let last = backwards().next();
+    let mut endings = SECRET_NAMES.iter().filter(|ending| ending.bytes().next_back() == last);
+    endings.any(|ending| ending.len() <= name.len() && backwards().take(ending.len()).eq(ending.bytes().rev()))
 }
 
 fn is_literal(value: &str) -> bool {

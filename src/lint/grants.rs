@@ -10,8 +10,17 @@ use crate::client::rules::withholds_allow;
 use crate::client::settings::Scope;
 use crate::table::Target;
 
-/// Whether the allow rules of `after` may cover a call that those of `before` do not, or a new `!` path
-/// lifts a restriction. "Cannot tell" is yes.
+/// The settings that grant something without an allow rule.
+const GRANTING: [&str; 5] = [
+    "/permissions/defaultMode",
+    "/permissions/additionalDirectories",
+    "/enableAllProjectMcpServers",
+    "/enabledMcpjsonServers",
+    "/sandbox",
+];
+
+/// Whether the allow rules of `after` may cover a call that those of `before` do not, a new `!` path
+/// lifts a restriction, or a setting that grants is new. "Cannot tell" is yes.
 pub fn widen(before: &Value, after: &Value, scope: Scope) -> bool {
     let allows =
         |settings| if withholds_allow(settings, scope).is_some() { BTreeSet::new() } else { list(settings, "allow") };
@@ -20,7 +29,8 @@ pub fn widen(before: &Value, after: &Value, scope: Scope) -> bool {
         .into_iter()
         .any(|name| list(before, name).symmetric_difference(&list(after, name)).any(|rule| rule.contains("(!")));
     let added: Vec<&str> = new.difference(&old).copied().collect();
-    exceptions_differ || !(added.is_empty() || covers(&old, &added, scope))
+    let is_new = |pointer| before.pointer(pointer).is_none() && after.pointer(pointer).is_some();
+    GRANTING.into_iter().any(is_new) || exceptions_differ || !(added.is_empty() || covers(&old, &added, scope))
 }
 
 fn list<'a>(settings: &'a Value, name: &str) -> BTreeSet<&'a str> {

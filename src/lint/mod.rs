@@ -7,6 +7,8 @@ mod policy;
 mod rules;
 mod settings;
 
+use std::cell::OnceCell;
+
 use jiff::civil::Date;
 
 use crate::client::settings::Scope;
@@ -41,6 +43,19 @@ pub struct Subject<'a> {
     pub policy: Option<&'a Policy>,
     /// `None` in a build, whose result never depends on the clock.
     pub today: Option<Date>,
+    /// Parsed once, for all the lints on a rule's spelling.
+    natives: OnceCell<Vec<rules::Native<'a>>>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn of_settings(settings: &'a Node, documents: &'a [Node], scope: Scope) -> Self {
+        Self { scope, settings, documents, policy: None, today: None, natives: OnceCell::new() }
+    }
+
+    pub fn of_policy(policy: &'a Policy, today: Option<Date>) -> Self {
+        let documents = std::slice::from_ref(&policy.settings);
+        Self { policy: Some(policy), today, ..Self::of_settings(&policy.settings, documents, Scope::Managed) }
+    }
 }
 
 pub fn all() -> impl Iterator<Item = &'static Lint> {

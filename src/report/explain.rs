@@ -1,16 +1,16 @@
 //! Why a call gets its verdict.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
-use anstyle::{AnsiColor, Style};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::style::{BAD, DOUBTFUL, FAINT, GOOD, STRONG};
 use crate::client::{Effect, Verdict};
+use crate::lint::credential;
 use crate::source::printable;
 
-const STRONG: Style = Style::new().bold();
-const FAINT: Style = Style::new().dimmed();
 /// The most characters of a command or path on one line of a listing.
 const MAX_SUBJECT_CHARS: usize = 160;
 
@@ -105,6 +105,24 @@ pub struct OtherRule {
 }
 
 impl Explanation {
+    /// A rule may hold one, and so may a recorded call.
+    pub fn hide_credentials(&mut self) {
+        let Self { rule, subject, reason, detail, native_rule, monitored, found, other_rules, next, .. } = self;
+        let in_parts = found
+            .iter_mut()
+            .flat_map(|Part { text, ruling, .. }| ruling.iter_mut().flat_map(|ruling| &mut ruling.rule).chain([text]));
+        let texts = ([rule, subject, reason, detail, native_rule].into_iter().flatten())
+            .chain(monitored.iter_mut().flat_map(|ruling| &mut ruling.rule))
+            .chain(in_parts)
+            .chain(other_rules.iter_mut().flat_map(|OtherRule { rule, why, .. }| [rule, why]))
+            .chain(next);
+        for text in texts {
+            if let Cow::Owned(shown) = credential::hidden(text) {
+                *text = shown;
+            }
+        }
+    }
+
     /// The verdict, the call and the rule on one line.
     pub fn line(&self) -> String {
         let cause = match (&self.rule, self.cause) {
@@ -182,10 +200,10 @@ fn named(rule: &str, origin: Option<&Origin>) -> String {
 
 fn badge(verdict: Verdict, width: usize) -> String {
     let style = match verdict {
-        Verdict::Deny => AnsiColor::Red.on_default().bold(),
-        Verdict::Ask => AnsiColor::Yellow.on_default().bold(),
+        Verdict::Deny => BAD,
+        Verdict::Ask => DOUBTFUL,
         Verdict::Default => STRONG,
-        Verdict::Allow => AnsiColor::Green.on_default().bold(),
+        Verdict::Allow => GOOD,
     };
     format!("{style}{:<width$}{style:#}", verdict.to_string())
 }

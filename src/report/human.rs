@@ -2,19 +2,20 @@
 
 use std::fmt::{self, Display};
 
-use anstyle::Style;
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 use rustc_hash::FxHashMap;
 
 use super::excerpt::{self, Excerpts};
 use super::secrecy::Secrets;
+use super::style::FAINT;
 use crate::source::{Diagnostic, Severity, Span, printable};
 
 /// From this many findings of one kind in a file, only the first is drawn and the rest are listed.
 const MIN_GROUP: usize = 4;
+/// The most findings of one kind that are listed. The other formats give the rest.
+const MAX_LISTED: usize = 200;
 /// The most related places that one finding shows.
 const MAX_RELATED: usize = 6;
-const FAINT: Style = Style::new().dimmed();
 
 /// For a terminal, with ANSI colour that the output stream strips where it is not wanted.
 pub fn human(diagnostics: &[Diagnostic]) -> String {
@@ -33,7 +34,10 @@ pub fn human(diagnostics: &[Diagnostic]) -> String {
             text += &picture.replacen("\n\n", "\n", 1);
             if !listed.is_empty() {
                 text += &format!("  and {} more like it:\n", listed.len());
-                text.extend(listed.iter().map(|diagnostic| one_line(diagnostic, &secrets)));
+                text.extend(listed.iter().take(MAX_LISTED).map(|diagnostic| one_line(diagnostic, &secrets)));
+            }
+            if listed.len() > MAX_LISTED {
+                text += &format!("    … and {}, which `pepc check --format json` lists\n", listed.len() - MAX_LISTED);
             }
             text.push('\n');
         }

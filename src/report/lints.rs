@@ -1,10 +1,7 @@
 //! The lints' own documentation, for `pepc lints` and for docs/lints.md.
 
-use anstyle::Style;
-
+use super::style::STRONG;
 use crate::lint::{self, Example, Lint};
-
-const STRONG: Style = Style::new().bold();
 
 const INTRODUCTION: &str = "\
 # Lints

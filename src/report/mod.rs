@@ -10,6 +10,7 @@ mod human;
 pub mod lints;
 mod sarif;
 mod secrecy;
+pub mod style;
 mod summary;
 pub mod test;
 

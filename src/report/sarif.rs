@@ -2,6 +2,7 @@
 
 use std::path::{MAIN_SEPARATOR, Path};
 
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use url::{Url, form_urlencoded};
 
@@ -11,22 +12,37 @@ use crate::lint::Lint;
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<'a>; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    tool: Value,
+    column_kind: &'static str,
+    #[serde(serialize_with = "one_at_a_time")]
+    results: &'a [Finding],
+}
+
 pub fn sarif(findings: &Findings) -> String {
-    let lints = lints::in_order();
-    let log = json!({
-        "$schema": SCHEMA,
-        "version": "2.1.0",
-        "runs": [{
-            "tool": {"driver": {
-                "name": "pepc",
-                "semanticVersion": env!("CARGO_PKG_VERSION"),
-                "rules": lints.iter().copied().map(rule).collect::<Value>(),
-            }},
-            "columnKind": "unicodeCodePoints",
-            "results": findings.diagnostics.iter().map(result).collect::<Value>(),
-        }],
-    });
-    format!("{log:#}\n")
+    let tool = json!({"driver": {
+        "name": "pepc",
+        "semanticVersion": env!("CARGO_PKG_VERSION"),
+        "rules": lints::in_order().into_iter().map(rule).collect::<Value>(),
+    }});
+    let run = Run { tool, column_kind: "unicodeCodePoints", results: &findings.diagnostics };
+    let log = Log { schema: SCHEMA, version: "2.1.0", runs: [run] };
+    serde_json::to_string_pretty(&log).expect("findings are plain data") + "\n"
+}
+
+/// As a `Value`, a result takes ten times the memory of its text.
+fn one_at_a_time<S: Serializer>(findings: &&[Finding], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(findings.iter().map(result))
 }
 
 fn rule(lint: &Lint) -> Value {

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::lint::{credential, places};
+use crate::lint::credential::{self, MASK};
+use crate::lint::places;
 use crate::source::{Code, Diagnostic, Source};
 
-/// What a report shows in a credential's place.
-pub const MASK: &str = "[hidden]";
+/// The most credentials that are looked for in one message. Each costs a pass over it.
+const MAX_QUOTED: usize = 100;
 
 /// The credentials in the files that some findings point into. The files are scanned whole, since
 /// `inline-secret` may be off, or may never have run on a file that does not parse.
@@ -53,15 +54,15 @@ impl<'a> Secrets<'a> {
         let mut shown = text.to_owned();
         for span in places(diagnostic) {
             let secrets = self.within(&span.source, span.start..span.end);
+            if secrets.len() > MAX_QUOTED {
+                return MASK.into();
+            }
             for secret in secrets.iter().filter_map(|range| span.source.text.get(range.clone())) {
                 if !secret.is_empty() && shown.contains(secret) {
                     shown = shown.replace(secret, MASK);
                 }
             }
         }
-        for found in credential::find(&shown).into_iter().rev() {
-            shown.replace_range(found.range, MASK);
-        }
-        shown
+        credential::hidden(&shown).into_owned()
     }
 }

@@ -1,13 +1,9 @@
 //! The last lines of `pepc check`: what was repaired, and what is left.
 
-use anstyle::{AnsiColor, Style};
-
 use super::excerpt;
 use super::secrecy::Secrets;
+use super::style::{GOOD, STRONG};
 use crate::source::{Diagnostic, Edit, Severity, printable};
-
-const STRONG: Style = Style::new().bold();
-const GOOD: Style = AnsiColor::Green.on_default().bold();
 
 /// "Checked 2 files: 1 error, 3 warnings.", and which commands to try next.
 pub fn summary(files: usize, findings: &[Diagnostic], has_fixed: bool) -> String {

@@ -6,12 +6,17 @@ use std::sync::Arc;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::tokens::{Token, TokenAndRange};
-use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, ParseStringErrorKind, ast};
+use jsonc_parser::{
+    CollectOptions, CommentCollectionStrategy, ParseOptions, ParseStringErrorKind, Scanner, ScannerOptions, ast,
+};
 
 use super::{Code, Diagnostic, Edit, Encoding, Member, Node, Source, Value};
 
 /// The deepest nesting that is read. No setting of the client comes near it.
 pub const MAX_DEPTH: usize = 100;
+
+/// The most values, keys, commas and comments that are read: a list of 125,000 rules.
+pub const MAX_TOKENS: usize = 250_000;
 
 const REFUSED: &str = "the client will not start with such a managed file, and skips such a project or user file";
 
@@ -41,6 +46,7 @@ pub fn parse(source: &Arc<Source>) -> (Option<Node>, Vec<Diagnostic>) {
 }
 
 fn read(source: &Arc<Source>, findings: &mut Vec<Diagnostic>) -> Result<Node, Diagnostic> {
+    refuse_excess(source)?;
     let collect = CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: true };
     let parsed = jsonc_parser::parse_to_ast(&source.text, &collect, &OPTIONS).map_err(|e| reword(source, &e))?;
     let tokens = parsed.tokens.unwrap_or_default();
@@ -56,6 +62,17 @@ fn read(source: &Arc<Source>, findings: &mut Vec<Diagnostic>) -> Result<Node, Di
             Err(Diagnostic::new(Code::Syntax, source.span(0..0), message).help("write `{}` if it is meant to be empty"))
         }
     }
+}
+
+/// Counted before any tree is built, since a tree takes a hundred times the memory of its text.
+fn refuse_excess(source: &Arc<Source>) -> Result<(), Diagnostic> {
+    let mut scanner = Scanner::new(&source.text, &ScannerOptions::default());
+    if source.text.len() <= MAX_TOKENS || !(0..=MAX_TOKENS).all(|_| matches!(scanner.scan(), Ok(Some(_)))) {
+        return Ok(());
+    }
+    let message = format!("here the file passes the limit of {MAX_TOKENS} values, keys and punctuation marks");
+    let place = source.span(scanner.token_start()..scanner.token_end());
+    Err(Diagnostic::new(Code::Syntax, place, message).help("no policy needs so many: join rules with wildcards"))
 }
 
 fn convert(source: &Arc<Source>, value: ast::Value<'_>, depth: usize) -> Result<Node, Diagnostic> {

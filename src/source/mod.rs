@@ -131,7 +131,7 @@ impl Span {
     }
 
     pub fn contains(&self, other: &Self) -> bool {
-        self.source.name == other.source.name && self.start <= other.start && other.end <= self.end
+        self.start <= other.start && other.end <= self.end && self.source.name == other.source.name
     }
 
     /// Identifies and orders places: by file, then by offset.

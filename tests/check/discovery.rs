@@ -18,7 +18,11 @@ fn drop_ins_are_judged_as_merged_however_they_are_named() {
     }
     scratch.write("etc/managed-settings.d/20-team.json", r#"{"allowManagedHooksOnly": false}"#);
     for path in spellings.into_iter().chain(["etc/managed-settings.d/20-team.json"]) {
-        assert_eq!(places(&scratch, &[path]), ["etc/managed-settings.json missing-managed-hooks-only"], "{path}");
+        assert_eq!(
+            places(&scratch, &[path]),
+            ["etc/managed-settings.d/20-team.json missing-managed-hooks-only"],
+            "{path}"
+        );
     }
     assert_eq!(places(&scratch, &["etc/managed-settings.d/10-locks.json"]), [""; 0]);
 }

@@ -107,3 +107,20 @@ fn machine_formats_stay_clean_and_report_what_is_left() {
     assert!(run.stderr.contains("fixed[wrong-type]"), "{run}");
     assert!(run.json()["diagnostics"].as_array().unwrap().iter().all(|finding| finding["fixable"] == false), "{run}");
 }
+
+#[test]
+fn a_skipped_project_file_is_not_mended_if_that_would_grant_by_a_setting() {
+    let bypassing = r#"{"permissions": {"defaultMode": "bypassPermissions",}}"#;
+    assert_fixes(".claude/settings.json", bypassing, bypassing);
+    assert_fixes(".claude/settings.json", r#"{"model": "opus",}"#, r#"{"model": "opus"}"#);
+}
+
+#[test]
+fn a_drop_in_that_denies_does_not_hide_that_a_repair_revives_the_allows() {
+    let withheld = r#"{"permissions": {"allow": ["Bash(make *)"], "deny": ["Bash(curl *)\u200b"]}}"#;
+    let scratch = Scratch::new();
+    scratch.write("managed-settings.json", withheld);
+    scratch.write("managed-settings.d/a.json", r#"{"permissions": {"deny": ["WebSearch"]}}"#);
+    scratch.pepc(&["check", "--fix", "."]).exits(1);
+    assert_eq!(scratch.read("managed-settings.json"), withheld);
+}

@@ -1,5 +1,6 @@
 //! What each output format prints.
 
+use pepc::source::json::MAX_TOKENS;
 use serde_json::json;
 
 use crate::support::Scratch;
@@ -113,5 +114,36 @@ fn no_format_lets_a_file_act_on_the_terminal() {
         for active in ["\u{1b}]", "\u{1b}[2J", "\u{7}", "\u{8}", "\u{9b}", "\r", "\u{202e}"] {
             assert!(run.stdout.contains("s.json") && !run.stdout.contains(active), "{format}: {:?}", run.stdout);
         }
+    }
+}
+
+#[test]
+fn explain_shows_no_credential() {
+    const SECRET: &str = "Zq7Lk2Vw9Xr4Tn6Bp8";
+    let scratch = Scratch::new();
+    let rules = [format!("Bash(deploy --token={SECRET} *)"), format!("Bash(deploy --token={SECRET} now)")];
+    scratch.write("s.json", json!({"permissions": {"allow": rules}}).to_string());
+    for format in ["human", "json"] {
+        let line = format!("deploy --token={SECRET} now");
+        let shown = scratch.pepc(&["explain", "s.json", "--run", &line, "--format", format]).exits(0).stdout;
+        assert!(shown.contains("--token=[hidden]") && !shown.contains(SECRET), "{shown}");
+    }
+}
+
+#[test]
+fn a_long_group_is_cut_short_only_for_people() {
+    let scratch = Scratch::new();
+    scratch.write("s.json", json!({"permissions": {"deny": vec![0; 300]}}).to_string());
+    let shown = scratch.pepc(&["check", "s.json", "--scope", "user"]).stdout;
+    assert!(shown.contains("… and 99, which") && shown.contains("300 errors"), "{shown}");
+    assert_eq!(crate::findings(&scratch, &["s.json", "--scope", "user"]).len(), 300);
+}
+
+#[test]
+fn a_file_with_too_many_values_is_refused() {
+    let scratch = Scratch::new();
+    for (values, code) in [(MAX_TOKENS / 2 - 3, "unknown-setting"), (MAX_TOKENS / 2, "syntax")] {
+        scratch.write("s.json", json!({"x": vec![0; values]}).to_string());
+        assert_eq!(crate::places(&scratch, &["s.json", "--scope", "user"]), [format!("s.json {code}")]);
     }
 }

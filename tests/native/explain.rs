@@ -149,3 +149,15 @@ fn bad_input_names_its_place_and_prints_no_verdict() {
         assert!(run.stdout.is_empty() && run.stderr.contains(expected), "{run}");
     }
 }
+
+#[test]
+fn a_wrong_value_voids_a_project_file_and_not_a_managed_one() {
+    let scratch = Scratch::new();
+    scratch.write("s.json", r#"{"cleanupPeriodDays": "30", "permissions": {"deny": ["Bash(curl *)"]}}"#);
+    let explain =
+        |scope| scratch.pepc(&["explain", "s.json", "--run", "curl x", "--scope", scope, "--format", "json"]).json();
+    assert_eq!(explain("managed")["verdict"], "deny");
+    let skipped = explain("project");
+    assert_eq!(skipped["verdict"], "default");
+    assert!(skipped["next"][0].as_str().unwrap().contains("`cleanupPeriodDays`"), "{skipped}");
+}

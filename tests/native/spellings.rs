@@ -113,13 +113,7 @@ fn random_text_never_crashes_a_lint_or_a_prediction() {
     for effect in ["allow", "ask", "deny"] {
         let settings = json!({ "permissions": { effect: rules } });
         let node = Node::from_json(&settings, &Source::new("random.json", "").span(0..0));
-        let subject = Subject {
-            scope: Scope::Managed,
-            settings: &node,
-            documents: std::slice::from_ref(&node),
-            policy: None,
-            today: None,
-        };
+        let subject = Subject::of_settings(&node, std::slice::from_ref(&node), Scope::Managed);
         for lint in lint::all().filter(|lint| LINTS.contains(&lint.code.into())) {
             assert!((lint.check)(&subject).iter().all(|finding| finding.help.is_some()), "{}", lint.code);
         }

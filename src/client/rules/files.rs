@@ -70,7 +70,9 @@ impl Location {
             self::names(&folder).try_fold(0, |depth, name| (names.next()? == name).then_some(depth + 1))
         };
         let home = (place.homes)().first();
-        let (cwd, project) = (depth(cwd), depth(project.unwrap_or(cwd)));
+        let other_project = project.filter(|&project| project != cwd);
+        let cwd = depth(cwd);
+        let project = other_project.map_or(cwd, depth);
         let settings = match scope {
             Scope::User => home.and_then(|home| depth(&format!("{home}/.claude"))),
             Scope::Managed | Scope::Project => project,

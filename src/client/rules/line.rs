@@ -104,10 +104,9 @@ impl<'r> Line<'r, '_> {
     fn across_pipes(&self) -> Option<&'r Entry> {
         let mut texts = self.outline.stages();
         texts.push(texts.join(" | "));
-        let matching = |list: &'r List| {
-            texts.iter().find_map(|text| list.command(self.shell, &views::as_written(&Command::split(text)), |_| true))
-        };
-        matching(&self.rules.deny).or_else(|| matching(&self.rules.ask))
+        let commands: Vec<_> = texts.iter().map(|text| Command::split(text)).collect();
+        let views: Vec<_> = commands.iter().flat_map(views::as_written).collect();
+        [&self.rules.deny, &self.rules.ask].into_iter().find_map(|list| list.command(self.shell, &views, |_| true))
     }
 
     /// The first command's rule, if each has one or needs none.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::wrappers::{past_assignments, past_launcher, past_safe_prefix};
-use super::{CommandPattern, ignored_by_allow};
+use super::{CommandPattern, LAUNCHERS, SAFE_WRAPPERS, ignored_by_allow};
 use crate::shell::outline::{Command, unquote};
 
 /// How many wrappers within wrappers are looked past. It keeps a huge line's cost linear.
@@ -40,6 +40,9 @@ pub(super) fn for_allow<'a>(command: &'a Command<'_>) -> Vec<View<'a>> {
 /// As written past any assignments and safe wrappers, and then unquoted past every launcher and program path.
 pub(super) fn for_deny<'a>(command: &'a Command<'_>) -> Vec<View<'a>> {
     let written = command.words();
+    if is_bare(&command.text, &written) {
+        return vec![View::of(&*command.text)];
+    }
     let mut views = as_written(command);
     let arguments = written.iter().skip(past_assignments(&written, 0)).map(|word| unquote(word));
     let mut words: Vec<_> = arguments.filter(|word| !word.is_empty() && !is_lone_variable(word)).collect();
@@ -63,6 +66,16 @@ pub(super) fn for_deny<'a>(command: &'a Command<'_>) -> Vec<View<'a>> {
         start = next;
     }
     views
+}
+
+/// Whether there is nothing to look past, as in most commands.
+fn is_bare(text: &str, words: &[&str]) -> bool {
+    let is_program = |word: &&str| {
+        !word.contains(['/', '=']) && !SAFE_WRAPPERS.contains(word) && LAUNCHERS.iter().all(|it| it.name != *word)
+    };
+    text.len() + 1 == words.iter().map(|word| word.len() + 1).sum::<usize>()
+        && !text.bytes().any(|byte| matches!(byte, b'\'' | b'"' | b'\\' | b'$' | ..b' '))
+        && words.first().is_some_and(is_program)
 }
 
 /// The part of [`for_deny`] that also applies to a whole line.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::{LazyLock, OnceLock};
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::source::{Node, Value};
@@ -36,12 +36,12 @@ pub enum Shape {
     Either(Vec<Shape>),
 }
 
-pub type Fields = BTreeMap<&'static str, Field>;
+pub type Fields = BTreeMap<&'static str, LazyField>;
 
 #[derive(Debug, Deserialize)]
 #[serde(bound(deserialize = "'de: 'static"))]
 pub struct Field {
-    pub shape: LazyShape,
+    pub shape: Shape,
     #[serde(default)]
     pub required: bool,
     /// The only files from which the client takes it; `None` for all.
@@ -53,20 +53,30 @@ pub struct Field {
     pub tolerated: bool,
 }
 
-/// A shape that is parsed when first looked at, since one file uses few of the settings.
-#[derive(Debug, Deserialize)]
-#[serde(transparent, bound(deserialize = "'de: 'static"))]
-pub struct LazyShape {
-    json: &'static RawValue,
-    #[serde(skip)]
-    parsed: OnceLock<Shape>,
+/// A field that is parsed when first looked at, since one file uses few of the settings.
+#[derive(Debug)]
+pub struct LazyField {
+    json: &'static str,
+    parsed: OnceLock<Box<Field>>,
 }
 
-impl Deref for LazyShape {
-    type Target = Shape;
+impl LazyField {
+    fn new(json: &'static str) -> Self {
+        Self { json, parsed: OnceLock::new() }
+    }
+}
 
-    fn deref(&self) -> &Shape {
-        self.parsed.get_or_init(|| serde_json::from_str(self.json.get()).expect("the schema's test parses every shape"))
+impl<'de: 'static> Deserialize<'de> for LazyField {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&RawValue>::deserialize(deserializer).map(|json| Self::new(json.get()))
+    }
+}
+
+impl Deref for LazyField {
+    type Target = Field;
+
+    fn deref(&self) -> &Field {
+        self.parsed.get_or_init(|| serde_json::from_str(self.json).expect("the schema's test parses every field"))
     }
 }
 
@@ -91,17 +101,16 @@ pub struct Bounds {
     pub whole: bool,
 }
 
-#[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'static"))]
-struct Catalog {
-    settings: Shape,
-}
-
-/// The shape of a whole settings file.
+/// The shape of a whole settings file. The data has one setting a line, so none has to be parsed to be found.
 pub fn catalog() -> &'static Shape {
-    static CATALOG: LazyLock<Catalog> =
-        LazyLock::new(|| serde_json::from_str(include_str!("catalog.json")).expect("a test parses the catalog"));
-    &CATALOG.settings
+    static CATALOG: LazyLock<Shape> = LazyLock::new(|| {
+        let settings = include_str!("catalog.json").lines().filter_map(|line| {
+            let (name, rest) = line.strip_prefix('"')?.split_once('"')?;
+            Some((name, LazyField::new(rest.strip_prefix(':')?.trim_end_matches(','))))
+        });
+        Shape::Object(settings.collect())
+    });
+    &CATALOG
 }
 
 /// Each form that the value at `path` may take; none if there is no such setting.
@@ -114,7 +123,7 @@ pub fn shapes_at(path: &[&str]) -> Vec<&'static Shape> {
 /// The field at `path`, in the first alternative that has one.
 pub fn field_at(path: &[&str]) -> Option<&'static Field> {
     let (key, parent) = path.split_last()?;
-    shapes_at(parent).into_iter().find_map(|shape| shape.fields()?.get(*key))
+    shapes_at(parent).into_iter().find_map(|shape| shape.fields()?.get(*key)).map(Deref::deref)
 }
 
 /// Every path at which a setting named `key` stands, going through objects only.
@@ -125,7 +134,9 @@ pub fn paths_of(key: &str) -> Vec<Vec<&'static str>> {
             if *name == key {
                 found.push(path.clone());
             }
-            search(&field.shape, key, path, found);
+            if field.json.contains(key) {
+                search(&field.shape, key, path, found);
+            }
             path.pop();
         }
     }
@@ -166,7 +177,7 @@ impl Shape {
 
     pub fn child(&self, key: &str) -> Option<&Self> {
         match self {
-            Self::Object(fields) => fields.get(key).map(|field| &*field.shape),
+            Self::Object(fields) => fields.get(key).map(|field| &field.shape),
             Self::Map(value) => Some(value),
             Self::List(item) | Self::Filled(item) if key == ITEM => Some(item),
             _ => None,
@@ -209,6 +220,7 @@ mod tests {
     fn the_catalog_describes_the_measured_client() {
         let data: serde_json::Value = serde_json::from_str(include_str!("catalog.json")).unwrap();
         assert_eq!(data["client"], Version::MEASURED.to_string());
-        assert!(super::catalog().child("permissions").is_some());
+        let names = data["settings"]["object"].as_object().unwrap().keys();
+        assert!(names.eq(super::catalog().fields().unwrap().keys()));
     }
 }

@@ -9,7 +9,7 @@ use crate::client::tools;
 use crate::source::{Member, Node};
 
 /// The most memory that a matcher's automaton may take. Past it, the matcher is taken to work.
-const MAX_AUTOMATON_BYTES: usize = 1 << 20;
+const MAX_AUTOMATON_BYTES: usize = 1 << 16;
 
 /// One entry of an event's list: a matcher and its handlers.
 pub struct Registration<'a> {
@@ -50,6 +50,7 @@ pub fn candidates(event: &str) -> Candidates {
         "FileChanged" => return Candidates::WatchedFiles,
         "SessionStart" => &["startup", "resume", "clear", "compact", "fork"],
         "SessionEnd" => &["clear", "resume", "logout", "prompt_input_exit", "other"],
+        "DirectoryAdded" => &["slash_command", "register_repo_root"],
         "Setup" => &["init", "maintenance"],
         "PreCompact" | "PostCompact" => &["manual", "auto"],
         "ConfigChange" => &["user_settings", "project_settings", "local_settings", "policy_settings", "skills"],

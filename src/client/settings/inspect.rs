@@ -22,6 +22,22 @@ pub enum FaultKind<'a> {
     Missing { node: &'a Node, key: &'static str },
 }
 
+impl Fault<'_> {
+    /// Whether the client skips a whole project or user file for it. A managed file only loses a part.
+    pub fn voids_unmanaged_file(&self) -> bool {
+        let node = match self.kind {
+            FaultKind::Mismatch { node, .. } | FaultKind::Missing { node, .. } => node,
+            FaultKind::Unknown { .. } | FaultKind::OutOfScope { .. } => return false,
+        };
+        match self.path[..] {
+            ["hooks", event, ..] => matches!(event, "PreToolUse" | "PermissionRequest"),
+            ["env", _] | ["permissions", "allow" | "ask" | "deny", ITEM] => false,
+            ["requiredMinimumVersion" | "requiredMaximumVersion"] if node.as_str().is_some() => false,
+            _ => !self.setting.is_some_and(|setting| setting.tolerated),
+        }
+    }
+}
+
 /// Every way in which `document`, as a file of the kind `tier`, departs from the catalog.
 pub fn inspect(document: &Node, tier: Tier) -> Vec<Fault<'_>> {
     let mut walk = Walk { tier, path: Vec::new(), setting: None, is_in_collection: false, faults: Vec::new() };
@@ -73,6 +89,10 @@ impl<'a> Walk<'a> {
             self.path.pop();
             self.setting = outer;
         }
+        // No top-level setting is required, and asking would parse them all.
+        if self.path.is_empty() {
+            return;
+        }
         for (key, _) in fields.iter().filter(|(key, field)| field.required && node.get(key).is_none()) {
             self.report(FaultKind::Missing { node, key });
         }
@@ -118,6 +138,6 @@ impl<'a> Walk<'a> {
 
 /// The required key whose one word tells an object from its alternatives, as a hook's `type` does.
 fn tag(shape: &Shape) -> Option<(&'static str, &Shape)> {
-    let is_tag = |field: &Field| field.required && matches!(&*field.shape, Shape::Words(words) if words.len() == 1);
-    shape.fields()?.iter().find(|(_, field)| is_tag(field)).map(|(key, field)| (*key, &*field.shape))
+    let is_tag = |field: &Field| field.required && matches!(&field.shape, Shape::Words(words) if words.len() == 1);
+    shape.fields()?.iter().find(|(_, field)| is_tag(field)).map(|(key, field)| (*key, &field.shape))
 }

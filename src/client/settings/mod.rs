@@ -6,7 +6,7 @@ mod inspect;
 mod merge;
 mod schema;
 
-pub use catalog::{Bounds, Field, Fields, ITEM, LazyShape, Shape, Tier, catalog, field_at, paths_of, shapes_at};
+pub use catalog::{Bounds, Field, Fields, ITEM, LazyField, Shape, Tier, catalog, field_at, paths_of, shapes_at};
 pub use inspect::{Fault, FaultKind, inspect};
 pub use merge::merge;
 pub use schema::json_schema;

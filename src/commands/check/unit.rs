@@ -11,7 +11,7 @@ use crate::compile::{self, Reader};
 use crate::host::settings::Settings;
 use crate::host::{self, Failure};
 use crate::lint::{self, Subject};
-use crate::source::{Code, Diagnostic, Source};
+use crate::source::{Code, Diagnostic, Node, Source};
 
 pub struct Unit {
     pub kind: Kind,
@@ -32,7 +32,7 @@ pub enum Kind {
 pub struct Review {
     pub files: usize,
     pub findings: Vec<Diagnostic>,
-    /// The settings that the client would get: one document, or one for each profile and platform.
+    /// The documents that the client would get: one for each file, or for each profile and platform.
     pub results: Vec<serde_json::Value>,
 }
 
@@ -52,15 +52,14 @@ impl Unit {
 
     fn review_settings(&self, scope: Scope, read: Reader<'_>) -> Result<Review, Failure> {
         let Settings { documents, mut findings } = Settings::read(&self.paths, read)?;
-        let merged = merge(&documents);
-        if let Some(settings) = &merged {
-            findings.extend(lint::run(&Subject { scope, settings, documents: &documents, policy: None, today: None }));
+        if let Some(settings) = &merge(&documents) {
+            findings.extend(lint::run(&Subject::of_settings(settings, &documents, scope)));
         }
         if documents.len() < self.paths.len() {
             findings.retain(|finding| !needs_the_whole(finding));
         }
         self.config.apply_levels(&mut findings);
-        Ok(Review { files: self.paths.len(), findings, results: merged.iter().map(|node| node.to_json()).collect() })
+        Ok(Review { files: self.paths.len(), findings, results: documents.iter().map(Node::to_json).collect() })
     }
 
     fn review_profiles(&self, read: Reader<'_>) -> Result<Review, Failure> {

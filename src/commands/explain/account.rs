@@ -137,6 +137,9 @@ pub(super) fn shell_line(call: &ToolCall) -> Option<&str> {
 fn advice(in_force: &InForce, explanation: &Explanation) -> Vec<String> {
     let regime = &in_force.regime;
     let mut steps = Vec::new();
+    if let Some(setting) = &in_force.voided_by {
+        steps.push(format!("the client skips this whole file for a wrong value in `{setting}`: see `pepc check`"));
+    }
     if let Some(effect) = withholds_allow(&regime.settings, in_force.scope) {
         steps
             .push(format!("the client ignores this `allow` list, since no `{effect}` rule is valid: see `pepc check`"));

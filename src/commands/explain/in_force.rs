@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use crate::client::rules::{Entry, withholds_allow};
-use crate::client::settings::Scope;
+use crate::client::settings::{Fault, Scope, Tier, inspect};
 use crate::client::{Effect, Platform};
 use crate::compile::config::Config;
 use crate::compile::{self, Build};
@@ -24,6 +24,8 @@ use crate::{pep, table};
 pub(super) struct InForce {
     pub regime: Regime,
     pub scope: Scope,
+    /// The setting for whose wrong value the client skips this whole project or user file.
+    pub voided_by: Option<String>,
     written: Written,
     /// By the rule's id, or a native rule's text. Gathered when the first is needed.
     credits: OnceCell<FxHashMap<(Effect, String), Credit>>,
@@ -84,13 +86,15 @@ impl InForce {
 
     fn of_files(settings: Option<&Path>, table: Option<&Path>, scope: Scope) -> Result<Self, Failure> {
         let node = settings.map(|path| merged(Settings::load(path)?)).transpose()?;
-        let json = node.as_ref().map(Node::to_json).unwrap_or_default();
+        let mut faults = node.iter().filter(|_| scope != Scope::Managed).flat_map(|node| inspect(node, Tier::Project));
+        let voided_by = faults.find(Fault::voids_unmanaged_file).map(|fault| fault.path.join("."));
+        let json = node.as_ref().filter(|_| voided_by.is_none()).map(Node::to_json).unwrap_or_default();
         let regime = Regime::new(json, scope, table.map(pep::load_table).transpose()?);
-        Ok(Self::new(regime, scope, node.map_or(Written::Nowhere, Written::Settings)))
+        Ok(Self { voided_by, ..Self::new(regime, scope, node.map_or(Written::Nowhere, Written::Settings)) })
     }
 
     fn new(regime: Regime, scope: Scope, written: Written) -> Self {
-        Self { regime, scope, written, credits: OnceCell::new() }
+        Self { regime, scope, voided_by: None, written, credits: OnceCell::new() }
     }
 
     pub fn policy(&self) -> Option<&Policy> {

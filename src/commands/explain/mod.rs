@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use super::Status;
 use crate::client::settings::Scope;
+use crate::client::wire::Input;
 use crate::client::{Platform, ToolCall};
 use crate::decide::regime;
 use crate::host::{Failure, terminal};
@@ -81,21 +82,22 @@ enum Format {
 pub fn run(args: Args) -> Result<Status, Failure> {
     let in_force = InForce::load(&args.policy, args.platform, args.scope)?;
     let cwd = working_folder(args.cwd.as_deref())?;
-    let inputs = match &args.events {
-        Some(path) => events::read(path)?,
-        None => vec![regime::event_for(&args.call(), &cwd).map_err(|cause| Failure::Usage(cause.to_string()))?],
-    };
     let depth = if args.events.is_none() || args.verbose { Depth::Full } else { Depth::Verdict };
     let mut output = String::new();
-    for input in &inputs {
-        let explanation =
+    let mut add = |input: &Input| {
+        let mut explanation =
             place::local(Some(input.cwd().unwrap_or(&cwd)), |place| account::explain(&in_force, input, place, depth));
+        explanation.hide_credentials();
         output += &match (args.format, depth) {
             (Format::Json, _) => serde_json::to_string(&explanation).expect("it has only text keys") + "\n",
             (Format::Human, Depth::Verdict) => explanation.line(),
             (Format::Human, Depth::Full) if output.is_empty() => explanation.human(),
             (Format::Human, Depth::Full) => format!("\n{}", explanation.human()),
         };
+    };
+    match &args.events {
+        Some(path) => events::each(path, add)?,
+        None => add(&regime::event_for(&args.call(), &cwd).map_err(|cause| Failure::Usage(cause.to_string()))?),
     }
     match args.format {
         Format::Json => terminal::print_data(&output)?,

@@ -33,6 +33,9 @@ const RUNNERS: &[(&str, &str)] = &[
     ("conda run", ""), ("bundle exec", ""), ("mise exec", "--"), ("direnv exec", "."),
     ("xargs", ""), ("env", ""), ("sudo", ""), ("doas", ""), ("nohup", ""), ("nice", ""), ("time", ""),
     ("command", ""), ("timeout", "5"), ("gtimeout", "5"), ("stdbuf", "-oL"), ("parallel", ""),
+    ("npx", "-y"), ("npx", "--yes"), ("bash", "-lc"), ("python", "-m"), ("node", "-p"), ("node", "--eval"),
+    ("xargs", "-0"), ("xargs", "-I {}"), ("deno run", ""), ("docker run", ""), ("docker exec", ""),
+    ("podman run", ""), ("ssh", "localhost"),
 ];
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
@@ -61,24 +64,31 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
 
 /// `head` is the pattern's text before its first `*`.
 fn in_pattern(site: Site<'_>, shown: &str, head: &str, matches: impl Fn(&str) -> bool) -> Option<Diagnostic> {
-    let mut words = head.split_whitespace();
-    let Some(program) = words.next() else {
+    let words: Vec<&str> = head.split_whitespace().collect();
+    if words.is_empty() {
         return matches(&format!("{PAYLOAD} {PAYLOAD}")).then(|| every_command(site, shown));
-    };
-    let name =
-        program.rsplit('/').next()?.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let second = words.next();
-    let example = RUNNERS.iter().find_map(|(runner, option)| {
-        let (first, subcommand) = runner.split_once(' ').map_or((*runner, None), |(first, rest)| (first, Some(rest)));
-        if first != name || subcommand.is_some_and(|subcommand| Some(subcommand) != second) {
-            return None;
-        }
-        let words = [program, subcommand.unwrap_or_default(), option, PAYLOAD];
-        Some(words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "))
-    });
-    let example = example.filter(|example| matches(example))?;
+    }
+    // `uv run python *` is as open as `python *`.
+    let behind_wrapper = runners(&words).filter(|(_, option)| option.is_empty()).map(|(length, _)| length).take(1);
+    let example = [0].into_iter().chain(behind_wrapper).find_map(|start| {
+        let example = |(length, option): (usize, &str)| {
+            let tail = [option, PAYLOAD].into_iter().filter(|word| !word.is_empty());
+            words[..start + length].iter().copied().chain(tail).collect::<Vec<_>>().join(" ")
+        };
+        runners(&words[start..]).map(example).find(|example| matches(example))
+    })?;
     let finding = site.finding(LINT.code, format!("`{shown}` covers any program, as in `{example}`"));
     Some(finding.help("allow only the scripts, packages or commands that it should run"))
+}
+
+/// For each runner that `words` start with: how many words name it, and its option.
+fn runners<'a>(words: &'a [&str]) -> impl Iterator<Item = (usize, &'static str)> + 'a {
+    let program = words.first().and_then(|program| program.rsplit('/').next()).unwrap_or_default();
+    let name = program.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    RUNNERS.iter().filter_map(move |&(runner, option)| match runner.strip_prefix(name)? {
+        "" => Some((1, option)),
+        subcommand => (subcommand.strip_prefix(' ')? == *words.get(1)?).then_some((2, option)),
+    })
 }
 
 fn every_command(site: Site<'_>, shown: &str) -> Diagnostic {

@@ -30,7 +30,7 @@ catches every spelling. A policy's `run` does see past options, and its `with` f
 /// The most rules whose respellings are tried. Each try can meet every rule, and more would say nothing new.
 const MAX_TRIED: usize = 1000;
 
-/// A program, and an everyday option that may come before its subcommand.
+/// A program, and an everyday option that may come before its subcommand or operand.
 const LEADING_OPTIONS: &[(&str, &str)] = &[
     ("git", "-C ."),
     ("kubectl", "-n default"),
@@ -40,7 +40,21 @@ const LEADING_OPTIONS: &[(&str, &str)] = &[
     ("docker", "--context default"),
     ("aws", "--region us-east-1"),
     ("gcloud", "--quiet"),
+    ("gh", "-R owner/repo"),
+    ("npm", "--silent"),
+    ("pnpm", "--silent"),
+    ("cargo", "--quiet"),
+    ("pip", "--quiet"),
+    ("systemctl", "--quiet"),
+    ("chmod", "-v"),
+    ("chown", "-v"),
+    ("curl", "-s"),
+    ("wget", "-q"),
 ];
+
+/// Nobody means to deny only the bare name of these, as they may with `env` or `sh`.
+const NEEDS_ARGUMENTS: &[&str] =
+    &["chmod", "chown", "curl", "dd", "docker", "git", "kill", "kubectl", "nc", "rm", "scp", "ssh", "sudo", "wget"];
 
 /// A call that does what a denied one does.
 struct Respelling {
@@ -84,11 +98,14 @@ fn suspects<'a>(subject: &Subject<'a>) -> Vec<(Site<'a>, String, Vec<Respelling>
     };
     let mut suspects = Vec::new();
     for native in written::natives(subject).iter().filter(|native| is_plain_deny(&native.site)) {
-        let mut respellings = native.parsed.as_ref().map(respellings).unwrap_or_default();
-        respellings.extend(with_colon_in_script(native.text));
-        if !respellings.is_empty()
-            && dead_rule::in_native(native).or_else(|| misplaced_wildcard::in_native(native)).is_none()
-        {
+        let of_rule = native.parsed.iter().flat_map(respellings);
+        let respellings: Vec<_> = with_colon_in_script(native.text).into_iter().chain(of_rule).collect();
+        let is_broken = || {
+            dead_rule::in_native(native)
+                .or_else(|| misplaced_wildcard::in_native(native))
+                .is_some_and(|it| it.is_error())
+        };
+        if !respellings.is_empty() && !is_broken() {
             suspects.push((native.site, native.text.to_owned(), respellings));
         }
     }
@@ -149,9 +166,9 @@ fn of_command(pattern: &CommandPattern) -> Vec<Respelling> {
         example.split_whitespace().map(|it| if it == "\0" { FILLER.into() } else { it.replace('\0', "") }).collect();
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let lines = match pattern.operator() {
-        _ if pattern.head().is_empty() => Vec::new(),
+        _ if pattern.head().is_empty() || pattern.head().contains('*') => Vec::new(),
         Some(_) => vec![in_a_longer_line(&words)],
-        None => [with_flag_moved(&words), with_leading_option(&words), with_other_end(pattern, &words)]
+        None => [with_flag_moved(&words), with_other_end(pattern, &words), with_leading_option(&words)]
             .into_iter()
             .flatten()
             .collect(),
@@ -211,9 +228,12 @@ fn with_other_end(pattern: &CommandPattern, words: &[&str]) -> Option<Escape> {
                 "after another `*`, a final ` *` needs some text: add the same rule without it".into(),
             ))
         }
-        (CommandPattern::Exact(line), [_, second, ..]) if !second.starts_with('-') => {
-            Some((format!("{line} --verbose"), "with no `*` it matches only that very line: end it with ` *`".into()))
-        }
+        (CommandPattern::Exact(line), [_, second, ..]) if !second.starts_with('-') => Some(longer(line, "--verbose")),
+        (CommandPattern::Exact(line), [program]) if NEEDS_ARGUMENTS.contains(program) => Some(longer(line, FILLER)),
         _ => None,
     }
+}
+
+fn longer(line: &str, more: &str) -> Escape {
+    (format!("{line} {more}"), "with no `*` it matches only that very line: end it with ` *`".into())
 }

@@ -9,6 +9,8 @@ mod path_anchor;
 mod unknown_tool;
 mod written;
 
+pub(super) use written::Native;
+
 use super::Lint;
 
 pub(super) const LINTS: &[&Lint] = &[

@@ -13,8 +13,8 @@ All that comes before a rule's `(` is the tool's name, with its spaces and lette
 parentheses is all name, so `Read ~/.ssh/**` names a tool called that. The client accepts such a rule
 without a word, and no call ever matches it.
 
-In an allow this is a warning, since the call then only prompts. So is a tool that only older clients
-have, such as `MultiEdit`.",
+In an allow this is a warning, since the call then only prompts. So is the bare name of a tool that only
+older clients have, such as `MultiEdit`.",
     bad: Example::Json(r#"{ "permissions": { "deny": ["Read ~/.ssh/**"] } }"#),
     good: Example::Json(r#"{ "permissions": { "deny": ["Read(~/.ssh/**)"] } }"#),
     check,
@@ -37,7 +37,8 @@ pub(super) fn exists(tool: &str) -> bool {
         return tool.starts_with("mcp__") || tools::is_built_in(tool) || RULE_ONLY_TOOLS.contains(&tool);
     };
     let may_be_mcp = "mcp__".starts_with(start) && tools::mcp_spelling(tool) == tool;
-    start.starts_with("mcp__") || may_be_mcp || tools::BUILT_IN.iter().any(|known| name::matches(tool, known))
+    let fits = |known: &&str| known.starts_with(start) && name::matches(tool, known);
+    start.starts_with("mcp__") || may_be_mcp || tools::BUILT_IN.iter().any(fits)
 }
 
 fn in_native(native: &Native<'_>) -> Option<Diagnostic> {
@@ -45,10 +46,12 @@ fn in_native(native: &Native<'_>) -> Option<Diagnostic> {
     let tool = &native.parsed.as_ref().ok().filter(|rule| !exists(&rule.tool))?.tool;
     let in_vain = site.in_vain();
     if tools::RETIRED.contains(&tool.as_str()) {
+        // Beside its heir the bare name is harmless, but a path under it is protection that is not there.
+        let is_harmless = site.grants() || native.content().is_none_or(|content| content == "*");
         let finding = site.finding(LINT.code, format!("only older clients have `{tool}`, so `{text}` now {in_vain}"));
         let heir = path_tool(tool).map(|heir| text.replacen(tool, heir, 1));
         let help = heir.map_or("remove it".into(), |heir| format!("write `{heir}`, or remove it if that is there"));
-        return Some(finding.severity(Severity::Warning).help(help));
+        return Some(finding.severity(if is_harmless { Severity::Warning } else { Severity::Error }).help(help));
     }
     let meant = repair(text);
     let message = match meant.as_ref().is_some_and(|meant| meant.contains('(') && !text.contains('(')) {

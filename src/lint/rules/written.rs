@@ -30,7 +30,11 @@ pub struct Native<'a> {
     is_name_only: bool,
 }
 
-pub fn natives<'a>(subject: &Subject<'a>) -> Vec<Native<'a>> {
+pub fn natives<'s, 'a>(subject: &'s Subject<'a>) -> &'s [Native<'a>] {
+    subject.natives.get_or_init(|| parse_natives(subject))
+}
+
+fn parse_natives<'a>(subject: &Subject<'a>) -> Vec<Native<'a>> {
     let native = |site: Site<'a>, text, is_name_only| Native {
         site,
         text,

@@ -1,7 +1,9 @@
+use rustc_hash::FxHashSet;
+
 use super::wording::Syntax;
 use super::{error_in_policy, is_on};
 use crate::client::Version;
-use crate::client::events::{self, Tier};
+use crate::client::events::{self, Event, Tier};
 use crate::client::settings::{Scope, hooks, release};
 use crate::lint::{Example, Lint, Subject};
 use crate::policy::Policy;
@@ -15,6 +17,10 @@ When a hook on a tool call is missing, crashes, times out or prints something in
 ahead, unless the handler has `\"onFailure\": \"block\"`. Clients before 2.1.295 ignore that key
 silently, so managed settings also need `requiredMinimumVersion`. An `async` handler cannot block at
 all, and `disableAllHooks` turns off the managed hooks too.
+
+In managed settings the same goes for the other gates, such as `UserPromptSubmit`. There a broken hook
+that blocks can lock people out, so give `\"onFailure\": \"continue\"` to one that only adds context. A
+program that has `\"block\"` on another event is taken to have been thought through.
 
 This is an error in a policy and a warning in JSON.",
     bad: Example::Json(
@@ -32,32 +38,43 @@ This is an error in a policy and a warning in JSON.",
 };
 
 const FLOOR: &str = "requiredMinimumVersion";
+const IGNORES_ON_FAILURE: [&str; 2] = ["TaskCompleted", "TeammateIdle"];
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let pep = subject.policy.and_then(Policy::hook).map(|pep| &pep.span);
     let (mut first_hook, mut first_gate) = (pep, pep);
+    let handlers = hooks::registrations(subject.settings).flat_map(|hook| hook.handlers());
+    let guards: FxHashSet<_> = handlers.filter(|handler| blocks_on_failure(handler)).map(program).collect();
+    let is_undecided = |handler: &Node| {
+        subject.scope == Scope::Managed && handler.get("onFailure").is_none() && !guards.contains(&program(handler))
+    };
     let mut findings = Vec::new();
     for hook in hooks::registrations(subject.settings) {
         let Some(event) = events::find(&hook.event.key) else { continue };
         for handler in hook.handlers() {
             first_hook.get_or_insert(&hook.event.key.span);
-            // Hooks on the other gates mostly add context, where blocking on a fault would lock people out.
+            let could_block = takes_on_failure(handler) && background(handler).is_none();
             let is_gate = match event.tier {
-                Tier::ToolGate => {
-                    blocks_on_failure(handler) || (takes_on_failure(handler) && background(handler).is_none())
+                _ if IGNORES_ON_FAILURE.contains(&event.name) => false,
+                Tier::ToolGate => blocks_on_failure(handler) || could_block,
+                Tier::StateGate | Tier::LifecycleGate => {
+                    blocks_on_failure(handler) || (could_block && is_undecided(handler))
                 }
-                Tier::StateGate | Tier::LifecycleGate => blocks_on_failure(handler),
                 Tier::OutputGate | Tier::Inverted | Tier::Observe => false,
             };
             if is_gate {
                 first_gate.get_or_insert(&hook.event.key.span);
-                findings.extend(open_handler(subject, event.name, handler));
+                findings.extend(open_handler(subject, event, handler));
             }
         }
     }
     findings.extend(first_gate.and_then(|gate| old_clients(subject, gate)));
     findings.extend(all_disabled(subject, first_hook));
     findings.into_iter().map(|finding| finding.severity(error_in_policy(subject))).collect()
+}
+
+fn program(handler: &Node) -> Option<&str> {
+    ["command", "url", "tool"].iter().find_map(|key| handler.get(key)?.as_str())
 }
 
 fn blocks_on_failure(handler: &Node) -> bool {
@@ -74,7 +91,8 @@ fn background(handler: &Node) -> Option<&Span> {
     keys.find(|member| member.node.as_bool() == Some(true)).map(|member| &member.key.span)
 }
 
-fn open_handler(subject: &Subject<'_>, event: &str, handler: &Node) -> Option<Diagnostic> {
+fn open_handler(subject: &Subject<'_>, event: &Event, handler: &Node) -> Option<Diagnostic> {
+    let Event { name: event, tier, .. } = *event;
     if let Some(key) = background(handler) {
         let message =
             format!("this `{event}` hook runs in the background, so it blocks nothing, whatever `onFailure` says");
@@ -84,9 +102,15 @@ fn open_handler(subject: &Subject<'_>, event: &str, handler: &Node) -> Option<Di
         return None;
     }
     let place = ["onFailure", "command", "url", "tool"].iter().find_map(|key| handler.get(key)).unwrap_or(handler);
-    let message = format!("if this `{event}` hook is missing, crashes or times out, the call goes ahead");
-    let setting = Syntax::of(subject).setting(&["onFailure"], &"block".into());
-    Some(Diagnostic::new(LINT.code, place.span.clone(), message).help(format!("give the handler `{setting}`")))
+    let setting = |value: &str| Syntax::of(subject).setting(&["onFailure"], &value.into());
+    let mut help = format!("give the handler `{}`", setting("block"));
+    let mut outcome = "the call goes ahead";
+    if tier != Tier::ToolGate {
+        help += &format!(", or `{}` if it never refuses anything", setting("continue"));
+        outcome = "what it would have refused goes ahead";
+    }
+    let message = format!("if this `{event}` hook is missing, crashes or times out, {outcome}");
+    Some(Diagnostic::new(LINT.code, place.span.clone(), message).help(help))
 }
 
 fn old_clients(subject: &Subject<'_>, gate: &Span) -> Option<Diagnostic> {

@@ -44,11 +44,11 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
                    after they have judged it, or answer their asks";
     let label = if pep.is_some() { "this profile installs a managed hook" } else { "the managed hooks" };
     let advice = Syntax::of(subject).advise(&[LOCK], true);
-    let mut finding = Diagnostic::new(LINT.code, hooks.clone(), message)
-        .label(label)
-        .help(format!("{advice}; it also stops projects' own hooks and personal status lines"));
-    if let Some(lock) = subject.settings.get(LOCK) {
-        finding = finding.related(lock.span.clone(), "the lock is off");
-    }
-    vec![finding]
+    let finding = match subject.settings.get(LOCK) {
+        Some(lock) => Diagnostic::new(LINT.code, lock.span.clone(), message)
+            .label("the lock is off")
+            .related(hooks.clone(), label),
+        None => Diagnostic::new(LINT.code, hooks.clone(), message).label(label),
+    };
+    vec![finding.help(format!("{advice}; it also stops projects' own hooks and personal status lines"))]
 }

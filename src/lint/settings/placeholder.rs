@@ -31,6 +31,8 @@ const OPENINGS: &[&str] = &[
     "yourorg",
 ];
 
+const SHORTEST_MARK: usize = "your_".len();
+
 const BLANKS: [&str; 5] = ["TODO", "TBD", "FIXME", "PLACEHOLDER", "00000000-0000-0000-0000-000000000000"];
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
@@ -76,14 +78,17 @@ fn blank_to_fill(value: &str, role: Role) -> Option<&str> {
 fn is_marked(word: &str) -> bool {
     let plain = |byte: u8| if byte == b'-' { b'_' } else { byte.to_ascii_lowercase() };
     let opens = |part: &[u8], opening: &str| {
+        if part.first().copied().map(plain) != opening.bytes().next() {
+            return false;
+        }
         // `replace_me` must not find `replace_metadata`.
         let is_whole = !opening.ends_with("me") || part.get(opening.len()).is_none_or(|b| !b.is_ascii_alphabetic());
         part.iter().copied().map(plain).take(opening.len()).eq(opening.bytes()) && is_whole
     };
     // An option such as `--replace-with` is a program's own word.
     let mut parts = word.match_indices(['-', '_']).map(|(at, _)| at + 1).chain([0]).map(|at| &word.as_bytes()[at..]);
-    !word.starts_with('-')
-        && (word.contains("xxxxxx")
-            || word.contains("XXXXXXXX-")
+    word.len() >= SHORTEST_MARK
+        && !word.starts_with('-')
+        && (word.contains(['x', 'X']) && (word.contains("xxxxxx") || word.contains("XXXXXXXX-"))
             || parts.any(|part| OPENINGS.iter().any(|opening| opens(part, opening))))
 }

@@ -18,7 +18,6 @@ file make the client skip the whole file, its deny rules included.",
     check,
 };
 
-const SKIPS_FILE: &str = "the client skips this whole file, its deny rules included";
 /// Longer strings are described, not quoted.
 const MAX_QUOTED: usize = 40;
 
@@ -67,15 +66,14 @@ fn report(subject: &Subject<'_>, fault: &Fault<'_>) -> Option<Diagnostic> {
 fn consequence(subject: &Subject<'_>, fault: &Fault<'_>, node: &Node) -> String {
     let is_managed = subject.scope == Scope::Managed;
     let text = match fault.path[..] {
-        ["hooks", "PreToolUse" | "PermissionRequest", ..] if is_managed => "the client drops every hook in this file",
-        ["hooks", "PreToolUse" | "PermissionRequest", ..] => SKIPS_FILE,
+        _ if !is_managed && fault.voids_unmanaged_file() => "the client skips this whole file, its deny rules included",
+        ["hooks", "PreToolUse" | "PermissionRequest", ..] => "the client drops every hook in this file",
         ["hooks", _, ..] => "the client drops this hook",
         ["env", _] => "the client turns it into text that no program expects",
         ["requiredMinimumVersion" | "requiredMaximumVersion"] if node.as_str().is_some() => {
             "the client ignores it silently, and lets every version start"
         }
         ["permissions", "allow" | "ask" | "deny", ITEM] => "the client drops this entry",
-        _ if !is_managed && !fault.setting.is_some_and(|setting| setting.tolerated) => SKIPS_FILE,
         ["permissions", "deny" | "ask"] => "the client drops the list, and withholds the `allow` list too",
         ["permissions" | "sandbox"] => "the client drops it, and sets every lock in it to its strictest",
         ["allowedMcpServers" | "deniedMcpServers", ITEM, ..] => "the client drops this entry",

@@ -69,8 +69,8 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let natives = written::natives(subject);
     let mut findings = written::refused(subject, Fault::Dead, LINT.code);
     findings.extend(natives.iter().filter_map(in_native));
-    findings.extend(command::idle_asks(&natives));
-    findings.extend(path::idle_negations(&natives));
+    findings.extend(command::idle_asks(natives));
+    findings.extend(path::idle_negations(natives));
     findings
 }
 
