@@ -141,6 +141,10 @@ fn walk(glob: &str, path: &[impl AsRef<str>], starts: u64, floats: bool, holes: 
 
 /// The patterns that `{a,b}` stands for, in the order written. Braces may nest.
 pub fn expand_braces(pattern: &str) -> Result<Vec<String>, PatternError> {
+    // Each nested brace copies the whole pattern.
+    if pattern.len() > super::MAX_LENGTH {
+        validate_text(pattern)?;
+    }
     let (mut done, mut pending) = (Vec::new(), vec![pattern.to_owned()]);
     while let Some(text) = pending.pop() {
         let Some((head, group)) = text.split_once('{') else {

@@ -40,6 +40,15 @@ waive "a" until="01/03/2027""#
 }
 
 #[test]
+fn each_bad_line_is_named_however_deep_it_stands() {
+    let scratch =
+        Scratch::with_policy("settings {\n  env {\n    A = = 1\n    B \"1\"\n    C 1x\n  }\n}\n/-deny { run (\"a\" }");
+    let report = scratch.pepc(&["check", "--format", "json"]).exits(1).json();
+    let lines: Vec<_> = report["diagnostics"].as_array().unwrap().iter().map(|fault| &fault["line"]).collect();
+    assert_eq!(lines, [3, 5, 8]);
+}
+
+#[test]
 fn an_unclosed_block_or_string_points_at_its_start() {
     insta::assert_snapshot!(
         ["deny {\n run \"a\"", "deny { read \"dir\\\" }", "deny { run \"a\" } }", "/* open"].map(refusal).join("\n")

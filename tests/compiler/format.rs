@@ -31,3 +31,26 @@ fn a_file_that_does_not_parse_stops_every_change() {
     scratch.write("policies/parts/broken.kdl", "deny {").pepc(&["fmt"]).exits(1);
     assert_eq!(scratch.read("policies/default.kdl"), format!("{UNTIDY}\n{LOCKS}"));
 }
+
+#[test]
+fn the_short_cut_for_plain_nodes_reads_them_as_the_kdl_crate_does() {
+    // A tab is as good as a space, and takes the long way.
+    let read = |text: String| {
+        let mut findings = Vec::new();
+        let elements = pepc::policy::kdl::parse(&pepc::source::Source::new("a.kdl", text), &mut findings);
+        format!("{elements:?} {}", findings.len())
+    };
+    let words = ["a", "run", "nan", "True", "k=", "=", "\"x\"", "\"\"", "\"é=;{\"", r#""\t""#, " ", " ", " ", "1", ";"];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..5_000 {
+        let line: String = (0..random.usize(..7)).map(|_| words[random.usize(..words.len())]).collect();
+        assert_eq!(read(format!("a {line}")), read(format!("a\t{line}")), "{line}");
+    }
+}
+
+#[test]
+fn a_final_backslash_settles_at_once() {
+    let scratch = Scratch::new();
+    scratch.write("a.kdl", "pep \\").pepc(&["fmt", "a.kdl"]).exits(0);
+    scratch.pepc(&["fmt", "--check", "a.kdl"]).exits(0);
+}

@@ -4,7 +4,7 @@ use crate::support::Scratch;
 fn is_past_a_limit(scratch: &Scratch) -> bool {
     let run = scratch.pepc(&["build"]);
     assert!((0..=2).contains(&run.code), "{run}");
-    run.stderr.contains("limit of") || run.stderr.contains("more than")
+    ["limit of", "more than", "longer than"].iter().any(|words| run.stderr.contains(words))
 }
 
 #[test]
@@ -13,10 +13,18 @@ fn each_limit_holds_on_both_sides() {
     let commented = |depth: usize| format!("{}{}", "a /-{ ".repeat(depth), "}".repeat(depth));
     let braces = |groups: usize| format!("deny {{ read \"./{}\" }}", "{a,b}".repeat(groups));
     let regex = |pattern: String| format!("on \"PostToolUse\" {{ redact \"r\" regex=#\"{pattern}\"# }}");
+    let carved = |count: usize| {
+        let hosts = |start| (0..count).map(|index| format!(" \"{start}.h{index}.com\"")).collect::<String>();
+        format!("deny {{ fetch{}; except {{ fetch{} }} }}", hosts("*"), hosts("a"))
+    };
     let cases = [
         (nested(32), nested(33)),
         (nested(2), nested(100_000)),
-        (commented(4), commented(5)),
+        (commented(32), commented(33)),
+        ("\n".repeat(1 << 20), "\n".repeat(5 << 20)),
+        (";".repeat(490_000), ";".repeat(500_001)),
+        (carved(20), carved(317)),
+        (braces(1), format!("deny {{ read \"{}a{}\" }}", "{".repeat(50_000), "}".repeat(50_000))),
         (braces(8), braces(9)),
         (regex("a".repeat(1000)), regex("a".repeat(1001))),
         (regex(r"\w{20}".into()), regex(r"(\w{100}){100}".into())),
@@ -42,6 +50,17 @@ fn use_depth_is_limited() {
 #[test]
 fn file_size_is_limited() {
     assert!(is_past_a_limit(&Scratch::with_policy(&" ".repeat(17 << 20))));
+}
+
+#[test]
+fn a_run_of_faults_does_not_overflow_the_parser() {
+    for noise in ["= ", ") ", "/- ", "\\ "] {
+        assert_eq!(
+            crate::errors(&Scratch::with_policy(&format!("deny {}x", noise.repeat(50_000)))),
+            ["syntax"],
+            "{noise}"
+        );
+    }
 }
 
 #[test]

@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 
 use super::config::Config;
 use crate::client::Effect;
-use crate::policy::kdl::MAX_DEPTH;
 use crate::source::{Code, Diagnostic, Node, Severity, Source, Value};
 
 const HEADER: &str = "\
@@ -49,19 +48,18 @@ pub fn policy_text(document: &Node) -> Result<String, Diagnostic> {
     let mut lines: Vec<Line> = HEADER.lines().chain(["", "pep #false"]).map(|text| Line::new(0, text)).collect();
     lines.extend(settings::block(&rest));
     lines.extend(rule_lines);
-    if lines.iter().any(|line| line.depth > MAX_DEPTH) {
-        let message = format!("these settings nest deeper than a policy's limit of {MAX_DEPTH}");
-        return Err(Diagnostic::new(Code::Syntax, document.span.source.span(0..0), message));
-    }
 
     // A faulty rule stays as it was written: a plain spelling could hide the fault.
-    let faulty: BTreeSet<usize> =
-        faults(&lines).into_iter().filter(|(_, code)| !is_about_meaning(*code)).map(|(line, _)| line).collect();
+    let faulty: BTreeSet<usize> = faults(document, &lines)?
+        .into_iter()
+        .filter(|(_, code)| !is_about_meaning(*code))
+        .map(|(line, _)| line)
+        .collect();
     for (_, line) in lines.iter_mut().enumerate().filter(|(index, _)| !faulty.contains(index)) {
         line.text = line.plain.take().unwrap_or(std::mem::take(&mut line.text));
     }
     let mut everywhere = BTreeSet::new();
-    for (index, code) in faults(&lines) {
+    for (index, code) in faults(document, &lines)? {
         match lines.get_mut(index).filter(|line| !line.text.starts_with("//")) {
             Some(line) => line.ignores.insert(code),
             None => everywhere.insert(code),
@@ -101,12 +99,17 @@ fn remove(object: &mut Node, key: &str) {
     }
 }
 
-/// The line and the lint of each warning and error.
-fn faults(lines: &[Line]) -> Vec<(usize, Code)> {
+/// The line and the lint of each warning and error. It fails where no `ignore` would help, as past a limit.
+fn faults(document: &Node, lines: &[Line]) -> Result<Vec<(usize, Code)>, Diagnostic> {
     let source = Source::new("imported.kdl", render(lines));
     let (_, findings) = super::check(&source, &Config::default(), &|_| Err(std::io::ErrorKind::NotFound.into()), None);
-    let marked = findings.iter().filter(|finding| finding.severity > Severity::Note && finding.code.is_ignorable());
-    marked.map(|finding| (finding.span.position().0 - 1, finding.code)).collect()
+    if let Some(fault) = findings.iter().find(|finding| !finding.code.is_ignorable()) {
+        let message = format!("these settings cannot be written as a policy: {}", fault.message);
+        let refusal = Diagnostic::new(Code::Syntax, document.span.source.span(0..0), message);
+        return Err(refusal.help("import the file in smaller pieces, or go on using it as JSON"));
+    }
+    let marked = findings.iter().filter(|finding| finding.severity > Severity::Note);
+    Ok(marked.map(|finding| (finding.span.position().0 - 1, finding.code)).collect())
 }
 
 fn render(lines: &[Line]) -> String {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Line;
 use crate::client::settings::takes_only_list;
-use crate::policy::kdl::quote;
+use crate::policy::kdl::{is_keyword, quote};
 use crate::source::{Member, Node, Value};
 
 /// A longer list gets a line for each item.
@@ -80,6 +80,5 @@ fn scalar(node: &Node) -> Option<String> {
 fn identifier(key: &str) -> String {
     let is_word = key.starts_with(|c: char| c.is_ascii_alphabetic() || c == '$')
         && key.chars().all(|c| c.is_ascii_alphanumeric() || "_-$".contains(c));
-    let is_keyword = ["true", "false", "null", "inf", "nan"].iter().any(|keyword| key.eq_ignore_ascii_case(keyword));
-    if key == "-" || (is_word && !is_keyword) { key.into() } else { quote(key) }
+    if key == "-" || (is_word && !is_keyword(key)) { key.into() } else { quote(key) }
 }

@@ -10,6 +10,8 @@ use crate::table::{Mode, Target};
 
 /// Keeps the hook's cost to compile one regex far below its deadline.
 const MAX_REGEX_BYTES: usize = 1_000;
+/// Each target is weighed against each exception.
+const MAX_CARVINGS: usize = 100_000;
 
 const TARGETS: &[&str] = &["run", "read", "edit", "fetch", "mcp", "tool", "native", "except", "field"];
 
@@ -111,6 +113,11 @@ pub fn targets(parser: &mut Parser<'_>, block: &Element, context: Context) -> Ta
         require_conditions(parser, element, context);
         parser.each_child(element, &mut |parser, exception| found.except.extend(target(parser, exception, context)));
     });
+    if found.targets.len() * found.except.len() > MAX_CARVINGS {
+        let message = format!("the targets times the exceptions come to more than the limit of {MAX_CARVINGS}");
+        parser.error(&block.name.span, message, "split the rule, and give each piece only its own exceptions");
+        return Targets::default();
+    }
     found
 }
 

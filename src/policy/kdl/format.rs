@@ -9,7 +9,7 @@ type Word<'a> = (Kind, &'a str);
 
 /// `text`, which must be valid KDL, in the standard layout and with its own kind of line end.
 pub fn format(text: &str) -> String {
-    let words: Vec<Word<'_>> = tokens::scan(text)
+    let mut words: Vec<Word<'_>> = tokens::scan(text)
         .into_iter()
         .filter(|token| token.kind != Kind::Space)
         .map(|token| (token.kind, &text[token.range]))
@@ -19,6 +19,8 @@ pub fn format(text: &str) -> String {
     } else {
         "\n"
     };
+
+    while words.pop_if(|(kind, _)| *kind == Kind::Newline).is_some() {}
 
     let mut formatted = String::with_capacity(text.len());
     let (mut depth, mut is_continued, mut wants_gap, mut follows_opening) = (0_usize, false, false, true);

@@ -1,19 +1,24 @@
 //! KDL syntax: text in, elements with exact spans out. The only module that knows the `kdl` crate.
 
 mod format;
-mod nesting;
+mod outline;
+mod plain;
 mod slips;
 mod tokens;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ::kdl::{KdlDiagnostic, KdlDocument, KdlEntry, KdlIdentifier, KdlNode, KdlValue};
+use ::kdl::{KdlDiagnostic, KdlEntry, KdlIdentifier, KdlNode, KdlValue};
 pub use format::format;
-pub use nesting::MAX_DEPTH;
+use outline::Outline;
 use tokens::{Kind, Token};
 
 use crate::source::{Code, Diagnostic, Node, Source, Span, Spanned, Value};
+
+/// The `kdl` crate reads about 2 MB a second.
+const MAX_BYTES: usize = 4 << 20;
+const SPLIT_UP: &str = "cover more with each pattern, or split the file into parts and `use` them";
 
 /// One KDL node.
 #[derive(Clone, Debug)]
@@ -44,30 +49,26 @@ impl Literal {
 
 /// The elements, if the text can be read past its faults, which are added to `findings`.
 pub fn parse(source: &Arc<Source>, findings: &mut Vec<Diagnostic>) -> Option<Vec<Element>> {
-    if let Some(forbidden) = forbidden_character(source) {
-        findings.push(forbidden);
+    if let Some(refusal) = too_large(source).or_else(|| forbidden_character(source)) {
+        findings.push(refusal);
         return None;
     }
     let tokens = tokens::scan(&source.text);
-    let mut reader = Reader { source, meant: BTreeMap::new(), findings };
+    let mut reader = Reader { source, meant: BTreeMap::new(), findings, is_whole: true };
     let masked = reader.mask(&tokens);
     // An unclosed string swallows the braces after it, so anything further would be noise.
     if tokens.iter().any(|token| token.kind == Kind::Unclosed) {
         return None;
     }
-    if let Err(diagnostic) = nesting::check(source, &tokens) {
-        reader.findings.push(diagnostic);
-        return None;
-    }
-    match KdlDocument::parse_v2(&masked) {
-        Ok(document) => Some(reader.elements(&document)),
-        Err(error) => {
-            let mut faults: Vec<_> = error.diagnostics.iter().map(|fault| reword(source, fault)).collect();
-            faults.dedup_by_key(|fault| fault.span.position().0);
-            findings.extend(faults);
-            None
-        }
-    }
+    let (nodes, commented) = outline::read(source, &tokens).map_err(|fault| reader.findings.push(fault)).ok()?;
+    reader.elements(&masked, commented);
+    let elements = reader.elements(&masked, nodes);
+    reader.is_whole.then_some(elements)
+}
+
+/// Whether `word` needs quotes, in KDL or to be safe from being taken for a slip.
+pub fn is_keyword(word: &str) -> bool {
+    ["true", "false", "null", "inf", "nan"].iter().any(|keyword| word.eq_ignore_ascii_case(keyword))
 }
 
 /// `text` as a KDL string.
@@ -92,6 +93,8 @@ struct Reader<'a> {
     /// What each slip stood for, by its offset.
     meant: BTreeMap<usize, Value>,
     findings: &'a mut Vec<Diagnostic>,
+    /// No node was left out for a fault.
+    is_whole: bool,
 }
 
 impl Reader<'_> {
@@ -119,36 +122,49 @@ impl Reader<'_> {
         masked
     }
 
-    fn elements(&mut self, document: &KdlDocument) -> Vec<Element> {
-        document.nodes().iter().map(|node| self.element(node)).collect()
+    fn elements(&mut self, masked: &str, nodes: Vec<Outline>) -> Vec<Element> {
+        nodes.into_iter().filter_map(|node| self.element(masked, node)).collect()
     }
 
-    fn element(&mut self, node: &KdlNode) -> Element {
+    fn element(&mut self, masked: &str, Outline { head, children, end }: Outline) -> Option<Element> {
+        let children = children.map(|children| self.elements(masked, children));
+        // Nothing is left of a line that held only slips.
+        let text = Some(&masked[head.clone()]).filter(|text| !text.trim().is_empty())?;
+        let head = self.source.span(head);
+        let element = plain::element(&head).or_else(|| self.decode(&head, text))?;
+        Some(Element { children, span: Span { end, ..head }, ..element })
+    }
+
+    /// `text` is `head`'s, masked.
+    fn decode(&mut self, head: &Span, text: &str) -> Option<Element> {
+        let node = KdlNode::parse(text).map_err(|error| self.findings.push(reword(head, error.diagnostics.first())));
+        self.is_whole &= node.is_ok();
+        let node = node.ok()?;
         let (mut arguments, mut properties) = (Vec::new(), Vec::new());
         for entry in node.entries() {
             match entry.name() {
-                Some(name) => properties.push((self.identifier(name), self.literal(entry))),
-                None => arguments.push(self.literal(entry)),
+                Some(name) => properties.push((self.identifier(head, name), self.literal(head, entry))),
+                None => arguments.push(self.literal(head, entry)),
             }
         }
-        Element {
-            name: self.identifier(node.name()),
-            annotation: node.ty().map(|name| self.identifier(name)),
+        Some(Element {
+            name: self.identifier(head, node.name()),
+            annotation: node.ty().map(|name| self.identifier(head, name)),
             arguments,
             properties,
-            children: node.children().map(|children| self.elements(children)),
-            span: span_of(self.source, node.span()),
-        }
+            children: None,
+            span: head.clone(),
+        })
     }
 
-    fn identifier(&self, identifier: &KdlIdentifier) -> Spanned<String> {
-        let span = span_of(self.source, identifier.span());
+    fn identifier(&self, head: &Span, identifier: &KdlIdentifier) -> Spanned<String> {
+        let span = within(head, identifier.span());
         let name = if self.meant.contains_key(&span.start) { span.text() } else { identifier.value() }.to_owned();
         span.wrap(name)
     }
 
-    fn literal(&mut self, entry: &KdlEntry) -> Literal {
-        let mut span = span_of(self.source, entry.span());
+    fn literal(&mut self, head: &Span, entry: &KdlEntry) -> Literal {
+        let mut span = within(head, entry.span());
         span.start = span.end - entry.format().map_or(0, |format| format.value_repr.len());
         if let Some(value) = self.meant.remove(&span.start) {
             return Literal { node: Node { value, span }, is_bare: false };
@@ -162,7 +178,8 @@ impl Reader<'_> {
             KdlValue::Float(float) => number(serde_json::Number::from_f64(*float)),
         };
         let value = value.unwrap_or_else(|| {
-            self.findings.push(Diagnostic::new(Code::Syntax, span.clone(), "JSON cannot hold this number"));
+            let fault = Diagnostic::new(Code::Syntax, span.clone(), "JSON cannot hold this number");
+            self.findings.push(fault.help("write a smaller one, or put it in quotes"));
             Value::Number(0.into())
         });
         let is_bare = entry.value().is_string() && !span.text().starts_with(['"', '#']);
@@ -170,20 +187,26 @@ impl Reader<'_> {
     }
 }
 
-fn span_of(source: &Arc<Source>, span: miette::SourceSpan) -> Span {
-    let boundary = |offset| source.text.floor_char_boundary(offset);
-    source.span(boundary(span.offset())..boundary(span.offset() + span.len()))
+/// The crate counts from the start of the text that it was given.
+fn within(head: &Span, span: miette::SourceSpan) -> Span {
+    let boundary = |offset| head.start + head.text().floor_char_boundary(offset);
+    head.source.span(boundary(span.offset())..boundary(span.offset() + span.len()))
 }
 
-fn reword(source: &Arc<Source>, fault: &KdlDiagnostic) -> Diagnostic {
-    let mut span = span_of(source, fault.span);
+fn reword(head: &Span, fault: Option<&KdlDiagnostic>) -> Diagnostic {
+    let mut span =
+        fault.map(|fault| within(head, fault.span)).filter(|span| span.start < span.end).unwrap_or(head.clone());
     span.end = span.start + span.text().lines().next().map_or(0, str::len);
-    let cause = fault.message.as_deref().unwrap_or("Unexpected text");
+    let cause = fault.and_then(|fault| fault.message.as_deref()).unwrap_or("Unexpected text");
     let help = fault
-        .help
-        .as_deref()
+        .and_then(|fault| fault.help.as_deref())
         .unwrap_or(r#"a line is a name, then values with spaces between, then any block: deny "id" reason="…" { … }"#);
     Diagnostic::new(Code::Syntax, span, format!("this is not valid KDL: {}", cause.to_lowercase())).help(help)
+}
+
+fn too_large(source: &Arc<Source>) -> Option<Diagnostic> {
+    let message = || format!("this file is larger than the limit of {} MiB for a policy", MAX_BYTES >> 20);
+    (source.text.len() > MAX_BYTES).then(|| Diagnostic::new(Code::Syntax, source.span(0..0), message()).help(SPLIT_UP))
 }
 
 fn forbidden_character(source: &Arc<Source>) -> Option<Diagnostic> {

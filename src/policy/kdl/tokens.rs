@@ -1,6 +1,6 @@
 //! Splits KDL into tokens without losing a byte.
 //!
-//! The `kdl` crate parses; this exists for what it cannot do: bound nesting before it recurses,
+//! The `kdl` crate parses; this exists for what it cannot do: find the blocks without backtracking,
 //! recognise the usual slips, and format without dropping comments.
 
 use std::ops::Range;
