@@ -99,17 +99,18 @@ fn resolve_all(profile: &Arc<Source>, config: &Config, read: Reader<'_>) -> (Vec
     let mut findings = Vec::new();
     let Some(files) = policy::load(profile, read, &mut findings) else { return (Vec::new(), findings) };
     let mut policies: Vec<(Policy, bool)> = Vec::new();
+    let mut unlike_each: Vec<(usize, BTreeSet<Platform>)> = Vec::new();
     let mut unknown_waivers: Option<Vec<Diagnostic>> = None;
-    let mut varies = true;
     for &platform in config.platforms.iter().collect::<BTreeSet<_>>() {
-        if let Some((first, _)) = policies.first().filter(|_| !varies) {
-            policies.push((Policy { platform, ..first.clone() }, platform == Platform::Console));
+        if let Some(&(alike, _)) = unlike_each.iter().find(|(_, unlike)| !unlike.contains(&platform)) {
+            policies.push((Policy { platform, ..policies[alike].0.clone() }, platform == Platform::Console));
             continue;
         }
         let resolved = policy::resolve(&files, platform, &mut findings);
+        let unknown_here: BTreeSet<_> = resolved.unknown_waivers.iter().map(|waiver| waiver.span.key()).collect();
         let everywhere = unknown_waivers.get_or_insert_with(|| resolved.unknown_waivers.clone());
-        everywhere.retain(|earlier| resolved.unknown_waivers.iter().any(|here| here.span.key() == earlier.span.key()));
-        varies = resolved.varies;
+        everywhere.retain(|earlier| unknown_here.contains(&earlier.span.key()));
+        unlike_each.push((policies.len(), resolved.unlike));
         policies.push((resolved.policy, true));
     }
     findings.extend(unknown_waivers.unwrap_or_default());

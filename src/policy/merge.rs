@@ -37,6 +37,17 @@ impl Setting {
         }
     }
 
+    fn holds_final(&self) -> bool {
+        self.is_final || self.members().iter().any(Self::holds_final)
+    }
+
+    fn members(&self) -> &[Self] {
+        match &self.body {
+            Body::Leaf(_) => &[],
+            Body::Object(members) => members,
+        }
+    }
+
     pub fn into_node(self) -> Node {
         match self.body {
             Body::Leaf(node) => node,
@@ -49,10 +60,19 @@ impl Setting {
     }
 }
 
+/// Where the setting at `path`, or a block around it, is made final.
+pub fn final_at<'s>(settings: &'s [Setting], path: &[&str]) -> Option<&'s Span> {
+    let (key, rest) = path.split_first()?;
+    let mut statements = settings.iter().filter(|setting| setting.key.value == *key);
+    statements
+        .find_map(|setting| if setting.is_final { Some(&setting.key.span) } else { final_at(setting.members(), rest) })
+}
+
 pub struct Merger<'a> {
     /// For each file, every file that it uses, directly or not.
-    pub inherited: &'a [BTreeSet<usize>],
-    pub findings: &'a mut Vec<Diagnostic>,
+    inherited: &'a [BTreeSet<usize>],
+    findings: &'a mut Vec<Diagnostic>,
+    guards_finals: bool,
 }
 
 /// A value that no later layer has replaced.
@@ -63,7 +83,11 @@ struct Standing {
     extends: bool,
 }
 
-impl Merger<'_> {
+impl<'a> Merger<'a> {
+    pub fn new(inherited: &'a [BTreeSet<usize>], findings: &'a mut Vec<Diagnostic>) -> Self {
+        Self { inherited, findings, guards_finals: true }
+    }
+
     pub fn merge(&mut self, settings: Vec<Setting>, span: &Span) -> Node {
         let mut by_key: BTreeMap<String, Vec<Setting>> = BTreeMap::new();
         for setting in settings {
@@ -75,36 +99,31 @@ impl Merger<'_> {
 
     fn merge_key(&mut self, mut statements: Vec<Setting>) -> Option<Member> {
         statements.sort_by_key(|setting| setting.layer);
-        let last = statements.last()?;
-        let (key, layer) = (last.key.clone(), last.layer);
-        let is_contested = statements.len() > 1;
-        let sealed = statements
-            .iter()
-            .find(|setting| setting.is_final && is_contested)
-            .map(|setting| (setting.key.clone(), setting.layer.file));
-        // A final value is whatever its own file arrives at.
-        let sealed = sealed.and_then(|(sealed_key, file)| {
-            let own = statements
-                .iter()
-                .filter(|setting| setting.layer.file == file || self.inherited[file].contains(&setting.layer.file));
-            let value =
-                Merger { inherited: self.inherited, findings: &mut Vec::new() }.combine(own.cloned().collect())?;
-            Some((sealed_key, file, value.node.to_json()))
-        });
+        // A value put in the place of a block takes away the final ones inside it.
+        let has_leaf = statements.iter().any(|setting| matches!(setting.body, Body::Leaf(_)));
+        let is_sealed = |setting: &&Setting| setting.is_final || (has_leaf && setting.holds_final());
+        let mut sealed: Vec<&Setting> = statements.iter().filter(|_| self.guards_finals).filter(is_sealed).collect();
+        sealed.dedup_by_key(|setting| setting.layer.file);
+        let threats: Vec<_> = sealed.into_iter().filter_map(|setting| self.threat(setting, &statements)).collect();
         let merged = self.combine(statements)?;
-        if let Some((sealed_key, _, _)) =
-            sealed.filter(|(_, file, value)| *file != layer.file && *value != merged.node.to_json())
-        {
-            let finding = Diagnostic::new(
-                Code::PolicyConflict,
-                key.span,
-                format!("`{}` is final, so this file cannot change it", key.value),
-            );
-            self.findings.push(
-                finding.related(sealed_key.span, "made final here").help("remove this, or ask the owner of that file"),
-            );
-        }
+        let breach = threats.into_iter().find(|(value, _)| *value != merged.node.to_json());
+        self.findings.extend(breach.map(|(_, finding)| finding));
         Some(merged)
+    }
+
+    /// If a file that `sealed` does not inherit states the same key: the final value, which is whatever
+    /// its own file arrives at, and the finding for changing it.
+    fn threat(&self, sealed: &Setting, statements: &[Setting]) -> Option<(serde_json::Value, Diagnostic)> {
+        let is_own = |setting: &&Setting| self.sees(sealed.layer, setting.layer);
+        let key = &statements.iter().rfind(|setting| !is_own(setting))?.key;
+        let own = statements.iter().filter(is_own).cloned().collect();
+        let value =
+            Merger { inherited: self.inherited, findings: &mut Vec::new(), guards_finals: false }.combine(own)?;
+        let message = format!("`{}` is final, so this file cannot change it", key.value);
+        let finding = Diagnostic::new(Code::PolicyConflict, key.span.clone(), message)
+            .related(sealed.key.span.clone(), "made final here")
+            .help("remove this, or ask the owner of that file");
+        Some((value.node.to_json(), finding))
     }
 
     fn combine(&mut self, statements: Vec<Setting>) -> Option<Member> {
@@ -116,6 +135,7 @@ impl Merger<'_> {
             });
             return Some(Member { node: self.merge(members.collect(), &key.span), key });
         }
+        let is_extended = statements.iter().any(|setting| setting.extends);
         let mut standing: Vec<Standing> = Vec::new();
         for setting in statements {
             let (key, layer, extends) = (setting.key.clone(), setting.layer, setting.extends);
@@ -136,7 +156,12 @@ impl Merger<'_> {
             }
             standing.push(own);
         }
-        self.settle(standing)
+        let mut settled = self.settle(standing)?;
+        if let (Value::List(items), true) = (&mut settled.node.value, is_extended) {
+            let mut seen = BTreeSet::new();
+            items.retain(|item| seen.insert(item.to_json().to_string()));
+        }
+        Some(settled)
     }
 
     /// One value from those of files that do not inherit from each other.
@@ -168,8 +193,7 @@ fn united(base: Node, addition: Node) -> Node {
         Value::List(items) => items,
         _ => vec![node],
     };
-    let span = addition.span.clone();
-    let mut seen = BTreeSet::new();
-    let items = list(base).into_iter().chain(list(addition)).filter(|item| seen.insert(item.to_json().to_string()));
-    Node { value: Value::List(items.collect()), span }
+    let (span, mut items) = (addition.span.clone(), list(base));
+    items.extend(list(addition));
+    Node { value: Value::List(items), span }
 }

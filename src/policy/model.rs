@@ -16,6 +16,8 @@ pub struct Policy {
     pub pep: Option<Pep>,
     /// The `pep` node that turns the hook on or off, if there is one.
     pub hook_switch: Option<Span>,
+    /// Whichever of `pep` and `audit` are on and final.
+    pub final_controls: Vec<Spanned<&'static str>>,
     /// `None` under `audit #false`.
     pub audit: Option<Spanned<Audit>>,
     /// `settings` and `telemetry`, without the hook's registration. Entries of `permissions.allow`,

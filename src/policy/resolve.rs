@@ -5,16 +5,19 @@ use std::path::Path;
 
 use super::grammar::{self, Part};
 use super::load::Files;
-use super::merge::Merger;
+use super::merge::{Merger, final_at};
 use super::{Pep, Policy, Rule, Waiver, packs};
 use crate::client::{Effect, Platform};
 use crate::source::{Code, Diagnostic, Node, Span, Spanned, Value, nearest};
 use crate::table::{Audit, Target};
 
+/// Each suggestion looks at every id, and nobody reads more than these.
+const MAX_SUGGESTIONS: usize = 20;
+
 pub struct Resolved {
     pub policy: Policy,
-    /// Some file has a `platform` block.
-    pub varies: bool,
+    /// The platforms whose policy may differ from this one.
+    pub unlike: BTreeSet<Platform>,
     /// A `waive` whose rule this platform lacks. It is a fault only if every platform does.
     pub unknown_waivers: Vec<Diagnostic>,
 }
@@ -38,19 +41,26 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
         whole.events.extend(part.events);
         whole.waivers.extend(part.waivers);
         whole.ignores.extend(part.ignores);
-        whole.varies |= part.varies;
+        whole.unlike.extend(part.unlike);
     }
-    let mut merger = Merger { inherited: &inherited, findings };
+    let final_lists = Effect::NATIVE.map(|effect| final_at(&whole.settings, &["permissions", effect.into()]).is_some());
+    let final_control = |name: &'static str| Some(final_at(&whole.controls, &[name, name])?.clone().wrap(name));
+    let mut final_controls: Vec<_> = ["pep", "audit"].into_iter().filter_map(final_control).collect();
+    let mut merger = Merger::new(&inherited, findings);
     let controls = merger.merge(whole.controls, &origin);
     let mut settings = merger.merge(whole.settings, &origin);
-    whole.rules.extend(take_native_rules(&mut settings));
+    final_controls.retain(|name| is_enabled(controls.get(name), name));
+    for (effect, is_final) in Effect::NATIVE.into_iter().zip(final_lists) {
+        whole.rules.extend(take_native_rules(&mut settings, effect).map(|rule| Rule { is_final, ..rule }));
+    }
 
     let mut policy = Policy {
         profile: Path::new(&source.name).file_stem().unwrap_or_default().to_string_lossy().into(),
         platform,
         pep: pep(controls.get("pep"), &origin, findings),
         audit: audit(controls.get("audit"), &origin),
-        hook_switch: controls.at(&["pep", "enabled"]).map(|node| node.span.clone()),
+        hook_switch: controls.at(&["pep", "pep"]).map(|node| node.span.clone()),
+        final_controls,
         origin,
         settings,
         wrappers: whole.wrappers,
@@ -63,7 +73,7 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
     if let Some(monitor) = controls.at(&["pep", "mode"]).filter(|_| policy.is_monitored()) {
         forbid_monitoring_finals(&policy, &monitor.span, findings);
     }
-    Resolved { policy, varies: whole.varies, unknown_waivers }
+    Resolved { policy, unlike: whole.unlike, unknown_waivers }
 }
 
 /// The parts that this platform uses, in load order, and what each file inherits.
@@ -90,21 +100,20 @@ fn read_parts(
 }
 
 /// Rules written under `permissions` are rules like any other, and the hook must know its allows.
-fn take_native_rules(settings: &mut Node) -> Vec<Rule> {
-    let mut rules = Vec::new();
-    for effect in Effect::NATIVE {
-        let list = settings.get_mut("permissions").and_then(|permissions| permissions.get_mut(effect.into()));
-        let Some(Node { value: Value::List(items), .. }) = list else { continue };
-        for item in items.extract_if(.., |item| item.as_str().is_some()) {
-            let target = item.span.clone().wrap(Target::Native(item.as_str().unwrap_or_default().into()));
-            rules.push(Rule::unnamed(effect, vec![target], item.span));
-        }
-    }
-    rules
+fn take_native_rules(settings: &mut Node, effect: Effect) -> impl Iterator<Item = Rule> {
+    let items = match settings.get_mut("permissions").and_then(|permissions| permissions.get_mut(effect.into())) {
+        Some(Node { value: Value::List(items), .. }) => items.extract_if(.., |item| item.as_str().is_some()).collect(),
+        _ => Vec::new(),
+    };
+    items.into_iter().map(move |item| {
+        let target = item.span.clone().wrap(Target::Native(item.as_str().unwrap_or_default().into()));
+        Rule::unnamed(effect, vec![target], item.span)
+    })
 }
 
-fn is_enabled(control: Option<&Node>) -> bool {
-    control.and_then(|node| node.get("enabled")?.as_bool()).unwrap_or(true)
+/// A control keeps its on-off switch under its own name.
+fn is_enabled(control: Option<&Node>, name: &str) -> bool {
+    control.and_then(|node| node.get(name)?.as_bool()).unwrap_or(true)
 }
 
 fn text(control: Option<&Node>, key: &str) -> Option<Spanned<String>> {
@@ -125,7 +134,7 @@ fn pep(control: Option<&Node>, origin: &Span, findings: &mut Vec<Diagnostic>) ->
         );
         findings.push(finding.help(r#"add url="https://…", or remove `token-env`"#));
     }
-    is_enabled(control).then(|| Pep {
+    is_enabled(control, "pep").then(|| Pep {
         default: choice(control, "default"),
         unsure: choice(control, "unsure"),
         mode: choice(control, "mode"),
@@ -141,7 +150,7 @@ fn audit(control: Option<&Node>, origin: &Span) -> Option<Spanned<Audit>> {
         path: text(control, "path").map(|path| path.value),
         content: content.and_then(Node::as_bool).unwrap_or(false),
     };
-    is_enabled(control).then(|| content.or(control).map_or(origin, |node| &node.span).clone().wrap(audit))
+    is_enabled(control, "audit").then(|| content.or(control).map_or(origin, |node| &node.span).clone().wrap(audit))
 }
 
 /// A named rule or a redaction, as a waiver sees it.
@@ -209,7 +218,9 @@ fn apply_waivers(
     for (id, waiver) in waivers {
         let conflict = |message: String| Diagnostic::new(Code::PolicyConflict, id.span.clone(), message);
         let Some(rule) = named.get_mut(id.as_str()) else {
-            let help = nearest(&id, named.keys().copied())
+            let help = (unknown.len() < MAX_SUGGESTIONS)
+                .then(|| nearest(&id, named.keys().copied()))
+                .flatten()
                 .map_or("only a rule with an id can be waived".into(), |near| format!("did you mean \"{near}\"?"));
             unknown.push(conflict(format!("this profile has no rule `{}` to waive", id.value)).help(help));
             continue;
@@ -233,8 +244,10 @@ fn apply_waivers(
 }
 
 fn forbid_monitoring_finals(policy: &Policy, monitor: &Span, findings: &mut Vec<Diagnostic>) {
-    let mut inherited = policy.final_restrictions().filter(|(_, span)| span.source.name != monitor.source.name);
-    if let Some((id, span)) = inherited.next() {
+    // The log goes on in monitor mode.
+    let final_pep = policy.final_controls.iter().filter(|name| name.value == "pep");
+    let mut finals = policy.final_restrictions().chain(final_pep.map(|name| (name.value, &name.span)));
+    if let Some((id, span)) = finals.find(|(_, span)| span.source.name != monitor.source.name) {
         let message = format!("monitor mode would stop enforcing `{id}`, which is final");
         let finding =
             Diagnostic::new(Code::PolicyConflict, monitor.clone(), message).related(span.clone(), "made final here");

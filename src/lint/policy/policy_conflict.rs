@@ -1,10 +1,13 @@
 //! Most of these findings come from resolving a profile. The ones here depend on what a rule needs.
 
+use std::collections::BTreeSet;
+
 use crate::lint::{Example, Lint, Subject};
 use crate::lower::native::{self, Coverage};
 use crate::pattern::name;
-use crate::policy::{Pep, Policy};
+use crate::policy::{Pep, Policy, Rule};
 use crate::source::{Code, Diagnostic, Node, Span};
+use crate::table::Target;
 
 pub const LINT: Lint = Lint {
     code: Code::PolicyConflict,
@@ -22,6 +25,7 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let Some(policy) = subject.policy else { return Vec::new() };
     let mut findings: Vec<Diagnostic> =
         hook_off(policy).and_then(|switch| final_rule_needs_hook(policy, switch)).into_iter().collect();
+    findings.extend(final_rules_negated(policy));
     findings.extend(policy.pep.iter().flat_map(|pep| remote_hook_shut_out(&policy.settings, pep)));
     findings
 }
@@ -32,17 +36,39 @@ fn hook_off(policy: &Policy) -> Option<&Span> {
 }
 
 fn final_rule_needs_hook(policy: &Policy, switch: &Span) -> Option<Diagnostic> {
-    let is_native = |id: &str| {
-        policy.rules.iter().any(|rule| rule.id == id && native::coverage(rule, policy.platform) == Coverage::Whole)
-    };
-    let (id, span) =
-        policy.final_restrictions().find(|(id, span)| span.source.name != switch.source.name && !is_native(id))?;
-    let finding = Diagnostic::new(
-        Code::PolicyConflict,
-        switch.clone(),
-        format!("this turns off the hook, which the final rule `{id}` needs"),
-    );
+    let is_native = |rule: &&Rule| rule.is_final && native::coverage(rule, policy.platform) == Coverage::Whole;
+    let native: BTreeSet<&str> = policy.rules.iter().filter(is_native).map(|rule| rule.id.as_str()).collect();
+    let rules = policy.final_restrictions().filter(|(id, _)| !native.contains(id));
+    let mut finals = rules.chain(policy.final_controls.iter().map(|name| (name.value, &name.span)));
+    let (id, span) = finals.find(|(_, span)| span.source.name != switch.source.name)?;
+    let message = format!("this turns off the hook, which `{id}` needs, and `{id}` is final");
+    let finding = Diagnostic::new(Code::PolicyConflict, switch.clone(), message);
     Some(finding.related(span.clone(), "made final here").help("keep the hook, or ask the owner of that rule"))
+}
+
+/// In the client, `Read(!x)` takes paths back out of the relative rules of its list.
+fn final_rules_negated(policy: &Policy) -> Vec<Diagnostic> {
+    let natives = policy.rules.iter().filter(|rule| rule.effect.restricts()).flat_map(|rule| {
+        rule.targets.iter().filter_map(move |target| match &target.value {
+            Target::Native(text) => {
+                let (tool, path) = text.split_once('(').filter(|(tool, _)| matches!(*tool, "Read" | "Edit"))?;
+                Some((rule, (rule.effect, tool), path, &target.span))
+            }
+            _ => None,
+        })
+    });
+    let finals: Vec<_> =
+        natives.clone().filter(|(rule, _, path, _)| rule.is_final && !path.starts_with(['/', '~', '!'])).collect();
+    let negations = natives.filter(|(_, _, path, _)| path.starts_with('!'));
+    negations
+        .filter_map(|(_, list, _, span)| {
+            let (rule, ..) =
+                finals.iter().find(|(_, its, _, at)| *its == list && at.source.name != span.source.name)?;
+            let message = format!("a `!` rule can take paths out of `{}`, which is final", rule.id);
+            let finding = Diagnostic::new(Code::PolicyConflict, span.clone(), message);
+            Some(finding.related(rule.span.clone(), "made final here").help("use `except` in a rule of your own"))
+        })
+        .collect()
 }
 
 /// The client treats a hook that it will not call as one that failed, so every tool call would be refused.

@@ -41,7 +41,7 @@ type Entry = (&'static str, Option<Node>);
 pub fn pep(parser: &mut Parser<'_>, element: &Element) {
     parser.expect(element, &PEP);
     let entries = [
-        enabled(parser, element),
+        ("pep", enabled(parser, element)),
         ("default", parser.choice::<Fallback>(element, "default").map(text)),
         ("unsure", parser.choice::<Unsure>(element, "unsure").map(text)),
         ("mode", parser.choice::<Mode>(element, "mode").map(text)),
@@ -55,11 +55,12 @@ pub fn pep(parser: &mut Parser<'_>, element: &Element) {
 pub fn audit(parser: &mut Parser<'_>, element: &Element) {
     parser.expect(element, &AUDIT);
     let entries = [
-        enabled(parser, element),
+        ("audit", enabled(parser, element)),
         ("path", parser.text(element, "path").and_then(|path| anchored(parser, path)).map(text)),
         ("content", parser.flag(element, "content").map(flag)),
     ];
-    let setting = group(parser, element, "audit", entries);
+    // Moving the log is as good as turning it off, so `final` covers the path even where none is stated.
+    let setting = Setting { is_final: parser.is_set(element, "final"), ..group(parser, element, "audit", entries) };
     parser.part.controls.push(setting);
 }
 
@@ -81,7 +82,7 @@ pub fn telemetry(parser: &mut Parser<'_>, element: &Element) {
     parser.part.settings.push(setting);
 }
 
-fn enabled(parser: &mut Parser<'_>, element: &Element) -> Entry {
+fn enabled(parser: &mut Parser<'_>, element: &Element) -> Option<Node> {
     let stated = element.arguments.first().and_then(|argument| parser.as_flag(argument));
     let is_enabled = stated.unwrap_or_else(|| element.name.span.clone().wrap(true));
     let is_idle = |(key, value): &&(Spanned<String>, crate::policy::kdl::Literal)| {
@@ -91,7 +92,7 @@ fn enabled(parser: &mut Parser<'_>, element: &Element) -> Entry {
         let message = format!("`{}` would do nothing beside `{} #false`", key.value, element.name.value);
         parser.error(&key.span, message, "remove one of the two");
     }
-    ("enabled", Some(flag(is_enabled)))
+    Some(flag(is_enabled))
 }
 
 /// `final` covers the values that the element states, and leaves others open.

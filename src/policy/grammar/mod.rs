@@ -8,6 +8,8 @@ mod rules;
 mod settings;
 mod tests;
 
+use std::collections::BTreeSet;
+
 use parser::{Block, Form, Parser};
 
 use super::kdl::Element;
@@ -30,8 +32,8 @@ pub struct Part {
     pub tests: Vec<Test>,
     pub waivers: Vec<(Spanned<String>, Waiver)>,
     pub ignores: Vec<Ignore>,
-    /// The file has a `platform` block, so other platforms may read it differently.
-    pub varies: bool,
+    /// The platforms that a `platform` block treats differently from this one.
+    pub unlike: BTreeSet<Platform>,
 }
 
 const STATEMENTS: &[&str] = &[

@@ -53,11 +53,13 @@ impl<'a> Parser<'a> {
                 visit(self, element);
                 continue;
             }
-            self.part.varies = true;
             self.expect(element, &PLATFORM);
             let named: Vec<Platform> =
                 self.texts(element).iter().filter_map(|name| self.choose(name, "a platform")).collect();
-            if named.contains(&self.platform) {
+            let applies = named.contains(&self.platform);
+            let all = Platform::SYSTEMS.into_iter().chain([Platform::Console]);
+            self.part.unlike.extend(all.filter(|other| named.contains(other) != applies));
+            if applies {
                 let outer = std::mem::replace(&mut self.layer.is_platform_specific, true);
                 self.each_child(element, visit);
                 self.layer.is_platform_specific = outer;
