@@ -16,8 +16,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
+    // The generators offer hidden subcommands too.
+    let all = super::Command::command();
+    let public = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
+    let mut command = clap::Command::new("pepc").version(env!("CARGO_PKG_VERSION")).subcommands(public);
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut super::Command::command(), "pepc", &mut script);
+    clap_complete::generate(args.shell, &mut command, "pepc", &mut script);
     terminal::print_data(&String::from_utf8_lossy(&script))?;
     Ok(Status::Success)
 }

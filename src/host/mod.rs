@@ -23,9 +23,18 @@ pub enum Failure {
 }
 
 impl Failure {
-    /// For `map_err`: "cannot `verb` `path`: cause".
+    /// For `map_err`: "cannot `verb` `path`: cause", and a next step where the cause shows one.
     pub fn io(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |error| Self::Usage(format!("cannot {verb} {}: {error}", path.display()))
+        move |error| {
+            let next = match error.kind() {
+                io::ErrorKind::NotFound => "\nCheck the path.",
+                io::ErrorKind::IsADirectory => "\nA file is wanted there, not a folder.",
+                io::ErrorKind::PermissionDenied => "\nRun this as a user who may, or change the permissions.",
+                io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "\nFree some space, and run this again.",
+                _ => "",
+            };
+            Self::Usage(format!("cannot {verb} {}: {error}{next}", path.display()))
+        }
     }
 }
 

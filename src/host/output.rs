@@ -52,6 +52,10 @@ impl<'a> Plan<'a> {
         // The record goes first and forgets last, so that a kill never orphans a file.
         let during: BTreeSet<String> = self.to_record.iter().chain(&self.removals).cloned().collect();
         let mut transaction = Transaction::new();
+        for name in &during {
+            transaction.sweep(self.folder.join(name).parent().unwrap_or(self.folder));
+        }
+        transaction.sweep(self.folder);
         if during != self.recorded {
             self.record(&mut transaction, &during)?;
         }

@@ -80,7 +80,7 @@ impl Transaction {
     }
 
     /// Removes what a killed run left staged.
-    fn sweep(&mut self, folder: &Path) {
+    pub fn sweep(&mut self, folder: &Path) {
         if self.swept.iter().any(|swept| swept == folder) {
             return;
         }

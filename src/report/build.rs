@@ -90,27 +90,31 @@ fn idle_row(policy: &Policy, enforces: bool, is_waived: bool) -> Option<Row> {
 
 /// What never reaches the hook, and no native rule stops.
 fn gaps(policy: &Policy) -> Vec<String> {
-    if policy.hook().is_none() || policy.is_monitored() {
+    if policy.is_monitored() {
         return Vec::new();
     }
     let mut gaps = Vec::new();
-    for rule in policy.rules.iter().filter(|rule| rule.effect.restricts() && rule.mode.enforces()) {
+    let is_lifted = |rule: &Rule| rule.waiver.as_ref().is_some_and(|waiver| waiver.until.is_none());
+    for rule in policy.rules.iter().filter(|rule| rule.effect.restricts() && rule.mode.enforces() && !is_lifted(rule)) {
+        // The client attaches a mentioned file without a prompt, whatever its ask rules say (2.1.358).
         let is_open = |target: &&Target| {
             matches!(target, Target::Read(_))
-                && (rule.waiver.as_ref().is_some_and(|waiver| waiver.until.is_some())
+                && (rule.effect == Effect::Ask
+                    || rule.waiver.is_some()
                     || native::of_target(rule, target, policy.platform).coverage != Coverage::Whole)
         };
         let open: Vec<String> =
             rule.targets.iter().map(|target| &target.value).filter(is_open).map(Target::to_string).collect();
         if !open.is_empty() {
             let (id, open) = (printable(&rule.id), open.join(", "));
-            gaps.push(format!(
-                "{id}: an @file mention skips the hook, and no native rule covers all of {}",
-                printable(&open)
-            ));
+            let cause = match rule.effect {
+                Effect::Ask => "is read with no prompt, and only a deny would stop one of",
+                _ => "skips the hook, and no native rule covers all of",
+            };
+            gaps.push(format!("{id}: an @file mention {cause} {}", printable(&open)));
         }
     }
-    for event in EVENTS.iter().filter(|event| event.tier == Tier::ToolGate) {
+    for event in EVENTS.iter().filter(|event| event.tier == Tier::ToolGate && policy.hook().is_some()) {
         if let Some(Unregistered::Since(version)) = lower::unregistered(policy, event) {
             gaps.push(format!("{} is not hooked until requiredMinimumVersion is {version} or later", event.name));
         }

@@ -128,3 +128,33 @@ fn a_wrong_call_is_exit_2() {
         .map(|args| scratch.pepc(args).exits(2).stderr);
     insta::assert_snapshot!(runs.concat());
 }
+
+#[test]
+fn the_summary_names_what_a_mention_can_still_read() {
+    let cases = [
+        (r#"deny "r" { read "./plan" }"#, false),
+        (r#"ask "r" { read "./plan" }"#, true),
+        (r#"pep #false; ask "r" { read "./plan" }"#, true),
+        (r#"ask "r" { read "./plan" }; waive "r" reason="x""#, false),
+    ];
+    for (policy, is_open) in cases {
+        let summary = Scratch::with_policy(policy).pepc(&["build"]).exits(0).stdout;
+        assert_eq!(summary.contains("r: an @file mention"), is_open, "{policy}");
+    }
+}
+
+#[test]
+fn completions_offer_only_the_public_commands() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script = Scratch::new().pepc(&["completions", shell]).exits(0).stdout;
+        assert!(script.contains("doctor") && script.contains("against") && !script.contains("trial"), "{shell}");
+    }
+}
+
+#[test]
+fn a_build_with_nothing_to_write_still_clears_what_a_killed_one_left() {
+    let scratch = Scratch::built("");
+    let whole = crate::tree(&scratch.path("out"));
+    scratch.write("out/default/linux/.pepc-staged-abc", "half").pepc(&["build"]).exits(0);
+    assert!(crate::tree(&scratch.path("out")) == whole);
+}
