@@ -9,7 +9,7 @@ use super::commands::CommandView;
 use super::paths::{Location, Roots};
 use crate::client::tools::{self, Holds};
 use crate::client::{Place, ToolCall};
-use crate::pattern::{hole, host, path};
+use crate::pattern::{hole, host};
 use crate::shell::{self, Access, Analysis, Dialect, Touch};
 use crate::table::{Rule, Table};
 
@@ -93,7 +93,14 @@ impl Contents {
         wrappers: &[String],
     ) -> Result<Main, Undecidable> {
         let mut touch = |path, access, is_tree| {
-            self.analysis.touches.push(Touch { path, access, is_tree, is_certain: true, command: None });
+            self.analysis.touches.push(Touch {
+                path,
+                access,
+                is_tree,
+                is_certain: true,
+                is_astray: false,
+                command: None,
+            });
         };
         match holds {
             Holds::Bash | Holds::PowerShell => {
@@ -110,14 +117,14 @@ impl Contents {
             Holds::EditedPath => touch(locate(&hole::admit(text), place.cwd), Access::Edit, false),
             Holds::SearchRoot { filter, reads_content: true } => {
                 let root = locate(&hole::admit(text), place.cwd);
-                let filters = globs(call.text(filter).unwrap_or_default(), true);
+                let filters = shell::name_filters(&hole::admit(call.text(filter).unwrap_or_default()), true);
                 touch(root.clone(), Access::Read, filters.is_empty());
                 filters.iter().for_each(|glob| touch(format!("{root}/{}/{glob}", hole::BELOW), Access::Read, false));
             }
             Holds::SearchRoot { filter, reads_content: false } => {
                 let root = locate(&hole::admit(text), place.cwd);
                 // The pattern may lead out of the root.
-                let listed: Vec<_> = globs(call.text(filter).unwrap_or_default(), false)
+                let listed: Vec<_> = shell::name_filters(&hole::admit(call.text(filter).unwrap_or_default()), false)
                     .iter()
                     .map(|glob| locate(glob, &root))
                     .collect();
@@ -151,14 +158,6 @@ fn locate(path: &str, folder: &str) -> String {
         None if shell::is_absolute(path) => path.to_owned(),
         None => [folder, "/", path].concat(),
     }
-}
-
-/// The globs of a search's filter, with their wildcards as holes. None where it does not narrow the search.
-fn globs(filter: &str, is_list: bool) -> Vec<String> {
-    let choices = path::expand_braces(&hole::admit(filter)).ok().filter(|_| filter.len() <= crate::pattern::MAX_LENGTH);
-    let choices = choices.unwrap_or_default();
-    let globs = choices.iter().flat_map(|choice| choice.split(|c| is_list && matches!(c, ' ' | ',')));
-    globs.filter(|glob| !glob.is_empty() && !glob.starts_with('!')).map(shell::name_filter).collect()
 }
 
 /// The deepest folder of `path` that has no hole, or all of it.

@@ -103,7 +103,7 @@ impl Location {
         match touch.access {
             // Listing a folder is harmless, unless it certainly is the one that is governed.
             Access::Look if found == Match::Maybe => Match::No,
-            _ if touch.is_certain => found,
+            _ if touch.is_certain && (!touch.is_astray || pattern.anchor == Anchor::Anywhere) => found,
             _ => found.min(Match::Maybe),
         }
     }

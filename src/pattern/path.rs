@@ -78,8 +78,12 @@ impl PathPattern<'_> {
         self.any_glob(|glob| {
             let named = segments(glob).enumerate().filter(|(_, segment)| segment.contains(char::is_alphanumeric));
             let starts = named.fold(0, |starts, (at, _)| starts | bit(at));
-            (0..tail.len().min(MAX_SEGMENTS)).any(|skipped| {
-                walk(glob, tail.get(skipped..).unwrap_or_default(), starts, false, Holes::Named).is_match
+            let mut ends = (0..tail.len().min(MAX_SEGMENTS)).filter_map(|skipped| tail.get(skipped..));
+            // `*.json` names a kind of file, and not `config.json`.
+            let is_spelt = |name: &str| !name.starts_with(hole::is_hole) || glob.contains("*.");
+            ends.any(|end| {
+                end.first().is_some_and(|name| is_spelt(name.as_ref()))
+                    && walk(glob, end, starts, false, Holes::Named).is_match
             })
         })
     }

@@ -1,6 +1,6 @@
 //! Where a call is made: this machine, or a caller's that cannot be seen.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
@@ -22,12 +22,12 @@ pub fn local<R>(cwd: Option<&str>, judge: impl FnOnce(&Place<'_>) -> R) -> R {
         }
     };
     let project = folder_in("CLAUDE_PROJECT_DIR");
-    let homes = OnceCell::new();
+    let (homes, links) = (OnceCell::new(), RefCell::new(Links::default()));
     judge(&Place {
         cwd,
         project: Some(project.as_deref().unwrap_or(cwd)),
         homes: &|| homes.get_or_init(find_homes).as_slice(),
-        resolve_link: &resolve_link,
+        resolve_link: &|path| links.borrow_mut().resolve(path),
         today: host::today(),
     })
 }
@@ -57,7 +57,7 @@ fn find_homes() -> Vec<String> {
     let mut homes = Vec::new();
     for home in homes_in_environment().chain(account::home()) {
         if !home.is_empty() && !homes.contains(&home) {
-            let far_end = resolve_link(&home).filter(|far_end| !homes.contains(far_end));
+            let far_end = Links::default().resolve(&home).filter(|far_end| !homes.contains(far_end));
             homes.push(home);
             homes.extend(far_end);
         }
@@ -65,17 +65,30 @@ fn find_homes() -> Vec<String> {
     homes
 }
 
-/// Unlike `canonicalize`, this follows a link to a file that does not exist yet: writing there creates it.
-fn resolve_link(path: &str) -> Option<String> {
-    let mut walk = Walk { reached: PathBuf::with_capacity(path.len()), links: 0, missing_depth: 0 };
-    walk.follow(Path::new(path));
-    if walk.links == 0 {
-        return None;
-    }
-    let far_end = walk.reached.to_string_lossy();
-    Some(far_end.strip_prefix(r"\\?\").unwrap_or(&far_end).to_owned())
+/// Remembers the last folder, since a command's operands mostly share one.
+#[derive(Default)]
+struct Links {
+    folder: PathBuf,
+    walk: Walk,
 }
 
+impl Links {
+    /// Unlike `canonicalize`, this follows a link to a file that does not exist yet: writing there creates it.
+    fn resolve(&mut self, path: &str) -> Option<String> {
+        let mut components = Path::new(path).components();
+        let name = components.next_back()?;
+        if components.as_path() != self.folder {
+            *self = Self { folder: components.as_path().to_owned(), walk: Walk::default() };
+            self.walk.follow(&self.folder);
+        }
+        let mut walk = self.walk.clone();
+        walk.follow(name.as_ref());
+        let far_end = (walk.links > 0).then(|| walk.reached.to_string_lossy())?;
+        Some(far_end.strip_prefix(r"\\?\").unwrap_or(&far_end).to_owned())
+    }
+}
+
+#[derive(Clone, Default)]
 struct Walk {
     reached: PathBuf,
     links: usize,

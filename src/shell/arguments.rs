@@ -166,6 +166,13 @@ impl<'a> Scan<'a> {
             return None;
         }
         let mut role = self.roles.get(self.operands).or(self.roles.last()).copied().unwrap_or(Role::Mention);
+        // `yq eval FILTER`, and the empty suffix of BSD's `sed -i '' SCRIPT`.
+        if self.operands == 0
+            && (self.sorted.entry.has("verbs", word) || word.is_empty() && self.sorted.is_on("writes-with"))
+        {
+            self.push(at, None, Some(word), Some(Role::Text), false);
+            return None;
+        }
         if self.operands == 0 && self.sorted.is_on("wraps-with") {
             role = Role::Command;
         }
@@ -192,6 +199,12 @@ impl<'a> Scan<'a> {
             Some("words") => name.strip_prefix('-').filter(|name| name.starts_with('-')).unwrap_or(name).into(),
             // A wrapper's options are all listed, so its abbreviations can be told.
             _ if self.sorted.entry.is_wrapper() => self.completed(name).unwrap_or(name).into(),
+            // `grep --reg=x FILE`
+            _ if value.is_some()
+                && let Some(full) = self.sorted.entry.words("replaces-first").find(|full| full.starts_with(name)) =>
+            {
+                full.into()
+            }
             _ => name.into(),
         };
         self.option(at, name, value);
@@ -216,8 +229,12 @@ impl<'a> Scan<'a> {
     }
 
     fn option(&mut self, at: usize, name: Cow<'a, str>, mut value: Option<&'a str>) {
-        let (role, is_global) = self.lookup(&name).unwrap_or((None, false));
+        let (mut role, is_global) = self.lookup(&name).unwrap_or((None, false));
+        if role == Some(Role::Command) {
+            (self.roles, role) = (vec![Role::Command], None);
+        }
         if role.is_some() && value.is_none() {
+            self.at += usize::from(self.sorted.entry.has("pairs", &name));
             value = self.words.get(self.at).map(String::as_str);
             self.at += 1;
         }

@@ -43,7 +43,7 @@ impl Walker<'_> {
         let mut state = state.clone();
         match name {
             "true" | ":" => return Some(Outcome::success(state)),
-            "cd" | "pushd" | "popd" => return Some(change_folder(name, operands.first(), state)),
+            "cd" | "pushd" | "popd" => return Some(change_folder(name, operands.first(), has("P"), state)),
             "eval" => return Some(self.code(&operands.join(" "), &state)),
             "exit" => return Some(Outcome::default()),
             "break" | "continue" | "return" => {
@@ -96,7 +96,15 @@ impl Walker<'_> {
                     }
                 }
             }
-            "read" | "mapfile" | "readarray" | "getopts" => self.read(name, arguments, &mut state),
+            "read" | "getopts" => self.read(name, arguments, &mut state),
+            "mapfile" | "readarray" => {
+                if let Some(callback) =
+                    arguments.iter().skip_while(|word| !is_option(word) || !word.ends_with('C')).nth(1)
+                {
+                    self.perhaps(|walker| walker.code(callback, &state));
+                }
+                self.read(name, arguments, &mut state);
+            }
             "let" => arguments.iter().for_each(|expression| self.arithmetic(expression, &mut state)),
             "test" | "[" => {
                 for pair in arguments.windows(2) {
@@ -200,7 +208,14 @@ fn set_positionals(arguments: &[String], state: &mut State) {
     }
 }
 
-fn change_folder(builtin: &str, operand: Option<&String>, state: State) -> Outcome {
+/// `cd ..` takes off the last name, even where that is a symlink.
+fn parent(folder: &str) -> Option<&str> {
+    let (parent, name) = folder.rsplit_once('/')?;
+    (!parent.is_empty() && !matches!(name, "" | "." | "..") && hole::is_literal(name) && !name.contains('\\'))
+        .then_some(parent)
+}
+
+fn change_folder(builtin: &str, operand: Option<&String>, is_physical: bool, state: State) -> Outcome {
     let value = |name| state.value(name).unwrap_or_default();
     let (stack_top, stack_rest) = value("DIRSTACK").split_once(ELEMENT_END).unwrap_or(("\u{1}", "\u{1}"));
     let (folder, is_sure) = match (builtin, operand.map(String::as_str)) {
@@ -209,6 +224,9 @@ fn change_folder(builtin: &str, operand: Option<&String>, state: State) -> Outco
         (_, Some("-")) => (value("OLDPWD").to_owned(), true),
         (_, Some(path)) if state.variable("CDPATH").is_some() && !super::is_absolute(path) => {
             (format!("{}/{path}", value("CDPATH")), false)
+        }
+        (_, Some(".." | "../")) if let Some(parent) = parent(state.folder()).filter(|_| !is_physical) => {
+            (parent.to_owned(), true)
         }
         (_, Some(path)) => {
             (state.locate(path), matches!(path.trim_end_matches('/'), "" | "." | ".." | "/tmp" | "\u{6}"))

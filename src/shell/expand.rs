@@ -8,7 +8,7 @@ use super::syntax::{Part, Word, is_assignment, is_name, name_length};
 use super::walk::Walker;
 use super::word::{Context, Reader};
 use super::{braces, builtins};
-use crate::pattern::hole;
+use crate::pattern::{MAX_LENGTH, hole, path};
 
 /// How the result of an expansion is treated.
 #[derive(Clone, Copy, PartialEq)]
@@ -216,6 +216,14 @@ fn tilde<'t>(text: &'t str, is_whole_word: bool, state: &State, fields: &mut Fie
     fields.push(before);
     fields.push(&folder);
     after
+}
+
+/// The globs of a search's filter, with their wildcards as holes. None where it does not narrow the search.
+pub fn name_filters(filter: &str, is_list: bool) -> Vec<String> {
+    let choices = Some(filter).filter(|filter| filter.len() <= MAX_LENGTH).and_then(|it| path::expand_braces(it).ok());
+    let choices = choices.unwrap_or_else(|| vec![hole::STAR.to_string()]);
+    let globs = choices.iter().flat_map(|choice| choice.split(|c| is_list && matches!(c, ' ' | ',')));
+    globs.filter(|glob| !glob.is_empty() && !glob.starts_with('!')).map(name_filter).collect()
 }
 
 /// A pattern for file names, as `find -name` and `grep --include` take it: its `*` also finds hidden files.

@@ -36,11 +36,11 @@ pub fn read_closed(text: &str, budget: &Budget) -> Result<Node, Unreadable> {
 
 fn read_script(text: &str, budget: &Budget) -> Result<(Node, bool), Unreadable> {
     budget.spend(START_WORK + text.len() * PARSE_WORK)?;
-    if let Some(node) = plain::read(text, budget) {
-        return Ok((node, false));
+    if let Some(script) = plain::read(text, budget) {
+        return Ok(script);
     }
     let _level = budget.descend()?;
-    let file = parse::parse(text).inspect_err(|error| {
+    let file = parse::parse(&parse::with_few_substitutions(text)).inspect_err(|error| {
         if let Unreadable::Limit(why) = error {
             budget.give_up(why);
         }
@@ -280,11 +280,8 @@ impl Lowering<'_> {
             return misread();
         }
         self.covered.push(seen.start..body.end);
-        self.ends_open |= !body.is_terminated;
-        if !body.expands {
-            return Ok(vec![Part::Literal(body.content)]);
-        }
-        Ok(vec![Part::Quoted(Reader::new(&body.content, 0, &[], self.budget).parts(Context::Heredoc)?.into())])
+        self.ends_open |= !body.is_terminated || body.may_end_early;
+        body.parts(Reader::new(&body.content, 0, &[], self.budget))
     }
 
     fn assignment(&mut self, assignment: &ast::Assignment) -> Result<Word, Unreadable> {

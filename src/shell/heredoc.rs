@@ -1,11 +1,15 @@
 //! Finds a heredoc's end as bash does, which joins continued lines before it looks for the delimiter.
 
+use super::Unreadable;
 use super::syntax::{Part, Word};
+use super::word::{Context, Reader};
 
 pub struct Body {
     pub content: String,
-    pub expands: bool,
+    expands: bool,
     pub is_terminated: bool,
+    /// It has a line such as `EOF)`, at which bash ends a heredoc within a substitution.
+    pub may_end_early: bool,
     /// Offsets into the line: of the body, of its delimiter, and past the delimiter.
     start: usize,
     pub content_end: usize,
@@ -16,8 +20,15 @@ pub struct Body {
 pub fn read(text: &str, start: usize, delimiter: &Word, strips_tabs: bool) -> Option<Body> {
     let expands = delimiter.parts.iter().all(|part| matches!(part, Part::Bare(_)));
     let delimiter = unquoted(&delimiter.parts)?;
-    let mut body =
-        Body { content: String::new(), expands, is_terminated: false, start, content_end: start, end: start };
+    let mut body = Body {
+        content: String::new(),
+        expands,
+        is_terminated: false,
+        may_end_early: false,
+        start,
+        content_end: start,
+        end: start,
+    };
     let mut joined = String::new();
     for line in text.get(start..)?.split_inclusive('\n') {
         body.end += line.len();
@@ -32,6 +43,7 @@ pub fn read(text: &str, start: usize, delimiter: &Word, strips_tabs: bool) -> Op
             body.is_terminated = true;
             return Some(body);
         }
+        body.may_end_early |= whole.starts_with(&delimiter) && whole.contains(')');
         body.content.push_str(whole);
         body.content_end = body.end;
         joined.clear();
@@ -42,6 +54,15 @@ pub fn read(text: &str, start: usize, delimiter: &Word, strips_tabs: bool) -> Op
 }
 
 impl Body {
+    /// `reader` is at the start of the content.
+    pub fn parts(&self, mut reader: Reader<'_>) -> Result<Vec<Part>, Unreadable> {
+        Ok(vec![if self.expands {
+            Part::Quoted(reader.parts(Context::Heredoc)?.into())
+        } else {
+            Part::Literal(self.content.clone())
+        }])
+    }
+
     /// `text` with this heredoc's continued lines joined, if it has any.
     pub fn rejoined(&self, text: &str) -> Option<String> {
         let lines = text.get(self.start..self.end).filter(|lines| self.expands && lines.contains("\\\n"))?;

@@ -30,7 +30,7 @@ impl Walker<'_> {
             return outcome;
         }
         let arguments = Arguments::of(words);
-        if !hole::is_literal(&arguments.name) {
+        if !hole::is_literal(&arguments.name) && !names_script(first) {
             self.doubt(|| "its program is only known when it runs".into());
         } else if first.contains('/') && self.content(first, &state).is_some_and(|script| is_shell_script(&script)) {
             let mut child = state.child();
@@ -201,6 +201,13 @@ impl Walker<'_> {
         self.input = input;
         Some(outcome)
     }
+}
+
+/// Whatever `tests/*.sh` finds is a script on disk, and no shell or wrapper.
+fn names_script(program: &str) -> bool {
+    let name = program_name(program);
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    !program.contains(hole::WORDS) && !extension.is_empty() && extension.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
 fn is_shell_script(text: &str) -> bool {

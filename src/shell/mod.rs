@@ -33,7 +33,7 @@ mod word;
 
 pub use arguments::{Argument, Arguments, program_name};
 pub use builtins::INERT;
-pub use expand::name_filter;
+pub use expand::name_filters;
 pub use parse::Unreadable;
 
 use crate::pattern::hole;
@@ -91,6 +91,8 @@ pub struct Touch {
     /// All that is below it is read or changed too.
     pub is_tree: bool,
     pub is_certain: bool,
+    /// It is in this folder only if a `cd` fails.
+    pub is_astray: bool,
     /// The place in [`Analysis::commands`] of the command whose operand it is.
     pub command: Option<usize>,
 }

@@ -3,7 +3,7 @@
 use super::programs::Role;
 use super::state::State;
 use super::walk::Walker;
-use super::{Access, Arguments, Touch, is_absolute};
+use super::{Access, Arguments, Touch, is_absolute, name_filters};
 use crate::pattern::hole;
 
 impl Walker<'_> {
@@ -30,6 +30,16 @@ impl Walker<'_> {
                 self.touch(path, access, is_tree, Some(index), state);
             }
         };
+        let filters = arguments
+            .list
+            .iter()
+            .filter(|it| it.option.as_deref().is_some_and(|option| arguments.entry.has("filters", option)));
+        let filters: Vec<_> =
+            filters.filter_map(|it| it.value).flat_map(|filter| name_filters(filter, false)).collect();
+
+        // `grep -r --include=.env KEY src`
+        let named = |root| filters.iter().map(move |filter| format!("{root}/{}/{filter}", hole::BELOW));
+        let shows = arguments.is_on("reads-with");
         let mut names_file = false;
         for argument in &arguments.list {
             let Some(value) = argument.value else { continue };
@@ -45,7 +55,12 @@ impl Walker<'_> {
                 Role::Stamp => touch(value.split(hole::BELOW).next().unwrap_or(value), Access::Edit, is_tree, state),
                 Role::Read if is_operand && writes => touch(value, Access::Edit, is_tree, state),
                 Role::Read if !is_operand && archives => touch(value, Access::Edit, false, outer),
-                Role::Read => touch(value, Access::Read, is_tree && is_operand, state),
+                Role::Read if is_operand && is_tree => {
+                    touch(value, Access::Read, true, state);
+                    named(value).for_each(|path| touch(&path, Access::Read, false, state));
+                }
+                Role::Read => touch(value, Access::Read, false, state),
+                Role::Text if is_operand && shows => touch(value, Access::Read, false, state),
                 Role::Write | Role::Target => {
                     touch(value, Access::Edit, is_tree && is_operand && role == Role::Write, state)
                 }
@@ -73,18 +88,7 @@ impl Walker<'_> {
         }
         if !names_file && is_tree && arguments.is_on("searches") && self.input.is_none() {
             self.touch(".", Access::Read, true, Some(index), state);
-        }
-        // `grep -r --include=.env`
-        for filter in arguments.entry.words("filters").filter_map(|option| arguments.find(&[option])?.value) {
-            if !filter.starts_with('!') {
-                self.touch(
-                    &format!("{}/{}", hole::NAME, super::name_filter(filter)),
-                    Access::Read,
-                    false,
-                    Some(index),
-                    state,
-                );
-            }
+            named(".").for_each(|path| self.touch(&path, Access::Read, false, Some(index), state));
         }
     }
 
@@ -99,17 +103,11 @@ impl Walker<'_> {
         if names_nothing || is_stream || self.budget.spend(path.len() + state.folder().len()).is_err() {
             return;
         }
-        let mut note = |path, is_certain| {
-            let touch = Touch { path, access, is_tree, is_certain: is_certain && self.is_certain, command };
-            if self.found.touches.last() != Some(&touch) {
-                self.found.touches.push(touch);
-            }
-        };
-        if !state.is_astray() || is_absolute(path) {
-            note(state.locate(path), true);
-        } else if !is_tree {
-            note(state.locate(path), false);
-            note(format!("{}/{path}", hole::TEXT), true);
+        let is_astray = state.is_astray() && !is_absolute(path);
+        let touch =
+            Touch { path: state.locate(path), access, is_tree, is_certain: self.is_certain, is_astray, command };
+        if !(is_astray && is_tree) && self.found.touches.last() != Some(&touch) {
+            self.found.touches.push(touch);
         }
     }
 }

@@ -33,6 +33,10 @@ impl Walker<'_> {
                     self.print(self.content(path, state).as_deref().unwrap_or("\u{1}"));
                 }
             }
+            // What `eval "$(pyenv init -)"` runs is as much the tool's own as a script on disk is.
+            _ if arguments.is_on("sets-up") && rest.iter().all(|word| is_harmless_as_code(word)) => {
+                self.print("source \u{3}\n")
+            }
             // `date +-f` prints an option.
             _ if arguments.is_on("names-with") && !files().any(could_print_option) => self.print("\u{3}\n"),
             _ => {
@@ -82,6 +86,10 @@ impl Walker<'_> {
             }
         }
     }
+}
+
+fn is_harmless_as_code(word: &str) -> bool {
+    word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=".contains(c))
 }
 
 fn could_print_option(operand: &str) -> bool {

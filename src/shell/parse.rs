@@ -36,6 +36,28 @@ pub fn parse(line: &str) -> Result<File, Unreadable> {
     Err(Unreadable::Syntax(message))
 }
 
+/// The parser takes quadratic time on a word or a heredoc that holds thousands of `$(…)`. In a line with that
+/// many, this overwrites the simple ones, for a caller that reads words again itself.
+pub fn with_few_substitutions(line: &str) -> Cow<'_, str> {
+    const MANY: usize = 256;
+    if line.len() < MANY * "$()".len() || line.matches("$(").nth(MANY).is_none() {
+        return line.into();
+    }
+    let is_simple = |body: &str| {
+        !body.contains(['(', '\n', '\\', '#', '`', '<'])
+            && !body.contains("case")
+            && ['"', '\''].iter().all(|quote| body.matches(*quote).count() % 2 == 0)
+    };
+    let mut pieces = line.split("$(");
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces
+        .fold(start, |text, piece| match piece.split_once(')').filter(|(body, _)| is_simple(body)) {
+            Some((body, rest)) => text + &"%".repeat(body.len() + "$()".len()) + rest,
+            None => text + "$(" + piece,
+        })
+        .into()
+}
+
 fn longest_prefix_run(line: &str) -> usize {
     let runs = line.split_ascii_whitespace().scan(0, |run, word| {
         *run = match word.rsplit([';', '&', '|', '(', '`']).next() {

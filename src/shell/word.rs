@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::budget::Budget;
 use super::escapes::{self, Dialect};
 use super::syntax::{Node, Parameter, Part, Word, name_length};
-use super::{Unreadable, grammar};
+use super::{Unreadable, grammar, plain};
 
 /// Longer ones come before those that they start with.
 const OPERATORS: &str = ":- := :+ :? - = + ? ## # %% % // /# /% / ^^ ^ ,, , ~~ ~ : @ *";
@@ -31,11 +31,12 @@ pub enum Context {
 }
 
 pub struct Reader<'a> {
-    text: &'a str,
+    pub text: &'a str,
     pub at: usize,
     /// Where the parser saw substitutions, in order. Each is checked before it is believed.
-    hints: &'a [Range<usize>],
-    budget: &'a Budget,
+    /// `None` where the parser has not run, and only plain substitutions are read.
+    hints: Option<&'a [Range<usize>]>,
+    pub budget: &'a Budget,
 }
 
 fn unclosed<T>(what: &str) -> Result<T, Unreadable> {
@@ -45,7 +46,11 @@ fn unclosed<T>(what: &str) -> Result<T, Unreadable> {
 impl<'a> Reader<'a> {
     /// Reads `text` from the offset `at`.
     pub fn new(text: &'a str, at: usize, hints: &'a [Range<usize>], budget: &'a Budget) -> Self {
-        Self { text, at, hints, budget }
+        Self { text, at, hints: Some(hints), budget }
+    }
+
+    pub fn plain(text: &'a str, budget: &'a Budget) -> Self {
+        Self { text, at: 0, hints: None, budget }
     }
 
     pub fn rest(&self) -> &'a str {
@@ -268,8 +273,12 @@ impl<'a> Reader<'a> {
 
     /// Reads `$(…)`, `<(…)` or `>(…)`. It ends at the first `)` before which stands a whole script.
     fn substitution(&mut self) -> Result<Rc<Node>, Unreadable> {
-        let hint = self.hints.binary_search_by_key(&self.at, |hint| hint.start).ok().and_then(|at| self.hints.get(at));
+        let opening = self.at;
         self.at += 2;
+        let Some(hints) = self.hints else {
+            return plain::read_closed(self).map_or_else(|| unclosed("a substitution"), |node| Ok(node.into()));
+        };
+        let hint = hints.binary_search_by_key(&opening, |hint| hint.start).ok().and_then(|at| hints.get(at));
         let start = self.at;
         let closers = self.rest().match_indices(')').map(|(offset, _)| start + offset);
         let mut first_error = None;

@@ -124,6 +124,11 @@ const FORMS: &[&str] = &[
     "bash <<-E^\n\t@\n\tE^\n:",
     "x=git @",
     "echo \"$(cat <<'E^'\n@\nE^\n)\"",
+    "echo \"$(cat <<E^\nx\nE^)\"; @\nE^\n)\"",
+    "cat <<'A^' <<-B^ | cat; @\n@\nA^\n\t$( @ )\n\tB^\n@",
+    "cat <<'E^' &&\n@\nE^\n@",
+    "echo $( @ # )\n)",
+    "@ |\n# @\n@",
     "command @",
     "echo a | xargs -I{} sh -c %",
 ];

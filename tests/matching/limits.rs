@@ -55,8 +55,19 @@ fn many_branches_lose_detail_and_no_safety() {
 fn a_long_line_is_read_to_its_end() {
     let hook = Hook::new(POLICY);
     let text = "it's (a) line of \"text\"\n".repeat(4_000);
-    for line in [format!("git commit -m \"$(cat <<'EOF'\n{text}EOF\n)\"\n"), "ls a; ".repeat(2_000)] {
+    let dates = "on $(date +%F) ".repeat(3_000);
+    let lines = [
+        format!("git commit -m \"$(cat <<'EOF'\n{text}EOF\n)\"\n"),
+        format!("cat > notes <<EOF\n{dates}\nEOF\n"),
+        format!("if true; then echo \"{dates}\"; fi\n"),
+        format!("cat > lexer.js <<'EOF'\n{}EOF\n", "open('${')\n".repeat(100)),
+        "ls a; ".repeat(2_000),
+        "echo $(pwd) &&\n".repeat(2_000),
+        "cd a; ls; cd ..\n".repeat(100),
+    ];
+    for line in lines {
         assert_eq!(hook.run(&line), "pass");
         assert_eq!(hook.run(&format!("{line}cat .env")), "deny");
     }
+    assert_eq!(hook.run(&format!("if true; then echo \"{dates} $(git push -f)\"; fi")), "deny");
 }
