@@ -225,9 +225,9 @@ fn change_folder(builtin: &str, operand: Option<&String>, is_physical: bool, sta
         (_, Some(path)) if state.variable("CDPATH").is_some() && !super::is_absolute(path) => {
             (format!("{}/{path}", value("CDPATH")), false)
         }
-        (_, Some(".." | "../")) if let Some(parent) = parent(state.folder()).filter(|_| !is_physical) => {
-            (parent.to_owned(), true)
-        }
+        // The `.` keeps a later `cd ..` from taking off the name of a symlink.
+        (_, Some(path)) if is_physical => (state.locate(path) + "/.", false),
+        (_, Some(".." | "../")) if let Some(parent) = parent(state.folder()) => (parent.to_owned(), true),
         (_, Some(path)) => {
             (state.locate(path), matches!(path.trim_end_matches('/'), "" | "." | ".." | "/tmp" | "\u{6}"))
         }

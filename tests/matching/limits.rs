@@ -62,7 +62,7 @@ fn a_long_line_is_read_to_its_end() {
         format!("if true; then echo \"{dates}\"; fi\n"),
         format!("cat > lexer.js <<'EOF'\n{}EOF\n", "open('${')\n".repeat(100)),
         "ls a; ".repeat(2_000),
-        "echo $(pwd) &&\n".repeat(2_000),
+        "echo $(pwd) &&\n".repeat(2_000) + "ls\n",
         "cd a; ls; cd ..\n".repeat(100),
     ];
     for line in lines {
