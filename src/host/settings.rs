@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use super::{Failure, files};
-use crate::client::Platform;
-use crate::client::settings::{Scope, merge};
-use crate::source::{Diagnostic, Node, Source, json};
+use crate::client::rules::withholds_allow;
+use crate::client::settings::{Scope, merge, voided_by};
+use crate::client::{Effect, Platform};
+use crate::source::{Diagnostic, Node, Source, Value, json};
 
 /// The folder of project and user settings.
 pub const CLIENT_FOLDER: &str = ".claude";
@@ -40,11 +41,29 @@ impl Settings {
     }
 
     /// What the client makes of the files. It fails if one is faulty, or if there is none.
-    pub fn merged(self) -> Result<Node, Failure> {
+    pub fn merged(mut self) -> Result<Node, Failure> {
         if !self.findings.is_empty() {
             return Err(self.findings.into());
         }
+        if self.documents.len() > 1 {
+            self.documents.iter_mut().for_each(drop_withheld);
+        }
         merge(&self.documents).ok_or_else(|| Failure::Usage("the folder of drop-ins holds no *.json file".into()))
+    }
+
+    /// The same, and nothing at all for a project or user file that the client skips.
+    pub fn in_force(self, scope: Scope) -> Result<serde_json::Value, Failure> {
+        let merged = self.merged()?;
+        Ok(if voided_by(&merged, scope).is_some() { serde_json::json!({}) } else { merged.to_json() })
+    }
+}
+
+/// Among drop-ins, a list with no valid rule costs only its own file's allows.
+fn drop_withheld(document: &mut Node) {
+    while let Some(unread) = withholds_allow(&document.to_json(), Scope::Managed)
+        && let Some(Node { value: Value::Object(lists), .. }) = document.get_mut("permissions")
+    {
+        lists.retain(|list| ![Effect::Allow.into(), unread.into()].contains(&list.key.as_str()));
     }
 }
 

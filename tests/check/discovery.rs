@@ -143,3 +143,20 @@ fn nesting_is_read_up_to_its_limit_and_refused_past_it() {
         assert_eq!(places(&scratch, &["s.json", "--scope", "user"]), [format!("s.json {code}")]);
     }
 }
+
+#[test]
+fn diff_reads_files_as_the_client_loads_them() {
+    let scratch = Scratch::new();
+    let denying = |days| format!(r#"{{"cleanupPeriodDays": {days}, "permissions": {{"deny": ["WebSearch"]}}}}"#);
+    scratch.write("old/.claude/settings.json", denying("30")).write("new/.claude/settings.json", denying("\"30\""));
+    let changes = scratch.pepc(&["diff", "old/.claude/settings.json", "new/.claude/settings.json", "--format", "json"]);
+    let frees_search = |change: &serde_json::Value| change["witness"]["tool_name"] == "WebSearch";
+    assert!(changes.json()["changes"].as_array().unwrap().iter().any(frees_search), "{changes}");
+
+    for (side, rule) in [("old", "Bash(curl *"), ("new", "Bash(curl *)")] {
+        let base = format!(r#"{{"permissions": {{"allow": ["Bash(make *)"], "deny": ["{rule}"]}}}}"#);
+        scratch.write(&format!("{side}/managed-settings.json"), base);
+        scratch.write(&format!("{side}/managed-settings.d/a.json"), r#"{"permissions": {"deny": ["WebSearch"]}}"#);
+    }
+    scratch.pepc(&["diff", "old/managed-settings.json", "new/managed-settings.json", "--fail-on", "widen"]).exits(1);
+}

@@ -46,6 +46,12 @@ pub fn in_force(settings: &Node, path: &[&str], scope: Scope) -> Option<serde_js
     field.reading_of(node).filter(|_| scope == Scope::Managed)
 }
 
+/// The setting for whose wrong value the client skips the whole of a project or user file.
+pub fn voided_by(document: &Node, scope: Scope) -> Option<String> {
+    let faults = (scope != Scope::Managed).then(|| inspect(document, Tier::Project))?;
+    faults.into_iter().find(Fault::voids_unmanaged_file).map(|fault| fault.path.join("."))
+}
+
 /// The release that `requiredMinimumVersion` or `requiredMaximumVersion` names. The client also takes
 /// a leading `v` and a suffix such as `-beta`.
 pub fn release(text: &str) -> Option<Version> {

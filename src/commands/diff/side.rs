@@ -143,7 +143,7 @@ fn of_built_profile(folder: &Path) -> Result<Vec<Unit>, Failure> {
 
 /// Managed settings come with their drop-ins, and with the table beside them.
 fn of_settings(path: &Path) -> Result<Unit, Failure> {
-    let settings = Settings::load(path)?.merged()?.to_json();
+    let settings = Settings::load(path)?.in_force(settings::scope_of(path))?;
     let is_built = settings::is_named(path, Platform::SETTINGS_FILE);
     let table_path = Some(path.with_file_name(table::FILE_NAME)).filter(|table| is_built && table.exists());
     let table = table_path.map(|path| pep::load_table(&path)).transpose()?;
@@ -210,7 +210,8 @@ fn file_in_git(name: &str, snapshot: &Snapshot, path: &Path) -> Result<Side, Fai
     let table = read(&table_path).ok().filter(|_| settings::is_named(path, Platform::SETTINGS_FILE));
     let table = table.map(|bytes| table::Table::from_json(&bytes)).transpose();
     let table = table.map_err(|fault| Failure::Usage(format!("{} in {name}: {fault}", table_path.display())))?;
-    let regime = Regime::new(Settings::read(&group, &read)?.merged()?.to_json(), settings::scope_of(path), table);
+    let scope = settings::scope_of(path);
+    let regime = Regime::new(Settings::read(&group, &read)?.in_force(scope)?, scope, table);
     Ok(Side::one_unit(name, Unit { profile: None, platform: None, regime }))
 }
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use crate::client::rules::{Entry, withholds_allow};
-use crate::client::settings::{Fault, Scope, Tier, inspect};
+use crate::client::rules::Entry;
+use crate::client::settings::{Scope, voided_by};
 use crate::client::{Effect, Platform};
 use crate::compile::config::Config;
 use crate::compile::{self, Build};
@@ -18,7 +18,7 @@ use crate::host::{Failure, files};
 use crate::lower::native;
 use crate::policy::{Policy, Rule};
 use crate::report::explain::Origin;
-use crate::source::{Node, Span, Value};
+use crate::source::{Node, Span};
 use crate::{pep, table};
 
 pub(super) struct InForce {
@@ -85,9 +85,8 @@ impl InForce {
     }
 
     fn of_files(settings: Option<&Path>, table: Option<&Path>, scope: Scope) -> Result<Self, Failure> {
-        let node = settings.map(|path| merged(Settings::load(path)?)).transpose()?;
-        let mut faults = node.iter().filter(|_| scope != Scope::Managed).flat_map(|node| inspect(node, Tier::Project));
-        let voided_by = faults.find(Fault::voids_unmanaged_file).map(|fault| fault.path.join("."));
+        let node = settings.map(|path| Settings::load(path)?.merged()).transpose()?;
+        let voided_by = node.as_ref().and_then(|node| voided_by(node, scope));
         let json = node.as_ref().filter(|_| voided_by.is_none()).map(Node::to_json).unwrap_or_default();
         let regime = Regime::new(json, scope, table.map(pep::load_table).transpose()?);
         Ok(Self { voided_by, ..Self::new(regime, scope, node.map_or(Written::Nowhere, Written::Settings)) })
@@ -144,23 +143,6 @@ impl InForce {
         }
         credits
     }
-}
-
-/// Among drop-ins, a list with no valid rule costs only its own file's allows.
-fn merged(mut settings: Settings) -> Result<Node, Failure> {
-    let has_drop_ins = settings.documents.len() > 1;
-    for document in settings.documents.iter_mut().filter(|_| has_drop_ins) {
-        while let Some(unread) = withholds_allow(&document.to_json(), Scope::Managed)
-            && let Value::Object(blocks) = &mut document.value
-        {
-            for block in blocks.iter_mut().filter(|block| *block.key == "permissions") {
-                if let Value::Object(lists) = &mut block.node.value {
-                    lists.retain(|list| ![Effect::Allow.into(), unread.into()].contains(&list.key.as_str()));
-                }
-            }
-        }
-    }
-    settings.merged()
 }
 
 /// A folder of profiles holds several policies, and only the user knows which one is meant.
