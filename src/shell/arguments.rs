@@ -252,7 +252,7 @@ impl<'a> Scan<'a> {
         }
         let own = self.sorted.entry.option(name).filter(|_| !self.sorted.entry.is(self.root));
         let global = || self.root.option(name).filter(|_| self.root.has("subcommands", "anywhere"));
-        own.map(|role| (role, false)).or_else(|| global().map(|role| (role, true)))
+        own.map(|role| (role, self.seeks_subcommand)).or_else(|| global().map(|role| (role, true)))
     }
 
     fn push(

@@ -30,7 +30,7 @@ impl Walker<'_> {
             return outcome;
         }
         let arguments = Arguments::of(words);
-        if !hole::is_literal(&arguments.name) && !names_script(first) {
+        if !hole::is_literal(&arguments.name) && !names_script(first, rest.is_empty() && self.input.is_none()) {
             self.doubt(|| "its program is only known when it runs".into());
         } else if first.contains('/') && self.content(first, &state).is_some_and(|script| is_shell_script(&script)) {
             let mut child = state.child();
@@ -203,8 +203,12 @@ impl Walker<'_> {
     }
 }
 
-/// Whatever `tests/*.sh` finds is a script on disk, and no shell or wrapper.
-fn names_script(program: &str) -> bool {
+/// Whether a program of unknown name is a script on disk. `tests/*.sh` finds no shell or wrapper, and one that
+/// `tests/*` finds has nothing to run if it `is_bare` of arguments and input.
+fn names_script(program: &str, is_bare: bool) -> bool {
+    if is_bare && program.contains('/') && !program.contains(hole::is_unknown) {
+        return true;
+    }
     let name = program_name(program);
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     !program.contains(hole::WORDS) && !extension.is_empty() && extension.bytes().all(|byte| byte.is_ascii_alphabetic())
