@@ -70,7 +70,11 @@ impl Repo {
     pub fn profiles(&self) -> Result<Vec<PathBuf>, Failure> {
         let folder = self.policies();
         let entries = fs::read_dir(&folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-        let paths = entries.map_err(Failure::io("read", &folder))?.into_iter().map(|entry| entry.path());
+        let unreadable = |error| {
+            let advice = format!("Profiles go in the folder that `policies` names in {}.", config::FILE_NAME);
+            Failure::Usage(format!("cannot read {}: {error}\n{advice}", folder.display()))
+        };
+        let paths = entries.map_err(unreadable)?.into_iter().map(|entry| entry.path());
         let mut profiles: Vec<PathBuf> = paths.filter(|path| is_profile_name(path) && !path.is_dir()).collect();
         profiles.sort();
         if profiles.is_empty() {

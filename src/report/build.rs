@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anstyle::Style;
-
+use super::style::STRONG;
 use crate::client::Effect;
 use crate::client::events::{EVENTS, Tier};
 use crate::compile::Build;
@@ -13,7 +12,6 @@ use crate::policy::{Policy, Rule};
 use crate::source::printable;
 use crate::table::Target;
 
-const STRONG: Style = Style::new().bold();
 const WIDTH: usize = 100;
 const LABEL_WIDTH: usize = 15;
 /// How many ids a row names, unless all are asked for.

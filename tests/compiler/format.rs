@@ -1,3 +1,6 @@
+use pepc::policy::kdl::{self, Element};
+use pepc::source::Source;
+
 use crate::support::{LOCKS, Scratch};
 use crate::tree;
 
@@ -37,7 +40,7 @@ fn the_short_cut_for_plain_nodes_reads_them_as_the_kdl_crate_does() {
     // A tab is as good as a space, and takes the long way.
     let read = |text: String| {
         let mut findings = Vec::new();
-        let elements = pepc::policy::kdl::parse(&pepc::source::Source::new("a.kdl", text), &mut findings);
+        let elements = kdl::parse(&Source::new("a.kdl", text), &mut findings);
         format!("{elements:?} {}", findings.len())
     };
     let words = ["a", "run", "nan", "True", "k=", "=", "\"x\"", "\"\"", "\"é=;{\"", r#""\t""#, " ", " ", " ", "1", ";"];
@@ -53,4 +56,71 @@ fn a_final_backslash_settles_at_once() {
     let scratch = Scratch::new();
     scratch.write("a.kdl", "pep \\").pepc(&["fmt", "a.kdl"]).exits(0);
     scratch.pepc(&["fmt", "--check", "a.kdl"]).exits(0);
+}
+
+/// Each node's name, number of entries and block.
+fn shape(elements: &[Element]) -> String {
+    let node = |element: &Element| {
+        let entries = element.arguments.len() + element.properties.len();
+        format!("{} {entries} {:?};", element.name.value, element.children.as_deref().map(shape))
+    };
+    elements.iter().map(node).collect()
+}
+
+fn crates_shape(document: &::kdl::KdlDocument) -> String {
+    let node = |node: &::kdl::KdlNode| {
+        format!("{} {} {:?};", node.name().value(), node.entries().len(), node.children().map(crates_shape))
+    };
+    document.nodes().iter().map(node).collect()
+}
+
+#[test]
+fn odd_layouts_are_read_as_the_kdl_crate_reads_them_and_survive_formatting() {
+    let read = |text: &str| {
+        let mut findings = Vec::new();
+        let elements = kdl::parse(&Source::new("a.kdl", text), &mut findings);
+        elements.filter(|_| findings.is_empty()).map(|elements| shape(&elements))
+    };
+    // These never give `/- /-` or `/- a {} b`, which the crate reads and the standard forbids.
+    let pieces = [
+        " a",
+        " b",
+        " \"c\"",
+        " k=1",
+        " (t)d",
+        " {",
+        " {",
+        " }\n",
+        " };",
+        " } /-{",
+        " /-{ } {",
+        ";",
+        "\n",
+        "\n",
+        "\r\n",
+        " /- e",
+        " /-\nf",
+        " /- {",
+        " \\\n",
+        " /* x */",
+        " // y\n",
+        " \\ // z\n",
+        " \"\"\"\n m\n \"\"\"",
+        " #\"}\"#",
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut valid = 0;
+    for _ in 0..8_000 {
+        let text: String = (0..random.usize(..10)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let ours = read(&text);
+        if let Ok(document) = ::kdl::KdlDocument::parse_v2(&text) {
+            assert_eq!(ours, Some(crates_shape(&document)), "{text:?}");
+        }
+        if ours.is_some() {
+            let formatted = kdl::format(&text);
+            assert_eq!((read(&formatted), &kdl::format(&formatted)), (ours, &formatted), "{text:?}");
+            valid += 1;
+        }
+    }
+    assert!(valid > 1_500, "{valid}");
 }
