@@ -8,7 +8,7 @@ use std::ops::Range;
 use shuck_ast as ast;
 
 use super::budget::Budget;
-use super::syntax::{Flow, Node, Part, Redirect, RunsOn, Simple, Word};
+use super::syntax::{Flow, Node, Part, Redirect, RunsOn, Simple, Word, is_assignment};
 use super::word::{Context, Reader};
 use super::{Unreadable, heredoc, parse, plain};
 
@@ -102,8 +102,11 @@ impl Lowering<'_> {
                 let text = self.text;
                 let words = words.filter(|word| !is_descriptor_prefix(text, range(word.span)));
                 let words = words.map(|word| self.word(word)).collect::<Result<Vec<_>, _>>()?;
-                // Unless extended globs are on, this is a negated subshell.
-                if words.first().is_some_and(|word| word.written.starts_with("!(")) {
+                // Unless extended globs are on, `!(` is a negated subshell. A continued line can hide an assignment.
+                let misleads = |word: &str| {
+                    word.starts_with("!(") || word.contains('\n') && is_assignment(&word.replace("\\\n", ""))
+                };
+                if words.first().is_some_and(|word| misleads(&word.written)) {
                     return misread();
                 }
                 self.simple(&simple.assignments, words)
@@ -280,7 +283,7 @@ impl Lowering<'_> {
             return misread();
         }
         self.covered.push(seen.start..body.end);
-        self.ends_open |= !body.is_terminated || body.may_end_early;
+        self.ends_open |= !body.is_terminated || body.early_end.is_some();
         body.parts(Reader::new(&body.content, 0, &[], self.budget))
     }
 

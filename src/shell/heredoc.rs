@@ -8,8 +8,9 @@ pub struct Body {
     pub content: String,
     expands: bool,
     pub is_terminated: bool,
-    /// It has a line such as `EOF)`, at which bash ends a heredoc within a substitution.
-    pub may_end_early: bool,
+    /// At a line such as `EOF)`, bash alone ends a heredoc within a substitution. For the first such line, the
+    /// length of the content before it, and the offset of what follows its delimiter.
+    pub early_end: Option<(usize, usize)>,
     /// Offsets into the line: of the body, of its delimiter, and past the delimiter.
     start: usize,
     pub content_end: usize,
@@ -24,7 +25,7 @@ pub fn read(text: &str, start: usize, delimiter: &Word, strips_tabs: bool) -> Op
         content: String::new(),
         expands,
         is_terminated: false,
-        may_end_early: false,
+        early_end: None,
         start,
         content_end: start,
         end: start,
@@ -39,11 +40,15 @@ pub fn read(text: &str, start: usize, delimiter: &Word, strips_tabs: bool) -> Op
         }
         joined.push_str(line);
         let whole = if strips_tabs { joined.trim_start_matches('\t') } else { &joined };
-        if whole.strip_suffix('\n').unwrap_or(whole) == delimiter {
+        if [whole, &joined].iter().any(|line| line.strip_suffix('\n').unwrap_or(line) == delimiter) {
             body.is_terminated = true;
             return Some(body);
         }
-        body.may_end_early |= whole.starts_with(&delimiter) && whole.contains(')');
+        if let Some(after) = whole.strip_prefix(&delimiter).filter(|after| after.contains(')')) {
+            // In joined lines no offset is known.
+            let offset = if joined.len() == line.len() { body.end - after.len() } else { text.len() };
+            body.early_end.get_or_insert((body.content.len(), offset));
+        }
         body.content.push_str(whole);
         body.content_end = body.end;
         joined.clear();

@@ -26,18 +26,20 @@ const REDIRECTS: [(&str, Option<i32>, Flow); 7] = [
 /// Also tells whether the text ends inside a comment.
 pub fn read(text: &str, budget: &Budget) -> Option<(Node, bool)> {
     let mut reader = Reader::plain(text, budget);
-    let mut script = Script { reader: &mut reader, heredocs: None, ends_in_comment: false };
+    let mut script = Script { reader: &mut reader, is_enclosed: false, heredocs: None, ends_in_comment: false };
     let (node, ends_in_comment) = (script.sequence()?, script.ends_in_comment);
     reader.rest().is_empty().then_some((node, ends_in_comment))
 }
 
 /// Reads the body of a substitution, and its `)`.
 pub fn read_closed(reader: &mut Reader<'_>) -> Option<Node> {
-    Script { reader, heredocs: None, ends_in_comment: false }.sequence().filter(|_| reader.eat(")"))
+    Script { reader, is_enclosed: true, heredocs: None, ends_in_comment: false }.sequence().filter(|_| reader.eat(")"))
 }
 
 struct Script<'r, 'a> {
     reader: &'r mut Reader<'a>,
+    /// It is the body of a substitution.
+    is_enclosed: bool,
     /// The bodies of this line's heredocs. They are read early, on the guess that the next line end ends the line.
     heredocs: Option<Range<usize>>,
     ends_in_comment: bool,
@@ -111,12 +113,19 @@ impl Script<'_, '_> {
     fn heredoc(&mut self, delimiter: &Word, strips_tabs: bool) -> Option<Vec<Part>> {
         let next_line = self.reader.at + self.reader.rest().find('\n')? + 1;
         let before = self.heredocs.clone().unwrap_or(next_line..next_line);
-        let body = heredoc::read(self.reader.text, before.end, delimiter, strips_tabs)?;
-        self.heredocs = Some(before.start..body.end);
+        self.reader.text.get(..before.end).filter(|text| text.ends_with('\n'))?;
+        let mut body = heredoc::read(self.reader.text, before.end, delimiter, strips_tabs)?;
         self.reader.budget.spend(body.end.saturating_sub(self.reader.at) / 8).ok()?;
-        if !body.is_terminated || body.may_end_early {
-            return None;
+        match (body.is_terminated, body.early_end) {
+            (true, None) => {}
+            // Other shells find no end at all, and run nothing.
+            (false, Some((length, end))) if self.is_enclosed && self.reader.text.get(end..)?.starts_with(')') => {
+                body.content.truncate(length);
+                body.end = end;
+            }
+            _ => return None,
         }
+        self.heredocs = Some(before.start..body.end);
         body.parts(Reader::plain(&body.content, self.reader.budget)).ok()
     }
 

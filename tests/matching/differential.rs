@@ -129,6 +129,7 @@ const FORMS: &[&str] = &[
     "cat <<'E^' &&\n@\nE^\n@",
     "echo $( @ # )\n)",
     "@ |\n# @\n@",
+    "v=$(cat <<'E^'\n@\nE^); @",
     "command @",
     "echo a | xargs -I{} sh -c %",
 ];
