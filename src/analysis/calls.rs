@@ -4,6 +4,8 @@
 //! lower case, a host, or a skill's or an agent's name. Calls that rules see in some other way stand
 //! [`Aside`], where a wildcard over ordinary inputs does not reach them.
 
+use std::cell::OnceCell;
+
 use serde_json::{Value, json};
 
 use super::automata::{ByteSet, Language};
@@ -15,6 +17,10 @@ const ASIDE: &str = "\u{1e}";
 pub const SHELLS: [&str; 3] = ["Bash", "Monitor", "PowerShell"];
 pub const EDITORS: [&str; 3] = ["Write", "Edit", "NotebookEdit"];
 pub const SEARCHERS: [&str; 2] = ["Grep", "Glob"];
+/// The tools that the client's Bash rules govern.
+pub const BASH_TOOLS: [&str; 2] = ["Bash", "Monitor"];
+/// Most rules name one of these, so its language is made once.
+const GROUPS: [&[&str]; 5] = [&SHELLS, SHELLS.split_at(1).1, &BASH_TOOLS, &EDITORS, &SEARCHERS];
 
 /// Stand for folders that could be anywhere: wildcards match them, and no literal text does.
 pub const SOME_PROJECT: &str = "/\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}/\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}";
@@ -59,7 +65,14 @@ impl Aside {
 
 /// The calls to any of `tools` whose input is in `inputs`.
 pub fn calls(tools: &[&str], inputs: Language) -> Language {
-    Language::one_of(tools.iter().map(|tool| [tool, SEPARATOR].concat())).then(inputs)
+    let names = |tools: &[&str]| Language::one_of(tools.iter().map(|tool| [tool, SEPARATOR].concat()));
+    let shared = GROUPS.iter().position(|group| *group == tools);
+    thread_local!(static NAMES: [OnceCell<Language>; GROUPS.len()] = Default::default());
+    let names = match shared {
+        Some(at) => NAMES.with(|known| known[at].get_or_init(|| names(tools)).clone()),
+        None => names(tools),
+    };
+    names.then(inputs)
 }
 
 /// The string for a call to a shell.
@@ -75,6 +88,11 @@ pub fn words() -> Language {
 
 /// The strings that stand for a call.
 pub fn universe() -> Language {
+    thread_local!(static UNIVERSE: Language = all_calls());
+    UNIVERSE.with(Language::clone)
+}
+
+fn all_calls() -> Language {
     let text = |text: &str| Language::text(text);
     let name_bytes = ByteSet::range(b' ', 0xff).and(b"\x01\x02").but(b"/\\ABCDEFGHIJKLMNOPQRSTUVWXYZ");
     let path = text("/").then(Language::some(name_bytes).without(Language::one_of([".", ".."])));
@@ -92,7 +110,8 @@ pub fn universe() -> Language {
     let any_input = Language::some(INPUT);
     let kinds = [
         calls(&SHELLS, words()),
-        calls(&[&["Read"][..], &EDITORS, &SEARCHERS].concat(), path.clone()),
+        calls(&[&["Read", "Write", "Edit"][..], &SEARCHERS].concat(), path.clone()),
+        calls(&["NotebookEdit"], path.clone().and(Language::anything().then(text(".ipynb")))),
         calls(&["WebFetch"], host),
         calls(&["Skill", "Agent"], any_input.clone()),
         built_in.or(mcp).then(text(SEPARATOR)),
@@ -102,8 +121,9 @@ pub fn universe() -> Language {
         Language::union(operands.map(|aside| aside.calls(path.clone()))),
         Language::some(NAME).then(Aside::Parameter.calls_of("", any_input)),
     ];
-    let characters = Language::run(ByteSet::range(0, 0x7f));
-    let characters = characters.clone().then(Language::character([('\u{80}', char::MAX)]).then(characters).repeated());
+    let ascii = Language::run(ByteSet::range(0, 0x7f));
+    let others = Language::character([('\u{80}', char::MAX)]).then(ascii.clone());
+    let characters = ascii.then(Language::text("").or(others.clone().then(others.repeated())));
     Language::union(kinds).and(characters)
 }
 

@@ -9,7 +9,7 @@ use std::ops::BitOr;
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
-use super::automata::{Answer, Language};
+use super::automata::{Answer, Language, Overlaps};
 use super::calls::{self, Parts};
 use super::prover::Prover;
 use super::reach::{Listed, Reach, Translator};
@@ -117,6 +117,8 @@ impl Region {
 #[derive(Clone, Copy)]
 pub struct Focus<'a> {
     pub calls: &'a Language,
+    /// The [`Rulebook::neighbours`] of `calls`.
+    pub neighbours: &'a [usize],
     /// The rule or claim as written.
     pub name: &'a str,
     /// Whether `calls` already holds disguised commands, so that the rules which it meets need not.
@@ -136,6 +138,7 @@ pub enum Found<T> {
 pub struct Rulebook {
     pub entries: Vec<Entry>,
     prover: Prover,
+    overlaps: Overlaps,
 }
 
 impl Rulebook {
@@ -153,12 +156,18 @@ impl Rulebook {
         }
         let entries = collector.entries;
         let prover = Prover::new(entries.iter().map(|entry| entry.reach.certain.clone()).collect());
-        Self { entries, prover }
+        let overlaps = Overlaps::new(&entries.iter().map(|entry| entry.reach.widest()).collect::<Vec<_>>());
+        Self { entries, prover, overlaps }
     }
 
     /// A call of `calls` that no rule of the `avoided` kinds matches.
     pub fn escape(&mut self, calls: &[&Language], avoided: Kinds) -> Answer {
         self.prover.find(calls, &|at| self.entries[at].standing.meets(avoided))
+    }
+
+    /// The entries that may share a call with `calls`.
+    pub fn neighbours(&self, calls: &Language) -> Vec<usize> {
+        self.overlaps.candidates(calls)
     }
 
     pub fn holds(&mut self, calls: &Language, call: &str) -> bool {
@@ -181,17 +190,17 @@ impl Rulebook {
             return self.try_examples(&[focus.calls], focus, region.outside, confirm);
         };
         let mut found = Found::Nothing;
-        for at in 0..self.entries.len() {
+        for &at in focus.neighbours {
             let entry = &self.entries[at];
             let member = match entry.kind {
                 _ if !entry.standing.meets(inside) || entry.standing.meets(region.outside) => continue,
                 Kind::HookDeny | Kind::NativeDeny | Kind::HookAsk | Kind::NativeAsk if !focus.is_disguised => {
-                    &entry.reach.certain
+                    entry.reach.widest()
                 }
-                _ => &entry.own,
+                _ => entry.own.clone(),
             };
-            if self.prover.may_meet(focus.calls, member) {
-                let (member, spelling) = (member.clone(), format!("{} {}", entry.name, focus.name));
+            if self.prover.may_meet(focus.calls, &member) {
+                let spelling = format!("{} {}", entry.name, focus.name);
                 match self.try_examples(
                     &[focus.calls, &member],
                     Focus { name: &spelling, ..focus },
@@ -247,9 +256,9 @@ impl Collector<'_> {
         for (effect, kind) in Effect::NATIVE.into_iter().zip([Kind::NativeDeny, Kind::NativeAsk, Kind::NativeAllow]) {
             let texts: Vec<&str> = native_rules(regime, effect).collect();
             for listed in Listed::all(&texts, effect).into_iter().flatten() {
-                let (translator, identity) = (self.translator, listed.identity(regime.rules().scope()));
+                let (translator, identity) = (self.translator, listed.identity(regime.scope));
                 let name = || format!("{effect} {}", listed.text);
-                let at = self.add(kind, identity.clone(), name, || translator.native(&listed, regime.rules().scope()));
+                let at = self.add(kind, identity.clone(), name, || translator.native(&listed, regime.scope));
                 if let Some(reads) = self.entries[at].reach.implied_read.clone() {
                     match effect.restricts() {
                         true => self.add(Kind::ReadVeto, identity, name, || Reach::only(reads)),
@@ -315,7 +324,7 @@ impl Collector<'_> {
 }
 
 /// One `permissions` list, less what the client skips or withholds.
-pub fn native_rules(regime: &Regime, effect: Effect) -> impl Iterator<Item = &str> {
+fn native_rules(regime: &Regime, effect: Effect) -> impl Iterator<Item = &str> {
     regime.rules().entries().filter(move |entry| entry.rule.effect == effect).map(|entry| entry.text.as_str())
 }
 

@@ -1,8 +1,9 @@
 //! A policy's tests: examples are put to the evaluator, and claims are proven or refuted.
 
+use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
-use super::automata::{Answer, Language};
+use super::automata::{Answer, Language, Overlaps};
 use super::calls::{self, Parts};
 use super::prover::Prover;
 use super::reach::{Roots, Translator};
@@ -10,7 +11,7 @@ use super::rulebook::{Focus, Found, Kinds, Region, Rulebook, spelt_out_asks};
 use crate::client::wire::Input;
 use crate::client::{Place, ToolCall, Verdict, tools};
 use crate::decide::regime::Regime;
-use crate::decide::{self, Cause, event};
+use crate::decide::{Cause, event};
 use crate::pattern::command::{self, Piece};
 use crate::pattern::path::{self, Anchor};
 use crate::policy::{Expectation, Policy, Rule, TestSubject};
@@ -46,13 +47,20 @@ pub struct Verifier {
     pub regime: Regime,
     translator: Translator,
     /// Made for the first claim.
-    rulebook: Option<Rulebook>,
+    claims: Option<Claims>,
+}
+
+/// What claims are proven with.
+struct Claims {
+    rulebook: Rulebook,
+    /// The commands that native asks spell out, as strings and as calls.
+    spelt_out: Vec<(String, ToolCall)>,
 }
 
 impl Verifier {
     pub fn new(regime: Regime) -> Self {
         let wrappers = regime.table.as_ref().map_or(&[][..], |table| &table.wrappers);
-        Self { translator: Translator::new(Roots::EXAMPLE, wrappers), regime, rulebook: None }
+        Self { translator: Translator::new(Roots::EXAMPLE, wrappers), regime, claims: None }
     }
 
     pub fn verify(&mut self, expectation: &Expectation) -> Finding {
@@ -61,14 +69,20 @@ impl Verifier {
             TestSubject::Event { event, fields } => self.verify_event(event_input(event, fields), expected),
             TestSubject::Calls { target, except } => match literal_call(target) {
                 Some(call) => judge(&self.regime, call, expected, false),
-                None => self.verify_claim(&self.translator.claim(target, except), &target.to_string(), expected),
+                None => match self.translator.claim(target, except) {
+                    Some(claimed) => self.verify_claim(&claimed, &target.to_string(), expected),
+                    None => Finding::CannotTell("its pattern has too many wildcards".into()),
+                },
             },
         }
     }
 
     fn verify_claim(&mut self, claimed: &Language, name: &str, expected: Verdict) -> Finding {
-        let Self { regime, translator, rulebook } = self;
-        let rulebook = rulebook.get_or_insert_with(|| Rulebook::new(&[regime], translator, Place::example().today));
+        let Self { regime, translator, claims } = self;
+        let Claims { rulebook, spelt_out } = claims.get_or_insert_with(|| Claims {
+            rulebook: Rulebook::new(&[regime], translator, Place::example().today),
+            spelt_out: spelt_out_asks(regime).map(|(_, call)| (calls::of_command(&call), call)).collect(),
+        });
         let first_call = match rulebook.escape(&[claimed], Kinds::default()) {
             Answer::Escapes(text) => Parts::of(&text).tool_calls(name).into_iter().next(),
             Answer::Covered(_) | Answer::CannotTell => None,
@@ -83,15 +97,15 @@ impl Verifier {
         let refutes = |call: &ToolCall| {
             Some(judge(regime, call.clone(), expected, true)).filter(|found| matches!(found, Finding::Fails { .. }))
         };
-        let mut spelt_out =
-            spelt_out_asks(regime).filter(|(_, call)| rulebook.holds(claimed, &calls::of_command(call)));
-        if let Some(refutation) = spelt_out.find_map(|(_, call)| refutes(&call)) {
+        let mut spelt_out = spelt_out.iter().filter(|(text, _)| rulebook.holds(claimed, text));
+        if let Some(refutation) = spelt_out.find_map(|(_, call)| refutes(call)) {
             return refutation;
         }
+        let neighbours = &rulebook.neighbours(claimed);
+        let focus = Focus { calls: claimed, neighbours, name, is_disguised: false, carrier: None };
         let vetoed = (expected == Verdict::Allow).then(|| Region::vetoed_reads(0));
         for region in Region::all(0).into_iter().chain(vetoed).filter(|region| region.verdict != expected) {
-            match rulebook.search(Focus { calls: claimed, name, is_disguised: false, carrier: None }, region, &refutes)
-            {
+            match rulebook.search(focus, region, &refutes) {
                 Found::Confirmed(_, refutation) => return refutation,
                 Found::Nothing => {}
                 Found::CannotTell => {
@@ -125,45 +139,48 @@ impl Verifier {
         Ok((ruling.verdict, rule))
     }
 
-    /// The rules that no test reaches. A test reaches a rule that matches one of its calls and gives the
+    /// Those of `rules` that no test reaches. A test reaches a rule that matches one of its calls and gives the
     /// verdict which it expects.
-    pub fn unreached<'p>(&self, policy: &'p Policy) -> Vec<&'p Rule> {
+    pub fn unreached<'p>(&self, policy: &Policy, mut rules: Vec<&'p Rule>) -> Vec<&'p Rule> {
         let place = Place::example();
-        let (mut decided, mut examples, mut spoken_of) = (Vec::new(), Vec::new(), Vec::new());
-        for expectation in policy.tests.iter().flat_map(|test| &test.expectations) {
+        let (mut reached, mut spoken_of) = (FxHashSet::default(), Vec::new());
+        for expectation in policy.tests.iter().flat_map(|test| &test.expectations).take_while(|_| !rules.is_empty()) {
             match &expectation.subject.value {
                 TestSubject::Event { event, fields } => {
-                    decided
-                        .extend(self.judge_event(&event_input(event, fields), &place).ok().and_then(|(_, rule)| rule));
+                    reached.extend(self.judge_event(&event_input(event, fields), &place).ok().and_then(|(_, id)| id));
                 }
                 TestSubject::Calls { target, except } => {
-                    spoken_of.push((expectation.effect, self.translator.claim(target, except)));
+                    spoken_of.extend(self.translator.claim(target, except).map(|calls| (expectation.effect, calls)));
                     if let Some(call) = literal_call(target) {
-                        decided.extend(self.regime.judge(&call, &place).rule);
-                        examples.push((expectation.effect, call));
+                        let matching = self.regime.rules_matching(&call, &place).into_iter();
+                        reached.extend(matching.filter(|it| it.effect == expectation.effect).map(|it| it.id.clone()));
+                        reached.extend(self.regime.judge(&call, &place).rule);
                     }
                 }
             }
         }
-        let mut prover = Prover::new(Vec::new());
-        let mut is_reached_by_call = |rule: &Rule| {
-            let table = self.regime.table.as_ref();
-            let in_table = table.and_then(|table| Some((table, table.rules.iter().find(|it| it.id == rule.id)?)));
-            let matches = |call| {
-                in_table.is_some_and(|(table, rule)| {
-                    matches!(decide::rule_matches(table, rule, call, &place), Ok(Some(true)))
-                })
-            };
-            let except: Vec<Target> = rule.except.iter().map(|exception| exception.value.clone()).collect();
-            examples.iter().any(|(effect, call)| *effect == rule.effect && matches(call))
-                || rule.targets.iter().any(|target| {
-                    let reach = self.translator.target(target, &except, rule.effect).certain;
-                    spoken_of.iter().any(|(effect, calls)| *effect == rule.effect && prover.meet(calls, &reach))
-                })
-        };
-        let on_calls = policy.rules.iter().filter(|rule| !decided.contains(&rule.id) && !is_reached_by_call(rule));
-        let on_events = policy.events.iter().flat_map(|block| &block.rules).filter(|rule| !decided.contains(&rule.id));
-        on_calls.chain(on_events).collect()
+        rules.retain(|rule| !reached.contains(&rule.id));
+
+        let on_calls: FxHashSet<&String> = policy.rules.iter().map(|rule| &rule.id).collect();
+        let targets =
+            rules.iter().filter(|rule| !spoken_of.is_empty() && on_calls.contains(&rule.id)).flat_map(|&rule| {
+                let except: Vec<Target> = rule.except.iter().map(|exception| exception.value.clone()).collect();
+                rule.targets
+                    .iter()
+                    .map(move |target| (rule, self.translator.target(target, &except, rule.effect).certain))
+            });
+        let (owners, reaches): (Vec<&Rule>, Vec<Language>) = targets.unzip();
+        let (overlaps, mut prover) = (Overlaps::new(&reaches), Prover::new(Vec::new()));
+        for (effect, calls) in &spoken_of {
+            for at in overlaps.candidates(calls) {
+                let Rule { id, effect: given, .. } = owners[at];
+                if given == effect && !reached.contains(id) && prover.meet(calls, &reaches[at]) {
+                    reached.insert(id.clone());
+                }
+            }
+        }
+        rules.retain(|rule| !reached.contains(&rule.id));
+        rules
     }
 }
 

@@ -14,6 +14,7 @@ const FOLLOWERS: &[(&[&str], &str)] = &[
     (&["kubectl"], "get pods"),
     (&["terraform", "tofu"], "plan"),
     (&["aws"], "s3 ls"),
+    (&["aws"], "ec2"),
     (&["gh"], "pr list"),
     (&["curl", "wget"], "https://example.com"),
     (&["ssh", "scp", "nc", "ping"], "example.com"),
@@ -106,12 +107,13 @@ fn word(before: &str, after: &str, style: Style) -> &'static str {
 
 fn argument(command: &str, after: &str) -> &'static str {
     let previous = command.strip_suffix(' ').and_then(|words| words.rsplit(' ').next());
-    let follower = FOLLOWERS.iter().find(|(words, _)| previous.is_some_and(|previous| words.contains(&previous)));
-    match follower {
+    let mut followers =
+        FOLLOWERS.iter().filter(|(words, _)| previous.is_some_and(|previous| words.contains(&previous)));
+    match followers.find(|(_, follower)| after.is_empty() || !follower.contains(' ')) {
         _ if after.starts_with('-') => "",
         _ if command.is_empty() => "make",
         _ if command.ends_with('/') || after.starts_with('.') => "file",
-        Some((_, follower)) if after.is_empty() || !follower.contains(' ') => follower,
+        Some((_, follower)) => follower,
         None if previous.is_some() && after.is_empty() => "",
         _ => "example",
     }

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
+
 use super::Status;
 use crate::analysis::verify::{Example, Finding, Verifier};
 use crate::client::settings::Scope;
@@ -14,7 +16,7 @@ use crate::host::repo::{self, Repo};
 use crate::host::{self, Failure, files, terminal};
 use crate::policy::{self, packs};
 use crate::report::test::{self as report, Checked, Trial};
-use crate::table::Fallback;
+use crate::table::{Fallback, Mode};
 
 /// Run the policy's tests; with --client, on a real client too
 ///
@@ -45,12 +47,15 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     let mut has_failed = false;
     for builds in &profiles {
         let Some(first) = builds.first() else { continue };
-        let (profile, results) = (&first.policy.profile, check(builds));
+        let mut verifiers = Verifiers::default();
+        let (profile, results) = (&first.policy.profile, check(builds, &mut verifiers));
         let is_listed = |rule: &&policy::Rule| {
             let file = &rule.span.source.name;
             rule.waiver.is_none() && (!file.starts_with(packs::PREFIX) || *file == first.policy.origin.source.name)
         };
-        let unreached: Vec<_> = verifier(first, false).unreached(&first.policy).into_iter().filter(is_listed).collect();
+        let unwaived = verifiers.position(first, false);
+        let listed = first.policy.all_rules().filter(is_listed).collect();
+        let unreached = verifiers.0[unwaived].unreached(&first.policy, listed);
         terminal::print(&report::failures(profile, &results, builds.len()))?;
         terminal::print(&report::summary(profile, &first.policy.tests, &results, &unreached))?;
         has_failed |= !results.iter().all(Checked::holds);
@@ -63,7 +68,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
 
 /// The failures of one profile's tests, for a terminal; `None` if they all pass.
 pub(super) fn failures(builds: &[Build]) -> Option<String> {
-    Some(report::failures(&builds.first()?.policy.profile, &check(builds), builds.len()))
+    Some(report::failures(&builds.first()?.policy.profile, &check(builds, &mut Verifiers::default()), builds.len()))
         .filter(|text| !text.is_empty())
 }
 
@@ -93,17 +98,17 @@ fn standing_alone(mut pack: Build) -> Build {
 }
 
 /// Every expectation on every platform, said once where platforms agree.
-fn check(builds: &[Build]) -> Vec<Checked<'_>> {
+fn check<'b>(builds: &'b [Build], verifiers: &mut Verifiers) -> Vec<Checked<'b>> {
     let mut results: Vec<Checked<'_>> = Vec::new();
-    let mut positions = rustc_hash::FxHashMap::<_, Vec<usize>>::default();
+    let (mut positions, mut findings) = (FxHashMap::<_, Vec<usize>>::default(), FxHashMap::default());
     for build in builds {
-        let has_waivers = build.policy.all_rules().any(|rule| rule.waiver.is_some());
-        let mut verifiers = [None, None];
+        let mut chosen = [None, None];
         for test in &build.policy.tests {
-            let keep_waivers = !(test.is_inherited && has_waivers);
-            let verifier = verifiers[usize::from(keep_waivers)].get_or_insert_with(|| verifier(build, keep_waivers));
+            let keep_waivers = !test.is_inherited;
+            let at = *chosen[usize::from(keep_waivers)].get_or_insert_with(|| verifiers.position(build, keep_waivers));
             for expectation in &test.expectations {
-                let finding = verifier.verify(expectation);
+                let finding = findings.entry((at, expectation.subject.span.key()));
+                let finding = finding.or_insert_with(|| verifiers.0[at].verify(expectation)).clone();
                 let earlier = positions.entry(expectation.subject.span.key()).or_default();
                 match earlier.iter().find(|at| results[**at].finding == finding) {
                     Some(at) => results[*at].platforms.push(build.policy.platform),
@@ -118,9 +123,27 @@ fn check(builds: &[Build]) -> Vec<Checked<'_>> {
     results
 }
 
-fn verifier(build: &Build, keep_waivers: bool) -> Verifier {
-    let Build { settings, table, .. } = compile::as_enforced(build, keep_waivers);
-    Verifier::new(Regime::new(settings, Scope::Managed, table))
+/// One for each set of rules that a profile's tests meet. Most profiles have one for all platforms.
+#[derive(Default)]
+struct Verifiers(Vec<Verifier>);
+
+impl Verifiers {
+    fn position(&mut self, build: &Build, keep_waivers: bool) -> usize {
+        let is_lifted = |mode: Mode, has_waiver: bool| !mode.enforces() || (has_waiver && !keep_waivers);
+        let policy = &build.policy;
+        let (settings, table) =
+            if policy.is_monitored() || policy.all_rules().any(|rule| is_lifted(rule.mode, rule.waiver.is_some())) {
+                let Build { settings, table, .. } = compile::as_enforced(build, keep_waivers);
+                (settings, table)
+            } else {
+                (build.settings.clone(), build.table.clone())
+            };
+        let regime = Regime::new(settings, Scope::Managed, table);
+        self.0.iter().position(|known| known.regime.judges_like(&regime)).unwrap_or_else(|| {
+            self.0.push(Verifier::new(regime));
+            self.0.len() - 1
+        })
+    }
 }
 
 /// Puts each example, and a call from each claim, to the client. It is held to what pepc says of the

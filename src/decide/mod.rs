@@ -89,13 +89,18 @@ pub fn rule_matches(
     place: &Place<'_>,
 ) -> Result<Option<bool>, Undecidable> {
     let contents = case::Contents::of(call, place, &table.wrappers)?;
-    let case = Case::new(table, call, place, &contents);
-    if !rule.effect.restricts() {
-        return Ok(Some(case.is_granted_by(rule)));
+    Ok(Case::new(table, call, place, &contents).matches(rule))
+}
+
+impl Case<'_, '_, '_> {
+    fn matches(&self, rule: &Rule) -> Option<bool> {
+        if !rule.effect.restricts() {
+            return Some(self.is_granted_by(rule));
+        }
+        let mut best = Match::No;
+        self.each_hit(rule, &mut |_, certainty| best = best.max(certainty));
+        (best != Match::Maybe).then_some(best == Match::Yes)
     }
-    let mut best = Match::No;
-    case.each_hit(rule, &mut |_, certainty| best = best.max(certainty));
-    Ok((best != Match::Maybe).then_some(best == Match::Yes))
 }
 
 impl Ruling<'_> {

@@ -1,13 +1,16 @@
 //! What really happens to a call: the client's own rules and the hook together.
 
+use std::sync::OnceLock;
+
 use serde_json::json;
 
+use super::case::{Case, Contents};
 use super::{Cause, Decision, Undecidable, event};
 use crate::client::events::{self, Tier};
 use crate::client::rules::{Entry, RuleSet};
 use crate::client::settings::Scope;
 use crate::client::wire::Input;
-use crate::client::{Place, ToolCall, Verdict};
+use crate::client::{Effect, Place, ToolCall, Verdict};
 use crate::table::{Rule, Table};
 
 const CALL_EVENT: &str = "PreToolUse";
@@ -16,7 +19,9 @@ const CALL_EVENT: &str = "PreToolUse";
 pub struct Regime {
     pub settings: serde_json::Value,
     pub table: Option<Table>,
-    rules: RuleSet,
+    pub scope: Scope,
+    /// Parsed when first needed: of regimes that judge alike, only one is asked.
+    rules: OnceLock<RuleSet>,
     runs_hooks: bool,
 }
 
@@ -36,17 +41,35 @@ pub struct Opinions<'r> {
 impl Regime {
     pub fn new(settings: serde_json::Value, scope: Scope, table: Option<Table>) -> Self {
         let runs_hooks = settings.get("disableAllHooks") != Some(&true.into());
-        Self { rules: RuleSet::from_settings(&settings, scope), settings, table, runs_hooks }
+        Self { rules: OnceLock::new(), scope, settings, table, runs_hooks }
     }
 
     pub fn rules(&self) -> &RuleSet {
-        &self.rules
+        self.rules.get_or_init(|| RuleSet::from_settings(&self.settings, self.scope))
+    }
+
+    /// Whether the two have the same rules, and so judge every call and event alike.
+    pub fn judges_like(&self, other: &Self) -> bool {
+        fn judged_by(table: &Table) -> impl PartialEq {
+            (table.default, table.unsure, table.mode, &table.wrappers, &table.rules, &table.events)
+        }
+        let lists =
+            [self, other].map(|it| Effect::NATIVE.map(|effect| &it.settings["permissions"][<&str>::from(effect)]));
+        self.scope == other.scope && lists[0] == lists[1] && self.hook().map(judged_by) == other.hook().map(judged_by)
+    }
+
+    /// The hook's rules that certainly match `call`, whether or not they decide it.
+    pub fn rules_matching(&self, call: &ToolCall, place: &Place<'_>) -> Vec<&Rule> {
+        let Some(table) = self.hook() else { return Vec::new() };
+        let Ok(contents) = Contents::of(call, place, &table.wrappers) else { return Vec::new() };
+        let case = Case::new(table, call, place, &contents);
+        table.rules.iter().filter(|rule| case.matches(rule) == Some(true)).collect()
     }
 
     pub fn judge(&self, call: &ToolCall, place: &Place<'_>) -> Outcome {
         let mut opinions = Opinions { client: None, hook: self.hook().map(|table| hook_on_call(table, call, place)) };
         if opinions.verdict() != Verdict::Deny || opinions.hook_rule().is_none() {
-            opinions.client = self.rules.deciding(call, place);
+            opinions.client = self.rules().deciding(call, place);
         }
         let rule = opinions.hook_rule().map(|rule| &rule.id).or(opinions.client_rule().map(|entry| &entry.text));
         Outcome { verdict: opinions.verdict(), rule: rule.cloned() }
@@ -56,7 +79,7 @@ impl Regime {
     pub fn opinions(&self, input: &Input, place: &Place<'_>) -> Opinions<'_> {
         let call = input.call().filter(|_| events::tier(input.name()) == Tier::ToolGate);
         Opinions {
-            client: call.and_then(|call| self.rules.deciding(&call, place)),
+            client: call.and_then(|call| self.rules().deciding(&call, place)),
             hook: self.hook().map(|table| event::judge(table, input, place)),
         }
     }

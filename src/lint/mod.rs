@@ -65,6 +65,7 @@ pub fn all() -> impl Iterator<Item = &'static Lint> {
 /// Every finding that no `ignore` accepts, at its default level.
 pub fn run(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let mut findings: Vec<Diagnostic> = all().flat_map(|lint| (lint.check)(subject)).collect();
+    findings.extend(coverage::check(subject));
     if let Some(policy) = subject.policy {
         findings.retain(|finding| !is_accepted(finding, &policy.ignores));
     }

@@ -29,12 +29,16 @@ pub enum Piece {
 /// Whether `pattern` matches a command's text. This is how an allow sees it.
 pub fn matches(pattern: &str, text: &str) -> bool {
     may_start(pattern, text)
-        && settle_plainly(pattern, text).unwrap_or_else(|| Matcher::new(pattern, Reading::Text).accepts(text, false))
+        && settle_plainly(pattern, text)
+            .unwrap_or_else(|| has_words_of(pattern, text) && Matcher::new(pattern, Reading::Text).accepts(text, false))
 }
 
 /// How a deny or an ask sees `words`, which are joined by [`BOUNDARY`] and may have holes.
 pub fn governs(pattern: &str, words: &str) -> Match {
     if !may_start(pattern, words) {
+        return Match::No;
+    }
+    if pattern.starts_with('*') && !has_words_of(pattern, words) && hole::is_literal(words) {
         return Match::No;
     }
     if let Some(is_match) = settle_plainly(pattern, words).filter(|is_match| *is_match || hole::is_literal(words)) {
@@ -61,6 +65,11 @@ pub fn may_start(pattern: &str, subject: &str) -> bool {
         }
     }
     true
+}
+
+/// A quick test for what [`may_start`] cannot settle: every match holds each literal word of the pattern.
+fn has_words_of(pattern: &str, subject: &str) -> bool {
+    pattern.split(['*', ' ']).all(|word| subject.contains(word) || word.contains('<'))
 }
 
 /// Most patterns are plain words with at most a final ` *`, and need no matcher.

@@ -1,5 +1,7 @@
 //! What `pepc test` found, for a terminal.
 
+use std::collections::BTreeSet;
+
 use anstyle::{AnsiColor, Style};
 
 use crate::analysis;
@@ -58,8 +60,8 @@ pub fn failures(profile: &str, results: &[Checked<'_>], platform_count: usize) -
 
 /// One line for the profile, then the rules that no test reaches.
 pub fn summary(profile: &str, tests: &[Test], results: &[Checked<'_>], unreached: &[&Rule]) -> String {
-    let fails = |test: &&Test| results.iter().any(|it| !it.holds() && it.test.name.span.key() == test.name.span.key());
-    let failed = tests.iter().filter(fails).count();
+    let failing: BTreeSet<_> = results.iter().filter(|it| !it.holds()).map(|it| it.test.name.span.key()).collect();
+    let failed = tests.iter().filter(|test| failing.contains(&test.name.span.key())).count();
     let count = |of_claims| {
         let holding =
             results.iter().filter(|it| matches!(it.finding, Finding::Holds { is_claim, .. } if is_claim == of_claims));

@@ -106,6 +106,44 @@ fn hooks_are_compared_by_what_they_guard() {
 }
 
 #[test]
+fn a_list_is_compared_by_what_its_entries_do() {
+    let domains = |list: &[&str]| json!({ "sandbox": { "network": { "allowedDomains": list } } });
+    let locked = |list: &[&str]| json!({ "strictPluginOnlyCustomization": list });
+    for (old, new, expected) in [
+        (domains(&["*.a.com"]), domains(&["*.a.com", "b.a.com"]), &[][..]),
+        (domains(&["*.a.com"]), domains(&["*.a.com", "a.com"]), &["widen"]),
+        (domains(&["b.a.com"]), domains(&["*.a.com"]), &["widen"]),
+        (locked(&["hooks", "skills"]), locked(&["hooks"]), &["widen"]),
+        (json!({ "forceLoginOrgUUID": ["a", "b"] }), json!({ "forceLoginOrgUUID": ["a"] }), &["narrow"]),
+    ] {
+        assert_eq!(directions(&settings_diff(old, new, &["--format", "json"]).json()), expected);
+    }
+}
+
+#[test]
+fn a_witness_is_the_plainest_call_that_a_tool_would_take() {
+    let witness = |old: &[&str], new: &[&str]| {
+        let [old, new] = [old, new].map(|rules| json!({ "permissions": { "deny": rules } }));
+        settings_diff(old, new, &["--format", "json"]).json()["changes"][0]["witness"].clone()
+    };
+    assert_eq!(witness(&["Read(.env*)"], &["Read(.env*)", "Read(!.env.example)"])["tool_name"], "Read");
+    let notebook = witness(&["Read(/keys/**)", "Edit(/keys/**)"], &["Read(/keys/**)"]);
+    assert!(notebook["tool_input"]["notebook_path"].as_str().unwrap().ends_with(".ipynb"), "{notebook}");
+}
+
+#[test]
+fn a_rule_too_intricate_to_read_is_never_no_change() {
+    let negated = |last: usize| {
+        let rules = (0..101).map(|n| format!("Read(a{n}*)")).chain((0..last).map(|n| format!("Read(!a{n}b)")));
+        json!({ "permissions": { "deny": rules.collect::<Vec<_>>() } })
+    };
+    let starry = json!({ "permissions": { "deny": [format!("Bash({})", "a*".repeat(101))] } });
+    for (old, new) in [(starry, json!({})), (negated(100), negated(101))] {
+        settings_diff(old, new, &["--fail-on", "widen"]).exits(1);
+    }
+}
+
+#[test]
 fn markdown_keeps_policy_text_inert_and_fits_a_comment() {
     let mut allow = vec!["Bash(echo '</details><img src=x> `a` @team | [x](y)')".to_owned()];
     allow.extend((0..700).map(|n| format!("Bash(some-long-program-name-{n} *)")));

@@ -47,6 +47,16 @@ fn each_expectation_holds_and_its_near_miss_does_not() {
 }
 
 #[test]
+fn no_claim_is_proven_past_a_rule_too_intricate_to_read() {
+    let policy = |stars| {
+        let tail = "a*".repeat(stars);
+        format!(r#"allow {{ run "make *" }}; deny {{ run "other {tail}" }}; test "t" {{ allow {{ run "make *" }} }}"#)
+    };
+    Scratch::with_policy(&policy(100)).pepc(&["test"]).exits(0);
+    assert!(Scratch::with_policy(&policy(101)).pepc(&["test"]).exits(1).stdout.contains("cannot tell"));
+}
+
+#[test]
 fn a_failure_shows_the_place_the_verdicts_the_rule_and_a_counterexample() {
     let tests = r#"test "git" {
     allow { run "git status" "git push *" }

@@ -58,6 +58,19 @@ fn the_hooks_own_log_replays_only_where_it_has_content() {
 }
 
 #[test]
+fn repeats_are_counted_across_batches() {
+    let call = |n: usize| {
+        let input = json!({ "command": format!("git push origin b{}", n % 30), "description": "x".repeat(50_000) });
+        format!("{}\n", json!({ "tool_name": "Bash", "tool_input": input }))
+    };
+    let scratch = Scratch::new();
+    scratch.write("log", (0..90).map(|n| call(n / 2)).collect::<String>());
+    let shift = &replay(&scratch, "log", "json").json()["replay"]["shifts"][0];
+    assert_eq!(shift["count"], 90);
+    assert_eq!(shift["examples"][2]["tool_input"]["command"], "git push origin b2");
+}
+
+#[test]
 fn an_endless_line_is_skipped_and_the_rest_is_read() {
     let call = json!({ "tool_name": "Bash", "tool_input": { "command": "git push" } });
     let scratch = Scratch::new();

@@ -19,27 +19,14 @@ pub struct Index {
 
 impl Index {
     pub fn new(languages: Vec<Language>) -> Self {
-        let mut requirements = Vec::new();
-        let mut uses: FxHashMap<&str, usize> = FxHashMap::default();
-        for (position, language) in languages.iter().enumerate() {
-            let mut alternatives = Vec::new();
-            language.alternatives(&mut alternatives);
-            for alternative in alternatives {
-                let mut texts = Vec::new();
-                alternative.required_texts(&mut texts);
-                texts.iter().for_each(|text| *uses.entry(text).or_default() += 1);
-                requirements.push((position, texts));
-            }
-        }
         let (mut edges, mut filed) = (FxHashMap::default(), FxHashMap::<u32, Vec<usize>>::default());
-        for (position, texts) in requirements {
-            let rarest = texts.into_iter().min_by_key(|text| (uses[text], usize::MAX - text.len()));
-            let node = rarest.unwrap_or_default().bytes().take(MAX_KEY_BYTES).fold(0, |node, byte| {
+        for_each_key(&languages, |position, _, key| {
+            let node = key.bytes().take(MAX_KEY_BYTES).fold(0, |node, byte| {
                 let fresh = edges.len() as u32 + 1;
                 *edges.entry((node, byte)).or_insert(fresh)
             });
             filed.entry(node).or_default().push(position);
-        }
+        });
         Self { edges, filed, languages }
     }
 
@@ -63,5 +50,27 @@ impl Index {
         positions.sort_unstable();
         positions.dedup();
         positions
+    }
+}
+
+/// Calls `file` for each alternative of each language, with the language's position, the stretches that
+/// come before the alternative's rarest text, and that text. Both are empty where it requires no text.
+pub(super) fn for_each_key<'a>(languages: &'a [Language], mut file: impl FnMut(usize, &[&'a Language], &'a str)) {
+    let (mut alternatives, mut stretches, mut spans) = (Vec::new(), Vec::new(), Vec::new());
+    for (position, language) in languages.iter().enumerate() {
+        language.alternatives(&mut alternatives);
+        for alternative in alternatives.drain(..) {
+            let start = stretches.len();
+            alternative.stretches(&mut stretches);
+            spans.push((position, start..stretches.len()));
+        }
+    }
+    let mut uses: FxHashMap<&str, usize> = FxHashMap::default();
+    stretches.iter().filter_map(|stretch| stretch.as_text()).for_each(|text| *uses.entry(text).or_default() += 1);
+    for (position, span) in spans {
+        let own = &stretches[span];
+        let texts = own.iter().enumerate().filter_map(|(at, stretch)| Some((at, stretch.as_text()?)));
+        let (at, key) = texts.min_by_key(|(_, text)| (uses[text], usize::MAX - text.len())).unwrap_or_default();
+        file(position, &own[..at], key);
     }
 }

@@ -9,10 +9,10 @@ use super::ByteSet;
 /// Stands in a [`Language::template`] where any text may go.
 pub const HOLE: char = '\0';
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Language(pub(super) Rc<Shape>);
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(super) enum Shape {
     Text(String),
     Byte(ByteSet),
@@ -170,15 +170,18 @@ impl Language {
         }
     }
 
-    /// Texts that every member contains.
-    pub(super) fn required_texts<'a>(&'a self, found: &mut Vec<&'a str>) {
+    /// Languages whose sequence holds this one.
+    pub(super) fn stretches<'a>(&'a self, found: &mut Vec<&'a Self>) {
         match &*self.0 {
-            Shape::Text(text) if !text.is_empty() => found.push(text),
-            Shape::Sequence(parts) | Shape::Intersection(parts) => {
-                parts.iter().for_each(|part| part.required_texts(found));
-            }
-            _ => {}
+            Shape::Sequence(parts) => parts.iter().for_each(|part| part.stretches(found)),
+            Shape::Intersection(parts) if let Some(first) = parts.first() => first.stretches(found),
+            _ => found.push(self),
         }
+    }
+
+    /// Its one member, if it is written as a text that is not empty.
+    pub(super) fn as_text(&self) -> Option<&str> {
+        if let Shape::Text(text) = &*self.0 { Some(text.as_str()).filter(|text| !text.is_empty()) } else { None }
     }
 }
 

@@ -8,10 +8,12 @@ mod bytes;
 mod derivative;
 mod index;
 mod language;
+mod overlaps;
 mod short;
 mod solver;
 
 pub use bytes::ByteSet;
 pub use index::Index;
 pub use language::{HOLE, Language};
+pub use overlaps::Overlaps;
 pub use solver::{Answer, Limits, Solver};

@@ -8,49 +8,94 @@ use super::language::Shape;
 
 type Places = u128;
 
+const MAX_BYTES: usize = Places::BITS as usize - 1;
+
 /// `None` if the text has more places than a word has bits.
 pub fn holds(language: &Language, text: &str) -> Option<bool> {
-    (text.len() < Places::BITS as usize).then(|| ends(language, text.as_bytes(), 1) >> text.len() == 1)
+    (text.len() <= MAX_BYTES).then(|| Text { bytes: text.as_bytes(), goes_on: false }.ends_with(language, 1))
 }
 
-/// The places where a member of `language` ends that begins at one of `starts`.
-fn ends(language: &Language, text: &[u8], starts: Places) -> Places {
-    if starts == 0 {
-        return 0;
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    bytes: &'a [u8],
+    /// Anything may follow, and the last place stands for every place from there on.
+    pub goes_on: bool,
+}
+
+impl<'a> Text<'a> {
+    /// As much of `text` as fits.
+    pub fn start(text: &'a str, goes_on: bool) -> Self {
+        Self { bytes: &text.as_bytes()[..text.len().min(MAX_BYTES)], goes_on: goes_on || text.len() > MAX_BYTES }
     }
-    let from_each = |reached: &dyn Fn(usize) -> Places| each(starts).fold(0, |all, start| all | reached(start));
-    match &*language.0 {
-        Shape::Text(wanted) => {
-            from_each(&|at| if text[at..].starts_with(wanted.as_bytes()) { 1 << (at + wanted.len()) } else { 0 })
-        }
-        Shape::Byte(set) => {
-            from_each(&|at| if text.get(at).is_some_and(|byte| set.contains(*byte)) { 2 << at } else { 0 })
-        }
-        Shape::Run(set) => {
-            let (mut reached, mut pending) = (0, starts);
-            while let Some(start) = each(pending).next() {
-                let length = text[start..].iter().take_while(|byte| set.contains(**byte)).count();
-                reached |= span(start, start + length);
-                pending &= !reached;
-            }
-            reached
-        }
-        Shape::Sequence(parts) => parts.iter().fold(starts, |reached, part| ends(part, text, reached)),
-        Shape::Union(choices) => choices.iter().fold(0, |all, choice| all | ends(choice, text, starts)),
-        Shape::Repeat(inner) => {
-            let (mut reached, mut fresh) = (starts, starts);
-            while fresh != 0 {
-                fresh = ends(inner, text, fresh) & !reached;
-                reached |= fresh;
-            }
-            reached
-        }
-        Shape::Intersection(parts) => from_each(&|at| {
-            let narrow = |shared, part| if shared == 0 { 0 } else { shared & ends(part, text, 1 << at) };
-            parts.iter().fold(span(at, text.len()), narrow)
-        }),
-        Shape::Complement(inner) => from_each(&|at| span(at, text.len()) & !ends(inner, text, 1 << at)),
+
+    /// What is left of it after each member of `front` with which it may start.
+    pub fn rests_after(self, front: &Language) -> impl Iterator<Item = &'a [u8]> {
+        each(self.ends(front, 1)).map(move |at| &self.bytes[at..])
     }
+
+    /// Whether a member of `language` runs from one of `starts` to the end. It stops at the first proof.
+    fn ends_with(self, language: &Language, starts: Places) -> bool {
+        match &*language.0 {
+            _ if starts == 0 => false,
+            Shape::Union(choices) => choices.iter().any(|choice| self.ends_with(choice, starts)),
+            Shape::Intersection(parts) => each(starts).any(|at| parts.iter().all(|part| self.ends_with(part, 1 << at))),
+            Shape::Complement(inner) => each(starts).any(|at| !self.ends_with(inner, 1 << at)),
+            Shape::Sequence(parts) if let Some((last, others)) = parts.split_last() => {
+                self.ends_with(last, others.iter().fold(starts, |reached, part| self.ends(part, reached)))
+            }
+            _ => self.ends(language, starts) >> self.bytes.len() == 1,
+        }
+    }
+
+    /// The places where a member of `language` ends that begins at one of `starts`.
+    fn ends(self, language: &Language, starts: Places) -> Places {
+        if starts == 0 {
+            return 0;
+        }
+        let (text, beyond) = (self.bytes, Places::from(self.goes_on) << self.bytes.len());
+        match &*language.0 {
+            Shape::Text(wanted) => from_each(starts, |at| {
+                match text[at..].iter().zip(wanted.as_bytes()).all(|(ours, theirs)| ours == theirs) {
+                    true if at + wanted.len() <= text.len() => 1 << (at + wanted.len()),
+                    true => beyond,
+                    false => 0,
+                }
+            }),
+            Shape::Byte(set) => from_each(starts, |at| {
+                text.get(at).map_or(beyond, |byte| if set.contains(*byte) { 2 << at } else { 0 })
+            }),
+            Shape::Run(set) => {
+                let (mut reached, mut pending) = (0, starts);
+                while let Some(start) = each(pending).next() {
+                    let length = text[start..].iter().take_while(|byte| set.contains(**byte)).count();
+                    reached |= span(start, start + length);
+                    pending &= !reached;
+                }
+                reached
+            }
+            Shape::Sequence(parts) => parts.iter().fold(starts, |reached, part| self.ends(part, reached)),
+            Shape::Union(choices) => choices.iter().fold(0, |all, choice| all | self.ends(choice, starts)),
+            Shape::Repeat(inner) => {
+                let (mut reached, mut fresh) = (starts, starts);
+                while fresh != 0 {
+                    fresh = self.ends(inner, fresh) & !reached;
+                    reached |= fresh;
+                }
+                reached
+            }
+            Shape::Intersection(parts) => from_each(starts, |at| {
+                let narrow = |shared, part| if shared == 0 { 0 } else { shared & self.ends(part, 1 << at) };
+                parts.iter().fold(span(at, text.len()), narrow)
+            }),
+            Shape::Complement(inner) => {
+                beyond | from_each(starts, |at| span(at, text.len()) & !self.ends(inner, 1 << at))
+            }
+        }
+    }
+}
+
+fn from_each(starts: Places, reached: impl Fn(usize) -> Places) -> Places {
+    each(starts).fold(0, |all, start| all | reached(start))
 }
 
 fn each(places: Places) -> impl Iterator<Item = usize> {
@@ -59,13 +104,13 @@ fn each(places: Places) -> impl Iterator<Item = usize> {
 }
 
 fn span(first: usize, last: usize) -> Places {
-    (Places::MAX << first) & (Places::MAX >> (Places::BITS as usize - 1 - last))
+    (Places::MAX << first) & (Places::MAX >> (MAX_BYTES - last))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::ByteSet;
     use super::super::derivative::Automaton;
+    use super::super::{ByteSet, Overlaps};
     use super::*;
 
     fn random(rng: &mut fastrand::Rng, depth: usize) -> Language {
@@ -98,6 +143,22 @@ mod tests {
             let found = member.map(|member| holds(&language, &String::from_utf8(member).unwrap()));
             assert!(matches!(found, None | Some(Some(true))), "{language:?}");
         }
+    }
+
+    #[test]
+    fn no_language_that_shares_a_member_is_passed_over() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        let languages: Vec<Language> = (0..120).map(|_| random(&mut rng, 1).then(random(&mut rng, 3))).collect();
+        let (overlaps, mut automaton, mut passed_over) = (Overlaps::new(&languages), Automaton::new(), 0);
+        for one in &languages {
+            let candidates = overlaps.candidates(one);
+            for (_, other) in languages.iter().enumerate().filter(|(at, _)| !candidates.contains(at)) {
+                let both = automaton.start(&one.clone().and(other.clone()));
+                assert!(matches!(automaton.member(both, 10_000), Ok(None)), "{one:?} {other:?}");
+                passed_over += 1;
+            }
+        }
+        assert!(passed_over > 100, "{passed_over}");
     }
 
     #[test]

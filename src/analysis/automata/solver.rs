@@ -18,6 +18,9 @@ impl Limits {
 
 /// Between questions, an automaton larger than this is dropped and built again as needed.
 const MAX_KEPT_SIZE: usize = 4_000_000;
+/// Each search that meets its limit halves the limit, down to this share of it. So a policy of many hard
+/// rules costs little more than one.
+const MAX_HALVINGS: u32 = 5;
 const MAX_QUICK_STEPS: usize = 600;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -32,11 +35,12 @@ pub enum Answer {
 pub struct Solver {
     automaton: Automaton,
     limits: Limits,
+    halvings: u32,
 }
 
 impl Solver {
     pub fn new(limits: Limits) -> Self {
-        Self { automaton: Automaton::new(), limits }
+        Self { automaton: Automaton::new(), limits, halvings: 0 }
     }
 
     pub fn holds(&mut self, language: &Language, text: &str) -> bool {
@@ -124,7 +128,9 @@ impl Solver {
             parts.push(self.automaton.not(start));
         }
         let product = self.automaton.intersection(parts);
-        self.automaton.member(product, self.limits.states)
+        let found = self.automaton.member(product, self.limits.states >> self.halvings);
+        self.halvings = MAX_HALVINGS.min(self.halvings + u32::from(found.is_err()));
+        found
     }
 }
 

@@ -12,18 +12,18 @@ use crate::analysis::automata::{Answer, Language};
 use crate::analysis::calls::{self, Parts};
 use crate::analysis::reach::{Roots, Translator};
 use crate::analysis::rulebook::{
-    ASKS, DEFAULTS, DENIES, Focus, Found, Kind, Kinds, Region, Rulebook, Side, native_rules, spelt_out_asks,
+    ASKS, DEFAULTS, DENIES, Focus, Found, Kind, Kinds, Region, Rulebook, Side, spelt_out_asks,
 };
 use crate::client::rules::Form;
 use crate::client::{Effect, Place, ToolCall, Verdict};
 use crate::decide::regime::{Outcome, Regime};
-use crate::table::{Fallback, Table};
+use crate::table::Fallback;
 
 const OLD: Side = 0;
 const NEW: Side = 1;
 
 pub fn changes(old: &Regime, new: &Regime) -> Vec<Change> {
-    if have_same_rules(old, new) {
+    if old.judges_like(new) {
         return Vec::new();
     }
     let wrappers = |regime: &Regime| regime.table.iter().flat_map(|table| table.wrappers.clone()).collect::<Vec<_>>();
@@ -43,15 +43,6 @@ pub fn changes(old: &Regime, new: &Regime) -> Vec<Change> {
         }
     }
     changes
-}
-
-pub fn have_same_rules(one: &Regime, other: &Regime) -> bool {
-    fn judged_by(table: &Table) -> impl PartialEq {
-        (table.default, table.unsure, table.mode, &table.wrappers, &table.rules, &table.events)
-    }
-    one.rules().scope() == other.rules().scope()
-        && Effect::NATIVE.into_iter().all(|effect| native_rules(one, effect).eq(native_rules(other, effect)))
-        && one.hook().map(judged_by) == other.hook().map(judged_by)
 }
 
 fn days_after_waivers(regimes: [&Regime; 2]) -> std::collections::BTreeSet<Date> {
@@ -98,7 +89,10 @@ impl<'a> Search<'a> {
             _ => None,
         });
         let is_allowed = |command: &str| {
-            regimes.iter().all(|it| it.judge(&ToolCall::run(command), &place).verdict == Verdict::Allow)
+            let call = ToolCall::run(command);
+            // The client's rules are indexed, and rule most commands out sooner than the hook.
+            regimes.iter().all(|it| it.rules().predict(&call, &place).verdict == Verdict::Allow)
+                && regimes.iter().all(|it| it.judge(&call, &place).verdict == Verdict::Allow)
         };
         let carrier = commands.into_iter().find(|command| is_allowed(command)).map(String::from);
         Self { regimes, place, rulebook, carrier, changes: Vec::new(), reported: FxHashSet::default() }
@@ -175,7 +169,8 @@ impl<'a> Search<'a> {
         ];
         for (calls, is_disguised, applies) in rounds {
             if applies && evidence.shown.is_empty() {
-                let focus = Focus { calls, name: &suspect.name, is_disguised, carrier: carrier.as_deref() };
+                let neighbours = &self.rulebook.neighbours(calls);
+                let focus = Focus { calls, neighbours, name: &suspect.name, is_disguised, carrier: carrier.as_deref() };
                 for region in suspect.regions(is_disguised) {
                     self.search(suspect, focus, region, &mut evidence);
                 }

@@ -8,21 +8,24 @@ use crate::analysis::calls::{Aside, Parts};
 use crate::analysis::prover::Prover;
 use crate::analysis::reach::{Reach, Roots, Translator};
 use crate::client::{Effect, Verdict};
-use crate::table::{EventPolicy, Redaction, Table, Target};
+use crate::table::{EventPolicy, Fallback, Redaction, Table, Target};
 
 pub fn changes(old: Option<&Table>, new: Option<&Table>) -> Vec<Change> {
     let names: BTreeSet<&str> =
         [old, new].into_iter().flatten().flat_map(|table| &table.events).map(|policy| policy.event.as_str()).collect();
     let mut changes = Vec::new();
     for event in names {
+        // Where nothing shuts the event, an allow opens nothing.
+        let is_shut = |table: Option<&Table>| table.is_some_and(|table| table.default != Fallback::Client);
+        let (was_shut, is_shut) = (is_shut(old), is_shut(new));
         let [old, new] =
             [old, new].map(|table| table.into_iter().flat_map(|table| table.on(event)).collect::<Vec<_>>());
         if old == new {
             continue;
         }
         let (before, after) = (conditions(&old), conditions(&new));
-        changes.extend(uncovered(event, &before, &after, false));
-        changes.extend(uncovered(event, &after, &before, true));
+        changes.extend(uncovered(event, &before, &after, false, is_shut));
+        changes.extend(uncovered(event, &after, &before, true, was_shut));
         changes.extend(redactions(event, &old, &new));
         let context =
             |policies: &[&EventPolicy]| policies.iter().flat_map(|it| it.context.clone()).collect::<BTreeSet<_>>();
@@ -57,13 +60,20 @@ fn conditions<'a>(policies: &[&'a EventPolicy]) -> Vec<Condition<'a>> {
 }
 
 /// The conditions of `here` that those of `there` do not cover.
-fn uncovered(event: &str, here: &[Condition<'_>], there: &[Condition<'_>], is_new: bool) -> Vec<Change> {
+fn uncovered(
+    event: &str,
+    here: &[Condition<'_>],
+    there: &[Condition<'_>],
+    is_new: bool,
+    is_shut_there: bool,
+) -> Vec<Change> {
     let translator = Translator::new(Roots::ANYWHERE, &[]);
     let reaches: Vec<Option<Reach>> = there.iter().map(|other| other.reach(&translator)).collect();
     let certain = |reach: &Option<Reach>| reach.as_ref().map_or_else(Language::nothing, |reach| reach.certain.clone());
     let mut prover = Prover::new(reaches.iter().map(certain).collect());
     let mut changes = Vec::new();
-    for condition in here.iter().filter(|condition| !there.iter().any(|other| other.repeats(condition))) {
+    let effective = here.iter().filter(|condition| is_shut_there || condition.effect.restricts());
+    for condition in effective.filter(|condition| !there.iter().any(|other| other.repeats(condition))) {
         let reach = condition.reach(&translator);
         let answer = reach.map(|reach| prover.find(&[&reach.own()], &|at| there[at].can_stand_in_for(condition)));
         let mut rivals = there.iter().zip(&reaches).filter(|(other, _)| {

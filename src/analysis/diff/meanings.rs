@@ -30,6 +30,18 @@ pub fn of(path: &str) -> Option<Meaning> {
     MEANINGS.iter().find(names_it).map(|(meaning, _)| *meaning)
 }
 
+/// For the settings that take a list as well as one value, the meaning of the list.
+pub fn of_list(path: &str) -> Option<Meaning> {
+    match path {
+        "forceLoginOrgUUID" => Some(Meaning::Allowlist),
+        "strictPluginOnlyCustomization" => Some(Meaning::Denylist),
+        _ => None,
+    }
+}
+
+/// The lists of host patterns, in which one entry can cover another.
+pub const OF_HOSTS: [&str; 2] = ["sandbox.network.allowedDomains", "sandbox.network.deniedDomains"];
+
 /// The lists whose order has a meaning.
 pub const ORDERED: [&str; 3] = ["appendPlugins", "prependPlugins", "sandbox.ripgrep.args"];
 

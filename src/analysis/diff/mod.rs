@@ -73,9 +73,10 @@ pub struct Change {
     pub subject: String,
     /// What happens to it, in words.
     pub summary: String,
-    /// For calls, the verdict before. For a setting, its value, or null where it was not set.
+    /// For calls, the verdict before. For a setting, its value, or null where it was not set. For entries of a
+    /// list, those that it loses.
     pub from: Value,
-    /// The same, after.
+    /// The same after; for entries of a list, those that it gains.
     pub to: Value,
     /// A call that the evaluator gave `from` before and `to` after. A setting has none.
     pub witness: Option<ToolCall>,
@@ -105,8 +106,7 @@ pub struct Comparer<'a> {
 impl<'a> Comparer<'a> {
     /// Every change, loosening first.
     pub fn compare(&mut self, old: &'a Regime, new: &'a Regime) -> Vec<Change> {
-        let is_same =
-            |[before, after]: &[&Regime; 2]| calls::have_same_rules(before, old) && calls::have_same_rules(after, new);
+        let is_same = |[before, after]: &[&Regime; 2]| before.judges_like(old) && after.judges_like(new);
         let known = self.proven.iter().position(|(regimes, _)| is_same(regimes)).unwrap_or_else(|| {
             self.proven.push(([old, new], calls::changes(old, new)));
             self.proven.len() - 1

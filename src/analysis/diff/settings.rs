@@ -20,7 +20,8 @@ fn compare(path: &str, old: &Value, new: &Value, changes: &mut Vec<Change>) {
     if old == new {
         return;
     }
-    let meaning = meanings::of(path);
+    let is_list = [old, new].iter().all(|value| value.is_array() || value.is_null());
+    let meaning = meanings::of_list(path).filter(|_| is_list).or_else(|| meanings::of(path));
     if meaning.is_none() && [old, new].iter().all(|value| value.is_object() || value.is_null()) {
         let keys: BTreeSet<&String> =
             [old, new].into_iter().flat_map(Value::as_object).flat_map(|it| it.keys()).collect();
@@ -31,13 +32,16 @@ fn compare(path: &str, old: &Value, new: &Value, changes: &mut Vec<Change>) {
         return;
     }
     let change = |(direction, summary): (Direction, &str)| Change::new(direction, Topic::Setting, path, summary);
-    let is_list = [old, new].iter().all(|value| value.is_array() || value.is_null());
     let classed = match meaning {
         Some(Meaning::ComparedElsewhere) => return,
         Some(Meaning::Allowlist) if is_list && old.is_null() => Some((Direction::Narrow, "is a new allowlist")),
         Some(Meaning::Allowlist) if is_list && new.is_null() => Some((Direction::Widen, "no longer limits anything")),
         Some(list @ (Meaning::Allowlist | Meaning::Grants | Meaning::Denylist)) if is_list => {
-            let (gained, lost) = (only_in(new, old), only_in(old, new));
+            let (mut gained, mut lost) = (only_in(new, old), only_in(old, new));
+            if meanings::OF_HOSTS.contains(&path) {
+                gained.retain(|entry| !is_subdomain_in(entry, old));
+                lost.retain(|entry| !is_subdomain_in(entry, new));
+            }
             let is_denylist = list == Meaning::Denylist;
             if !gained.is_empty() {
                 changes.push(change((Direction::Widen.reversed_if(is_denylist), "gains entries")).values((), gained));
@@ -60,6 +64,12 @@ fn compare(path: &str, old: &Value, new: &Value, changes: &mut Vec<Change>) {
 
 fn is_reordered(old: &Value, new: &Value) -> bool {
     old.is_array() && new.is_array() && only_in(old, new).is_empty() && only_in(new, old).is_empty()
+}
+
+/// Whether a `*.` entry of `list` covers `entry`.
+fn is_subdomain_in(entry: &Value, list: &Value) -> bool {
+    let mut endings = list.as_array().into_iter().flatten().filter_map(|it| it.as_str()?.strip_prefix('*'));
+    endings.any(|ending| ending.starts_with('.') && entry.as_str().is_some_and(|entry| entry.ends_with(ending)))
 }
 
 fn only_in<'a>(one: &'a Value, other: &Value) -> Vec<&'a Value> {

@@ -29,19 +29,49 @@ pub struct Reach {
     /// For a rule on editing a path, the Read calls on it. An allow grants them, unless a deny or an ask
     /// on editing has them too.
     pub implied_read: Option<Language>,
+    /// The rule may match fewer calls than `direct` and `indirect` hold.
+    is_bound: bool,
+}
+
+/// A pattern with more wildcards or bytes than these is not read.
+const MAX_WILDCARDS: usize = 100;
+const MAX_PATTERN_BYTES: usize = 1 << 15;
+
+fn is_too_intricate(pattern: &str) -> bool {
+    pattern.len() > MAX_PATTERN_BYTES || pattern.bytes().filter(|byte| b"*?[<".contains(byte)).count() > MAX_WILDCARDS
 }
 
 impl Reach {
     fn new(direct: Language, indirect: Language) -> Self {
-        Self { certain: direct.clone().or(indirect.clone()), direct, indirect, implied_read: None }
+        Self::with_certain(direct.clone(), indirect.clone(), direct.or(indirect))
+    }
+
+    fn with_certain(direct: Language, indirect: Language, certain: Language) -> Self {
+        Self { direct, indirect, certain, implied_read: None, is_bound: false }
     }
 
     pub fn only(direct: Language) -> Self {
-        Self { certain: direct.clone(), direct, indirect: Language::nothing(), implied_read: None }
+        Self::with_certain(direct.clone(), Language::nothing(), direct)
     }
 
     fn nothing() -> Self {
         Self::only(Language::nothing())
+    }
+
+    /// For a rule that is not read: it may match any call.
+    fn vague() -> Self {
+        Self::of_tools(&["*"]).at_most()
+    }
+
+    /// For a rule that matches only some of these calls, and none for certain.
+    fn at_most(self) -> Self {
+        let own = self.own().or(self.implied_read.unwrap_or_else(Language::nothing));
+        Self { is_bound: true, ..Self::with_certain(own, Language::nothing(), Language::nothing()) }
+    }
+
+    /// The calls among which to look for the rule's: those that it certainly matches, where they are known.
+    pub fn widest(&self) -> Language {
+        if self.is_bound { self.own() } else { self.certain.clone() }
     }
 
     /// Every call to the tools that the globs name.
@@ -50,7 +80,7 @@ impl Reach {
         let followed_by = |inputs| Language::sequence([names.clone(), Language::text(SEPARATOR), inputs]);
         let certain = followed_by(Language::anything());
         let indirect = Aside::Respelt.calls(Language::some(calls::PLAIN)).and(certain.clone());
-        Self { direct: followed_by(Language::run(INPUT)), indirect, certain, implied_read: None }
+        Self::with_certain(followed_by(Language::run(INPUT)), indirect, certain)
     }
 
     /// The calls that get a profile's default when no rule matches. Inert commands and operands never do.
@@ -81,6 +111,7 @@ impl Reach {
             indirect: self.indirect.or(other.indirect),
             certain: self.certain.or(other.certain),
             implied_read: self.implied_read,
+            is_bound: self.is_bound || other.is_bound,
         }
     }
 
@@ -89,7 +120,7 @@ impl Reach {
             direct: self.direct.without(calls.clone()),
             indirect: self.indirect.without(calls.clone()),
             certain: self.certain.without(calls.clone()),
-            implied_read: self.implied_read,
+            ..self
         }
     }
 }

@@ -1,11 +1,12 @@
 //! The reach of the client's own rules.
 
 use rustc_hash::FxHashSet;
+use sha2::{Digest, Sha256};
 
 use super::command::{Matcher, with_any_tail};
-use super::{Reach, Translator, glob};
+use super::{Reach, Translator, glob, is_too_intricate};
 use crate::analysis::automata::{ByteSet, Language};
-use crate::analysis::calls::{Aside, EDITORS, INPUT, LABEL, PLAIN, SEARCHERS, calls};
+use crate::analysis::calls::{Aside, BASH_TOOLS, EDITORS, INPUT, LABEL, PLAIN, SEARCHERS, calls};
 use crate::client::rules::{
     Access, Anchor, CommandPattern, DomainPattern, Form, NEVER_ALLOWED, Operator, Parameter, PathPattern, Piece, Rule,
     RuleSet, Segment, Token,
@@ -13,22 +14,35 @@ use crate::client::rules::{
 use crate::client::settings::Scope;
 use crate::client::{Effect, Place, ToolCall, tools};
 
-/// The tools that Bash rules govern.
-const BASH_TOOLS: [&str; 2] = ["Bash", "Monitor"];
+/// Each `!` rule is read once for every rule before it. Past this many readings, those of a list are not read.
+const MAX_NEGATION_READINGS: usize = 10_000;
 
 /// One entry of a `permissions` list.
 pub struct Listed<'a> {
     pub text: &'a str,
     pub rule: Rule,
     /// The `!` rules after it that take paths back out of it.
-    pub negations: Vec<PathPattern>,
+    negations: Vec<PathPattern>,
+    /// A digest of its list, where that has too many `!` rules to read.
+    unread_list: Option<String>,
 }
 
 impl<'a> Listed<'a> {
+    /// A rule with none beside it.
+    pub fn alone(text: &'a str, effect: Effect) -> Option<Self> {
+        Some(Self { text, rule: Rule::parse(text, effect).ok()?, negations: Vec::new(), unread_list: None })
+    }
+
     /// One list of one file, entry for entry. `None` stands for a rule that matches nothing by itself.
     pub fn all(texts: &[&'a str], effect: Effect) -> Vec<Option<Self>> {
-        let parse = |text| Some(Self { text, rule: Rule::parse(text, effect).ok()?, negations: Vec::new() });
-        let mut list: Vec<Option<Self>> = texts.iter().copied().map(parse).collect();
+        let mut list: Vec<Option<Self>> = texts.iter().map(|text| Self::alone(text, effect)).collect();
+        let negation_count = list.iter().flatten().filter(|entry| entry.is_negation()).count();
+        if negation_count == 0 {
+            return list;
+        }
+        let path_count = list.iter().flatten().filter(|entry| matches!(entry.rule.form, Form::Path(..))).count();
+        let digest = (negation_count * (path_count - negation_count) > MAX_NEGATION_READINGS)
+            .then(|| hex::encode(Sha256::digest(format!("{texts:?}"))));
         let mut seen = FxHashSet::default();
         // Of two identical rules, an allow list keeps the first.
         let is_repeat: Vec<bool> =
@@ -37,7 +51,8 @@ impl<'a> Listed<'a> {
         let mut follows_negation = list.iter().position(|entry| entry.as_ref().is_some_and(Self::is_negation));
         for (at, entry) in list.iter_mut().enumerate().rev() {
             follows_negation = follows_negation.filter(|first| *first <= at);
-            let Some(Self { rule: Rule { form: Form::Path(access, path), .. }, negations, .. }) = entry else {
+            let Some(Self { rule: Rule { form: Form::Path(access, path), .. }, negations, unread_list, .. }) = entry
+            else {
                 continue;
             };
             if path.is_negated {
@@ -45,6 +60,8 @@ impl<'a> Listed<'a> {
                 *entry = None;
             } else if is_repeat[at] && follows_negation.is_some() {
                 *entry = None;
+            } else if path.anchor == Anchor::Cwd && digest.is_some() {
+                unread_list.clone_from(&digest);
             } else if path.anchor == Anchor::Cwd {
                 negations.extend(later.iter().filter(|(kind, _)| kind == access).map(|(_, path)| path.clone()));
             }
@@ -55,7 +72,9 @@ impl<'a> Listed<'a> {
     /// Equal for rules of one effect that are written alike and mean the same.
     pub fn identity(&self, scope: Scope) -> String {
         match &self.rule.form {
-            Form::Path(..) => format!("{} {:?} {}", self.text, self.negations, scope == Scope::User),
+            Form::Path(..) => {
+                format!("{} {:?} {:?} {}", self.text, self.negations, self.unread_list, scope == Scope::User)
+            }
             _ => self.text.into(),
         }
     }
@@ -69,6 +88,9 @@ impl Translator {
     pub fn native(&self, listed: &Listed<'_>, scope: Scope) -> Reach {
         let Rule { effect, tool, form, parameter } = &listed.rule;
         let tool = tools::canonical(tool);
+        if is_too_intricate(listed.text) {
+            return Reach::vague();
+        }
         let reach = match form {
             Form::WholeTool if tool == "Read" && *effect == Effect::Deny => Reach::of_tools(&["Read", "Write", "Edit"]),
             Form::WholeTool if tool == "Bash" && effect.restricts() => Reach::of_tools(&BASH_TOOLS),
@@ -77,6 +99,9 @@ impl Translator {
                 Reach::only(calls(&[tool], self.paths.and_below(Language::text(self.roots.project), "/")))
             }
             Form::Command(pattern) => self.native_command(tool, pattern, *effect),
+            Form::Path(access, path) if listed.unread_list.is_some() => {
+                self.native_path(*access, path, listed, scope).at_most()
+            }
             Form::Path(access, path) => self.native_path(*access, path, listed, scope),
             Form::Domain(domain) => Reach::only(calls(&["WebFetch"], hosts(domain))),
             Form::Skill { name, is_prefix } => {
@@ -143,7 +168,7 @@ impl Translator {
         let is_outside = matches!(pattern.anchor, Anchor::Root | Anchor::Home);
         let reach = match (access, listed.rule.effect) {
             (Access::Read, Effect::Deny) => {
-                Reach::new(of(&["Read", "Write", "Edit"]), Aside::KnownRead.calls(paths.clone()))
+                Reach::new(of(&["Read"]), of(&["Write", "Edit"]).or(Aside::KnownRead.calls(paths.clone())))
             }
             (Access::Read, Effect::Allow) if is_outside => {
                 Reach::new(of(&["Read"]), Aside::KnownRead.calls(paths.clone()))

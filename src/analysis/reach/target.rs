@@ -2,10 +2,9 @@
 
 use super::arguments::{Options, having_argument};
 use super::command::{IN_WORD, Matcher, with_any_tail};
-use super::{Listed, Reach, Translator, glob};
+use super::{Listed, Reach, Translator, glob, is_too_intricate};
 use crate::analysis::automata::{ByteSet, Language};
 use crate::analysis::calls::{Aside, EDITORS, INPUT, PLAIN, SEARCHERS, SHELLS, calls};
-use crate::client::rules::Rule;
 use crate::client::settings::Scope;
 use crate::client::{Effect, tools};
 use crate::pattern::command::{self, CommandPattern, Piece};
@@ -16,6 +15,9 @@ use crate::table::Target;
 impl Translator {
     /// A pattern that does not parse reaches nothing; the compiler has refused it already.
     pub fn target(&self, target: &Target, except: &[Target], effect: Effect) -> Reach {
+        if [target].into_iter().chain(except).any(is_unread) {
+            return Reach::vague();
+        }
         let (mut commands, mut others) = (Vec::new(), Vec::new());
         for exception in except {
             match (run_parts(exception), run_parts(target)) {
@@ -37,10 +39,9 @@ impl Translator {
                 Reach::of_tools(&[&format!("mcp__{}__{}", tools::mcp_spelling(server), tools::mcp_spelling(tool))])
             }
             Target::Tool(name) => Reach::of_tools(&[tools::canonical(name)]),
-            Target::Native(text) => match Rule::parse(text, effect) {
-                Ok(rule) => self.native(&Listed { text, rule, negations: Vec::new() }, Scope::Managed),
-                Err(_) => Reach::nothing(),
-            },
+            Target::Native(text) => {
+                Listed::alone(text, effect).map_or_else(Reach::nothing, |listed| self.native(&listed, Scope::Managed))
+            }
             Target::Field { .. } => Reach::nothing(),
         };
         let mut reach = if others.is_empty() { reach } else { reach.without(&Language::union(others)) };
@@ -52,9 +53,11 @@ impl Translator {
     }
 
     /// The calls that a test's target speaks of: those that it names, less all that the exceptions could.
-    pub fn claim(&self, target: &Target, except: &[Target]) -> Language {
+    /// `None` where a pattern is too intricate to read.
+    pub fn claim(&self, target: &Target, except: &[Target]) -> Option<Language> {
         let excepted = except.iter().map(|exception| self.target(exception, &[], Effect::Deny).certain);
-        self.target(target, &[], Effect::Ask).direct.without(Language::union(excepted))
+        (![target].into_iter().chain(except).any(is_unread))
+            .then(|| self.target(target, &[], Effect::Ask).direct.without(Language::union(excepted)))
     }
 
     fn run(&self, pattern: &str, with: &[Vec<String>], excepted: Vec<Language>, effect: Effect) -> Reach {
@@ -76,11 +79,11 @@ impl Translator {
         let (direct, other_shells) = (calls(&SHELLS[..1], own.clone()), calls(&SHELLS[1..], own.clone()));
         let certain = calls(&SHELLS, disguised.clone());
         if !effect.restricts() {
-            return Reach { direct, indirect: other_shells, certain, implied_read: None };
+            return Reach::with_certain(direct, other_shells, certain);
         }
         let certain = [certain, Aside::Respelt.calls(disguised), self.disguises.lines_with(any, Effect::Deny)];
         let indirect = Aside::Respelt.calls(own).or(other_shells);
-        Reach { direct, indirect, certain: Language::union(certain), implied_read: None }
+        Reach::with_certain(direct, indirect, Language::union(certain))
     }
 
     fn excepted_commands(&self, pattern: &str, with: &[Vec<String>]) -> Option<Language> {
@@ -97,8 +100,10 @@ impl Translator {
         if effect.restricts() {
             indirect.splice(..0, [Aside::KnownRead, Aside::OtherRead].map(|aside| aside.calls(paths.clone())));
         }
-        let reach = Reach::new(calls(&["Read"], paths.clone()), Language::union(indirect));
-        if effect == Effect::Deny { reach.or(edit(paths, effect)) } else { reach }
+        if effect == Effect::Deny {
+            indirect.push(edit(paths.clone(), effect).own());
+        }
+        Reach::new(calls(&["Read"], paths), Language::union(indirect))
     }
 
     fn paths(&self, written: &str) -> Language {
@@ -146,6 +151,17 @@ fn hosts(pattern: &str) -> Language {
         Ok(HostPattern::Exact(host)) => Language::text(host),
         Ok(HostPattern::Subdomains(domain)) => Language::run(INPUT).then(Language::text(format!(".{domain}"))),
         Err(_) => Language::nothing(),
+    }
+}
+
+fn is_unread(target: &Target) -> bool {
+    match target {
+        Target::Run(text) | Target::Read(text) | Target::Edit(text) | Target::Tool(text) | Target::Native(text) => {
+            is_too_intricate(text)
+        }
+        Target::RunWith { run, with } => [run].into_iter().chain(with.iter().flatten()).any(|it| is_too_intricate(it)),
+        Target::Mcp { server, tool } => is_too_intricate(server) || is_too_intricate(tool),
+        Target::Fetch(_) | Target::Field { .. } => false,
     }
 }
 

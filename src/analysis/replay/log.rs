@@ -10,6 +10,7 @@ use crate::client::events::{self, Tier};
 use crate::client::{Place, ToolCall};
 
 /// One call that an agent made.
+#[derive(PartialEq, Eq, Hash)]
 pub struct PastCall {
     pub call: ToolCall,
     /// The profile that it was made under, where the log says.

@@ -40,7 +40,7 @@ pub struct Tally(BTreeMap<Move, (u64, Vec<ToolCall>)>);
 type Move = (Option<String>, Verdict, Verdict, Option<String>);
 
 impl Tally {
-    pub fn add(&mut self, past: &PastCall, profile: Option<&str>, sides: &Sides<'_>) {
+    pub fn add(&mut self, past: &PastCall, times: u64, profile: Option<&str>, sides: &Sides<'_>) {
         let homes = [home_around(&past.cwd).into()];
         let place = Place {
             cwd: &past.cwd,
@@ -57,7 +57,7 @@ impl Tally {
         };
         let (count, examples) =
             self.0.entry((profile.map(str::to_owned), before.verdict, after.verdict, rule)).or_default();
-        *count += 1;
+        *count += times;
         if examples.len() < MAX_EXAMPLES {
             keep_example(examples, shortened(&past.call));
         }

@@ -35,7 +35,7 @@ impl<'a> Sides<'a> {
 }
 
 fn tripwire(old: &Regime, new: &Regime, today: Date) -> Option<Regime> {
-    let scope = Some(old.rules().scope()).filter(|scope| *scope == new.rules().scope())?;
+    let scope = Some(old.scope).filter(|scope| *scope == new.scope)?;
     let table = match (old.hook(), new.hook()) {
         (None, None) => None,
         (Some(old), Some(new)) => Some(changed_targets(old, new, today)?),

@@ -17,6 +17,9 @@ use crate::host::{Failure, files, terminal};
 use crate::source::{Source, printable};
 use crate::{pep, table};
 
+/// The old side is read on a thread of its own, which gets as much stack as the main one.
+const STACK_BYTES: usize = 8 << 20;
+
 pub struct Side {
     pub name: String,
     pub units: Vec<Unit>,
@@ -48,18 +51,22 @@ pub fn load(old: Option<&Path>, new: Option<&Path>) -> Result<(Side, Side), Fail
         true => on_disk(argument),
         false => in_git(&argument.to_string_lossy(), &|| counterpart(other)),
     };
-    let before = match old {
-        Some(old) => side(old, new)?,
+    let before = || match old {
+        Some(old) => side(old, new),
         None => {
             let root = Repo::current()?.root;
-            in_git("HEAD", &|| Ok(Counterpart::Repo(root.clone())))?
+            in_git("HEAD", &|| Ok(Counterpart::Repo(root.clone())))
         }
     };
-    let after = match new {
-        Some(new) => side(new, old)?,
-        None => Side::whole("the work tree", of_repo(&Repo::current()?)?),
-    };
-    Ok((before, after))
+    std::thread::scope(|scope| {
+        let before = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, before);
+        let before = before.map_err(|error| Failure::Usage(format!("cannot start a thread: {error}")))?;
+        let after = match new {
+            Some(new) => side(new, old),
+            None => Repo::current().and_then(|repo| Ok(Side::whole("the work tree", of_repo(&repo)?))),
+        };
+        Ok((before.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, after?))
+    })
 }
 
 impl Side {

@@ -1,7 +1,7 @@
 //! `redundant-rule`.
 
 use super::ruleset::{Ruleset, Written, with_cover};
-use crate::lint::{Example, Lint, Subject};
+use crate::lint::{Example, Lint};
 use crate::source::{Code, Diagnostic};
 
 pub const LINT: Lint = Lint {
@@ -27,11 +27,11 @@ that is `final`, or gives its own reason, is not redundant beside one that does 
   }
 }"#,
     ),
-    check,
+    check: |_| Vec::new(),
 };
 
-fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
-    let Ruleset { rules, mut coverage } = Ruleset::of(subject, |_| true);
+pub fn check(ruleset: &mut Ruleset<'_>) -> Vec<Diagnostic> {
+    let Ruleset { rules, coverage } = ruleset;
     let mut is_reported = vec![false; rules.len()];
     let mut findings = Vec::new();
     for (position, rule) in rules.iter().enumerate().rev().filter(|(_, rule)| !rule.is_in_pack()) {
@@ -44,7 +44,7 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
         };
         let message = format!("{} `{rule}` changes nothing: {others} every call that it does", rule.effect);
         let finding = Diagnostic::new(LINT.code, rule.span.clone(), message).label("this adds nothing");
-        findings.push(with_cover(finding, &rules, &cover).help("remove it, unless the broader rule is the mistake"));
+        findings.push(with_cover(finding, rules, &cover).help("remove it, unless the broader rule is the mistake"));
     }
     findings.reverse();
     findings

@@ -27,10 +27,9 @@ pub struct Ruleset<'a> {
 }
 
 impl<'a> Ruleset<'a> {
-    /// The rules in force whose effect `is_wanted`. One that is monitored or waived neither covers nor is covered.
-    pub fn of(subject: &Subject<'a>, is_wanted: impl Fn(Effect) -> bool) -> Self {
-        let mut rules = written(subject);
-        rules.retain(|rule| is_wanted(rule.effect));
+    /// The rules in force. One that is monitored or waived neither covers nor is covered.
+    pub fn of(subject: &Subject<'a>) -> Self {
+        let rules = written(subject);
         let items: Vec<Item<'_>> = rules.iter().map(Written::item).collect();
         let wrappers = subject.policy.iter().flat_map(|policy| &policy.wrappers).map(|wrapper| wrapper.value.clone());
         let coverage = Coverage::new(&items, subject.scope, &wrappers.collect::<Vec<_>>());
@@ -38,12 +37,11 @@ impl<'a> Ruleset<'a> {
     }
 
     /// The rules of `effect` that stricter ones leave nothing to decide, as findings.
-    pub fn unreachable(subject: &Subject<'a>, effect: Effect, code: Code, help: &str) -> Vec<Diagnostic> {
-        let effects: Vec<Effect> = written(subject).iter().map(|rule| rule.effect).collect();
-        if !effects.contains(&effect) || effects.iter().all(|other| *other >= effect) {
+    pub fn unreachable(&mut self, effect: Effect, code: Code, help: &str) -> Vec<Diagnostic> {
+        let Self { rules, coverage } = self;
+        if rules.iter().all(|other| other.effect >= effect) {
             return Vec::new();
         }
-        let Self { rules, mut coverage } = Self::of(subject, |other| other <= effect);
         let mut findings = Vec::new();
         for (position, rule) in rules.iter().enumerate().filter(|(_, rule)| rule.effect == effect && !rule.is_in_pack())
         {
@@ -60,7 +58,7 @@ impl<'a> Ruleset<'a> {
             let message = format!("{effect} `{rule}` never applies: every call that it matches{example} {fate}");
             let finding =
                 Diagnostic::new(code, rule.span.clone(), message).label(format!("this {effect} never applies"));
-            findings.push(with_cover(finding, &rules, &cover).help(help));
+            findings.push(with_cover(finding, rules, &cover).help(help));
         }
         findings
     }

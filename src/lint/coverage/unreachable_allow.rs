@@ -32,15 +32,15 @@ part is normal. So is one that a profile inherits and then denies, and monitored
   }
 }"#,
     ),
-    check,
+    check: |_| Vec::new(),
 };
 
-fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
+pub fn check(subject: &Subject<'_>, ruleset: &mut Ruleset<'_>) -> Vec<Diagnostic> {
     let help = match subject.policy {
         Some(_) => {
             "an allow never beats a deny or an ask: carve these calls out of it with `except { … }`, or remove the allow"
         }
         None => "an allow never beats a deny or an ask, however specific it is: narrow that rule, or remove the allow",
     };
-    Ruleset::unreachable(subject, Effect::Allow, LINT.code, help)
+    ruleset.unreachable(Effect::Allow, LINT.code, help)
 }

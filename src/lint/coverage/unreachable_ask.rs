@@ -35,12 +35,12 @@ If a person should be able to approve them, make the deny narrower. In a policy,
   }
 }"#,
     ),
-    check,
+    check: |_| Vec::new(),
 };
 
-fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
+pub fn check(subject: &Subject<'_>, ruleset: &mut Ruleset<'_>) -> Vec<Diagnostic> {
     let help = "narrow the deny if a person should be able to approve these calls, or else remove the ask";
-    let mut findings = Ruleset::unreachable(subject, Effect::Ask, LINT.code, help);
+    let mut findings = ruleset.unreachable(Effect::Ask, LINT.code, help);
     if findings.is_empty() || subject.policy.is_some() {
         return findings;
     }

@@ -2,8 +2,9 @@
 
 use anstyle::{AnsiColor, Style};
 
-use super::{Line, Piece, Report, concealed, shift_lines};
+use super::{Line, Piece, Report, shift_lines};
 use crate::analysis::diff::Direction;
+use crate::lint::credential;
 use crate::source::printable;
 
 const STRONG: Style = Style::new().bold();
@@ -29,7 +30,7 @@ pub fn human(report: &Report) -> String {
     }
     if let Some(diff) = report.text.as_ref().filter(|diff| !diff.is_empty()) {
         text.push('\n');
-        text.extend(concealed(diff).lines().map(|line| format!("{}\n", printable(line))));
+        text.extend(credential::hidden(diff).lines().map(|line| format!("{}\n", printable(line))));
     }
     text
 }

@@ -19,7 +19,6 @@ use crate::client::{Platform, Verdict};
 use crate::lint::credential;
 use crate::source::printable;
 
-const HIDDEN: &str = "[hidden]";
 /// Longer texts are cut for people. JSON has them whole.
 const MAX_SHOWN_CHARS: usize = 400;
 
@@ -148,7 +147,7 @@ impl Report {
 pub fn json(report: &Report) -> String {
     fn conceal_within(value: &mut Value) {
         match value {
-            Value::String(text) => *text = concealed(text),
+            Value::String(text) => *text = credential::hidden(text).into_owned(),
             Value::Array(items) => items.iter_mut().for_each(conceal_within),
             Value::Object(fields) => fields.values_mut().for_each(conceal_within),
             _ => {}
@@ -180,7 +179,7 @@ impl Piece {
     /// On one line, of bounded length, and with no credential.
     fn shown(&self) -> String {
         let (Self::Prose(text) | Self::Code(text)) = self;
-        let text = concealed(text);
+        let text = credential::hidden(text);
         match text.char_indices().nth(MAX_SHOWN_CHARS) {
             Some((end, _)) => format!("{}…", printable(&text[..end])),
             None => printable(&text).into_owned(),
@@ -256,14 +255,8 @@ fn without_named_secrets(mut change: Change) -> Change {
         if change.topic == Topic::Setting
             && value.as_str().is_some_and(|text| credential::is_named_secret(&change.subject, text))
         {
-            *value = HIDDEN.into();
+            *value = credential::MASK.into();
         }
     }
     change
-}
-
-fn concealed(text: &str) -> String {
-    let mut shown = text.to_owned();
-    credential::find(text).into_iter().rev().for_each(|found| shown.replace_range(found.range, HIDDEN));
-    shown
 }

@@ -1,0 +1,79 @@
+//! Finds, among thousands of languages, the few that could share a member with another.
+//!
+//! Most differ only in one text, and have the same front before it. So each front is matched once against
+//! the way in which the other language starts, and the texts are looked up where it ends.
+
+use rustc_hash::FxHashMap;
+
+use super::Language;
+use super::index::for_each_key;
+use super::language::Shape;
+use super::short::Text;
+
+/// Past this many ways for a language to start, the starts are left shorter.
+const MAX_STARTS: usize = 64;
+
+pub struct Overlaps(Vec<Group>);
+
+struct Group {
+    front: Language,
+    /// The text after the front, and the position of its language; sorted.
+    keys: Vec<(Vec<u8>, usize)>,
+}
+
+impl Overlaps {
+    pub fn new(languages: &[Language]) -> Self {
+        let mut groups: FxHashMap<Vec<&Language>, Vec<_>> = FxHashMap::default();
+        for_each_key(languages, |position, front, key| {
+            groups.entry(front.to_vec()).or_default().push((key.as_bytes().to_vec(), position));
+        });
+        let group = |(front, mut keys): (Vec<&Language>, Vec<_>)| {
+            keys.sort_unstable();
+            Group { front: Language::sequence(front.into_iter().cloned()), keys }
+        };
+        Self(groups.into_iter().map(group).collect())
+    }
+
+    /// In order, the positions of all the languages that share a member with `other`, and of some that do not.
+    pub fn candidates(&self, other: &Language) -> Vec<usize> {
+        let mut positions = Vec::new();
+        for start in extended(vec![Start::default()], other) {
+            let text = Text::start(&start.text, start.goes_on);
+            for Group { front, keys } in &self.0 {
+                for rest in text.rests_after(front) {
+                    let from = |key: &[u8]| &keys[keys.partition_point(|(it, _)| it.as_slice() < key)..];
+                    let within = (0..=rest.len())
+                        .flat_map(|end| from(&rest[..end]).iter().take_while(move |(key, _)| *key == rest[..end]));
+                    let beyond = from(rest).iter().take_while(|(key, _)| text.goes_on && key.starts_with(rest));
+                    positions.extend(within.chain(beyond).map(|(_, position)| position));
+                }
+            }
+        }
+        positions.sort_unstable();
+        positions.dedup();
+        positions
+    }
+}
+
+/// A whole member of a language, or the text with which some of its members start.
+#[derive(Clone, Default)]
+struct Start {
+    text: String,
+    goes_on: bool,
+}
+
+/// The starts of what `starts` stand for, followed by a member of `language`.
+fn extended(starts: Vec<Start>, language: &Language) -> Vec<Start> {
+    let (mut settled, whole): (Vec<_>, Vec<_>) = starts.into_iter().partition(|start| start.goes_on);
+    settled.extend(match &*language.0 {
+        _ if whole.is_empty() => whole,
+        Shape::Text(text) => whole.into_iter().map(|start| Start { text: start.text + text, ..start }).collect(),
+        Shape::Sequence(parts) => parts.iter().fold(whole, extended),
+        Shape::Intersection(parts) if let Some(first) = parts.first() => extended(whole, first),
+        Shape::Union(choices) if whole.len() * choices.len() <= MAX_STARTS => {
+            choices.iter().flat_map(|choice| extended(whole.clone(), choice)).collect()
+        }
+        _ => whole.into_iter().map(|start| Start { goes_on: true, ..start }).collect(),
+    });
+    settled
+}
