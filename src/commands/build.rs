@@ -1,6 +1,7 @@
 //! `pepc build`.
 
 use std::path::PathBuf;
+use std::{panic, thread};
 
 use super::Status;
 use crate::compile::config::Config;
@@ -11,6 +12,11 @@ use crate::host::terminal::{self, BAD, GOOD};
 use crate::host::{Failure, files};
 use crate::report;
 use crate::source::{Diagnostic, printable};
+
+/// Each may hold a large policy's analysis in memory.
+const MAX_THREADS: usize = 4;
+/// As much as the main thread has.
+const STACK_BYTES: usize = 8 << 20;
 
 /// Check the profiles, run their tests, then write everything or nothing
 #[derive(clap::Args)]
@@ -70,8 +76,11 @@ struct Compiled {
 fn compile_all(paths: &[PathBuf]) -> Result<Option<Compiled>, Failure> {
     check_names(paths)?;
     let (mut profiles, mut findings, mut built) = (Vec::new(), Vec::new(), Files::new());
-    for path in paths {
-        let (builds, found) = compile::check(&files::read_source(path)?, &Repo::config_for(path)?, &files::read, None);
+    let check = |path: &PathBuf| -> Result<_, Failure> {
+        Ok(compile::check(&files::read_source(path)?, &Repo::config_for(path)?, &files::read, None))
+    };
+    for checked in side_by_side(paths, check) {
+        let (builds, found) = checked?;
         findings.extend(found);
         for build in &builds {
             let place = |name| format!("{}/{}/{name}", build.policy.profile, build.policy.platform);
@@ -89,7 +98,8 @@ fn compile_all(paths: &[PathBuf]) -> Result<Option<Compiled>, Failure> {
     } else if findings.iter().any(Diagnostic::is_error) {
         "repair the errors above, or accept one with ignore=\"lint-name\" on its node"
     } else {
-        let failures: String = profiles.iter().filter_map(|builds| super::test::failures(builds)).collect();
+        let failures: String =
+            side_by_side(&profiles, |builds| super::test::failures(builds)).into_iter().flatten().collect();
         if failures.is_empty() {
             return Ok(Some(Compiled { profiles, built }));
         }
@@ -98,6 +108,24 @@ fn compile_all(paths: &[PathBuf]) -> Result<Option<Compiled>, Failure> {
     };
     terminal::warn(&format!("{BAD}nothing was written{BAD:#}: {refusal}\n"));
     Ok(None)
+}
+
+/// `job` on each item, on several threads, with the results in order.
+fn side_by_side<T: Sync, R: Send>(items: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+    let work = &|share: &[T]| share.iter().map(&job).collect::<Vec<R>>();
+    let mut shares = items.chunks(items.len().div_ceil(threads).max(1));
+    let own = shares.next().unwrap_or_default();
+    thread::scope(|scope| {
+        let start = |share| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || work(share));
+        let others: Vec<_> = shares.map(|share| (share, start(share))).collect();
+        let mut results = work(own);
+        for (share, started) in others {
+            let finished = started.map_or_else(|_| Ok(work(share)), thread::ScopedJoinHandle::join);
+            results.extend(finished.unwrap_or_else(|cause| panic::resume_unwind(cause)));
+        }
+        results
+    })
 }
 
 /// A profile's name is its folder, on file systems that ignore case too.

@@ -31,8 +31,8 @@ Examples:
 pub fn run(args: Args) -> Result<Status, Failure> {
     let root = Root::new(args.root.as_deref())?;
     let installed = install::run(&args.folder, &root).map_err(|failure| match failure {
-        // The others already say what to do next.
-        Failure::Usage(message) if !message.contains('\n') => Failure::Usage(format!(
+        // Only a failed read or write could leave doubt about the machine.
+        Failure::Usage(message) if message.starts_with("cannot ") => Failure::Usage(format!(
             "{message}\nNothing was changed. Installing takes free space and, on a machine, root or an administrator."
         )),
         other => other,

@@ -29,6 +29,9 @@ impl Failure {
             let next = match error.kind() {
                 io::ErrorKind::NotFound => "\nCheck the path.",
                 io::ErrorKind::IsADirectory => "\nA file is wanted there, not a folder.",
+                io::ErrorKind::NotADirectory | io::ErrorKind::AlreadyExists => {
+                    "\nA file stands where a folder is wanted."
+                }
                 io::ErrorKind::PermissionDenied => "\nRun this as a user who may, or change the permissions.",
                 io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "\nFree some space, and run this again.",
                 _ => "",

@@ -11,6 +11,8 @@ use crate::client::{Effect, Platform};
 use crate::source::{Code, Diagnostic, Node, Span, Spanned, Value, nearest};
 use crate::table::{Audit, Target};
 
+/// The lints take about 15 kB and 0.1 ms for each.
+const MAX_TARGETS: usize = 50_000;
 /// Each suggestion looks at every id, and nobody reads more than these.
 const MAX_SUGGESTIONS: usize = 20;
 
@@ -52,6 +54,11 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
     final_controls.retain(|name| is_enabled(controls.get(name), name));
     for (effect, is_final) in Effect::NATIVE.into_iter().zip(final_lists) {
         whole.rules.extend(take_native_rules(&mut settings, effect).map(|rule| Rule { is_final, ..rule }));
+    }
+    if let Some(excess) = whole.rules.iter().flat_map(|rule| &rule.targets).nth(MAX_TARGETS) {
+        let message = format!("this profile has more than the limit of {MAX_TARGETS} patterns");
+        findings.push(Diagnostic::new(Code::Syntax, excess.span.clone(), message).help("cover more with each pattern"));
+        (whole.rules, whole.waivers) = (Vec::new(), Vec::new());
     }
 
     let mut policy = Policy {

@@ -36,6 +36,15 @@ fn each_limit_holds_on_both_sides() {
 }
 
 #[test]
+fn a_profiles_patterns_are_limited() {
+    for (count, is_past) in [(50_000, false), (50_001, true)] {
+        let scratch = Scratch::with_policy(&format!("pass \"many\" {{ tool{} }}", " \"Agent\"".repeat(count)));
+        let run = scratch.pepc(&["explain", "policies/default.kdl", "--run", "ls"]);
+        assert_eq!(run.stderr.contains("limit of 50000"), is_past, "{}", run.code);
+    }
+}
+
+#[test]
 fn use_depth_is_limited() {
     for (depth, is_past) in [(32, false), (33, true)] {
         let scratch = Scratch::with_policy("use \"./parts/1.kdl\"");

@@ -11,7 +11,7 @@ use super::tokens::{Kind, Token};
 use crate::source::{Code, Diagnostic, Source};
 
 const MAX_DEPTH: usize = 32;
-/// About 50,000 rules. It bounds the memory of everything that follows.
+/// Bounds the memory of the elements and of their faults.
 const MAX_WORDS: usize = 500_000;
 
 pub struct Outline {
