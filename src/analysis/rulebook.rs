@@ -13,6 +13,7 @@ use super::automata::{Answer, Language, Overlaps};
 use super::calls::{self, Parts};
 use super::prover::Prover;
 use super::reach::{Listed, Reach, Translator};
+use super::wording;
 use crate::client::rules::{CommandPattern, Form};
 use crate::client::{Effect, ToolCall, Verdict};
 use crate::decide::regime::Regime;
@@ -232,6 +233,11 @@ impl Rulebook {
                 Answer::Covered(_) if is_settled_by_trial => return Found::Nothing,
                 Answer::Covered(_) | Answer::CannotTell => break,
             };
+            let fuller = wording::completed(&text, focus.name);
+            let fits = fuller != text
+                && within.iter().all(|calls| self.holds(calls, &fuller))
+                && self.holder(&fuller, &|_, entry| entry.standing.meets(avoided)).is_none();
+            let text = if fits { fuller } else { text };
             let parts = Parts::of(&text);
             let carried = focus.carrier.and_then(|command| parts.as_redirection_of(command, focus.name));
             if let Some(evidence) = parts.tool_calls(focus.name).iter().chain(&carried).find_map(confirm) {

@@ -152,9 +152,13 @@ impl Verifier {
                 TestSubject::Calls { target, except } => {
                     spoken_of.extend(self.translator.claim(target, except).map(|calls| (expectation.effect, calls)));
                     if let Some(call) = literal_call(target) {
-                        let matching = self.regime.rules_matching(&call, &place).into_iter();
-                        reached.extend(matching.filter(|it| it.effect == expectation.effect).map(|it| it.id.clone()));
-                        reached.extend(self.regime.judge(&call, &place).rule);
+                        let matching = self.regime.rules_matching(&call, &place);
+                        reached.extend(
+                            matching.iter().filter(|it| it.effect == expectation.effect).map(|it| it.id.clone()),
+                        );
+                        if matching.is_empty() {
+                            reached.extend(self.regime.judge(&call, &place).rule);
+                        }
                     }
                 }
             }

@@ -49,6 +49,29 @@ pub fn template_of(text: &str) -> String {
     text.char_indices().map(hole_or_letter).collect()
 }
 
+/// The search finds the shortest call. This writes out what it cut short of the rule's `spelling`: an
+/// option's full name, and something for a `*` to stand for. It need not be a member of anything.
+pub fn completed(text: &str, spelling: &str) -> String {
+    let parts = Parts::of(text);
+    if parts.holds_path() {
+        return match text.rsplit_once("/.") {
+            Some((folder, ending)) if ending == "ipynb" || spelling.contains(&format!("*.{ending}")) => {
+                format!("{folder}/file.{ending}")
+            }
+            _ => text.into(),
+        };
+    }
+    let written = || spelling.split([' ', '"']);
+    let complete = |word: &str| match word {
+        "+" | ":" if written().any(|it| it.strip_suffix('*') == Some(word)) => format!("origin {word}main"),
+        _ if word.starts_with("--") && !written().any(|it| it == word) => {
+            written().find(|it| it.starts_with(word)).unwrap_or(word).trim_end_matches('*').into()
+        }
+        _ => word.into(),
+    };
+    text.split(' ').map(complete).collect::<Vec<String>>().join(" ")
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
     Natural,

@@ -12,6 +12,7 @@ use crate::compile::config::Config;
 use crate::compile::{self, Build};
 use crate::decide::regime::Regime;
 use crate::fleet::{Built, trial};
+use crate::host::parallel::side_by_side;
 use crate::host::repo::{self, Repo};
 use crate::host::{self, Failure, files, terminal};
 use crate::policy::{self, packs};
@@ -43,19 +44,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Status, Failure> {
     let paths = if args.files.is_empty() { Repo::current()?.profiles()? } else { args.files };
-    let profiles = paths.iter().map(|path| translate(path, args.client.is_some())).collect::<Result<Vec<_>, _>>()?;
+    let profiles = side_by_side(&paths, |path| translate(path, args.client.is_some()));
+    let profiles = profiles.into_iter().collect::<Result<Vec<_>, _>>()?;
     let mut has_failed = false;
-    for builds in &profiles {
+    for (builds, (results, unreached)) in profiles.iter().zip(side_by_side(&profiles, |builds| review(builds))) {
         let Some(first) = builds.first() else { continue };
-        let mut verifiers = Verifiers::default();
-        let (profile, results) = (&first.policy.profile, check(builds, &mut verifiers));
-        let is_listed = |rule: &&policy::Rule| {
-            let file = &rule.span.source.name;
-            rule.waiver.is_none() && (!file.starts_with(packs::PREFIX) || *file == first.policy.origin.source.name)
-        };
-        let unwaived = verifiers.position(first, false);
-        let listed = first.policy.all_rules().filter(is_listed).collect();
-        let unreached = verifiers.0[unwaived].unreached(&first.policy, listed);
+        let profile = &first.policy.profile;
         terminal::print(&report::failures(profile, &results, builds.len()))?;
         terminal::print(&report::summary(profile, &first.policy.tests, &results, &unreached))?;
         has_failed |= !results.iter().all(Checked::holds);
@@ -64,6 +58,19 @@ pub fn run(args: Args) -> Result<Status, Failure> {
         }
     }
     Ok(Status::failed_if(has_failed))
+}
+
+/// What came of one profile's tests, and the rules that none of them reaches.
+fn review(builds: &[Build]) -> (Vec<Checked<'_>>, Vec<&policy::Rule>) {
+    let Some(first) = builds.first() else { return Default::default() };
+    let mut verifiers = Verifiers::default();
+    let results = check(builds, &mut verifiers);
+    let is_listed = |rule: &&policy::Rule| {
+        let file = &rule.span.source.name;
+        rule.waiver.is_none() && (!file.starts_with(packs::PREFIX) || *file == first.policy.origin.source.name)
+    };
+    let (listed, unwaived) = (first.policy.all_rules().filter(is_listed).collect(), verifiers.position(first, false));
+    (results, verifiers.0[unwaived].unreached(&first.policy, listed))
 }
 
 /// The failures of one profile's tests, for a terminal; `None` if they all pass.

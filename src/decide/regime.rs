@@ -23,6 +23,8 @@ pub struct Regime {
     /// Parsed when first needed: of regimes that judge alike, only one is asked.
     rules: OnceLock<RuleSet>,
     runs_hooks: bool,
+    /// The native rules are known to be just those that the table's rules are lowered to.
+    pub is_compiled: bool,
 }
 
 pub struct Outcome {
@@ -41,7 +43,12 @@ pub struct Opinions<'r> {
 impl Regime {
     pub fn new(settings: serde_json::Value, scope: Scope, table: Option<Table>) -> Self {
         let runs_hooks = settings.get("disableAllHooks") != Some(&true.into());
-        Self { rules: OnceLock::new(), scope, settings, table, runs_hooks }
+        Self { rules: OnceLock::new(), scope, settings, table, runs_hooks, is_compiled: false }
+    }
+
+    /// What one policy was lowered to, untouched since.
+    pub fn compiled(settings: serde_json::Value, table: Option<Table>) -> Self {
+        Self { is_compiled: true, ..Self::new(settings, Scope::Managed, table) }
     }
 
     pub fn rules(&self) -> &RuleSet {

@@ -2,17 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use anstyle::{AnsiColor, Style};
-
+use super::style::{BAD, GOOD, STRONG};
 use crate::analysis;
 use crate::analysis::verify::{Example, Finding};
 use crate::client::Platform;
 use crate::policy::{Expectation, Rule, Test, TestSubject};
 use crate::source::printable;
-
-const BAD: Style = AnsiColor::Red.on_default().bold();
-const GOOD: Style = AnsiColor::Green.on_default().bold();
-const STRONG: Style = Style::new().bold();
 
 /// One expectation, and what came of it on the platforms that agree.
 pub struct Checked<'a> {

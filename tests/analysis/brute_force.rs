@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use pepc::analysis::coverage::{Coverage, Item};
-use pepc::analysis::diff::{Comparer, Direction};
+use pepc::analysis::diff::{Direction, compare};
 use pepc::analysis::replay::Sides;
 use pepc::analysis::verify::{Example, Finding, Verifier};
 use pepc::client::settings::Scope;
@@ -150,7 +150,7 @@ fn build(policy: &str) -> Build {
 }
 
 fn regime(build: &Build) -> Regime {
-    Regime::new(build.settings.clone(), Scope::Managed, build.table.clone())
+    Regime::compiled(build.settings.clone(), build.table.clone())
 }
 
 fn policy_lines(domain: Domain, rng: &mut Rng) -> Vec<String> {
@@ -164,7 +164,7 @@ fn verdict(regime: &Regime, call: &ToolCall) -> Verdict {
 
 /// Every direction that some call moves in is reported, and every witness is true. Returns the directions.
 fn assert_exact_diff(old: &Regime, new: &Regime, calls: &[ToolCall], case: &str) -> Vec<Direction> {
-    let changes = Comparer::default().compare(old, new);
+    let changes = compare(old, new);
     for change in &changes {
         if let Some(call) = &change.witness {
             assert_eq!((&change.from, &change.to), (&json!(verdict(old, call)), &json!(verdict(new, call))), "{case}");
@@ -241,7 +241,7 @@ fn assert_exact_coverage(
     case: &str,
 ) -> bool {
     let is_covered = Coverage::new(items, Scope::Managed, &[]).overridden(0, Effect::Allow, &|at| at > 0).is_some();
-    let changes = Comparer::default().compare(&without, &with);
+    let changes = compare(&without, &with);
     // A notebook that cannot be read cannot be edited, which the rules alone do not show.
     let witnesses = changes.iter().filter_map(|it| it.witness.as_ref()).filter(|call| call.tool_name != "NotebookEdit");
     let mut calls = calls.iter().chain(witnesses);

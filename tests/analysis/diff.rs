@@ -132,6 +132,19 @@ fn a_witness_is_the_plainest_call_that_a_tool_would_take() {
 }
 
 #[test]
+fn a_rule_is_reported_once_and_with_its_options_in_full() {
+    let scratch = Scratch::new();
+    let rules = r#"deny { run "git reset *" { with "--hard" }; run "git push *" { with "+*" } }
+deny { read ".env.*"; except { read ".env.sample" } }"#;
+    scratch.write("old.kdl", format!("pep default=client\n{rules}")).write("new.kdl", "pep default=client");
+    let report = scratch.pepc(&["diff", "old.kdl", "new.kdl", "--format", "json"]).json();
+    let inputs = report["changes"].as_array().unwrap().iter().map(|change| &change["witness"]["tool_input"]);
+    let shown: Vec<_> =
+        inputs.map(|input| input["command"].as_str().or(input["file_path"].as_str()).unwrap()).collect();
+    assert_eq!(shown, ["git reset --hard", "git push origin +main", "/repo/.env.txt"]);
+}
+
+#[test]
 fn a_rule_too_intricate_to_read_is_never_no_change() {
     let negated = |last: usize| {
         let rules = (0..101).map(|n| format!("Read(a{n}*)")).chain((0..last).map(|n| format!("Read(!a{n}b)")));

@@ -41,11 +41,17 @@ impl Overlaps {
             let text = Text::start(&start.text, start.goes_on);
             for Group { front, keys } in &self.0 {
                 for rest in text.rests_after(front) {
-                    let from = |key: &[u8]| &keys[keys.partition_point(|(it, _)| it.as_slice() < key)..];
-                    let within = (0..=rest.len())
-                        .flat_map(|end| from(&rest[..end]).iter().take_while(move |(key, _)| *key == rest[..end]));
-                    let beyond = from(rest).iter().take_while(|(key, _)| text.goes_on && key.starts_with(rest));
-                    positions.extend(within.chain(beyond).map(|(_, position)| position));
+                    // Those that agree with the rest so far. One that ends here comes first.
+                    let mut agreeing = keys.as_slice();
+                    for at in 0..=rest.len() {
+                        let (ended, longer) = agreeing.split_at(agreeing.partition_point(|(key, _)| key.len() == at));
+                        positions.extend(ended.iter().map(|(_, position)| position));
+                        agreeing = longer;
+                        let Some(byte) = rest.get(at).filter(|_| !longer.is_empty()) else { break };
+                        agreeing = &agreeing[agreeing.partition_point(|(key, _)| key[at] < *byte)..];
+                        agreeing = &agreeing[..agreeing.partition_point(|(key, _)| key[at] == *byte)];
+                    }
+                    positions.extend(agreeing.iter().filter(|_| text.goes_on).map(|(_, position)| position));
                 }
             }
         }

@@ -114,8 +114,9 @@ impl<'a> Search<'a> {
         let (regimes, place) = (self.regimes, self.place);
         let mut tried = FxHashSet::default();
         for (rule, call) in regimes.into_iter().flat_map(spelt_out_asks) {
-            let natively = regimes.map(|regime| regime.rules().predict(&call, &place).verdict);
-            if !matches!(natively, [Verdict::Deny, Verdict::Ask] | [Verdict::Ask, Verdict::Deny]) || !tried.insert(rule)
+            let natively = || regimes.map(|regime| regime.rules().predict(&call, &place).verdict);
+            if !tried.insert(rule)
+                || !matches!(natively(), [Verdict::Deny, Verdict::Ask] | [Verdict::Ask, Verdict::Deny])
             {
                 continue;
             }
@@ -154,7 +155,9 @@ impl<'a> Search<'a> {
     /// Tries the calls that the rule names; failing those, its other effects; failing those, its disguises.
     fn examine(&mut self, suspect: &Suspect) {
         let reach = self.rulebook.entries[suspect.position].reach.clone();
-        if matches!(self.rulebook.escape(&[&reach.own()], suspect.excused_by), Answer::Covered(_)) {
+        if self.repeats_a_target(suspect, &reach.direct)
+            || matches!(self.rulebook.escape(&[&reach.own()], suspect.excused_by), Answer::Covered(_))
+        {
             return;
         }
         let mut evidence = Evidence::default();
@@ -182,6 +185,20 @@ impl<'a> Search<'a> {
             let summary = format!("{}; its calls may change, but no example bears that out", suspect.fate());
             self.changes.push(Change::new(Direction::Unknown, Topic::Call, &suspect.name, summary).values(from, to));
         }
+    }
+
+    /// Whether it is a native deny made from a target that came or went with it, and has been reported.
+    fn repeats_a_target(&mut self, suspect: &Suspect, calls: &Language) -> bool {
+        if suspect.kind != Kind::NativeDeny {
+            return false;
+        }
+        let Answer::Escapes(text) = self.rulebook.escape(&[calls], Kinds::default()) else { return false };
+        let is_reported = |at| {
+            let moves = [Verdict::Ask, Verdict::Default, Verdict::Allow].map(|it| suspect.in_order(Verdict::Deny, it));
+            moves.into_iter().any(|(from, to)| self.reported.contains(&(at, from, to)))
+        };
+        let target = Kinds::on(suspect.side, &[Kind::HookDeny]);
+        self.rulebook.holder(&text, &|at, entry| entry.standing == target && is_reported(at)).is_some()
     }
 
     fn search(&mut self, suspect: &Suspect, focus: Focus<'_>, region: Region, evidence: &mut Evidence) {

@@ -12,6 +12,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
+pub use self::calls::changes as changes_in_calls;
 use crate::client::ToolCall;
 use crate::decide::regime::Regime;
 
@@ -97,30 +98,21 @@ impl Change {
     }
 }
 
-/// Compares regimes. Platforms mostly share their rules, so it remembers what it has proven.
-#[derive(Default)]
-pub struct Comparer<'a> {
-    proven: Vec<([&'a Regime; 2], Vec<Change>)>,
+/// Every change, loosening first.
+pub fn compare(old: &Regime, new: &Regime) -> Vec<Change> {
+    with_other_changes(changes_in_calls(old, new), old, new)
 }
 
-impl<'a> Comparer<'a> {
-    /// Every change, loosening first.
-    pub fn compare(&mut self, old: &'a Regime, new: &'a Regime) -> Vec<Change> {
-        let is_same = |[before, after]: &[&Regime; 2]| before.judges_like(old) && after.judges_like(new);
-        let known = self.proven.iter().position(|(regimes, _)| is_same(regimes)).unwrap_or_else(|| {
-            self.proven.push(([old, new], calls::changes(old, new)));
-            self.proven.len() - 1
-        });
-        let mut changes = self.proven[known].1.clone();
-        let (old_table, new_table) = (old.table.as_ref(), new.table.as_ref());
-        let mut of_table = table::changes(old_table, new_table);
-        // Where a call shows the new default, that says it better.
-        let shows_default = changes.iter().any(|change| change.subject.starts_with(table::DEFAULT));
-        of_table.retain(|change| !(shows_default && change.subject == table::DEFAULT));
-        changes.extend(of_table);
-        changes.extend(events::changes(old_table, new_table));
-        changes.extend(settings::changes(&old.settings, &new.settings));
-        changes.sort_by_key(|change| (change.direction, change.topic));
-        changes
-    }
+/// As [`compare`], given what [`changes_in_calls`] found for these regimes or for two that judge like them.
+pub fn with_other_changes(mut changes: Vec<Change>, old: &Regime, new: &Regime) -> Vec<Change> {
+    let (old_table, new_table) = (old.table.as_ref(), new.table.as_ref());
+    let mut of_table = table::changes(old_table, new_table);
+    // Where a call shows the new default, that says it better.
+    let shows_default = changes.iter().any(|change| change.subject.starts_with(table::DEFAULT));
+    of_table.retain(|change| !(shows_default && change.subject == table::DEFAULT));
+    changes.extend(of_table);
+    changes.extend(events::changes(old_table, new_table));
+    changes.extend(settings::changes(&old.settings, &new.settings));
+    changes.sort_by_key(|change| (change.direction, change.topic));
+    changes
 }

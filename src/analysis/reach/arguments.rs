@@ -21,14 +21,29 @@ pub struct Options {
     pub go_anywhere: bool,
 }
 
+/// Remembers its languages, which many rules share.
 #[derive(Default)]
-pub struct GlobalOptions(RefCell<FxHashMap<String, Option<Options>>>);
+pub struct KnownOptions {
+    global: RefCell<FxHashMap<String, Option<Options>>>,
+    having: RefCell<FxHashMap<Condition, Language>>,
+}
 
-impl GlobalOptions {
-    /// For the program with which `head` starts.
+/// A command's head, unless nothing is known of its program, and a `with` list.
+type Condition = (Option<String>, Vec<String>);
+
+impl KnownOptions {
+    /// The commands that start with `head` and in which some argument matches one of a `with` list's entries.
+    pub fn having(&self, head: &str, entries: &[String]) -> Language {
+        let words: Vec<String> = head.split(' ').map(str::to_owned).collect();
+        let known = Arguments::of(&words);
+        let condition = (known.program.map(|_| head.into()), entries.to_vec());
+        self.having.borrow_mut().entry(condition).or_insert_with(|| having_argument(&known, entries)).clone()
+    }
+
+    /// The global ones of the program with which `head` starts.
     pub fn of(&self, head: &str) -> Option<Options> {
         let (name, _) = head.split_once(' ')?;
-        self.0.borrow_mut().entry(name.into()).or_insert_with(|| global_options(name)).clone()
+        self.global.borrow_mut().entry(name.into()).or_insert_with(|| global_options(name)).clone()
     }
 
     pub fn lists(&self, head: &str, option: &str) -> bool {
@@ -50,15 +65,12 @@ fn global_options(name: &str) -> Option<Options> {
     Some(Options { words, go_anywhere: place == "anywhere" })
 }
 
-/// The commands that start with `head` and in which some argument matches one of a `with` list's entries.
-pub fn having_argument(head: &str, entries: &[String]) -> Language {
-    let known_words: Vec<String> = head.split(' ').map(str::to_owned).collect();
-    let known = Arguments::of(&known_words);
+fn having_argument(known: &Arguments<'_>, entries: &[String]) -> Language {
     let (word, space) = (Language::some(IN_WORD), Language::text(" "));
     let among = |is_flag: bool, earlier: Language| {
         let entries = entries.iter().filter(|entry| entry.starts_with('-') == is_flag);
         let earlier = earlier.then(space.clone());
-        let argument = Language::union(entries.flat_map(|entry| spellings(entry, &known)));
+        let argument = Language::union(entries.flat_map(|entry| spellings(entry, known)));
         with_any_tail(Language::sequence([earlier.clone(), earlier.repeated(), argument]), PLAIN)
     };
     among(true, word.clone().without(Language::text("--"))).or(among(false, word))

@@ -143,7 +143,7 @@ impl Roots {
 pub struct Translator {
     roots: Roots,
     disguises: Disguises,
-    options: arguments::GlobalOptions,
+    options: arguments::KnownOptions,
     paths: glob::Paths,
 }
 

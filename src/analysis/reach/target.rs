@@ -1,6 +1,6 @@
 //! The reach of a policy's targets, as the hook matches them.
 
-use super::arguments::{Options, having_argument};
+use super::arguments::Options;
 use super::command::{IN_WORD, Matcher, with_any_tail};
 use super::{Listed, Reach, Translator, glob, is_too_intricate};
 use crate::analysis::automata::{ByteSet, Language};
@@ -64,7 +64,7 @@ impl Translator {
         let Ok(pattern) = command::parse(pattern) else { return Reach::nothing() };
         let head = head(&pattern);
         let is_conditional = !with.is_empty() || !excepted.is_empty();
-        let conditions = with.iter().map(|entries| having_argument(&head, entries));
+        let conditions = with.iter().map(|entries| self.options.having(&head, entries));
         let conditions: Vec<_> = conditions.chain(excepted.into_iter().map(Language::complement)).collect();
         let meeting = |commands| Language::intersection([commands].into_iter().chain(conditions.iter().cloned()));
 
@@ -89,7 +89,7 @@ impl Translator {
     fn excepted_commands(&self, pattern: &str, with: &[Vec<String>]) -> Option<Language> {
         let pattern = command::parse(pattern).ok()?;
         let head = head(&pattern);
-        let conditions = with.iter().map(|entries| having_argument(&head, entries));
+        let conditions = with.iter().map(|entries| self.options.having(&head, entries));
         let commands =
             Language::intersection([commands(&pattern, INPUT, self.options.of(&head))].into_iter().chain(conditions));
         Some(self.disguises.seen_through(commands, &head, Effect::Deny, Matcher::Hook))

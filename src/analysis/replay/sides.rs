@@ -41,7 +41,20 @@ fn tripwire(old: &Regime, new: &Regime, today: Date) -> Option<Regime> {
         (Some(old), Some(new)) => Some(changed_targets(old, new, today)?),
         _ => return None,
     };
-    Some(Regime::new(json!({ "permissions": { "deny": changed_natives(old, new)? } }), scope, table))
+    let natives = changed_natives(old, new)?;
+    let is_hook_enough = old.is_compiled && new.is_compiled && table.as_ref().is_some_and(sees_all_that_is_lowered);
+    let natives = if is_hook_enough { Vec::new() } else { natives };
+    Some(Regime::new(json!({ "permissions": { "deny": natives } }), scope, table))
+}
+
+/// Whether the hook matches every call that the native rules made from these targets do.
+fn sees_all_that_is_lowered(table: &Table) -> bool {
+    let is_seen = |target: &Target| match target {
+        Target::Run(pattern) | Target::RunWith { run: pattern, .. } => is_plain_words(&pattern.replace('*', "")),
+        Target::Read(_) | Target::Edit(_) | Target::Fetch(_) | Target::Mcp { .. } => true,
+        Target::Tool(_) | Target::Native(_) | Target::Field { .. } => false,
+    };
+    table.mode.enforces() && table.rules.iter().flat_map(|rule| &rule.targets).all(is_seen)
 }
 
 fn changed_natives(old: &Regime, new: &Regime) -> Option<Vec<String>> {

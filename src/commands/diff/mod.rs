@@ -7,7 +7,6 @@ mod side;
 use std::path::PathBuf;
 
 use super::Status;
-use crate::analysis::diff::Comparer;
 use crate::host::{Failure, terminal};
 use crate::report::diff::{self, Report};
 
@@ -64,12 +63,8 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     let (old, new) = side::load(args.old.as_deref(), args.new.as_deref())?;
     let pairs = pairs::of(&old, &new)?;
 
-    let mut comparer = Comparer::default();
-    let compared = pairs.iter().map(|pair| {
-        let mut changes = Vec::from_iter(pair.arrival_or_departure());
-        changes.extend(comparer.compare(pair.before(), pair.after()));
-        (pair.profile(), pair.platform(), changes)
-    });
+    let changes = pairs::changes(&pairs);
+    let compared = pairs.iter().zip(changes).map(|(pair, changes)| (pair.profile(), pair.platform(), changes));
     let mut report = Report::new(&old.name, &new.name, compared.collect());
     if !args.replay.is_empty() {
         report.replay = Some(replay::run(&args.replay, &pairs)?);

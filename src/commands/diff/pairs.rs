@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use serde_json::json;
 
 use super::side::{Side, Unit};
-use crate::analysis::diff::{Change, Direction, Topic};
+use crate::analysis::diff::{self, Change, Direction, Topic};
 use crate::client::Platform;
 use crate::client::settings::Scope;
 use crate::decide::regime::Regime;
 use crate::host::Failure;
+use crate::host::parallel::side_by_side;
 use crate::{lower, table};
 
 /// A machine with no policy.
@@ -51,7 +52,29 @@ pub fn of<'a>(old: &'a Side, new: &'a Side) -> Result<Vec<Pair<'a>>, Failure> {
     Ok(pairs)
 }
 
+/// The changes of each pair. Platforms mostly share their rules, whose calls are then compared once.
+pub fn changes(pairs: &[Pair<'_>]) -> Vec<Vec<Change>> {
+    let mut distinct: Vec<&Pair<'_>> = Vec::new();
+    let position = |pair| {
+        distinct.iter().position(|known| known.judges_like(pair)).unwrap_or_else(|| {
+            distinct.push(pair);
+            distinct.len() - 1
+        })
+    };
+    let positions: Vec<usize> = pairs.iter().map(position).collect();
+    let in_calls = side_by_side(&distinct, |pair| diff::changes_in_calls(pair.before(), pair.after()));
+    let of_pair = |(pair, at): (&Pair<'_>, usize)| {
+        let changes = diff::with_other_changes(in_calls[at].clone(), pair.before(), pair.after());
+        pair.arrival_or_departure().into_iter().chain(changes).collect()
+    };
+    pairs.iter().zip(positions).map(of_pair).collect()
+}
+
 impl<'a> Pair<'a> {
+    fn judges_like(&self, other: &Self) -> bool {
+        self.before().judges_like(other.before()) && self.after().judges_like(other.after())
+    }
+
     pub fn before(&self) -> &'a Regime {
         self.old.map_or(&NOTHING, |unit| &unit.regime)
     }
@@ -72,7 +95,7 @@ impl<'a> Pair<'a> {
         [self.new, self.old].into_iter().find_map(|unit| unit?.platform)
     }
 
-    pub fn arrival_or_departure(&self) -> Option<Change> {
+    fn arrival_or_departure(&self) -> Option<Change> {
         let (direction, summary) = match (self.old, self.new) {
             (Some(_), Some(_)) => return None,
             (None, _) => (Direction::Neutral, "is new, and is compared with a machine that has no policy"),

@@ -6,19 +6,16 @@ use std::{fs, io};
 use strum::VariantArray;
 
 use crate::client::Platform;
-use crate::client::settings::Scope;
 use crate::compile::config::{self, Config};
 use crate::compile::{self, Reader};
 use crate::decide::regime::Regime;
 use crate::host::git::Snapshot;
+use crate::host::parallel::side_by_side;
 use crate::host::repo::{self, Repo};
 use crate::host::settings::{self, Settings};
 use crate::host::{Failure, files, terminal};
 use crate::source::{Source, printable};
 use crate::{pep, table};
-
-/// The old side is read on a thread of its own, which gets as much stack as the main one.
-const STACK_BYTES: usize = 8 << 20;
 
 pub struct Side {
     pub name: String,
@@ -51,22 +48,16 @@ pub fn load(old: Option<&Path>, new: Option<&Path>) -> Result<(Side, Side), Fail
         true => on_disk(argument),
         false => in_git(&argument.to_string_lossy(), &|| counterpart(other)),
     };
-    let before = || match old {
-        Some(old) => side(old, new),
-        None => {
+    let jobs = [(old, new, true), (new, old, false)];
+    let mut sides = side_by_side(&jobs, |job| match *job {
+        (Some(argument), other, _) => side(argument, other),
+        (None, _, true) => {
             let root = Repo::current()?.root;
             in_git("HEAD", &|| Ok(Counterpart::Repo(root.clone())))
         }
-    };
-    std::thread::scope(|scope| {
-        let before = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, before);
-        let before = before.map_err(|error| Failure::Usage(format!("cannot start a thread: {error}")))?;
-        let after = match new {
-            Some(new) => side(new, old),
-            None => Repo::current().and_then(|repo| Ok(Side::whole("the work tree", of_repo(&repo)?))),
-        };
-        Ok((before.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, after?))
-    })
+        (None, _, false) => Ok(Side::whole("the work tree", of_repo(&Repo::current()?)?)),
+    });
+    Ok((sides.remove(0)?, sides.remove(0)?))
 }
 
 impl Side {
@@ -136,7 +127,7 @@ fn of_profile(path: &Path, config: &Config, read: Reader<'_>) -> Result<Vec<Unit
     let units = compile::translate(&source, config, read)?.into_iter().map(|build| Unit {
         profile: Some(build.policy.profile),
         platform: Some(build.policy.platform),
-        regime: Regime::new(build.settings, Scope::Managed, build.table),
+        regime: Regime::compiled(build.settings, build.table),
     });
     Ok(units.collect())
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::sources::{Document, merged, policy_in};
 use super::{Exam, FaultCode};
-use crate::analysis::diff::{Change, Comparer, Direction};
+use crate::analysis::diff::{self, Change, Direction};
 use crate::client::settings::Scope;
 use crate::decide::regime::Regime;
 use crate::fleet::built::{self, Checked};
@@ -65,7 +65,7 @@ impl Exam<'_> {
 }
 
 fn widenings(before: &Regime, after: &Regime) -> Vec<String> {
-    let changes = Comparer::default().compare(before, after);
+    let changes = diff::compare(before, after);
     let describe = |change: &Change| {
         let verb = if change.direction == Direction::Widen { "loosens" } else { "may loosen" };
         format!("it {verb} the policy: {}", report::diff::one_line(change))

@@ -1,21 +1,18 @@
 //! A diff for a terminal.
 
-use anstyle::{AnsiColor, Style};
-
 use super::{Line, Piece, Report, shift_lines};
 use crate::analysis::diff::Direction;
 use crate::lint::credential;
+use crate::report::style::{BAD, DOUBTFUL, GOOD, STRONG};
 use crate::source::printable;
-
-const STRONG: Style = Style::new().bold();
 
 pub fn human(report: &Report) -> String {
     let mut text = String::new();
     for (direction, heading, section) in report.sections() {
         let style = match direction {
-            Direction::Widen => AnsiColor::Red.on_default().bold(),
-            Direction::Unknown => AnsiColor::Yellow.on_default().bold(),
-            Direction::Narrow => AnsiColor::Green.on_default().bold(),
+            Direction::Widen => BAD,
+            Direction::Unknown => DOUBTFUL,
+            Direction::Narrow => GOOD,
             Direction::Neutral => STRONG,
         };
         text += &format!("{style}{heading}{style:#}\n");
