@@ -1,22 +1,17 @@
 //! `pepc build`.
 
 use std::path::PathBuf;
-use std::{panic, thread};
 
 use super::Status;
 use crate::compile::config::Config;
 use crate::compile::{self, Build};
 use crate::host::output::{Files, Plan};
+use crate::host::parallel::side_by_side;
 use crate::host::repo::{self, Repo};
 use crate::host::terminal::{self, BAD, GOOD};
 use crate::host::{Failure, files};
 use crate::report;
 use crate::source::{Diagnostic, printable};
-
-/// Each may hold a large policy's analysis in memory.
-const MAX_THREADS: usize = 4;
-/// As much as the main thread has.
-const STACK_BYTES: usize = 8 << 20;
 
 /// Check the profiles, run their tests, then write everything or nothing
 #[derive(clap::Args)]
@@ -108,24 +103,6 @@ fn compile_all(paths: &[PathBuf]) -> Result<Option<Compiled>, Failure> {
     };
     terminal::warn(&format!("{BAD}nothing was written{BAD:#}: {refusal}\n"));
     Ok(None)
-}
-
-/// `job` on each item, on several threads, with the results in order.
-fn side_by_side<T: Sync, R: Send>(items: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-    let work = &|share: &[T]| share.iter().map(&job).collect::<Vec<R>>();
-    let mut shares = items.chunks(items.len().div_ceil(threads).max(1));
-    let own = shares.next().unwrap_or_default();
-    thread::scope(|scope| {
-        let start = |share| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || work(share));
-        let others: Vec<_> = shares.map(|share| (share, start(share))).collect();
-        let mut results = work(own);
-        for (share, started) in others {
-            let finished = started.map_or_else(|_| Ok(work(share)), thread::ScopedJoinHandle::join);
-            results.extend(finished.unwrap_or_else(|cause| panic::resume_unwind(cause)));
-        }
-        results
-    })
 }
 
 /// A profile's name is its folder, on file systems that ignore case too.
