@@ -27,9 +27,8 @@ pub fn element(head: &Span) -> Option<Element> {
 }
 
 fn word<'t>(head: &Span, text: &'t str) -> Option<(Spanned<String>, &'t str)> {
-    let after = text.trim_start_matches(|c: char| c.is_ascii_alphabetic());
-    let word = text.strip_suffix(after).filter(|word| !word.is_empty() && !super::is_keyword(word))?;
-    Some((between(head, text, after).wrap(word.into()), after))
+    let (word, after) = text.split_at(text.bytes().take_while(u8::is_ascii_alphabetic).count());
+    (!word.is_empty() && !super::is_keyword(word)).then(|| (between(head, text, after).wrap(word.into()), after))
 }
 
 /// From the start of one of `head`'s tails to the start of a shorter one.
