@@ -75,7 +75,7 @@ impl Stretch {
 
     fn is(self, text: &str) -> bool {
         usize::from(self.1 - self.0) == text.len()
-            && TEXT.as_bytes().get(self.0.into()..self.1.into()).is_some_and(|ours| ours.iter().eq(text.as_bytes()))
+            && TEXT.as_bytes().get(self.0.into()..self.1.into()) == Some(text.as_bytes())
     }
 }
 
