@@ -17,6 +17,9 @@ const EXPANDED_VARIABLES: [&str; 5] = ["PS0", "PS1", "PS4", "BASH_ENV", "ENV"];
 /// Variables that are already exported and decide what later commands are.
 const STEERING_VARIABLES: [&str; 5] = ["PATH", "HOME", "SHELL", "LD_PRELOAD", "LD_LIBRARY_PATH"];
 
+/// Adding to a file copies what is remembered of it. Past this length, that part becomes unknown.
+const MAX_APPENDED_TO: usize = 16 << 10;
+
 impl Walker<'_> {
     pub fn simple(&mut self, simple: &Simple, state: State) -> Outcome {
         let outer = (mem::take(&mut self.takes_defaults), mem::take(&mut self.met_default));
@@ -229,6 +232,7 @@ impl Walker<'_> {
     pub fn store(&mut self, path: String, text: &str, appends: bool) {
         let path = path.replace("/./", "/");
         let before = self.stored.get(&path).filter(|_| appends).map_or("", |before| before);
+        let before = if before.len() > MAX_APPENDED_TO { "\u{1}\n" } else { before };
         if self.budget.spend(before.len() / 16 + text.len()).is_ok() && path != "/dev/null" {
             let content = [before, text].concat().into();
             self.stored.insert(path, content);

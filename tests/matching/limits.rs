@@ -52,6 +52,16 @@ fn many_branches_lose_detail_and_no_safety() {
 }
 
 #[test]
+fn a_file_that_is_added_to_at_length_becomes_unknown() {
+    let hook = Hook::new(POLICY);
+    let script =
+        |lines| format!("echo 'git push -f' > s\n{}", format!("echo '# {}' >> s\n", "a".repeat(97)).repeat(lines));
+    assert_eq!(hook.run(&(script(100) + "sh s")), "deny");
+    assert_eq!(hook.run(&(script(200) + "sh s")), "ask");
+    assert_eq!(hook.run(&script(3_000)), "pass");
+}
+
+#[test]
 fn a_long_line_is_read_to_its_end() {
     let hook = Hook::new(POLICY);
     let text = "it's (a) line of \"text\"\n".repeat(4_000);
