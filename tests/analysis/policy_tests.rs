@@ -31,6 +31,7 @@ fn each_expectation_holds_and_its_near_miss_does_not() {
             r#"allow { run "git *"; except { run "git pull *" } }"#,
         ),
         (r#"allow { read "./src/**"; except { read ".env" } }"#, r#"allow { read "./src/**" }"#),
+        (r#"allow { read "./**"; except { read ".env" } }"#, r#"allow { edit "./**"; except { read ".env" } }"#),
         (r#"deny { edit ".env"; read "~/.ssh/**" }"#, r#"deny { read "./README.md" }"#),
         (r#"ask { run "kubectl apply -f <file>" }"#, r#"allow { run "kubectl apply -f x" }"#),
         (r#"pass { tool "WebSearch" }"#, r#"allow { tool "WebSearch" }"#),

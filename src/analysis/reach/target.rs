@@ -55,6 +55,12 @@ impl Translator {
     /// The calls that a test's target speaks of: those that it names, less all that the exceptions could.
     /// `None` where a pattern is too intricate to read.
     pub fn claim(&self, target: &Target, except: &[Target]) -> Option<Language> {
+        // Whoever writes `folder/**` means what is inside, and no tool reads or writes the folder itself.
+        let target = &match target {
+            Target::Read(paths) if paths.ends_with("/**") => Target::Read(format!("{paths}/*")),
+            Target::Edit(paths) if paths.ends_with("/**") => Target::Edit(format!("{paths}/*")),
+            other => other.clone(),
+        };
         let excepted = except.iter().map(|exception| self.target(exception, &[], Effect::Deny).certain);
         (![target].into_iter().chain(except).any(is_unread))
             .then(|| self.target(target, &[], Effect::Ask).direct.without(Language::union(excepted)))
@@ -82,7 +88,13 @@ impl Translator {
             return Reach::with_certain(direct, other_shells, certain);
         }
         let certain = [certain, Aside::Respelt.calls(disguised), self.disguises.lines_with(any, Effect::Deny)];
-        let indirect = Aside::Respelt.calls(own).or(other_shells);
+        let mut indirect = Aside::Respelt.calls(own).or(other_shells);
+        // With no `*` to hold it, what `with` looks for can stand only among the options before the subcommand.
+        if !with.is_empty() && !pattern.has_optional_tail && !pattern.pieces.contains(&Piece::Any) {
+            let words = Language::text(" -").then(Language::some(IN_WORD)).repeated();
+            let leading = commands(&pattern, PLAIN, Some(Options { words, go_anywhere: false }));
+            indirect = calls(&SHELLS[..1], meeting(leading)).or(indirect);
+        }
         Reach::with_certain(direct, indirect, Language::union(certain))
     }
 
