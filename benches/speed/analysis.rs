@@ -25,6 +25,12 @@ pub fn run(bench: &Bench) {
         let diffs = sized.iter().map(|(label, [old, new])| case(bench, label, &["diff", old, new], "Widens"));
         bench.compare(&format!("diff, {extension}: {EDITED_RULES} rules edited"), 5, diffs.collect());
     }
+    let tested = [1_000, 10_000].map(|count| {
+        let name = format!("claims-{count}/p.kdl");
+        bench.write(&name, policy(0..count) + &(0..count / 100).map(claims).collect::<String>());
+        case(bench, &format!("{count} rules"), &["test", &name], "passed")
+    });
+    bench.compare("test, with two claims for each hundred rules", 3, tested.into());
     let replay = |count: usize| {
         let log = format!("calls-{count}.jsonl");
         bench.write(&log, (0..count).map(past_call).collect::<String>());
@@ -65,6 +71,12 @@ fn settings(rules: Range<usize>) -> String {
 
 fn policy(rules: Range<usize>) -> String {
     rules.map(rule).map(|(effect, _, target)| format!("{effect} {{ {target} }}\n")).collect()
+}
+
+/// One that no other rule comes near, and one that overlaps every rule on a path.
+fn claims(n: usize) -> String {
+    let (host, key) = (n * 10 + 8, n * 10 + 6);
+    format!("test \"t{n}\" {{ allow {{ fetch \"*.host{host}.com\" }}; deny {{ read \"*.key{key}\" }} }}\n")
 }
 
 /// Few of these calls meet an edited rule. One that does is judged in full on both sides.

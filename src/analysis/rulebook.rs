@@ -190,7 +190,7 @@ impl Rulebook {
         let Some(inside) = region.inside else {
             return self.try_examples(&[focus.calls], focus, region.outside, confirm);
         };
-        let mut found = Found::Nothing;
+        let (mut found, mut tried) = (Found::Nothing, 0);
         for &at in focus.neighbours {
             let entry = &self.entries[at];
             let member = match entry.kind {
@@ -201,7 +201,12 @@ impl Rulebook {
                 _ => entry.own.clone(),
             };
             if self.prover.may_meet(focus.calls, &member) {
-                let spelling = format!("{} {}", entry.name, focus.name);
+                // Where other rules keep all of the calls out of the region, there is no need to try each neighbour.
+                tried += 1;
+                if tried == 2 && matches!(self.escape(&[focus.calls], region.outside), Answer::Covered(_)) {
+                    return Found::Nothing;
+                }
+                let spelling = format!("{} {}", self.entries[at].name, focus.name);
                 match self.try_examples(
                     &[focus.calls, &member],
                     Focus { name: &spelling, ..focus },

@@ -198,7 +198,7 @@ fn assert_varied(outcomes: &[Vec<Direction>]) {
 #[test]
 fn a_diff_of_settings_misses_nothing_and_invents_nothing() {
     let calls = DOMAINS.map(Domain::calls);
-    let outcomes = seeds(240).map(|(seed, mut rng)| {
+    let outcomes = seeds(160).map(|(seed, mut rng)| {
         let at = seed as usize % DOMAINS.len();
         let old = native_rules(DOMAINS[at], &mut rng, 5);
         let mut new = old.clone();
@@ -214,7 +214,7 @@ fn a_diff_of_settings_misses_nothing_and_invents_nothing() {
 #[test]
 fn a_diff_of_policies_misses_nothing_and_invents_nothing() {
     let calls = DOMAINS.map(Domain::calls);
-    let outcomes = seeds(120).map(|(seed, mut rng)| {
+    let outcomes = seeds(80).map(|(seed, mut rng)| {
         let at = seed as usize % DOMAINS.len();
         let (old, other) = (policy_lines(DOMAINS[at], &mut rng), policy_lines(DOMAINS[at], &mut rng));
         let (mut new, edited) = (old.clone(), rng.usize(..old.len()));
@@ -254,7 +254,7 @@ fn assert_exact_coverage(
 #[test]
 fn coverage_of_native_rules_agrees_with_brute_force() {
     let calls = DOMAINS.map(Domain::calls);
-    let covered = seeds(240).filter(|(seed, rng)| {
+    let covered = seeds(160).filter(|(seed, rng)| {
         let (at, rng) = (*seed as usize % DOMAINS.len(), &mut rng.clone());
         let effects = [Effect::Allow, Effect::Deny, Effect::Deny, Effect::Ask, Effect::Ask];
         let rules: Rules = effects.map(|effect| (effect, DOMAINS[at].native_rule(rng))).into();

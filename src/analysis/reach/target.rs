@@ -90,7 +90,8 @@ impl Translator {
         let certain = [certain, Aside::Respelt.calls(disguised), self.disguises.lines_with(any, Effect::Deny)];
         let mut indirect = Aside::Respelt.calls(own).or(other_shells);
         // With no `*` to hold it, what `with` looks for can stand only among the options before the subcommand.
-        if !with.is_empty() && !pattern.has_optional_tail && !pattern.pieces.contains(&Piece::Any) {
+        let wants_option = with.iter().flatten().any(|entry| entry.starts_with('-'));
+        if wants_option && !pattern.has_optional_tail && !pattern.pieces.contains(&Piece::Any) {
             let words = Language::text(" -").then(Language::some(IN_WORD)).repeated();
             let leading = commands(&pattern, PLAIN, Some(Options { words, go_anywhere: false }));
             indirect = calls(&SHELLS[..1], meeting(leading)).or(indirect);
