@@ -35,7 +35,7 @@ pub enum Main {
 }
 
 /// One thing in a call that a deny or an ask can match.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Subject {
     Call,
     Command(usize),

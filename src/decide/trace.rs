@@ -1,5 +1,7 @@
 //! How a verdict came about, for `explain`.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::case::{Case, Contents, Main, Subject};
 use super::{Cause, Hit, Ruling, Undecidable};
 use crate::client::{Place, ToolCall};
@@ -18,7 +20,7 @@ pub struct Step<'t> {
     pub lost: Vec<&'t Rule>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum StepKind {
     Run,
@@ -34,23 +36,27 @@ pub enum StepKind {
 pub fn trace<'t>(table: &'t Table, call: &ToolCall, place: &Place<'_>) -> Result<Vec<Step<'t>>, Undecidable> {
     let contents = Contents::of(call, place, &table.wrappers)?;
     let case = Case::new(table, call, place, &contents);
-    let mut hits = Vec::new();
+    let mut hits: FxHashMap<Subject, Vec<Hit<'t>>> = FxHashMap::default();
     for rule in case.rules().filter(|rule| rule.effect.restricts()) {
-        case.each_hit(rule, &mut |subject, certainty| hits.push(Hit::new(table, rule, subject, certainty)));
+        case.each_hit(rule, &mut |subject, certainty| {
+            hits.entry(subject).or_default().push(Hit::new(table, rule, subject, certainty));
+        });
     }
-    hits.sort_by_key(Hit::rank);
-    let needs: Vec<_> = case.needs().collect();
+    hits.values_mut().for_each(|hits| hits.sort_by_key(Hit::rank));
     let whole = match contents.main {
         Main::Path => Subject::Touch(0),
         Main::Host => Subject::Host,
         Main::Line(_) | Main::Nothing => Subject::Call,
     };
-    let mut steps: Vec<Step<'t>> = Vec::new();
+    let mut needs = FxHashMap::default();
+    for need in case.needs() {
+        let subject = need.written.and_then(|written| written.command).map_or(whole, Subject::Command);
+        needs.entry(subject).or_insert(need);
+    }
+    let (mut steps, mut told) = (Vec::new(), FxHashSet::default());
     for (subject, kind) in subjects(&contents) {
-        let hits = || hits.iter().filter(|hit| hit.subject == subject);
-        let need = needs
-            .iter()
-            .find(|need| need.written.and_then(|written| written.command).map_or(whole, Subject::Command) == subject);
+        let hits = || hits.get(&subject).into_iter().flatten();
+        let need = needs.get(&subject);
         let restricted = hits().find(|hit| hit.rule.mode.enforces()).map(|hit| hit.ruling(&case));
         let ruling =
             restricted.into_iter().chain(need.and_then(|need| case.ruling_on(need))).reduce(Ruling::or_stricter);
@@ -65,12 +71,7 @@ pub fn trace<'t>(table: &'t Table, call: &ToolCall, place: &Place<'_>) -> Result
         lost.dedup_by_key(|rule| &rule.id);
         let text = case.describe(subject);
         let is_idle = subject == Subject::Call && ruling.is_none() && lost.is_empty();
-        let verdict = |ruling: &Option<Ruling<'_>>| ruling.as_ref().map(|ruling| ruling.verdict);
-        if !is_idle
-            && !steps
-                .iter()
-                .any(|step| (step.kind, &step.text, verdict(&step.ruling)) == (kind, &text, verdict(&ruling)))
-        {
+        if !is_idle && told.insert((kind, text.clone(), ruling.as_ref().map(|ruling| ruling.verdict))) {
             steps.push(Step { kind, text, ruling, lost });
         }
     }
