@@ -190,7 +190,7 @@ impl Rulebook {
         let Some(inside) = region.inside else {
             return self.try_examples(&[focus.calls], focus, region.outside, confirm);
         };
-        let (mut found, mut tried) = (Found::Nothing, 0);
+        let (mut found, mut is_first) = (Found::Nothing, true);
         for &at in focus.neighbours {
             let entry = &self.entries[at];
             let member = match entry.kind {
@@ -202,8 +202,9 @@ impl Rulebook {
             };
             if self.prover.may_meet(focus.calls, &member) {
                 // Where other rules keep all of the calls out of the region, there is no need to try each neighbour.
-                tried += 1;
-                if tried == 2 && matches!(self.escape(&[focus.calls], region.outside), Answer::Covered(_)) {
+                if std::mem::take(&mut is_first)
+                    && matches!(self.escape(&[focus.calls], region.outside), Answer::Covered(_))
+                {
                     return Found::Nothing;
                 }
                 let spelling = format!("{} {}", self.entries[at].name, focus.name);
