@@ -31,17 +31,17 @@ pub fn run(bench: &Bench) {
         case(bench, &format!("{count} rules"), &["test", &name], "passed")
     });
     bench.compare("test, with two claims for each hundred rules", 3, tested.into());
-    let replay = |count: usize| {
-        let log = format!("calls-{count}.jsonl");
-        bench.write(&log, (0..count).map(past_call).collect::<String>());
-        case(
-            bench,
-            &format!("{count} calls"),
-            &["diff", "old-1000/p.kdl", "new-1000/p.kdl", "--replay", &log],
-            "new denials",
-        )
+    let replay = |count: usize, first_rule: usize, label: &str| {
+        let log = format!("calls-{count}-{first_rule}.jsonl");
+        bench.write(&log, (0..count).map(|n| past_call(n, first_rule)).collect::<String>());
+        case(bench, label, &["diff", "old-1000/p.kdl", "new-1000/p.kdl", "--replay", &log], "new denials")
     };
-    bench.compare("replay, under 1000 rules with a hook", 1, vec![replay(100_000), replay(1_000_000)]);
+    let logs = vec![
+        replay(100_000, EDITED_RULES, "100,000 calls, few changed"),
+        replay(1_000_000, EDITED_RULES, "1,000,000 calls, few changed"),
+        replay(100_000, 0, "100,000 calls, half changed"),
+    ];
+    bench.compare("replay, under 1000 rules with a hook", 1, logs);
 }
 
 fn case(bench: &Bench, label: &str, arguments: &[&str], expect: &'static str) -> Case {
@@ -80,10 +80,12 @@ fn claims(n: usize) -> String {
 }
 
 /// Few of these calls meet an edited rule. One that does is judged in full on both sides.
-fn past_call(n: usize) -> String {
+/// Half of the calls are granted by two of the ten rules from `first_rule` on.
+fn past_call(n: usize, first_rule: usize) -> String {
+    let (part, tool) = (first_rule + 7, first_rule + 5);
     let (tool, input) = match n % 4 {
-        0 => ("Read", json!({ "file_path": format!("/repo/part27/file{n}.rs") })),
-        1 => ("Bash", json!({ "command": format!("tool45 build --jobs {n} && tool15 test 2>&1 | tool25 -n 20") })),
+        0 => ("Read", json!({ "file_path": format!("/repo/part{part}/file{n}.rs") })),
+        1 => ("Bash", json!({ "command": format!("tool{tool} build --jobs {n} && tool15 test 2>&1 | tool35 -n 20") })),
         _ => ("Bash", json!({ "command": format!("aws service{} get item-{n}", n % 1000) })),
     };
     format!("{}\n", json!({ "hook_event_name": "PreToolUse", "cwd": "/repo", "tool_name": tool, "tool_input": input }))
