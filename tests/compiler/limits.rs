@@ -17,6 +17,8 @@ fn each_limit_holds_on_both_sides() {
         let hosts = |start| (0..count).map(|index| format!(" \"{start}.h{index}.com\"")).collect::<String>();
         format!("deny {{ fetch{}; except {{ fetch{} }} }}", hosts("*"), hosts("a"))
     };
+    let many_regexes =
+        |count| format!("on \"PreCompact\" {{ deny {{ {} }} }}", r##"field "f" regex=#"\w{100}"#;"##.repeat(count));
     let cases = [
         (nested(32), nested(33)),
         (nested(2), nested(100_000)),
@@ -28,6 +30,7 @@ fn each_limit_holds_on_both_sides() {
         (braces(8), braces(9)),
         (regex("a".repeat(1000)), regex("a".repeat(1001))),
         (regex(r"\w{20}".into()), regex(r"(\w{100}){100}".into())),
+        (many_regexes(2), many_regexes(500)),
     ];
     for (index, (within, past)) in cases.iter().enumerate() {
         assert!(!is_past_a_limit(&Scratch::with_policy(within)), "within {index}");

@@ -15,6 +15,8 @@ use crate::source::{Code, Diagnostic, Edit, Span, Spanned, nearest};
 pub struct Parser<'a> {
     pub part: Part,
     pub layer: Layer,
+    /// What this file's regexes so far compile to.
+    pub automata_bytes: usize,
     platform: Platform,
     findings: &'a mut Vec<Diagnostic>,
 }
@@ -41,7 +43,13 @@ const PLATFORM: Form =
 
 impl<'a> Parser<'a> {
     pub fn new(file: usize, platform: Platform, findings: &'a mut Vec<Diagnostic>) -> Self {
-        Self { part: Part::default(), layer: Layer { file, is_platform_specific: false }, platform, findings }
+        Self {
+            part: Part::default(),
+            layer: Layer { file, is_platform_specific: false },
+            automata_bytes: 0,
+            platform,
+            findings,
+        }
     }
 
     /// Visits the elements that apply on this platform, looking into `platform` blocks.

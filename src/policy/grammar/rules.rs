@@ -1,5 +1,7 @@
 //! `allow`, `pass`, `ask` and `deny`, with their targets and conditions.
 
+use regex_automata::nfa::thompson::NFA;
+
 use super::parser::{Block, Form, Parser};
 use crate::client::Effect;
 use crate::decide::event::compile_regex;
@@ -10,6 +12,8 @@ use crate::table::{Mode, Target};
 
 /// Keeps the hook's cost to compile one regex far below its deadline.
 const MAX_REGEX_BYTES: usize = 1_000;
+/// Bounds the time to check one file's regexes. A usual one takes a few KiB.
+const MAX_AUTOMATA_BYTES: usize = 32 << 20;
 /// Each target is weighed against each exception.
 const MAX_CARVINGS: usize = 100_000;
 
@@ -220,11 +224,28 @@ pub fn regex(parser: &mut Parser<'_>, element: &Element, form: &Form) -> Option<
             "split it into several",
         );
     }
+    let smaller = r"use smaller counts in `{…}`, and `[A-Za-z0-9_]` for `\w`";
+    // Already reported, at the regex that went past it.
+    if parser.automata_bytes > MAX_AUTOMATA_BYTES {
+        return None;
+    }
     match compile_regex(&regex) {
-        Ok(_) => Some(regex),
+        Ok(_) => {
+            parser.automata_bytes += NFA::new(&regex).map_or(0, |automaton| automaton.memory_usage());
+            if parser.automata_bytes <= MAX_AUTOMATA_BYTES {
+                return Some(regex);
+            }
+            let limit = MAX_AUTOMATA_BYTES >> 20;
+            parser.reject(
+                &regex.span,
+                format!("this file's regexes together compile to more than the limit of {limit} MiB"),
+                smaller,
+            )
+        }
         Err(regex::Error::CompiledTooBig(limit)) => {
             let message = format!("this regex compiles to more than the limit of {} MiB", limit >> 20);
-            parser.reject(&regex.span, message, r"use smaller counts in `{…}`, and `[A-Za-z0-9_]` for `\w`")
+            parser.automata_bytes += limit;
+            parser.reject(&regex.span, message, smaller)
         }
         Err(error) => {
             let cause = error.to_string();
