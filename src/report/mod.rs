@@ -19,3 +19,8 @@ pub use github::github;
 pub use human::human;
 pub use sarif::sarif;
 pub use summary::{repairs, summary};
+
+/// "1 rule", "2 rules".
+fn counted<N: std::fmt::Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == N::from(1) { "" } else { "s" })
+}

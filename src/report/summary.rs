@@ -1,8 +1,8 @@
 //! The last lines of `pepc check`: what was repaired, and what is left.
 
-use super::excerpt;
 use super::secrecy::Secrets;
 use super::style::{GOOD, STRONG};
+use super::{counted, excerpt};
 use crate::source::{Diagnostic, Edit, Severity, printable};
 
 /// "Checked 2 files: 1 error, 3 warnings.", and which commands to try next.
@@ -61,8 +61,4 @@ pub fn repairs(repaired: &[Diagnostic]) -> String {
         );
     }
     text
-}
-
-fn counted(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

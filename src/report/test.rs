@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::counted;
 use super::style::{BAD, GOOD, STRONG};
 use crate::analysis;
 use crate::analysis::verify::{Example, Finding};
@@ -131,8 +132,4 @@ fn describe(example: &Example) -> String {
         Example::Call(call) => analysis::describe(call),
         Example::Event(input) => format!("the event {}", input["hook_event_name"]),
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    super::diff::counted(count as u64, noun)
 }

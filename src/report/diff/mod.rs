@@ -12,6 +12,7 @@ use serde_json::Value;
 
 pub use self::human::human;
 pub use self::markdown::markdown;
+use super::counted;
 use crate::analysis::describe;
 use crate::analysis::diff::{Change, Direction, Topic};
 use crate::analysis::replay::{Shift, Unusable};
@@ -107,7 +108,7 @@ impl Report {
                 Direction::Narrow => "narrowing",
                 Direction::Neutral => "neutral change",
             };
-            counted(section.len() as u64, noun)
+            counted(section.len(), noun)
         });
         if self.changes.is_empty() { "no change in behaviour".into() } else { counts.collect::<Vec<_>>().join(", ") }
     }
@@ -206,8 +207,9 @@ fn headline(change: &Change) -> Line {
 
 impl Replay {
     fn totals(&self) -> String {
-        let moved =
-            |to| self.shifts.iter().filter(|it| !it.direction.may_widen() && it.to == to).map(|it| it.count).sum();
+        let moved = |to| {
+            self.shifts.iter().filter(|it| !it.direction.may_widen() && it.to == to).map(|it| it.count).sum::<u64>()
+        };
         let loosened: u64 = self.shifts.iter().filter(|it| it.direction.may_widen()).map(|it| it.count).sum();
         let mut totals = format!(
             "Replayed {}: {}, {}, {} no longer granted, {loosened} loosened.",
@@ -236,10 +238,6 @@ fn shift_lines(shift: &Shift) -> Vec<Line> {
     });
     headline.extend(shift.profile.iter().map(|profile| Piece::Prose(format!(", in {profile}"))));
     [headline].into_iter().chain(shift.examples.iter().map(|call| vec![Piece::Code(describe(call))])).collect()
-}
-
-pub(super) fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn add_place(places: &mut Vec<Where>, profile: &Option<String>, platform: Option<Platform>) {
