@@ -19,21 +19,6 @@ pub fn command(texts: &[&str]) -> String {
     rule("Bash", &content)
 }
 
-/// `text` as part of a path pattern that matches only itself. `None` for a `?`, which has no escape.
-pub fn path_text(text: &str) -> Option<String> {
-    let mut pattern = String::with_capacity(text.len());
-    for (at, c) in text.char_indices() {
-        match c {
-            '?' => return None,
-            '*' | '[' | ']' | '\\' => pattern.push('\\'),
-            '!' | '#' if at == 0 => pattern.push('\\'),
-            _ => {}
-        }
-        pattern.push(c);
-    }
-    Some(pattern)
-}
-
 /// `Tool(content)`, escaped so that the client reads exactly `content`.
 pub fn rule(tool: &str, content: &str) -> String {
     let mut escaped = content.replace('\\', r"\\");
