@@ -5,7 +5,7 @@ use crate::lower::native::{self, Coverage};
 use crate::lower::{self, Unregistered};
 use crate::pattern::path::{self, Anchor};
 use crate::pattern::{command, host};
-use crate::policy::{EventBlock, Policy, Rule};
+use crate::policy::{EventBlock, Policy, Rule, Waiver};
 use crate::source::{Code, Diagnostic, Span, Spanned};
 use crate::table::{Fallback, Target};
 
@@ -41,8 +41,7 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
 }
 
 fn on_calls(policy: &Policy, rule: &Rule) -> Vec<Diagnostic> {
-    let is_dated = rule.waiver.as_ref().map(|waiver| waiver.until.is_some());
-    if is_dated == Some(false) {
+    if is_lifted_for_good(rule.waiver.as_ref()) {
         return Vec::new();
     }
     if policy.hook().is_none() {
@@ -69,7 +68,10 @@ fn on_calls(policy: &Policy, rule: &Rule) -> Vec<Diagnostic> {
             ),
             Effect::Allow | Effect::Pass => None,
             _ if !is_native && policy.hook().is_none() => Some(needs_hook(policy, &target.span, &subject)),
-            _ if is_remote && (!is_native || is_dated.is_some() || !rule.mode.enforces()) && is_in_project(target) => {
+            _ if is_remote
+                && (!is_native || rule.waiver.is_some() || !rule.mode.enforces())
+                && is_in_project(target) =>
+            {
                 Some(needs_project(target))
             }
             Effect::Deny | Effect::Ask => None,
@@ -86,7 +88,7 @@ fn on_event(policy: &Policy, block: &EventBlock) -> Vec<Diagnostic> {
     // An unknown name is `unknown-event`'s finding.
     let Some(event) = events::find(&block.event) else { return Vec::new() };
     let name = event.name;
-    let rules = block.rules.iter().filter(|rule| rule.waiver.as_ref().is_none_or(|waiver| waiver.until.is_some()));
+    let rules = block.rules.iter().filter(|rule| !is_lifted_for_good(rule.waiver.as_ref()));
     let mut findings: Vec<Diagnostic> = rules.clone().filter_map(|rule| misfit(event, rule)).collect();
     findings.extend(block.context.iter().filter(|_| !event.takes_context).map(|text| {
         let consequence =
@@ -101,10 +103,7 @@ fn on_event(policy: &Policy, block: &EventBlock) -> Vec<Diagnostic> {
     if !findings.is_empty() {
         return findings;
     }
-    let redactions = block
-        .redactions
-        .iter()
-        .filter(|redaction| redaction.waiver.as_ref().is_none_or(|waiver| waiver.until.is_some()));
+    let redactions = block.redactions.iter().filter(|redaction| !is_lifted_for_good(redaction.waiver.as_ref()));
     let statements = rules.filter(|rule| rule.effect.restricts()).map(|rule| &rule.span);
     let statements = statements
         .chain(block.context.iter().map(|text| &text.span))
@@ -158,6 +157,11 @@ fn misfit(event: &Event, rule: &Rule) -> Option<Diagnostic> {
         ),
     };
     Some(unenforceable(span, message).help(help))
+}
+
+/// Such a rule never comes back, so nothing has to enforce it.
+fn is_lifted_for_good(waiver: Option<&Waiver>) -> bool {
+    waiver.is_some_and(|waiver| waiver.until.is_none())
 }
 
 fn is_malformed(target: &Target) -> bool {
