@@ -2,15 +2,15 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use pepc::client::Place;
+use pepc::client::CallContext;
 use pepc::client::wire::Input;
 use pepc::decide::event;
 use pepc_fuzz::TABLE;
 
 fuzz_target!(|bytes: &[u8]| {
     let Ok(input) = Input::parse(bytes) else { return };
-    let (cwd, today) = (input.cwd().unwrap_or("/"), Place::example().today);
-    let place = Place { cwd, project: None, homes: &|| &[], resolve_link: &|_| None, today };
+    let (cwd, today) = (input.cwd().unwrap_or("/"), CallContext::example().today);
+    let place = CallContext { cwd, project: None, homes: &|| &[], resolve_link: &|_| None, today };
     if let Ok(response) = event::respond(&TABLE, &input, &place) {
         assert!(serde_json::to_value(response.answer(&input)).is_ok_and(|answer| answer.is_object()));
     }

@@ -2,13 +2,13 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use pepc::client::{Place, ToolCall, Verdict};
+use pepc::client::{CallContext, ToolCall, Verdict};
 use pepc::decide;
 use pepc_fuzz::TABLE;
 use serde_json::json;
 
 fuzz_target!(|line: &str| {
-    let place = Place::example();
+    let place = CallContext::example();
     decide::call(&TABLE, &ToolCall::new("PowerShell", json!({ "command": line })), &place).ok();
     if let Ok(decision) = decide::call(&TABLE, &ToolCall::run(&format!("git push -f\n{line}")), &place) {
         assert_eq!(decision.enforced.verdict, Verdict::Deny);

@@ -2,14 +2,14 @@
 //!
 //! A call is its tool's name, a separator, and the one input that rules look at: a command, a path in
 //! lower case, a host, or a skill's or an agent's name. Calls that rules see in some other way stand
-//! [`Aside`], where a wildcard over ordinary inputs does not reach them.
+//! [`IndirectCall`], where a wildcard over ordinary inputs does not reach them.
 
 use std::cell::OnceCell;
 
 use serde_json::{Value, json};
 
 use super::automata::{ByteSet, Language};
-use crate::client::{Place, ToolCall, tools};
+use crate::client::{CallContext, ToolCall, tools};
 
 pub const SEPARATOR: &str = "\u{1f}";
 const ASIDE: &str = "\u{1e}";
@@ -35,7 +35,7 @@ pub const NAME: ByteSet = LABEL.and(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ");
 pub const LABEL: ByteSet = ByteSet::of(b"abcdefghijklmnopqrstuvwxyz0123456789_-");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::EnumString)]
-pub enum Aside {
+pub enum IndirectCall {
     /// A shell line that the client compares whole with an exact rule.
     Line,
     /// A pipeline that the client compares whole with a wildcard rule.
@@ -52,7 +52,7 @@ pub enum Aside {
     Parameter,
 }
 
-impl Aside {
+impl IndirectCall {
     /// The Bash calls of this kind whose subject is in `subjects`.
     pub fn calls(self, subjects: Language) -> Language {
         self.calls_of("Bash", subjects)
@@ -106,7 +106,7 @@ fn all_calls() -> Language {
         Language::some(NAME).without(Language::one_of(never_called).or(text("mcp__").then(Language::anything())));
     let mcp = Language::sequence([text("mcp__"), Language::some(NAME), text("__"), Language::some(NAME)]);
 
-    let operands = [Aside::KnownRead, Aside::KnownEdit, Aside::OtherRead, Aside::OtherEdit];
+    let operands = [IndirectCall::KnownRead, IndirectCall::KnownEdit, IndirectCall::OtherRead, IndirectCall::OtherEdit];
     let any_input = Language::some(INPUT);
     let kinds = [
         calls(&SHELLS, words()),
@@ -115,11 +115,11 @@ fn all_calls() -> Language {
         calls(&["WebFetch"], host),
         calls(&["Skill", "Agent"], any_input.clone()),
         built_in.or(mcp).then(text(SEPARATOR)),
-        Aside::Line.calls(any_input.clone()),
-        Aside::Pipeline.calls(words()),
-        Aside::Respelt.calls(words()),
+        IndirectCall::Line.calls(any_input.clone()),
+        IndirectCall::Pipeline.calls(words()),
+        IndirectCall::Respelt.calls(words()),
         Language::union(operands.map(|aside| aside.calls(path.clone()))),
-        Language::some(NAME).then(Aside::Parameter.calls_of("", any_input)),
+        Language::some(NAME).then(IndirectCall::Parameter.calls_of("", any_input)),
     ];
     let ascii = Language::run(ByteSet::range(0, 0x7f));
     let others = Language::character([('\u{80}', char::MAX)]).then(ascii.clone());
@@ -130,7 +130,7 @@ fn all_calls() -> Language {
 /// One string of the universe, taken apart.
 pub struct Parts<'a> {
     pub tool: &'a str,
-    pub aside: Option<Aside>,
+    pub aside: Option<IndirectCall>,
     pub subject: &'a str,
 }
 
@@ -146,32 +146,36 @@ impl<'a> Parts<'a> {
     pub fn holds_path(&self) -> bool {
         match self.aside {
             None => self.tool == "Read" || EDITORS.contains(&self.tool) || SEARCHERS.contains(&self.tool),
-            Some(Aside::KnownRead | Aside::KnownEdit | Aside::OtherRead | Aside::OtherEdit) => true,
-            Some(Aside::Line | Aside::Pipeline | Aside::Respelt | Aside::Parameter) => false,
+            Some(
+                IndirectCall::KnownRead | IndirectCall::KnownEdit | IndirectCall::OtherRead | IndirectCall::OtherEdit,
+            ) => true,
+            Some(IndirectCall::Line | IndirectCall::Pipeline | IndirectCall::Respelt | IndirectCall::Parameter) => {
+                false
+            }
         }
     }
 
     /// Whether it stands for one call only, so that trying that call settles it.
     pub fn is_single_call(&self) -> bool {
-        matches!(self.aside, None | Some(Aside::Line))
+        matches!(self.aside, None | Some(IndirectCall::Line))
     }
 
-    /// Calls that it stands for, at [`Place::example`], the plainest first. A path takes its capitals from `spelling`.
+    /// Calls that it stands for, at [`CallContext::example`], the plainest first. A path takes its capitals from `spelling`.
     pub fn tool_calls(&self, spelling: &str) -> Vec<ToolCall> {
         let subject = if self.holds_path() { real_path(self.subject, spelling) } else { self.subject.to_owned() };
         let quoted = shlex::try_quote(&subject).unwrap_or_default();
         let lines = match self.aside {
             None => return vec![tool_call(self.tool, &subject)],
-            Some(Aside::Parameter) => return vec![with_parameter(self.tool, &subject)],
-            Some(Aside::Line | Aside::Pipeline) => vec![subject.clone()],
-            Some(Aside::Respelt) => {
+            Some(IndirectCall::Parameter) => return vec![with_parameter(self.tool, &subject)],
+            Some(IndirectCall::Line | IndirectCall::Pipeline) => vec![subject.clone()],
+            Some(IndirectCall::Respelt) => {
                 let moved = subject.strip_prefix("git ").map(|rest| format!("git -C . {rest}"));
                 moved.into_iter().chain([format!("bash -c {quoted}"), format!("eval {quoted}")]).collect()
             }
-            Some(Aside::KnownRead) => vec![format!("cat {quoted}"), format!("true < {quoted}")],
-            Some(Aside::KnownEdit) => vec![format!("echo text > {quoted}")],
-            Some(Aside::OtherRead) => vec![format!("base64 {quoted}"), format!("source {quoted}")],
-            Some(Aside::OtherEdit) => vec![format!("truncate -s 0 {quoted}"), format!("shred {quoted}")],
+            Some(IndirectCall::KnownRead) => vec![format!("cat {quoted}"), format!("true < {quoted}")],
+            Some(IndirectCall::KnownEdit) => vec![format!("echo text > {quoted}")],
+            Some(IndirectCall::OtherRead) => vec![format!("base64 {quoted}"), format!("source {quoted}")],
+            Some(IndirectCall::OtherEdit) => vec![format!("truncate -s 0 {quoted}"), format!("shred {quoted}")],
         };
         lines.iter().map(|line| ToolCall::run(line)).collect()
     }
@@ -179,8 +183,8 @@ impl<'a> Parts<'a> {
     /// For an operand, the line in which `command` reads or writes it by a redirection.
     pub fn as_redirection_of(&self, command: &str, spelling: &str) -> Option<ToolCall> {
         let operator = match self.aside? {
-            Aside::KnownRead => '<',
-            Aside::KnownEdit => '>',
+            IndirectCall::KnownRead => '<',
+            IndirectCall::KnownEdit => '>',
             _ => return None,
         };
         let path = real_path(self.subject, spelling);
@@ -252,7 +256,7 @@ fn real_path(path: &str, spelling: &str) -> String {
         _ => name,
     });
     let path = cased.collect::<Vec<_>>().join("/");
-    let path = path.replace(SOME_PROJECT, Place::EXAMPLE_PROJECT).replace(SOME_HOME, Place::EXAMPLE_HOME);
+    let path = path.replace(SOME_PROJECT, CallContext::EXAMPLE_PROJECT).replace(SOME_HOME, CallContext::EXAMPLE_HOME);
     match path.as_bytes() {
         [b'/', _, b':'] | [b'/', _, b':', b'/', ..] => path[1..].to_owned(),
         _ => path,

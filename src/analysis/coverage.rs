@@ -2,8 +2,8 @@
 
 use super::automata::{Answer, Language};
 use super::calls::{self, Parts};
+use super::match_set::{Listed, MatchSet, Roots, Translator};
 use super::prover::{Chosen, Prover};
-use super::reach::{Listed, Reach, Roots, Translator};
 use crate::client::settings::Scope;
 use crate::client::{Effect, ToolCall};
 use crate::table::Target;
@@ -26,7 +26,7 @@ pub struct Cover {
 }
 
 pub struct Coverage {
-    reaches: Vec<Option<Reach>>,
+    reaches: Vec<Option<MatchSet>>,
     names: Vec<String>,
     /// Has the certain calls of each item, and after them all, the implied reads of each.
     prover: Prover,
@@ -36,7 +36,7 @@ impl Coverage {
     pub fn new(items: &[Item<'_>], scope: Scope, wrappers: &[String]) -> Self {
         let reaches = reaches(items, scope, &Translator::new(Roots::ANYWHERE, wrappers));
         let nothing = Language::nothing();
-        let column = |pick: fn(&Reach) -> Option<&Language>| {
+        let column = |pick: fn(&MatchSet) -> Option<&Language>| {
             reaches
                 .iter()
                 .map(move |reach| reach.as_ref().and_then(pick))
@@ -80,7 +80,7 @@ impl Coverage {
     }
 }
 
-fn reaches(items: &[Item<'_>], scope: Scope, translator: &Translator) -> Vec<Option<Reach>> {
+fn reaches(items: &[Item<'_>], scope: Scope, translator: &Translator) -> Vec<Option<MatchSet>> {
     let mut reaches = vec![None; items.len()];
     let mut natives = Vec::new();
     for (position, item) in items.iter().enumerate() {

@@ -7,12 +7,12 @@ pub mod automata;
 mod calls;
 pub mod coverage;
 pub mod diff;
+mod examples;
+mod match_set;
 mod prover;
-mod reach;
 pub mod replay;
-mod rulebook;
+mod rule_index;
 pub mod verify;
-mod wording;
 
 pub use calls::describe;
-pub use rulebook::spelt_out_asks;
+pub use rule_index::spelt_out_asks;

@@ -1,7 +1,7 @@
 //! Questions about calls, put to the automata and answered with natural examples.
 
 use super::automata::{Answer, Index, Language, Limits, Solver};
-use super::{calls, wording};
+use super::{calls, examples};
 
 /// Says which of a prover's languages take part in a question, by position.
 pub type Chosen<'a> = &'a dyn Fn(usize) -> bool;
@@ -21,7 +21,7 @@ impl Prover {
     /// A natural call that is in all of `within`, and in none of the languages that are `avoided`.
     pub fn find(&mut self, within: &[&Language], avoided: Chosen<'_>) -> Answer {
         let templates: Vec<String> = within.iter().map(|language| language.template()).collect();
-        let guesses = templates.iter().flat_map(|template| wording::fillings(template));
+        let guesses = templates.iter().flat_map(|template| examples::fillings(template));
         let within = [within, &[&self.universe]].concat();
         let found = match self.solver.escape(&within, &self.index, avoided, guesses) {
             Answer::Escapes(found) => found,
@@ -31,14 +31,14 @@ impl Prover {
             within.iter().all(|language| self.solver.holds(language, text))
                 && self.solver.holder(&self.index, avoided, text).is_none()
         };
-        Answer::Escapes(wording::fillings(&wording::template_of(&found)).find(&mut fits).unwrap_or(found))
+        Answer::Escapes(examples::fillings(&examples::template_of(&found)).find(&mut fits).unwrap_or(found))
     }
 
     /// The fewest `chosen` languages that are proven to hold every call of `focus`, if it has any call.
     pub fn cover(&mut self, focus: &Language, chosen: Chosen<'_>) -> Option<Vec<usize>> {
         let template = focus.template();
         let within = [focus, &self.universe];
-        match self.solver.escape(&within, &self.index, chosen, wording::fillings(&template)) {
+        match self.solver.escape(&within, &self.index, chosen, examples::fillings(&template)) {
             Answer::Covered(cover) if !cover.is_empty() => Some(self.solver.minimal(&within, &self.index, cover)),
             Answer::Covered(_) | Answer::Escapes(_) | Answer::CannotTell => None,
         }

@@ -5,12 +5,12 @@ use serde_json::{Value, json};
 
 use super::automata::{Answer, Language, Overlaps};
 use super::calls::{self, Parts};
+use super::match_set::{Roots, Translator};
 use super::prover::Prover;
-use super::reach::{Roots, Translator};
-use super::rulebook::{Focus, Found, Kinds, Region, Rulebook, spelt_out_asks};
+use super::rule_index::{Focus, Found, Kinds, Region, RuleIndex, spelt_out_asks};
 use crate::client::wire::Input;
-use crate::client::{Place, ToolCall, Verdict, tools};
-use crate::decide::regime::Regime;
+use crate::client::{CallContext, ToolCall, Verdict, tools};
+use crate::decide::effective_policy::EffectivePolicy;
 use crate::decide::{Cause, event};
 use crate::pattern::command::{self, Piece};
 use crate::pattern::path::{self, Anchor};
@@ -42,9 +42,9 @@ pub enum Finding {
     CannotTell(String),
 }
 
-/// Judges expectations under one regime, on the imaginary machine of [`Place::example`].
+/// Judges expectations under one regime, on the imaginary machine of [`CallContext::example`].
 pub struct Verifier {
-    pub regime: Regime,
+    pub regime: EffectivePolicy,
     translator: Translator,
     /// Made for the first claim.
     claims: Option<Claims>,
@@ -52,13 +52,13 @@ pub struct Verifier {
 
 /// What claims are proven with.
 struct Claims {
-    rulebook: Rulebook,
+    rulebook: RuleIndex,
     /// The commands that native asks spell out, as strings and as calls.
     spelt_out: Vec<(String, ToolCall)>,
 }
 
 impl Verifier {
-    pub fn new(regime: Regime) -> Self {
+    pub fn new(regime: EffectivePolicy) -> Self {
         let wrappers = regime.table.as_ref().map_or(&[][..], |table| &table.wrappers);
         Self { translator: Translator::new(Roots::EXAMPLE, wrappers), regime, claims: None }
     }
@@ -80,7 +80,7 @@ impl Verifier {
     fn verify_claim(&mut self, claimed: &Language, name: &str, expected: Verdict) -> Finding {
         let Self { regime, translator, claims } = self;
         let Claims { rulebook, spelt_out } = claims.get_or_insert_with(|| Claims {
-            rulebook: Rulebook::new(&[regime], translator, Place::example().today),
+            rulebook: RuleIndex::new(&[regime], translator, CallContext::example().today),
             spelt_out: spelt_out_asks(regime).map(|(_, call)| (calls::of_command(&call), call)).collect(),
         });
         let first_call = match rulebook.escape(&[claimed], Kinds::default()) {
@@ -118,7 +118,7 @@ impl Verifier {
 
     /// Nothing allows an event, so `allow` and `pass` both expect that it goes on.
     fn verify_event(&self, input: Value, expected: Verdict) -> Finding {
-        match self.judge_event(&input, &Place::example()) {
+        match self.judge_event(&input, &CallContext::example()) {
             Err(why) => Finding::CannotTell(why),
             Ok((verdict, _)) if verdict.min(Verdict::Default) == expected.min(Verdict::Default) => {
                 Finding::Holds { example: Example::Event(input), is_claim: false }
@@ -128,7 +128,7 @@ impl Verifier {
     }
 
     /// The verdict on an event and the rule behind it, or why there is none.
-    pub fn judge_event(&self, input: &Value, place: &Place<'_>) -> Result<(Verdict, Option<String>), String> {
+    pub fn judge_event(&self, input: &Value, place: &CallContext<'_>) -> Result<(Verdict, Option<String>), String> {
         let Some(table) = self.regime.hook() else { return Ok((Verdict::Default, None)) };
         let input = Input::from_value(input.clone()).map_err(|fault| fault.to_string())?;
         let ruling = event::judge(table, &input, place).map_err(|fault| fault.to_string())?.enforced;
@@ -142,7 +142,7 @@ impl Verifier {
     /// Those of `rules` that no test reaches. A test reaches a rule that matches one of its calls and gives the
     /// verdict which it expects.
     pub fn unreached<'p>(&self, policy: &Policy, mut rules: Vec<&'p Rule>) -> Vec<&'p Rule> {
-        let place = Place::example();
+        let place = CallContext::example();
         let (mut reached, mut spoken_of) = (FxHashSet::default(), Vec::new());
         for expectation in policy.tests.iter().flat_map(|test| &test.expectations).take_while(|_| !rules.is_empty()) {
             match &expectation.subject.value {
@@ -188,8 +188,8 @@ impl Verifier {
     }
 }
 
-fn judge(regime: &Regime, call: ToolCall, expected: Verdict, is_claim: bool) -> Finding {
-    let outcome = regime.judge(&call, &Place::example());
+fn judge(regime: &EffectivePolicy, call: ToolCall, expected: Verdict, is_claim: bool) -> Finding {
+    let outcome = regime.judge(&call, &CallContext::example());
     let example = Example::Call(call);
     if outcome.verdict == expected {
         Finding::Holds { example, is_claim }
@@ -229,15 +229,15 @@ fn literal_path(written: &str) -> Option<String> {
     let start = match pattern.anchor {
         _ if written.contains(['*', '?', '[', '{']) => return None,
         Anchor::Root | Anchor::Drive(_) => return Some(written.into()),
-        Anchor::Home => Place::EXAMPLE_HOME,
-        Anchor::Project | Anchor::Anywhere => Place::EXAMPLE_PROJECT,
+        Anchor::Home => CallContext::EXAMPLE_HOME,
+        Anchor::Project | Anchor::Anywhere => CallContext::EXAMPLE_PROJECT,
     };
     Some(format!("{start}/{}", pattern.glob).trim_end_matches('/').into())
 }
 
 /// `a.b` names a field inside another.
 fn event_input(event: &str, fields: &[(String, String)]) -> Value {
-    let mut input = json!({ "hook_event_name": event, "cwd": Place::EXAMPLE_PROJECT });
+    let mut input = json!({ "hook_event_name": event, "cwd": CallContext::EXAMPLE_PROJECT });
     for (name, text) in fields {
         let field = name.split('.').fold(&mut input, |parent, key| {
             if !parent.is_object() {

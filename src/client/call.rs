@@ -40,7 +40,7 @@ impl ToolCall {
 
 /// Everything outside a call that its verdict depends on. The evaluators do no I/O of their own.
 #[derive(Clone, Copy)]
-pub struct Place<'a> {
+pub struct CallContext<'a> {
     pub cwd: &'a str,
     /// Unknown to a remote PEP.
     pub project: Option<&'a str>,
@@ -53,14 +53,15 @@ pub struct Place<'a> {
     pub today: Date,
 }
 
-impl Place<'static> {
+impl CallContext<'static> {
     pub const EXAMPLE_PROJECT: &'static str = "/repo";
     pub const EXAMPLE_HOME: &'static str = "/home/dev";
 
     /// The imaginary machine of tests and examples. Its clock is before every waiver's end, so that
     /// results never depend on the day.
     pub fn example() -> Self {
-        static HOMES: std::sync::LazyLock<[String; 1]> = std::sync::LazyLock::new(|| [Place::EXAMPLE_HOME.into()]);
+        static HOMES: std::sync::LazyLock<[String; 1]> =
+            std::sync::LazyLock::new(|| [CallContext::EXAMPLE_HOME.into()]);
         Self {
             cwd: Self::EXAMPLE_PROJECT,
             project: Some(Self::EXAMPLE_PROJECT),

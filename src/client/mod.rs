@@ -10,7 +10,7 @@ mod verdict;
 mod version;
 pub mod wire;
 
-pub use call::{Place, ToolCall};
+pub use call::{CallContext, ToolCall};
 pub use platform::Platform;
 pub use verdict::{Effect, Verdict};
 pub use version::Version;

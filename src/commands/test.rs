@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use super::Status;
 use crate::analysis::verify::{Example, Finding, Verifier};
 use crate::client::settings::Scope;
-use crate::client::{Place, Platform, Verdict};
+use crate::client::{CallContext, Platform, Verdict};
 use crate::compile::config::Config;
 use crate::compile::{self, Build};
-use crate::decide::regime::Regime;
+use crate::decide::effective_policy::EffectivePolicy;
 use crate::fleet::{Built, trial};
 use crate::host::parallel::side_by_side;
 use crate::host::repo::{self, Repo};
@@ -145,7 +145,7 @@ impl Verifiers {
             } else {
                 (build.settings.clone(), build.table.clone())
             };
-        let regime = Regime::new(settings, Scope::Managed, table);
+        let regime = EffectivePolicy::new(settings, Scope::Managed, table);
         self.0.iter().position(|known| known.regime.judges_like(&regime)).unwrap_or_else(|| {
             self.0.push(Verifier::new(regime));
             self.0.len() - 1
@@ -184,8 +184,8 @@ fn client_agrees(
     let put: Vec<trial::Example> = put.collect();
     let answers = trial::run(client, &files, &put)?;
 
-    let shipped = Verifier::new(Regime::new(build.settings.clone(), Scope::Managed, build.table.clone()));
-    let place = Place { today: host::today(), ..Place::example() };
+    let shipped = Verifier::new(EffectivePolicy::new(build.settings.clone(), Scope::Managed, build.table.clone()));
+    let place = CallContext { today: host::today(), ..CallContext::example() };
     let trials = examples.into_iter().zip(&answers.outcomes).map(|((checked, example), outcome)| {
         let verdict = match example {
             Example::Call(call) => shipped.regime.judge(call, &place).verdict,
@@ -196,7 +196,7 @@ fn client_agrees(
     let mut trials: Vec<Trial<'_>> = trials.collect();
     // The native rules are all that holds where the hook is never asked, so they are tried alone too.
     if let Some(native) = files.without_hooks() {
-        let regime = Regime::new(build.settings.clone(), Scope::Managed, None);
+        let regime = EffectivePolicy::new(build.settings.clone(), Scope::Managed, None);
         let outcomes = trial::run(client, &native, &put)?.outcomes;
         for (trial, outcome) in trials.iter_mut().zip(outcomes).filter(|(trial, _)| trial.agrees == Some(true)) {
             let Example::Call(call) = trial.example else { continue };

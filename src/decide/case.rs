@@ -8,9 +8,9 @@ use super::Undecidable;
 use super::commands::CommandView;
 use super::paths::{Location, Roots};
 use crate::client::tools::{self, Holds};
-use crate::client::{Place, ToolCall};
+use crate::client::{CallContext, ToolCall};
 use crate::pattern::{hole, host};
-use crate::shell::{self, Access, Analysis, Dialect, Touch};
+use crate::shell::{self, Access, Analysis, Dialect, FileAccess};
 use crate::table::{Rule, Table};
 
 /// What a call's inputs hold.
@@ -39,7 +39,7 @@ pub enum Main {
 pub enum Subject {
     Call,
     Command(usize),
-    Touch(usize),
+    FileAccess(usize),
     Host,
     /// Whatever else the line may run.
     Unseen,
@@ -49,7 +49,7 @@ pub struct Case<'t, 'c, 'p> {
     pub table: &'t Table,
     pub call: &'c ToolCall,
     pub tool: &'c str,
-    pub place: &'c Place<'p>,
+    pub place: &'c CallContext<'p>,
     pub contents: &'c Contents,
     pub roots: Roots<'c, 'p>,
     views: OnceCell<Vec<CommandView<'c>>>,
@@ -57,7 +57,7 @@ pub struct Case<'t, 'c, 'p> {
 }
 
 impl Contents {
-    pub fn of(call: &ToolCall, place: &Place<'_>, wrappers: &[String]) -> Result<Self, Undecidable> {
+    pub fn of(call: &ToolCall, place: &CallContext<'_>, wrappers: &[String]) -> Result<Self, Undecidable> {
         let mut contents = Self::default();
         let inputs = tools::inputs(&call.tool_name);
         for input in inputs {
@@ -89,16 +89,16 @@ impl Contents {
         holds: Holds,
         text: &str,
         call: &ToolCall,
-        place: &Place<'_>,
+        place: &CallContext<'_>,
         wrappers: &[String],
     ) -> Result<Main, Undecidable> {
         let mut touch = |path, access, is_tree| {
-            self.analysis.touches.push(Touch {
+            self.analysis.touches.push(FileAccess {
                 path,
                 access,
                 is_tree,
                 is_certain: true,
-                is_astray: false,
+                after_failed_cd: false,
                 command: None,
             });
         };
@@ -167,7 +167,7 @@ pub fn literal_folder(path: &str) -> &str {
 }
 
 impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
-    pub fn new(table: &'t Table, call: &'c ToolCall, place: &'c Place<'p>, contents: &'c Contents) -> Self {
+    pub fn new(table: &'t Table, call: &'c ToolCall, place: &'c CallContext<'p>, contents: &'c Contents) -> Self {
         let locations = contents.analysis.touches.iter().map(|_| OnceCell::new()).collect();
         let (tool, roots) = (tools::canonical(&call.tool_name), Roots::new(place));
         Self { table, call, tool, place, contents, roots, views: OnceCell::new(), locations }
@@ -202,7 +202,7 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
         let text = match subject {
             Subject::Call => Some(self.tool.to_owned()),
             Subject::Command(index) => analysis.commands.get(index).map(|command| command.words.join(" ")),
-            Subject::Touch(index) => analysis.touches.get(index).map(|touch| touch.path.replace("/./", "/")),
+            Subject::FileAccess(index) => analysis.touches.get(index).map(|touch| touch.path.replace("/./", "/")),
             Subject::Host => self.contents.host.clone().flatten(),
             Subject::Unseen => analysis.doubt.clone(),
         };
@@ -216,10 +216,10 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
                 format!("it may run `{text}`, in code that is more than plain commands")
             }
             Subject::Command(_) => format!("a part of `{text}` is only known when it runs"),
-            Subject::Touch(index) if analysis.touches.get(index).is_some_and(|touch| touch.is_tree) => {
+            Subject::FileAccess(index) if analysis.touches.get(index).is_some_and(|touch| touch.is_tree) => {
                 format!("the tree at `{text}` may hold a path that the rule covers")
             }
-            Subject::Touch(_) => format!("`{text}` may be a path that the rule covers"),
+            Subject::FileAccess(_) => format!("`{text}` may be a path that the rule covers"),
             Subject::Host => "the URL has no host that can be read".into(),
             Subject::Call | Subject::Unseen => text,
         }

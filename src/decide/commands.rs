@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use crate::client::Place;
+use crate::client::CallContext;
 use crate::pattern::command::{self, BOUNDARY};
 use crate::pattern::{Match, hole};
 use crate::shell::programs::Role;
@@ -52,7 +52,7 @@ impl<'c> CommandView<'c> {
             || self.programs.iter().any(|program| command::may_start(pattern, program))
     }
 
-    pub fn matches(&self, pattern: &str, with: &[Vec<String>], place: &Place<'_>) -> Match {
+    pub fn matches(&self, pattern: &str, with: &[Vec<String>], place: &CallContext<'_>) -> Match {
         let pattern = self.in_our_case(pattern);
         let mut found = Match::any(
             [Some(&*pattern), without_folder(&pattern)]
@@ -68,7 +68,7 @@ impl<'c> CommandView<'c> {
         if self.command.is_certain { found } else { found.min(Match::Maybe) }
     }
 
-    pub fn is_exempt(&self, pattern: &str, with: &[Vec<String>], place: &Place<'_>) -> bool {
+    pub fn is_exempt(&self, pattern: &str, with: &[Vec<String>], place: &CallContext<'_>) -> bool {
         let pattern = self.in_our_case(pattern);
         let exempts = |text: &str| command::exempts(&pattern, text).into();
         let holds =
@@ -76,7 +76,7 @@ impl<'c> CommandView<'c> {
         self.sorted().exact.iter().any(|text| with_home(text, place, exempts) == Match::Yes) && with.iter().all(holds)
     }
 
-    fn spells(&self, pattern: &str, place: &Place<'_>) -> Match {
+    fn spells(&self, pattern: &str, place: &CallContext<'_>) -> Match {
         if !self.programs.iter().any(|program| command::may_start(pattern, program)) {
             return Match::No;
         }
@@ -144,7 +144,7 @@ impl<'c> CommandView<'c> {
     }
 
     /// Whether some argument matches an entry of `with`.
-    fn has_argument(&self, entry: &str, pattern: &str, place: &Place<'_>) -> Match {
+    fn has_argument(&self, entry: &str, pattern: &str, place: &CallContext<'_>) -> Match {
         let (words, arguments) = (&self.command.words, &self.sorted().arguments);
         let entry = &*self.in_our_case(entry);
         let is = |text: &str| with_home(&self.in_our_case(text), place, |text| command::governs(entry, text));
@@ -241,7 +241,7 @@ fn without_folder(pattern: &str) -> Option<&str> {
 }
 
 /// The best of `test` on each way to write the home folder.
-fn with_home(text: &str, place: &Place<'_>, test: impl Fn(&str) -> Match) -> Match {
+fn with_home(text: &str, place: &CallContext<'_>, test: impl Fn(&str) -> Match) -> Match {
     if !text.as_bytes().contains(&(hole::HOME as u8)) {
         return test(text);
     }

@@ -9,7 +9,7 @@ pub use self::regexes::compile as compile_regex;
 use super::{Cause, Decision, Ruling, Undecidable};
 use crate::client::events::{self, Tier};
 use crate::client::wire::{Answer, Input, Output};
-use crate::client::{Effect, Place, Verdict};
+use crate::client::{CallContext, Effect, Verdict};
 use crate::table::{Fallback, Mode, Table, Unsure};
 
 /// All that the hook does about one event.
@@ -22,7 +22,7 @@ pub struct Response<'t> {
     pub redacted: Redacted<'t>,
 }
 
-pub fn respond<'t>(table: &'t Table, input: &Input, place: &Place<'_>) -> Result<Response<'t>, Undecidable> {
+pub fn respond<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> Result<Response<'t>, Undecidable> {
     let decision = judge(table, input, place)?;
     let denied = decision.enforced.verdict == Verdict::Deny;
     let redacted = match events::tier(input.name()) {
@@ -54,7 +54,7 @@ impl Response<'_> {
 }
 
 /// The verdict on an event: that of its tool call, if it gates one, tightened by the rules under `on`.
-pub fn judge<'t>(table: &'t Table, input: &Input, place: &Place<'_>) -> Result<Decision<'t>, Undecidable> {
+pub fn judge<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> Result<Decision<'t>, Undecidable> {
     let mut decision = Decision { enforced: NEUTRAL, monitored: None };
     let tier = events::tier(input.name());
     match tier {

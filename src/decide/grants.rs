@@ -143,8 +143,8 @@ impl<'t, 'c> Case<'t, 'c, '_> {
         let Some(written) = need.written else {
             let mut is_asked = false;
             self.each_hit(rule, &mut |subject, certainty| {
-                is_asked |=
-                    certainty == Match::Yes && matches!(subject, Subject::Call | Subject::Host | Subject::Touch(0));
+                is_asked |= certainty == Match::Yes
+                    && matches!(subject, Subject::Call | Subject::Host | Subject::FileAccess(0));
             });
             return is_asked;
         };
@@ -169,7 +169,7 @@ impl<'t, 'c> Case<'t, 'c, '_> {
         match (need.written, self.contents.main) {
             (Some(written), _) => format!("the command `{}`", written.words.join(" ")),
             (None, Main::Path) => {
-                format!("{} `{}`", if is_edit { "editing" } else { "reading" }, self.describe(Subject::Touch(0)))
+                format!("{} `{}`", if is_edit { "editing" } else { "reading" }, self.describe(Subject::FileAccess(0)))
             }
             (None, Main::Host) => format!("fetching from `{}`", self.describe(Subject::Host)),
             (None, Main::Line(_) | Main::Nothing) => format!("the tool `{}`", self.tool),

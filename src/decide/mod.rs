@@ -2,16 +2,16 @@
 
 mod case;
 mod commands;
+pub mod effective_policy;
 pub mod event;
 mod grants;
 mod paths;
-pub mod regime;
 mod restrictions;
 mod trace;
 
 pub use trace::{Step, StepKind, trace};
 
-use crate::client::{Effect, Place, ToolCall, Verdict};
+use crate::client::{CallContext, Effect, ToolCall, Verdict};
 use crate::pattern::Match;
 use crate::table::{Rule, Table, Unsure};
 use case::{Case, Subject};
@@ -52,7 +52,7 @@ pub enum Cause<'t> {
 #[error("{0}")]
 pub struct Undecidable(pub String);
 
-pub fn call<'t>(table: &'t Table, call: &ToolCall, place: &Place<'_>) -> Result<Decision<'t>, Undecidable> {
+pub fn call<'t>(table: &'t Table, call: &ToolCall, place: &CallContext<'_>) -> Result<Decision<'t>, Undecidable> {
     let contents = case::Contents::of(call, place, &table.wrappers)?;
     let case = Case::new(table, call, place, &contents);
     // The strictest hit of the enforced rules, and of the monitored ones.
@@ -86,7 +86,7 @@ pub fn rule_matches(
     table: &Table,
     rule: &Rule,
     call: &ToolCall,
-    place: &Place<'_>,
+    place: &CallContext<'_>,
 ) -> Result<Option<bool>, Undecidable> {
     let contents = case::Contents::of(call, place, &table.wrappers)?;
     Ok(Case::new(table, call, place, &contents).matches(rule))

@@ -3,10 +3,10 @@
 use std::cell::OnceCell;
 
 use super::case::literal_folder;
-use crate::client::Place;
+use crate::client::CallContext;
 use crate::pattern::path::{Anchor, PathPattern};
 use crate::pattern::{Match, hole};
-use crate::shell::{Access, Touch};
+use crate::shell::{Access, FileAccess};
 
 /// Where homes usually are, for a PEP that does not know the user's.
 const USUAL_HOMES: [&str; 7] = ["home/*", "users/*", "root", "var/root", "var/home/*", "?:/users/*", "mnt/?/users/*"];
@@ -25,14 +25,14 @@ pub struct Location {
 
 /// The folders that anchors stand for, as globs. Each is worked out when a rule first needs it.
 pub struct Roots<'c, 'p> {
-    place: &'c Place<'p>,
+    place: &'c CallContext<'p>,
     homes: OnceCell<Vec<String>>,
     project: OnceCell<Vec<String>>,
 }
 
 impl Location {
     /// Each place that `path` may mean. The first is the one that the shell or the tool takes it for.
-    pub fn all(path: &str, place: &Place<'_>) -> Vec<Self> {
+    pub fn all(path: &str, place: &CallContext<'_>) -> Vec<Self> {
         let mut found = Vec::new();
         let mut add = |path: &str| {
             found.push(Self::new(path, place, false));
@@ -50,7 +50,7 @@ impl Location {
         found
     }
 
-    fn new(path: &str, place: &Place<'_>, is_far_end: bool) -> Self {
+    fn new(path: &str, place: &CallContext<'_>, is_far_end: bool) -> Self {
         let cwd_drive = drive(place.cwd);
         let is_windows =
             cwd_drive.is_some() || drive(path).is_some() || path.starts_with('\\') || place.cwd.starts_with('\\');
@@ -98,12 +98,12 @@ impl Location {
     }
 
     /// How a deny or an ask sees it.
-    pub fn is_restricted_by(&self, pattern: PathPattern<'_>, touch: &Touch, roots: &Roots<'_, '_>) -> Match {
+    pub fn is_restricted_by(&self, pattern: PathPattern<'_>, touch: &FileAccess, roots: &Roots<'_, '_>) -> Match {
         let found = self.matches(pattern, touch.is_tree, true, roots);
         match touch.access {
             // Listing a folder is harmless, unless it certainly is the one that is governed.
             Access::Look if found == Match::Maybe => Match::No,
-            _ if touch.is_certain && (!touch.is_astray || pattern.anchor == Anchor::Anywhere) => found,
+            _ if touch.is_certain && (!touch.after_failed_cd || pattern.anchor == Anchor::Anywhere) => found,
             _ => found.min(Match::Maybe),
         }
     }
@@ -154,7 +154,7 @@ impl Location {
 }
 
 impl<'c, 'p> Roots<'c, 'p> {
-    pub fn new(place: &'c Place<'p>) -> Self {
+    pub fn new(place: &'c CallContext<'p>) -> Self {
         Self { place, homes: OnceCell::new(), project: OnceCell::new() }
     }
 

@@ -5,7 +5,7 @@ use super::paths::Location;
 use crate::client::rules::{self, Form};
 use crate::client::{Effect, tools};
 use crate::pattern::{Match, hole, host, name, path};
-use crate::shell::{Access, Touch};
+use crate::shell::{Access, FileAccess};
 use crate::table::{Rule, Target};
 
 impl Case<'_, '_, '_> {
@@ -33,7 +33,7 @@ impl Case<'_, '_, '_> {
                         for location in self.locations(index) {
                             let found = location.is_restricted_by(path::parse(pattern), touch, &self.roots);
                             if found == Match::Yes || !is_far_fetched(target, touch) {
-                                hit(Subject::Touch(index), found, Some(location));
+                                hit(Subject::FileAccess(index), found, Some(location));
                             }
                         }
                     }
@@ -57,7 +57,7 @@ impl Case<'_, '_, '_> {
                                 .for_each(|index| hit(Subject::Command(index), Match::Yes, None));
                         }
                         Main::Path => {
-                            self.locations(0).iter().for_each(|end| hit(Subject::Touch(0), Match::Yes, Some(end)))
+                            self.locations(0).iter().for_each(|end| hit(Subject::FileAccess(0), Match::Yes, Some(end)))
                         }
                         Main::Host => hit(Subject::Host, Match::Yes, None),
                         Main::Line(_) | Main::Nothing => hit(Subject::Call, Match::Yes, None),
@@ -73,7 +73,8 @@ impl Case<'_, '_, '_> {
 
     /// Whether `except` certainly covers a subject that `target` has matched.
     fn exempts(&self, except: &Target, target: &Target, subject: Subject, location: Option<&Location>) -> bool {
-        let touch = if let Subject::Touch(index) = subject { self.contents.analysis.touches.get(index) } else { None };
+        let touch =
+            if let Subject::FileAccess(index) = subject { self.contents.analysis.touches.get(index) } else { None };
         let command =
             if let Subject::Command(index) = subject { Some(index) } else { touch.and_then(|touch| touch.command) };
         let mut views = command.into_iter().flat_map(|index| self.chain(index));
@@ -128,7 +129,7 @@ impl Case<'_, '_, '_> {
 }
 
 /// As in the client, denying `read` denies `edit`.
-fn governs_access(target: &Target, effect: Effect, touch: &Touch) -> bool {
+fn governs_access(target: &Target, effect: Effect, touch: &FileAccess) -> bool {
     match (target, touch.access) {
         (Target::Read(_), Access::Edit) => effect == Effect::Deny,
         (Target::Read(_), _) | (_, Access::Edit) => true,
@@ -137,7 +138,7 @@ fn governs_access(target: &Target, effect: Effect, touch: &Touch) -> bool {
 }
 
 /// `find / -name '*.tmp' -delete` neither reads a secret nor names one, though one might be among its files.
-fn is_far_fetched(target: &Target, touch: &Touch) -> bool {
+fn is_far_fetched(target: &Target, touch: &FileAccess) -> bool {
     let is_narrowed = touch.path.split_once(hole::BELOW).is_some_and(|(_, name)| !name.is_empty());
     matches!(target, Target::Read(_)) && touch.access == Access::Edit && is_narrowed
 }

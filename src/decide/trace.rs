@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::case::{Case, Contents, Main, Subject};
 use super::{Cause, Hit, Ruling, Undecidable};
-use crate::client::{Place, ToolCall};
+use crate::client::{CallContext, ToolCall};
 use crate::shell::Access;
 use crate::table::{Rule, Table};
 
@@ -33,7 +33,7 @@ pub enum StepKind {
 }
 
 /// The steps behind [`super::call`], as they are with `pep mode=enforce`.
-pub fn trace<'t>(table: &'t Table, call: &ToolCall, place: &Place<'_>) -> Result<Vec<Step<'t>>, Undecidable> {
+pub fn trace<'t>(table: &'t Table, call: &ToolCall, place: &CallContext<'_>) -> Result<Vec<Step<'t>>, Undecidable> {
     let contents = Contents::of(call, place, &table.wrappers)?;
     let case = Case::new(table, call, place, &contents);
     let mut hits: FxHashMap<Subject, Vec<Hit<'t>>> = FxHashMap::default();
@@ -44,7 +44,7 @@ pub fn trace<'t>(table: &'t Table, call: &ToolCall, place: &Place<'_>) -> Result
     }
     hits.values_mut().for_each(|hits| hits.sort_by_key(Hit::rank));
     let whole = match contents.main {
-        Main::Path => Subject::Touch(0),
+        Main::Path => Subject::FileAccess(0),
         Main::Host => Subject::Host,
         Main::Line(_) | Main::Nothing => Subject::Call,
     };
@@ -82,7 +82,7 @@ fn subjects(contents: &Contents) -> impl Iterator<Item = (Subject, StepKind)> {
     let analysis = &contents.analysis;
     let commands = (0..analysis.commands.len()).map(|index| (Subject::Command(index), StepKind::Run));
     let touches = analysis.touches.iter().enumerate().map(|(index, touch)| {
-        (Subject::Touch(index), if touch.access == Access::Edit { StepKind::Edit } else { StepKind::Read })
+        (Subject::FileAccess(index), if touch.access == Access::Edit { StepKind::Edit } else { StepKind::Read })
     });
     let host = contents.host.iter().map(|_| (Subject::Host, StepKind::Fetch));
     let unseen = analysis.doubt.iter().map(|_| (Subject::Unseen, StepKind::Unknown));

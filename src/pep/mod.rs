@@ -2,9 +2,9 @@
 
 mod account;
 pub mod audit;
+pub mod context;
 mod fault;
 pub mod hook;
-pub mod place;
 pub mod serve;
 
 use std::io;

@@ -20,7 +20,7 @@ pub struct Finding {
     /// What is wrong, and what happens because of it.
     pub message: String,
     #[serde(flatten)]
-    pub place: Place,
+    pub place: Location,
     /// What to do next.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub help: Option<String>,
@@ -32,7 +32,7 @@ pub struct Finding {
 
 /// Lines and columns count from 1, and columns count characters.
 #[derive(Serialize, JsonSchema)]
-pub struct Place {
+pub struct Location {
     /// A path, or `std:name` for a pack.
     pub file: String,
     pub line: usize,
@@ -46,7 +46,7 @@ pub struct Place {
 pub struct Related {
     pub message: String,
     #[serde(flatten)]
-    pub place: Place,
+    pub place: Location,
 }
 
 impl Findings {
@@ -68,17 +68,17 @@ impl Finding {
             code: diagnostic.code,
             severity: diagnostic.severity,
             message: words(&diagnostic.message),
-            place: Place::of(&diagnostic.span),
+            place: Location::of(&diagnostic.span),
             help: diagnostic.help.as_deref().map(words),
             related: related
-                .map(|label| Related { message: words(&label.text), place: Place::of(&label.span) })
+                .map(|label| Related { message: words(&label.text), place: Location::of(&label.span) })
                 .collect(),
             fixable: diagnostic.fix.is_some(),
         }
     }
 }
 
-impl Place {
+impl Location {
     fn of(span: &Span) -> Self {
         let ((line, column), (end_line, end_column)) = (span.position(), span.source.position(span.end));
         Self { file: span.source.name.clone(), line, column, end_line, end_column }

@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use url::{Url, form_urlencoded};
 
-use super::findings::{Finding, Findings, Place};
+use super::findings::{Finding, Findings, Location};
 use super::lints;
 use crate::lint::Lint;
 
@@ -74,7 +74,7 @@ fn message(text: &str) -> Value {
     json!({"text": text.replace('{', "{{").replace('}', "}}").replace("](", "\\](")})
 }
 
-fn location(place: &Place) -> Value {
+fn location(place: &Location) -> Value {
     json!({
         "artifactLocation": {"uri": uri(&place.file)},
         "region": {

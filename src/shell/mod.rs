@@ -5,41 +5,21 @@
 //! a table of programs (`programs`) to find the commands that it starts in turn (`launch`) and the files
 //! that it names (`operands`).
 
-mod arguments;
-mod braces;
 mod budget;
-mod builtins;
 mod escapes;
-mod expand;
-mod feeders;
-mod git;
-mod grammar;
-mod heredoc;
-mod inline;
-mod launch;
-mod operands;
-pub mod outline;
-mod output;
-mod parameter;
-pub mod parse;
-mod plain;
-mod powershell;
+mod eval;
 pub mod programs;
-mod simple;
-mod state;
-mod syntax;
-mod walk;
-mod word;
+pub mod syntax;
 
-pub use arguments::{Argument, Arguments, program_name};
-pub use builtins::INERT;
-pub use expand::name_filters;
-pub use parse::Unreadable;
+pub use eval::arguments::{Argument, Arguments, program_name};
+pub use eval::builtins::INERT;
+pub use eval::expand::name_filters;
+pub use syntax::parse::Unreadable;
 
 use crate::pattern::hole;
 use budget::Budget;
-use state::State;
-use walk::Walker;
+use eval::state::State;
+use eval::walk::Walker;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -54,7 +34,7 @@ pub struct Analysis {
     pub written: Vec<Written>,
     /// Those, expanded, and all that they start.
     pub commands: Vec<Command>,
-    pub touches: Vec<Touch>,
+    pub touches: Vec<FileAccess>,
     /// Why the line may run something that is not in `commands`.
     pub doubt: Option<String>,
     /// The line itself does not parse, so `written` is not all of it.
@@ -84,7 +64,7 @@ pub struct Command {
 
 /// A path that a command or a redirection names.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Touch {
+pub struct FileAccess {
     /// Absolute, or starting with [`hole::HOME`] or an unknown stretch. `..` is not resolved.
     pub path: String,
     pub access: Access,
@@ -92,7 +72,7 @@ pub struct Touch {
     pub is_tree: bool,
     pub is_certain: bool,
     /// It is in this folder only if a `cd` fails.
-    pub is_astray: bool,
+    pub after_failed_cd: bool,
     /// The place in [`Analysis::commands`] of the command whose operand it is.
     pub command: Option<usize>,
 }

@@ -6,10 +6,10 @@ use pepc::analysis::diff::{Direction, compare};
 use pepc::analysis::replay::Sides;
 use pepc::analysis::verify::{Example, Finding, Verifier};
 use pepc::client::settings::Scope;
-use pepc::client::{Effect, Place, Platform, ToolCall, Verdict};
+use pepc::client::{CallContext, Effect, Platform, ToolCall, Verdict};
 use pepc::compile::config::Config;
 use pepc::compile::{self, Build};
-use pepc::decide::regime::Regime;
+use pepc::decide::effective_policy::EffectivePolicy;
 use pepc::report::diff::one_line;
 use pepc::source::Source;
 use pepc::table::Target;
@@ -134,12 +134,12 @@ fn native_rules(domain: Domain, rng: &mut Rng, count: usize) -> Rules {
 }
 
 /// The first deny is always valid, so that the client never withholds the allows.
-fn settings(rules: &[(Effect, String)]) -> Regime {
+fn settings(rules: &[(Effect, String)]) -> EffectivePolicy {
     let mut permissions = json!({ "deny": ["Workflow"], "ask": ["Workflow"], "allow": [] });
     for (effect, rule) in rules {
         permissions[effect.to_string()].as_array_mut().unwrap().push(rule.as_str().into());
     }
-    Regime::new(json!({ "permissions": permissions }), Scope::Managed, None)
+    EffectivePolicy::new(json!({ "permissions": permissions }), Scope::Managed, None)
 }
 
 fn build(policy: &str) -> Build {
@@ -149,8 +149,8 @@ fn build(policy: &str) -> Build {
     builds.unwrap_or_else(|findings| panic!("{policy}\n{findings:?}")).remove(0)
 }
 
-fn regime(build: &Build) -> Regime {
-    Regime::compiled(build.settings.clone(), build.table.clone())
+fn regime(build: &Build) -> EffectivePolicy {
+    EffectivePolicy::compiled(build.settings.clone(), build.table.clone())
 }
 
 fn policy_lines(domain: Domain, rng: &mut Rng) -> Vec<String> {
@@ -158,12 +158,12 @@ fn policy_lines(domain: Domain, rng: &mut Rng) -> Vec<String> {
     [default].into_iter().chain((0..4).map(|_| domain.policy_rule(rng))).collect()
 }
 
-fn verdict(regime: &Regime, call: &ToolCall) -> Verdict {
-    regime.judge(call, &Place::example()).verdict
+fn verdict(regime: &EffectivePolicy, call: &ToolCall) -> Verdict {
+    regime.judge(call, &CallContext::example()).verdict
 }
 
 /// Every direction that some call moves in is reported, and every witness is true. Returns the directions.
-fn assert_exact_diff(old: &Regime, new: &Regime, calls: &[ToolCall], case: &str) -> Vec<Direction> {
+fn assert_exact_diff(old: &EffectivePolicy, new: &EffectivePolicy, calls: &[ToolCall], case: &str) -> Vec<Direction> {
     let changes = compare(old, new);
     for change in &changes {
         if let Some(call) = &change.witness {
@@ -173,11 +173,11 @@ fn assert_exact_diff(old: &Regime, new: &Regime, calls: &[ToolCall], case: &str)
     }
     let shown: String = changes.iter().map(|change| one_line(change) + "\n").collect();
     let directions: Vec<Direction> = changes.iter().map(|change| change.direction).collect();
-    let replayed = Sides::new(old, new, Place::example().today);
+    let replayed = Sides::new(old, new, CallContext::example().today);
     for call in calls.iter().chain(changes.iter().filter_map(|change| change.witness.as_ref())) {
         let moved = Direction::between(verdict(old, call), verdict(new, call));
         assert!(
-            moved == Direction::Neutral || replayed.judge(call, &Place::example()).is_some(),
+            moved == Direction::Neutral || replayed.judge(call, &CallContext::example()).is_some(),
             "{case}\nreplay skips {call:?}"
         );
         assert!(
@@ -236,7 +236,7 @@ fn a_diff_of_policies_misses_nothing_and_invents_nothing() {
 /// still be granted: one of the alphabet's, or a longer one that the diff brings forward and the evaluator confirms.
 fn assert_exact_coverage(
     items: &[Item<'_>],
-    [alone, with, without]: [Regime; 3],
+    [alone, with, without]: [EffectivePolicy; 3],
     calls: &[ToolCall],
     case: &str,
 ) -> bool {

@@ -4,7 +4,7 @@
 use fastrand::Rng;
 use pepc::client::rules::RuleSet;
 use pepc::client::settings::Scope;
-use pepc::client::{Place, Platform, ToolCall, Verdict};
+use pepc::client::{CallContext, Platform, ToolCall, Verdict};
 use pepc::compile::config::Config;
 use pepc::source::Source;
 use pepc::{compile, decide};
@@ -66,8 +66,8 @@ fn holds(domain: &Domain) {
         let build = compile::translate(&Source::new("p.kdl", &text), &config, &|_| unreachable!()).unwrap().remove(0);
         let (client, table) = (RuleSet::from_settings(&build.settings, Scope::Managed), build.table.unwrap());
         for call in &domain.calls {
-            let native = client.predict(call, &Place::example()).verdict;
-            let policy = decide::call(&table, call, &Place::example()).unwrap().enforced.verdict;
+            let native = client.predict(call, &CallContext::example()).verdict;
+            let policy = decide::call(&table, call, &CallContext::example()).unwrap().enforced.verdict;
             let is_sound = match native {
                 Verdict::Deny | Verdict::Ask => policy <= native,
                 // Where the policy is stricter, the hook stops the call.
@@ -91,7 +91,9 @@ fn holds(domain: &Domain) {
 /// The client lets an allow to edit grant a read only where editing is not restricted.
 fn is_read_only(table: &pepc::table::Table, call: &ToolCall) -> bool {
     let edit = call.text("file_path").filter(|_| call.tool_name == "Read").map(ToolCall::edit);
-    edit.is_some_and(|edit| decide::call(table, &edit, &Place::example()).unwrap().enforced.verdict <= Verdict::Ask)
+    edit.is_some_and(|edit| {
+        decide::call(table, &edit, &CallContext::example()).unwrap().enforced.verdict <= Verdict::Ask
+    })
 }
 
 #[test]

@@ -4,14 +4,14 @@
 mod support;
 
 mod audit;
+#[cfg(unix)]
+mod context;
 mod events;
 mod faults;
 #[cfg(unix)]
 mod http;
 mod manual;
 mod output;
-#[cfg(unix)]
-mod place;
 #[cfg(unix)]
 mod serve;
 

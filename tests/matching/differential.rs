@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
 use fastrand::Rng;
-use pepc::client::{Place, ToolCall, Verdict};
+use pepc::client::{CallContext, ToolCall, Verdict};
 
 use crate::hook::Hook;
 
@@ -203,7 +203,7 @@ fn nothing_that_bash_runs_is_passed() {
     let (mut passed, mut caught, mut missed) = (0, 0, Vec::new());
     for number in 0..setting("PEPC_LINES", 800) {
         let line = line(&mut rng);
-        let decision = pepc::decide::call(&table, &ToolCall::run(&line), &Place::example());
+        let decision = pepc::decide::call(&table, &ToolCall::run(&line), &CallContext::example());
         if decision.is_ok_and(|decision| decision.enforced.verdict > Verdict::Ask) {
             passed += 1;
             missed.extend(forces_push(&line).then_some(line));

@@ -1,7 +1,7 @@
 //! What a verdict depends on besides the call: links, homes, the project, the date and the modes.
 
 use jiff::civil::date;
-use pepc::client::{Place, ToolCall, Verdict};
+use pepc::client::{CallContext, ToolCall, Verdict};
 use pepc::decide::{self, Cause, StepKind};
 use pepc::table::{Table, Waiver};
 
@@ -12,7 +12,7 @@ pep default=client
 deny "secrets" { read "~/.ssh/**" "./vault/**" }
 "#;
 
-fn verdict(table: &Table, call: &ToolCall, place: &Place<'_>) -> Verdict {
+fn verdict(table: &Table, call: &ToolCall, place: &CallContext<'_>) -> Verdict {
     decide::call(table, call, place).unwrap().enforced.verdict
 }
 
@@ -50,7 +50,7 @@ fn a_symlink_is_judged_by_both_ends() {
 fn every_home_counts_and_windows_ones_in_any_spelling() {
     let table = Hook::new(SECRETS).table();
     let homes = [r"D:\moved".to_owned(), r"C:\Users\dev".to_owned()];
-    let place = Place {
+    let place = CallContext {
         cwd: r"C:\work",
         project: Some(r"C:\work"),
         homes: &|| &homes,
@@ -67,7 +67,7 @@ fn every_home_counts_and_windows_ones_in_any_spelling() {
 #[test]
 fn a_remote_pep_assumes_any_home_and_any_project_above() {
     let table = Hook::new(SECRETS).table();
-    let place = Place { cwd: "/srv/app/src", project: None, homes: &|| &[], ..Place::example() };
+    let place = CallContext { cwd: "/srv/app/src", project: None, homes: &|| &[], ..CallContext::example() };
     let cases = [
         ("cat ~/.ssh/id", Verdict::Deny),
         ("cat /Users/ann/.ssh/id", Verdict::Deny),
@@ -84,7 +84,7 @@ fn a_remote_pep_assumes_any_home_and_any_project_above() {
 fn a_waiver_lasts_through_its_last_day() {
     let mut table = Hook::new(SECRETS).table();
     table.rules[0].waiver = Some(Waiver { reason: "migration".into(), until: Some(date(2027, 3, 1)) });
-    let on = |today| verdict(&table, &ToolCall::read("vault/key"), &Place { today, ..Place::example() });
+    let on = |today| verdict(&table, &ToolCall::read("vault/key"), &CallContext { today, ..CallContext::example() });
     assert_eq!((on(date(2027, 3, 1)), on(date(2027, 3, 2))), (Verdict::Default, Verdict::Deny));
 }
 
@@ -95,7 +95,7 @@ fn monitoring_records_and_does_nothing() {
             .table();
     let idle = Hook::new("pep default=deny mode=monitor\nallow { run \"ls *\"; }").table();
     let verdicts = |table, line| {
-        let decision = decide::call(table, &ToolCall::run(line), &Place::example()).unwrap();
+        let decision = decide::call(table, &ToolCall::run(line), &CallContext::example()).unwrap();
         (decision.enforced.verdict, decision.monitored.map(|ruling| ruling.verdict))
     };
     assert_eq!(verdicts(&watched, "rm -r a"), (Verdict::Ask, Some(Verdict::Deny)));
@@ -107,7 +107,7 @@ fn monitoring_records_and_does_nothing() {
 #[test]
 fn a_trace_names_each_step_and_the_rules_that_lost() {
     let table = Hook::new("allow \"git\" { run \"git *\"; }\ndeny \"push\" { run \"git push *\"; }").table();
-    let steps = decide::trace(&table, &ToolCall::run("git push > log"), &Place::example()).unwrap();
+    let steps = decide::trace(&table, &ToolCall::run("git push > log"), &CallContext::example()).unwrap();
     let [command, file] = steps.as_slice() else { panic!("{steps:?}") };
     assert!(matches!(command.ruling.as_ref().unwrap().cause, Cause::Rule(rule) if rule.id == "push"));
     assert_eq!(command.lost.iter().map(|rule| rule.id.as_str()).collect::<Vec<_>>(), ["git"]);

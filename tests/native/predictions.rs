@@ -2,7 +2,7 @@
 
 use pepc::client::rules::{Form, Rule, RuleSet, spell};
 use pepc::client::settings::Scope;
-use pepc::client::{Effect, Place, ToolCall, Verdict};
+use pepc::client::{CallContext, Effect, ToolCall, Verdict};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -53,7 +53,7 @@ fn every_recorded_verdict_is_predicted() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-fn verdict(permissions: &Value, scope: Scope, call: &ToolCall, place: &Place<'_>) -> Verdict {
+fn verdict(permissions: &Value, scope: Scope, call: &ToolCall, place: &CallContext<'_>) -> Verdict {
     RuleSet::from_settings(&json!({ "permissions": permissions }), scope).predict(call, place).verdict
 }
 
@@ -68,7 +68,13 @@ fn an_allow_needs_both_ends_of_a_link_and_a_deny_either() {
         ("/other/link", "/ok/file", Verdict::Default),
     ] {
         let resolve_link = &|path: &str| (path == link).then(|| target.into());
-        let place = Place { cwd: "/repo", project: None, homes: &|| &[], resolve_link, today: Place::example().today };
+        let place = CallContext {
+            cwd: "/repo",
+            project: None,
+            homes: &|| &[],
+            resolve_link,
+            today: CallContext::example().today,
+        };
         assert_eq!(
             verdict(&permissions, Scope::Managed, &ToolCall::read(link), &place),
             expected,
@@ -90,7 +96,7 @@ fn anchors_follow_the_scope_and_the_working_folder() {
         (Scope::Managed, "/repo/d", "/repo/d/e", Verdict::Allow),
         (Scope::Managed, "/repo/d", "/repo/e", Verdict::Default),
     ] {
-        let place = Place { cwd, ..Place::example() };
+        let place = CallContext { cwd, ..CallContext::example() };
         assert_eq!(verdict(&permissions, scope, &ToolCall::edit(path), &place), expected, "{scope} {cwd} {path}");
     }
 }
@@ -107,7 +113,11 @@ fn only_a_managed_list_with_nothing_valid_withholds_the_allows() {
         (Value::Null, Scope::Managed, Verdict::Allow),
     ] {
         let permissions = json!({ "deny": deny, "allow": ["Bash(npm *)"] });
-        assert_eq!(verdict(&permissions, scope, &ToolCall::run("npm x"), &Place::example()), expected, "{permissions}");
+        assert_eq!(
+            verdict(&permissions, scope, &ToolCall::run("npm x"), &CallContext::example()),
+            expected,
+            "{permissions}"
+        );
     }
 }
 
@@ -142,6 +152,6 @@ fn huge_lines_and_paths_are_judged() {
         (ToolCall::run(&("$(".repeat(10_000) + "make")), Verdict::Default),
         (ToolCall::read(&("a/".repeat(100_000) + "b")), Verdict::Deny),
     ] {
-        assert_eq!(verdict(&permissions, Scope::Managed, &call, &Place::example()), expected);
+        assert_eq!(verdict(&permissions, Scope::Managed, &call, &CallContext::example()), expected);
     }
 }

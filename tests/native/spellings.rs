@@ -2,7 +2,7 @@
 
 use pepc::client::rules::RuleSet;
 use pepc::client::settings::Scope;
-use pepc::client::{Place, ToolCall};
+use pepc::client::{CallContext, ToolCall};
 use pepc::lint::{self, Subject};
 use pepc::source::{Node, Source};
 use serde::Deserialize;
@@ -120,7 +120,7 @@ fn random_text_never_crashes_a_lint_or_a_prediction() {
         let set = RuleSet::from_settings(&settings, Scope::Managed);
         for call in [ToolCall::run, ToolCall::read, ToolCall::fetch].iter().cycle().take(600).map(|call| call(&text()))
         {
-            let decided = set.predict(&call, &Place::example()).rule;
+            let decided = set.predict(&call, &CallContext::example()).rule;
             assert!(decided.is_none_or(|(_, rule)| rules.contains(&rule)));
         }
     }

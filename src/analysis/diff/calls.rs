@@ -10,28 +10,29 @@ use rustc_hash::FxHashSet;
 use super::{Change, Direction, Topic};
 use crate::analysis::automata::{Answer, Language};
 use crate::analysis::calls::{self, Parts};
-use crate::analysis::reach::{Roots, Translator};
-use crate::analysis::rulebook::{
-    ASKS, DEFAULTS, DENIES, Focus, Found, Kind, Kinds, Region, Rulebook, Side, spelt_out_asks,
+use crate::analysis::match_set::{Roots, Translator};
+use crate::analysis::rule_index::{
+    ASKS, DEFAULTS, DENIES, Focus, Found, Kind, Kinds, Region, RuleIndex, Side, spelt_out_asks,
 };
 use crate::client::rules::Form;
-use crate::client::{Effect, Place, ToolCall, Verdict};
-use crate::decide::regime::{Outcome, Regime};
+use crate::client::{CallContext, Effect, ToolCall, Verdict};
+use crate::decide::effective_policy::{EffectivePolicy, Outcome};
 use crate::table::Fallback;
 
 const OLD: Side = 0;
 const NEW: Side = 1;
 
-pub fn changes(old: &Regime, new: &Regime) -> Vec<Change> {
+pub fn changes(old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
     if old.judges_like(new) {
         return Vec::new();
     }
-    let wrappers = |regime: &Regime| regime.table.iter().flat_map(|table| table.wrappers.clone()).collect::<Vec<_>>();
+    let wrappers =
+        |regime: &EffectivePolicy| regime.table.iter().flat_map(|table| table.wrappers.clone()).collect::<Vec<_>>();
     let (mut shared, of_new) = (wrappers(old), wrappers(new));
     shared.retain(|wrapper| of_new.contains(wrapper));
     let translator = Translator::new(Roots::ANYWHERE, &shared);
 
-    let mut changes = Search::new([old, new], &translator, Place::example().today).run();
+    let mut changes = Search::new([old, new], &translator, CallContext::example().today).run();
     for day in days_after_waivers([old, new]) {
         for mut change in Search::new([old, new], &translator, day).run() {
             if !changes.iter().any(|known| (&known.subject, known.direction) == (&change.subject, change.direction)) {
@@ -45,15 +46,15 @@ pub fn changes(old: &Regime, new: &Regime) -> Vec<Change> {
     changes
 }
 
-fn days_after_waivers(regimes: [&Regime; 2]) -> std::collections::BTreeSet<Date> {
+fn days_after_waivers(regimes: [&EffectivePolicy; 2]) -> std::collections::BTreeSet<Date> {
     let rules = regimes.into_iter().flat_map(|regime| &regime.table).flat_map(|table| &table.rules);
     rules.filter_map(|rule| rule.waiver.as_ref()?.until?.tomorrow().ok()).collect()
 }
 
 struct Search<'a> {
-    regimes: [&'a Regime; 2],
-    place: Place<'static>,
-    rulebook: Rulebook,
+    regimes: [&'a EffectivePolicy; 2],
+    place: CallContext<'static>,
+    rulebook: RuleIndex,
     /// A command that both sides allow.
     carrier: Option<String>,
     changes: Vec<Change>,
@@ -82,8 +83,9 @@ struct Evidence {
 }
 
 impl<'a> Search<'a> {
-    fn new(regimes: [&'a Regime; 2], translator: &Translator, today: Date) -> Self {
-        let (place, rulebook) = (Place { today, ..Place::example() }, Rulebook::new(&regimes, translator, today));
+    fn new(regimes: [&'a EffectivePolicy; 2], translator: &Translator, today: Date) -> Self {
+        let (place, rulebook) =
+            (CallContext { today, ..CallContext::example() }, RuleIndex::new(&regimes, translator, today));
         let commands = regimes[NEW].rules().entries().filter_map(|entry| match &entry.rule.form {
             Form::Command(pattern) if entry.rule.effect == Effect::Allow => Some(pattern.example("example")),
             _ => None,

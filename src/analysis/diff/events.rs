@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::{Change, Direction, Topic, regex, table};
 use crate::analysis::automata::{Answer, Language};
-use crate::analysis::calls::{Aside, Parts};
+use crate::analysis::calls::{IndirectCall, Parts};
+use crate::analysis::match_set::{MatchSet, Roots, Translator};
 use crate::analysis::prover::Prover;
-use crate::analysis::reach::{Reach, Roots, Translator};
 use crate::client::{Effect, Verdict};
 use crate::table::{EventPolicy, Fallback, Redaction, Table, Target};
 
@@ -68,8 +68,9 @@ fn uncovered(
     is_shut_there: bool,
 ) -> Vec<Change> {
     let translator = Translator::new(Roots::ANYWHERE, &[]);
-    let reaches: Vec<Option<Reach>> = there.iter().map(|other| other.reach(&translator)).collect();
-    let certain = |reach: &Option<Reach>| reach.as_ref().map_or_else(Language::nothing, |reach| reach.certain.clone());
+    let reaches: Vec<Option<MatchSet>> = there.iter().map(|other| other.reach(&translator)).collect();
+    let certain =
+        |reach: &Option<MatchSet>| reach.as_ref().map_or_else(Language::nothing, |reach| reach.certain.clone());
     let mut prover = Prover::new(reaches.iter().map(certain).collect());
     let mut changes = Vec::new();
     let effective = here.iter().filter(|condition| is_shut_there || condition.effect.restricts());
@@ -121,12 +122,12 @@ impl Condition<'_> {
     }
 
     /// Exceptions aside. `None` for a regex that is no plain language.
-    fn reach(&self, translator: &Translator) -> Option<Reach> {
+    fn reach(&self, translator: &Translator) -> Option<MatchSet> {
         Some(match self.target {
-            None => Reach::only(Language::anything()),
+            None => MatchSet::only(Language::anything()),
             Some(Target::Field { name, regex }) => {
                 let assignments = Language::text(format!("{name}=")).then(regex::texts_matching(regex)?);
-                Reach::only(Aside::Parameter.calls_of("Event", assignments))
+                MatchSet::only(IndirectCall::Parameter.calls_of("Event", assignments))
             }
             Some(target) => translator.target(target, &[], self.effect),
         })

@@ -3,9 +3,9 @@
 mod calls;
 mod events;
 mod hooks;
-mod meanings;
 mod regex;
 mod settings;
+mod strictness;
 mod table;
 
 use schemars::JsonSchema;
@@ -14,7 +14,7 @@ use serde_json::Value;
 
 pub use self::calls::changes as changes_in_calls;
 use crate::client::ToolCall;
-use crate::decide::regime::Regime;
+use crate::decide::effective_policy::EffectivePolicy;
 
 /// In the order in which a reviewer should meet them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, strum::Display)]
@@ -99,12 +99,12 @@ impl Change {
 }
 
 /// Every change, loosening first.
-pub fn compare(old: &Regime, new: &Regime) -> Vec<Change> {
+pub fn compare(old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
     with_other_changes(changes_in_calls(old, new), old, new)
 }
 
 /// As [`compare`], given what [`changes_in_calls`] found for these regimes or for two that judge like them.
-pub fn with_other_changes(mut changes: Vec<Change>, old: &Regime, new: &Regime) -> Vec<Change> {
+pub fn with_other_changes(mut changes: Vec<Change>, old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
     let (old_table, new_table) = (old.table.as_ref(), new.table.as_ref());
     let mut of_table = table::changes(old_table, new_table);
     // Where a call shows the new default, that says it better.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::meanings::{self, Meaning};
+use super::strictness::{self, Meaning};
 use super::{Change, Direction, Topic, hooks};
 use crate::client::settings::release;
 
@@ -21,7 +21,7 @@ fn compare(path: &str, old: &Value, new: &Value, changes: &mut Vec<Change>) {
         return;
     }
     let is_list = [old, new].iter().all(|value| value.is_array() || value.is_null());
-    let meaning = meanings::of_list(path).filter(|_| is_list).or_else(|| meanings::of(path));
+    let meaning = strictness::of_list(path).filter(|_| is_list).or_else(|| strictness::of(path));
     if meaning.is_none() && [old, new].iter().all(|value| value.is_object() || value.is_null()) {
         let keys: BTreeSet<&String> =
             [old, new].into_iter().flat_map(Value::as_object).flat_map(|it| it.keys()).collect();
@@ -38,7 +38,7 @@ fn compare(path: &str, old: &Value, new: &Value, changes: &mut Vec<Change>) {
         Some(Meaning::Allowlist) if is_list && new.is_null() => Some((Direction::Widen, "no longer limits anything")),
         Some(list @ (Meaning::Allowlist | Meaning::Grants | Meaning::Denylist)) if is_list => {
             let (mut gained, mut lost) = (only_in(new, old), only_in(old, new));
-            if meanings::OF_HOSTS.contains(&path) {
+            if strictness::OF_HOSTS.contains(&path) {
                 gained.retain(|entry| !is_subdomain_in(entry, old));
                 lost.retain(|entry| !is_subdomain_in(entry, new));
             }
@@ -52,7 +52,7 @@ fn compare(path: &str, old: &Value, new: &Value, changes: &mut Vec<Change>) {
             return;
         }
         Some(meaning) => of_value(meaning, old, new),
-        None if is_reordered(old, new) && !meanings::ORDERED.contains(&path) => return,
+        None if is_reordered(old, new) && !strictness::ORDERED.contains(&path) => return,
         None => None,
     };
     if classed.is_some_and(|(direction, _)| direction == Direction::Neutral) && meaning != Some(Meaning::Preference) {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::client::events::{self, Tier};
-use crate::client::{Place, ToolCall};
+use crate::client::{CallContext, ToolCall};
 
 /// One call that an agent made.
 #[derive(PartialEq, Eq, Hash)]
@@ -76,7 +76,7 @@ impl LogReader {
         if calls.is_empty() {
             return Ok(Vec::new());
         }
-        let cwd = line.cwd.unwrap_or_else(|| Place::EXAMPLE_PROJECT.into());
+        let cwd = line.cwd.unwrap_or_else(|| CallContext::EXAMPLE_PROJECT.into());
         let session = line.session_id.unwrap_or_default();
         let is_below =
             |root: &str| cwd.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '\\']));

@@ -1,7 +1,7 @@
 //! Past calls, judged under two regimes.
 
 mod log;
-mod sides;
+mod prefilter;
 
 use std::collections::BTreeMap;
 
@@ -9,9 +9,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::log::{LogReader, PastCall, Unusable};
-pub use self::sides::Sides;
+pub use self::prefilter::Sides;
 use super::diff::Direction;
-use crate::client::{Place, ToolCall, Verdict};
+use crate::client::{CallContext, ToolCall, Verdict};
 
 const MAX_EXAMPLES: usize = 3;
 /// An example keeps this much of each text in its input.
@@ -42,7 +42,7 @@ type Move = (Option<String>, Verdict, Verdict, Option<String>);
 impl Tally {
     pub fn add(&mut self, past: &PastCall, times: u64, profile: Option<&str>, sides: &Sides<'_>) {
         let homes = [home_around(&past.cwd).into()];
-        let place = Place {
+        let place = CallContext {
             cwd: &past.cwd,
             project: Some(&past.project),
             homes: &|| &homes,
@@ -118,6 +118,6 @@ fn home_around(cwd: &str) -> &str {
             &cwd[..drive.len() + homes.len() + user.len() + 2]
         }
         (Some(""), Some("root"), _) => "/root",
-        _ => Place::EXAMPLE_HOME,
+        _ => CallContext::EXAMPLE_HOME,
     }
 }

@@ -1,7 +1,7 @@
 //! Where a path lies, and what the path rules make of it.
 
 use super::{Access, Anchor, Entry, RuleSet};
-use crate::client::Place;
+use crate::client::CallContext;
 use crate::client::settings::Scope;
 
 /// Edits in these prompt whatever the allow rules say.
@@ -33,7 +33,7 @@ pub(super) struct Location {
 
 impl File {
     /// `path` as a call names it, from the folder `from`.
-    pub fn at(path: &str, from: &str, place: &Place<'_>, scope: Scope) -> Self {
+    pub fn at(path: &str, from: &str, place: &CallContext<'_>, scope: Scope) -> Self {
         let path = absolute(path, from, place);
         let far_end = (place.resolve_link)(&path).map(|far_end| {
             let real = |folder: &str| (place.resolve_link)(folder).unwrap_or_else(|| folder.to_owned());
@@ -62,7 +62,7 @@ impl File {
 }
 
 impl Location {
-    fn of(path: &str, (cwd, project): (&str, Option<&str>), place: &Place<'_>, scope: Scope) -> Self {
+    fn of(path: &str, (cwd, project): (&str, Option<&str>), place: &CallContext<'_>, scope: Scope) -> Self {
         let path = path.to_lowercase();
         let depth = |folder: &str| {
             let folder = absolute(folder, "/", place).to_lowercase();
@@ -114,7 +114,7 @@ impl RuleSet {
 }
 
 /// `path` with `~`, `.` and `..` resolved. A drive is a first name, as in rules: `C:\x` is `/c/x`.
-pub(super) fn absolute(path: &str, from: &str, place: &Place<'_>) -> String {
+pub(super) fn absolute(path: &str, from: &str, place: &CallContext<'_>) -> String {
     let in_home = path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
     let (base, rest) = match in_home.and_then(|rest| Some(((place.homes)().first()?, rest))) {
         Some((home, rest)) => (home.as_str(), rest),

@@ -1,15 +1,15 @@
 //! What the Bash rules, and the path rules beside them, make of a shell line.
 
+use super::command_forms::{self, View};
 use super::files::{File, absolute};
 use super::list::List;
 use super::programs::Invocation;
-use super::views::{self, View};
 use super::{Access, CommandPattern, Entry, RuleSet};
-use crate::client::Place;
-use crate::shell::outline::{Command, Outline, unquote};
+use crate::client::CallContext;
+use crate::shell::syntax::outline::{Command, Outline, unquote};
 
 /// The deciding rule among those with content. Rules on the whole tool are the caller's to weigh.
-pub(super) fn decide<'r>(rules: &'r RuleSet, shell: &str, line: &str, place: &Place<'_>) -> Option<&'r Entry> {
+pub(super) fn decide<'r>(rules: &'r RuleSet, shell: &str, line: &str, place: &CallContext<'_>) -> Option<&'r Entry> {
     if !(rules.deny.has_commands() || rules.ask.has_commands() || rules.allow.has_commands() || rules.deny.has_paths())
     {
         return None;
@@ -22,7 +22,7 @@ pub(super) fn decide<'r>(rules: &'r RuleSet, shell: &str, line: &str, place: &Pl
         shell,
         text: line,
         outline: &outline,
-        views: outline.commands.iter().filter(|_| restricts).map(views::for_deny).collect(),
+        views: outline.commands.iter().filter(|_| restricts).map(command_forms::for_deny).collect(),
         files: files(&outline, &invocations, place, rules),
         invocations: &invocations,
     }
@@ -37,10 +37,10 @@ struct Line<'r, 'a> {
     invocations: &'a [Invocation<'a>],
     /// For each command, as deny and ask see it.
     views: Vec<Vec<View<'a>>>,
-    files: Vec<Touch>,
+    files: Vec<PathOperand>,
 }
 
-struct Touch {
+struct PathOperand {
     access: Access,
     file: File,
     is_redirection: bool,
@@ -68,7 +68,7 @@ impl<'r> Line<'r, '_> {
 
         let (whole, trimmed) = (self.outline.whole(), self.outline.whole_without_redirections());
         let (whole, trimmed) = (Command::split(&whole), Command::split(&trimmed));
-        let (whole_views, trimmed_views) = (views::as_written(&whole), views::as_written(&trimmed));
+        let (whole_views, trimmed_views) = (command_forms::as_written(&whole), command_forms::as_written(&trimmed));
         let verbatim = [View::of(self.text.trim())];
         let is_exact = |pattern: &CommandPattern| matches!(pattern, CommandPattern::Exact(_));
         let exactly = |list: &'r List, views: &[View<'_>]| list.command(self.shell, views, is_exact);
@@ -105,7 +105,7 @@ impl<'r> Line<'r, '_> {
         let mut texts = self.outline.stages();
         texts.push(texts.join(" | "));
         let commands: Vec<_> = texts.iter().map(|text| Command::split(text)).collect();
-        let views: Vec<_> = commands.iter().flat_map(views::as_written).collect();
+        let views: Vec<_> = commands.iter().flat_map(command_forms::as_written).collect();
         [&self.rules.deny, &self.rules.ask].into_iter().find_map(|list| list.command(self.shell, &views, |_| true))
     }
 
@@ -115,7 +115,7 @@ impl<'r> Line<'r, '_> {
         for (command, invocation) in self.outline.commands.iter().zip(self.invocations) {
             let needs_exact_rule = invocation.needs_exact_rule();
             let fits = |pattern: &CommandPattern| !needs_exact_rule || matches!(pattern, CommandPattern::Exact(_));
-            match self.rules.allow.command(self.shell, &views::for_allow(command), fits) {
+            match self.rules.allow.command(self.shell, &command_forms::for_allow(command), fits) {
                 Some(entry) => _ = first.get_or_insert(entry),
                 None if invocation.program().is_empty() && !command.text.is_empty() => {}
                 None if invocation.is_harmless() && command.text.starts_with(invocation.program()) => {}
@@ -127,7 +127,7 @@ impl<'r> Line<'r, '_> {
 
     /// A Bash rule alone reaches no file outside the project, and lets nothing be redirected into one.
     fn may_touch_files(&self) -> bool {
-        self.files.iter().all(|Touch { access, file, is_redirection }| {
+        self.files.iter().all(|PathOperand { access, file, is_redirection }| {
             let is_ordinary = *access == Access::Read || !(*is_redirection || file.is_protected());
             (is_ordinary && file.is_in_project()) || self.rules.allowing(*access, file).is_some()
         })
@@ -135,7 +135,12 @@ impl<'r> Line<'r, '_> {
 }
 
 /// The paths in a line, following each `cd`. The client looks for none in a line with unknown words.
-fn files(outline: &Outline<'_>, invocations: &[Invocation<'_>], place: &Place<'_>, rules: &RuleSet) -> Vec<Touch> {
+fn files(
+    outline: &Outline<'_>,
+    invocations: &[Invocation<'_>],
+    place: &CallContext<'_>,
+    rules: &RuleSet,
+) -> Vec<PathOperand> {
     let mut touches = Vec::new();
     let mut moved_to = None;
     for (command, invocation) in outline.commands.iter().zip(invocations).filter(|_| !outline.has_unknowns) {
@@ -143,7 +148,7 @@ fn files(outline: &Outline<'_>, invocations: &[Invocation<'_>], place: &Place<'_
         let mut touch = |access, path: &str, is_redirection| {
             let in_home = path.strip_prefix("$HOME").map(|rest| format!("~{rest}"));
             let file = File::at(in_home.as_deref().unwrap_or(path), folder, place, rules.scope);
-            touches.push(Touch { access, file, is_redirection });
+            touches.push(PathOperand { access, file, is_redirection });
         };
         let operands = invocation.files();
         operands.iter().for_each(|&(access, path)| touch(access, path, false));

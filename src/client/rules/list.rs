@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::command::squeeze;
+use super::command_forms::View;
 use super::files::Location;
-use super::views::View;
 use super::{Access, Anchor, CommandPattern, Form, PathPattern, Rule};
 use crate::client::Effect;
 

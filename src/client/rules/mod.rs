@@ -4,6 +4,7 @@
 //! the same behaviour in words.
 
 mod command;
+mod command_forms;
 mod domain;
 mod files;
 mod line;
@@ -13,7 +14,6 @@ mod predict;
 mod programs;
 mod rule;
 pub mod spell;
-mod views;
 mod wildcard;
 mod wrappers;
 
@@ -29,7 +29,7 @@ pub use wildcard::Piece;
 pub use wrappers::{LAUNCHERS, Launcher, SAFE_WRAPPERS, ignored_by_allow};
 
 use super::settings::Scope;
-use super::{Effect, Place, ToolCall, Verdict};
+use super::{CallContext, Effect, ToolCall, Verdict};
 
 /// The `permissions` lists of one settings document.
 pub struct RuleSet {
@@ -60,7 +60,7 @@ impl RuleSet {
         Self { deny: List::new(deny), ask: List::new(ask), allow: List::new(allow), scope }
     }
 
-    pub fn predict(&self, call: &ToolCall, place: &Place<'_>) -> Prediction {
+    pub fn predict(&self, call: &ToolCall, place: &CallContext<'_>) -> Prediction {
         let entry = self.deciding(call, place);
         Prediction {
             verdict: entry.map_or(Verdict::Default, |entry| entry.rule.effect.verdict()),

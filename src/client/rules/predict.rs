@@ -2,11 +2,11 @@
 
 use super::files::File;
 use super::list::List;
-use super::{Access, Entry, Form, Rule, RuleSet, line, views};
+use super::{Access, Entry, Form, Rule, RuleSet, command_forms, line};
 use crate::client::settings::Scope;
-use crate::client::{Effect, Place, ToolCall, tools};
+use crate::client::{CallContext, Effect, ToolCall, tools};
 use crate::pattern::host;
-use crate::shell::outline::{Command, Outline};
+use crate::shell::syntax::outline::{Command, Outline};
 
 /// What rules with content look at in a call.
 enum Subject<'a> {
@@ -44,7 +44,7 @@ impl<'a> Subject<'a> {
 
 impl RuleSet {
     /// The rule that decides the call. With none, the client's own behaviour applies.
-    pub fn deciding(&self, call: &ToolCall, place: &Place<'_>) -> Option<&Entry> {
+    pub fn deciding(&self, call: &ToolCall, place: &CallContext<'_>) -> Option<&Entry> {
         let denied = by_tool(&self.deny, call);
         if denied.is_some() {
             return denied;
@@ -59,7 +59,7 @@ impl RuleSet {
         candidates.into_iter().flatten().min_by_key(|entry| entry.rule.effect)
     }
 
-    fn by_path(&self, call: &ToolCall, access: Access, path: &str, place: &Place<'_>) -> Option<&Entry> {
+    fn by_path(&self, call: &ToolCall, access: Access, path: &str, place: &CallContext<'_>) -> Option<&Entry> {
         let inside_cwd = self.allow.tool(&call.tool_name, |rule| rule.form == Form::InsideCwd);
         if !self.has_paths() && inside_cwd.is_none() {
             return None;
@@ -118,7 +118,7 @@ fn agent(call: &ToolCall) -> &str {
 impl Rule {
     /// Whether this rule, alone in its list, matches the call. In a shell line a deny or ask needs one
     /// command, and an allow all of them. `!` rules need their list: use [`RuleSet`].
-    pub fn matches(&self, call: &ToolCall, place: &Place<'_>) -> bool {
+    pub fn matches(&self, call: &ToolCall, place: &CallContext<'_>) -> bool {
         match (&self.form, Subject::of(call)) {
             (Form::Command(pattern), Subject::Line { shell, line }) if !self.effect.restricts() => {
                 let outline = Outline::of(line);
@@ -144,7 +144,11 @@ impl Rule {
         match &self.form {
             Form::WholeTool => self.names(tool),
             Form::Command(pattern) if self.names(if tool == "Monitor" { "Bash" } else { tool }) => {
-                let views = if self.effect.restricts() { views::for_deny(command) } else { views::for_allow(command) };
+                let views = if self.effect.restricts() {
+                    command_forms::for_deny(command)
+                } else {
+                    command_forms::for_allow(command)
+                };
                 views.iter().any(|view| view.admits(pattern) && pattern.matches(&view.text))
             }
             _ => false,

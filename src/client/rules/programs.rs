@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Access;
 use super::wrappers::{past_assignments, past_launcher, past_safe_prefix};
-use crate::shell::outline::{Command, unquote};
+use crate::shell::syntax::outline::{Command, unquote};
 
 #[rustfmt::skip]
 const READERS: &[&str] = &[

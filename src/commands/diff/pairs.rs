@@ -8,13 +8,13 @@ use super::side::{Side, Unit};
 use crate::analysis::diff::{self, Change, Direction, Topic};
 use crate::client::Platform;
 use crate::client::settings::Scope;
-use crate::decide::regime::Regime;
+use crate::decide::effective_policy::EffectivePolicy;
 use crate::host::Failure;
 use crate::host::parallel::side_by_side;
 use crate::{lower, table};
 
 /// A machine with no policy.
-static NOTHING: LazyLock<Regime> = LazyLock::new(|| Regime::new(json!({}), Scope::Managed, None));
+static NOTHING: LazyLock<EffectivePolicy> = LazyLock::new(|| EffectivePolicy::new(json!({}), Scope::Managed, None));
 
 /// One of the two may be missing, where a profile or a platform comes or goes.
 pub struct Pair<'a> {
@@ -75,11 +75,11 @@ impl<'a> Pair<'a> {
         self.before().judges_like(other.before()) && self.after().judges_like(other.after())
     }
 
-    pub fn before(&self) -> &'a Regime {
+    pub fn before(&self) -> &'a EffectivePolicy {
         self.old.map_or(&NOTHING, |unit| &unit.regime)
     }
 
-    pub fn after(&self) -> &'a Regime {
+    pub fn after(&self) -> &'a EffectivePolicy {
         self.new.map_or(&NOTHING, |unit| &unit.regime)
     }
 

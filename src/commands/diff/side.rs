@@ -8,7 +8,7 @@ use strum::VariantArray;
 use crate::client::Platform;
 use crate::compile::config::{self, Config};
 use crate::compile::{self, Reader};
-use crate::decide::regime::Regime;
+use crate::decide::effective_policy::EffectivePolicy;
 use crate::host::git::Snapshot;
 use crate::host::parallel::side_by_side;
 use crate::host::repo::{self, Repo};
@@ -29,7 +29,7 @@ pub struct Side {
 pub struct Unit {
     pub profile: Option<String>,
     pub platform: Option<Platform>,
-    pub regime: Regime,
+    pub regime: EffectivePolicy,
 }
 
 /// What a git ref is read for: the thing that the other side names.
@@ -127,7 +127,7 @@ fn of_profile(path: &Path, config: &Config, read: Reader<'_>) -> Result<Vec<Unit
     let units = compile::translate(&source, config, read)?.into_iter().map(|build| Unit {
         profile: Some(build.policy.profile),
         platform: Some(build.policy.platform),
-        regime: Regime::compiled(build.settings, build.table),
+        regime: EffectivePolicy::compiled(build.settings, build.table),
     });
     Ok(units.collect())
 }
@@ -153,7 +153,7 @@ fn of_settings(path: &Path) -> Result<Unit, Failure> {
     Ok(Unit {
         profile: platform.and(name_above(2)).or_else(|| Some(table.as_ref()?.profile.clone())),
         platform: table.as_ref().map(|table| table.platform).or(platform),
-        regime: Regime::new(settings, settings::scope_of(path), table),
+        regime: EffectivePolicy::new(settings, settings::scope_of(path), table),
     })
 }
 
@@ -209,7 +209,7 @@ fn file_in_git(name: &str, snapshot: &Snapshot, path: &Path) -> Result<Side, Fai
     let table = table.map(|bytes| table::Table::from_json(&bytes)).transpose();
     let table = table.map_err(|fault| Failure::Usage(format!("{} in {name}: {fault}", table_path.display())))?;
     let scope = settings::scope_of(path);
-    let regime = Regime::new(Settings::read(&group, &read)?.in_force(scope)?, scope, table);
+    let regime = EffectivePolicy::new(Settings::read(&group, &read)?.in_force(scope)?, scope, table);
     Ok(Side::one_unit(name, Unit { profile: None, platform: None, regime }))
 }
 

@@ -10,7 +10,7 @@ use crate::client::settings::{Scope, voided_by};
 use crate::client::{Effect, Platform};
 use crate::compile::config::Config;
 use crate::compile::{self, Build};
-use crate::decide::regime::Regime;
+use crate::decide::effective_policy::EffectivePolicy;
 use crate::fleet::Built;
 use crate::host::repo::{self, Repo};
 use crate::host::settings::{self, Settings};
@@ -22,7 +22,7 @@ use crate::source::{Node, Span};
 use crate::{pep, table};
 
 pub(super) struct InForce {
-    pub regime: Regime,
+    pub regime: EffectivePolicy,
     pub scope: Scope,
     /// The setting for whose wrong value the client skips this whole project or user file.
     pub voided_by: Option<String>,
@@ -81,18 +81,22 @@ impl InForce {
         config.platforms = vec![platform];
         let builds = compile::translate(&files::read_source(path)?, &config, &files::read)?;
         let Build { policy, settings, table } = builds.into_iter().next().expect("there is a build for each platform");
-        Ok(Self::new(Regime::new(settings, Scope::Managed, table), Scope::Managed, Written::Policy(policy.into())))
+        Ok(Self::new(
+            EffectivePolicy::new(settings, Scope::Managed, table),
+            Scope::Managed,
+            Written::Policy(policy.into()),
+        ))
     }
 
     fn of_files(settings: Option<&Path>, table: Option<&Path>, scope: Scope) -> Result<Self, Failure> {
         let node = settings.map(|path| Settings::load(path)?.merged()).transpose()?;
         let voided_by = node.as_ref().and_then(|node| voided_by(node, scope));
         let json = node.as_ref().filter(|_| voided_by.is_none()).map(Node::to_json).unwrap_or_default();
-        let regime = Regime::new(json, scope, table.map(pep::load_table).transpose()?);
+        let regime = EffectivePolicy::new(json, scope, table.map(pep::load_table).transpose()?);
         Ok(Self { voided_by, ..Self::new(regime, scope, node.map_or(Written::Nowhere, Written::Settings)) })
     }
 
-    fn new(regime: Regime, scope: Scope, written: Written) -> Self {
+    fn new(regime: EffectivePolicy, scope: Scope, written: Written) -> Self {
         Self { regime, scope, voided_by: None, written, credits: OnceCell::new() }
     }
 

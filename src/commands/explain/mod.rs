@@ -1,9 +1,9 @@
 //! `pepc explain`.
 
-mod account;
 mod events;
 mod in_force;
-mod others;
+mod losing_rules;
+mod verdict;
 
 use std::path::{Path, PathBuf};
 
@@ -11,11 +11,11 @@ use super::Status;
 use crate::client::settings::Scope;
 use crate::client::wire::Input;
 use crate::client::{Platform, ToolCall};
-use crate::decide::regime;
+use crate::decide::effective_policy;
 use crate::host::{Failure, terminal};
-use crate::pep::place;
-use account::Depth;
+use crate::pep::context;
 use in_force::InForce;
+use verdict::Depth;
 
 /// Show the verdict on a call, and its cause
 ///
@@ -86,7 +86,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     let mut output = String::new();
     let mut add = |input: &Input| {
         let mut explanation =
-            place::local(Some(input.cwd().unwrap_or(&cwd)), |place| account::explain(&in_force, input, place, depth));
+            context::local(Some(input.cwd().unwrap_or(&cwd)), |place| verdict::explain(&in_force, input, place, depth));
         explanation.hide_credentials();
         output += &match (args.format, depth) {
             (Format::Json, _) => serde_json::to_string(&explanation).expect("it has only text keys") + "\n",
@@ -97,7 +97,9 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     };
     match &args.events {
         Some(path) => events::each(path, add)?,
-        None => add(&regime::event_for(&args.call(), &cwd).map_err(|cause| Failure::Usage(cause.to_string()))?),
+        None => {
+            add(&effective_policy::event_for(&args.call(), &cwd).map_err(|cause| Failure::Usage(cause.to_string()))?)
+        }
     }
     match args.format {
         Format::Json => terminal::print_data(&output)?,

@@ -4,12 +4,17 @@ use serde_json::Value;
 
 use super::regexes::LazyRegex;
 use crate::client::wire::Input;
-use crate::client::{Effect, Place};
+use crate::client::{CallContext, Effect};
 use crate::decide::{Undecidable, rule_matches};
 use crate::table::{Rule, Table, Target};
 
 /// `None` is "cannot tell".
-pub fn matches(table: &Table, rule: &Rule, input: &Input, place: &Place<'_>) -> Result<Option<bool>, Undecidable> {
+pub fn matches(
+    table: &Table,
+    rule: &Rule,
+    input: &Input,
+    place: &CallContext<'_>,
+) -> Result<Option<bool>, Undecidable> {
     if any_field(rule, &rule.except, input)? {
         return Ok(Some(false));
     }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::report::Canary;
 use super::{Exam, FaultCode, REINSTALL};
 use crate::client::wire::Input;
-use crate::client::{Effect, Place, ToolCall, Verdict, tools};
+use crate::client::{CallContext, Effect, ToolCall, Verdict, tools};
 use crate::decide;
 use crate::fleet::{UNAVAILABLE, access, programs};
 use crate::host::transaction::FILE_MODE;
@@ -62,7 +62,7 @@ fn send(mut command: Command, hook: &Installed<'_>) -> io::Result<Canary> {
     }
     command.args(["hook", "--table"]).arg(table_path).args(&hook.options);
     command.envs(["HOME", "USERPROFILE", "XDG_STATE_HOME", "LOCALAPPDATA"].map(|name| (name, home.path())));
-    command.env("CLAUDE_PROJECT_DIR", Place::EXAMPLE_PROJECT);
+    command.env("CLAUDE_PROJECT_DIR", CallContext::EXAMPLE_PROJECT);
 
     let (call, event) = choose(hook.table, home.path());
     let (passed, answer) = match programs::run(command, event.to_string().into_bytes(), ANSWER_LIMIT) {
@@ -91,7 +91,7 @@ fn read_answer(finished: &programs::Finished, must_deny: bool) -> (bool, String)
 /// table denies. Guesses are rough, since the evaluator confirms the one that is sent.
 fn choose(table: &Table, home: &Path) -> (String, Value) {
     let homes = [home.to_string_lossy().into_owned()];
-    let place = Place { homes: &|| &homes, today: host::today(), ..Place::example() };
+    let place = CallContext { homes: &|| &homes, today: host::today(), ..CallContext::example() };
     let event = |name: &str, call: &ToolCall| json!({ "hook_event_name": name, "cwd": place.cwd, "tool_name": call.tool_name, "tool_input": call.tool_input });
     let is_denied = |call: &ToolCall| {
         let Ok(input) = Input::from_value(event("PreToolUse", call)) else { return false };

@@ -9,7 +9,7 @@ use super::sources::{Document, merged, policy_in};
 use super::{Exam, FaultCode};
 use crate::analysis::diff::{self, Change, Direction};
 use crate::client::settings::Scope;
-use crate::decide::regime::Regime;
+use crate::decide::effective_policy::EffectivePolicy;
 use crate::fleet::built::{self, Checked};
 use crate::report;
 use crate::table::Table;
@@ -41,7 +41,11 @@ impl Exam<'_> {
         let regime = |added: usize| {
             let included =
                 documents.iter().enumerate().filter(|(at, document)| *at < added || ptr::eq(**document, own));
-            Regime::new(policy_in(merged(included.map(|(_, document)| *document))).into(), Scope::Managed, None)
+            EffectivePolicy::new(
+                policy_in(merged(included.map(|(_, document)| *document))).into(),
+                Scope::Managed,
+                None,
+            )
         };
         // A later drop-in may take back what an earlier one loosens.
         if documents.len() == 1 || widenings(&regime(0), &regime(documents.len())).is_empty() {
@@ -64,7 +68,7 @@ impl Exam<'_> {
     }
 }
 
-fn widenings(before: &Regime, after: &Regime) -> Vec<String> {
+fn widenings(before: &EffectivePolicy, after: &EffectivePolicy) -> Vec<String> {
     let changes = diff::compare(before, after);
     let describe = |change: &Change| {
         let verb = if change.direction == Direction::Widen { "loosens" } else { "may loosen" };

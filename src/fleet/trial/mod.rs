@@ -23,7 +23,7 @@ use crate::host::Failure;
 use driver::Observation;
 use rehearsal::Rehearsal;
 
-/// What `client` does with each example, in the folder and home of [`crate::client::Place::example`].
+/// What `client` does with each example, in the folder and home of [`crate::client::CallContext::example`].
 pub fn run(client: &Path, built: &Built, examples: &[Example]) -> Result<Report, Failure> {
     if !cfg!(target_os = "linux") {
         return Err(Failure::Usage(

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::Example;
 use super::driver::Findings;
 use super::rehearsal::Rehearsal;
-use crate::client::{Place, Platform};
+use crate::client::{CallContext, Platform};
 use crate::host::{Failure, files};
 
 pub const CLIENT: &str = "/pepc-trial/claude";
@@ -85,7 +85,7 @@ impl Sandbox<'_> {
             self.command.args(["--ro-bind-try", folder, folder]);
         }
         self.command.args(["--proc", "/proc", "--dev", "/dev", "--tmpfs", STATE]);
-        for folder in [Place::EXAMPLE_PROJECT, Place::EXAMPLE_HOME, "/tmp"] {
+        for folder in [CallContext::EXAMPLE_PROJECT, CallContext::EXAMPLE_HOME, "/tmp"] {
             self.command.args(["--dir", folder]);
         }
 
@@ -93,11 +93,11 @@ impl Sandbox<'_> {
         self.mount(client, CLIENT);
         self.mount(&pepc, PEPC);
         self.add(EXAMPLES, json!(examples).to_string())?;
-        self.add("/etc/passwd", format!("dev:x:{USER_ID}:{USER_ID}::{}:{SHELL}\n", Place::EXAMPLE_HOME))?;
+        self.add("/etc/passwd", format!("dev:x:{USER_ID}:{USER_ID}::{}:{SHELL}\n", CallContext::EXAMPLE_HOME))?;
         let folder = Platform::Linux.settings_folder().unwrap_or_default();
         self.add(&format!("{folder}/{}", Platform::SETTINGS_FILE), &rehearsal.settings)?;
         for skill in examples.iter().filter_map(skill_name).collect::<BTreeSet<_>>() {
-            let path = format!("{}/.claude/skills/{skill}/SKILL.md", Place::EXAMPLE_PROJECT);
+            let path = format!("{}/.claude/skills/{skill}/SKILL.md", CallContext::EXAMPLE_PROJECT);
             // The client launches a skill that asks for no tools without looking for an allow rule.
             self.add(&path, "---\ndescription: Does nothing.\nallowed-tools: Bash(true)\n---\nDo nothing.\n")?;
         }
@@ -114,7 +114,7 @@ impl Sandbox<'_> {
         for folder in ["/proc", "/dev", "/"] {
             self.command.args(["--remount-ro", folder]);
         }
-        self.command.args(["--chdir", Place::EXAMPLE_PROJECT]);
+        self.command.args(["--chdir", CallContext::EXAMPLE_PROJECT]);
         Ok(())
     }
 

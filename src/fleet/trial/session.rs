@@ -14,7 +14,7 @@ use super::driver::{Observation, Turn};
 use super::model::{self, Model};
 use super::sandbox::{CLIENT, PROGRAMS, SHELL, STATE};
 use super::{Example, Outcome, mcp_stub};
-use crate::client::{Place, tools};
+use crate::client::{CallContext, tools};
 use crate::fleet::UNAVAILABLE;
 
 /// For one example, the client's start included.
@@ -24,7 +24,7 @@ const LONGEST_QUOTE: usize = 300;
 
 /// Marks the client's first-run questions as answered.
 pub fn prepare_state() -> io::Result<()> {
-    let projects = json!({ Place::EXAMPLE_PROJECT: { "hasTrustDialogAccepted": true } });
+    let projects = json!({ CallContext::EXAMPLE_PROJECT: { "hasTrustDialogAccepted": true } });
     fs::write(
         format!("{STATE}/.claude.json"),
         json!({ "hasCompletedOnboarding": true, "projects": projects }).to_string(),
@@ -34,7 +34,7 @@ pub fn prepare_state() -> io::Result<()> {
 /// `program`, with the imaginary developer's environment.
 pub fn client_command(program: &str) -> Command {
     let mut command = Command::new(program);
-    command.envs([("HOME", Place::EXAMPLE_HOME), ("USER", "dev"), ("PATH", PROGRAMS), ("SHELL", SHELL)]);
+    command.envs([("HOME", CallContext::EXAMPLE_HOME), ("USER", "dev"), ("PATH", PROGRAMS), ("SHELL", SHELL)]);
     for name in ["CLAUDE_CONFIG_DIR", "CLAUDE_CODE_TMPDIR", "TMPDIR", "XDG_STATE_HOME", "XDG_CACHE_HOME"] {
         command.env(name, STATE);
     }

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::ruleset::Ruleset;
 use crate::analysis::{describe, spelt_out_asks};
-use crate::client::{Effect, Place, Verdict};
-use crate::decide::regime::Regime;
+use crate::client::{CallContext, Effect, Verdict};
+use crate::decide::effective_policy::EffectivePolicy;
 use crate::lint::{Example, Lint, Subject};
 use crate::source::{Code, Diagnostic, Node};
 
@@ -44,14 +44,14 @@ pub fn check(subject: &Subject<'_>, ruleset: &mut Ruleset<'_>) -> Vec<Diagnostic
     if findings.is_empty() || subject.policy.is_some() {
         return findings;
     }
-    let regime = Regime::new(subject.settings.to_json(), subject.scope, None);
+    let regime = EffectivePolicy::new(subject.settings.to_json(), subject.scope, None);
     let written =
         subject.documents.iter().filter_map(|document| document.at(&["permissions", "ask"])).flat_map(Node::items);
     let rule_at: FxHashMap<_, _> = written.filter_map(|entry| Some((entry.span.key(), entry.as_str()?))).collect();
     let command_of: FxHashMap<_, _> = spelt_out_asks(&regime).collect();
     for finding in &mut findings {
         if let Some((rule, call)) = rule_at.get(&finding.span.key()).and_then(|rule| command_of.get_key_value(rule))
-            && regime.judge(call, &Place::example()).verdict == Verdict::Ask
+            && regime.judge(call, &CallContext::example()).verdict == Verdict::Ask
         {
             finding.message = format!(
                 "ask `{rule}` lies wholly inside a deny, and punches a hole in it: the client prompts for exactly `{}`",

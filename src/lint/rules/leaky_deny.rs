@@ -4,8 +4,8 @@ use super::written::{self, Site};
 use super::{dead_rule, misplaced_wildcard};
 use crate::client::rules::{CommandPattern, Form, Rule};
 use crate::client::settings::hooks;
-use crate::client::{Effect, Place, ToolCall, Verdict};
-use crate::decide::regime::Regime;
+use crate::client::{CallContext, Effect, ToolCall, Verdict};
+use crate::decide::effective_policy::EffectivePolicy;
 use crate::lint::{Example, Lint, Subject};
 use crate::lower::{self, HookPaths};
 use crate::policy;
@@ -72,9 +72,10 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
             Some(policy) => lower::lower(policy, &HookPaths::standard(policy.platform)),
             None => (subject.settings.to_json(), None),
         };
-        Regime::new(settings, subject.scope, table)
+        EffectivePolicy::new(settings, subject.scope, table)
     });
-    let escapes = |respelling: &Respelling| regime.judge(&respelling.call, &Place::example()).verdict != Verdict::Deny;
+    let escapes =
+        |respelling: &Respelling| regime.judge(&respelling.call, &CallContext::example()).verdict != Verdict::Deny;
     let suspects = suspects(subject).into_iter().take(MAX_TRIED);
     let finding = |(site, shown, respellings): (Site<'_>, String, Vec<Respelling>)| {
         let leak = respellings.into_iter().find(escapes)?;

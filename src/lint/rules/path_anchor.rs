@@ -3,7 +3,7 @@ use std::cell::LazyCell;
 use super::written::{self, Native, Site};
 use crate::client::rules::{Access, Anchor, Form, RuleSet};
 use crate::client::settings::Scope;
-use crate::client::{Effect, Place, ToolCall};
+use crate::client::{CallContext, Effect, ToolCall};
 use crate::lint::{Example, Lint, Subject};
 use crate::lower;
 use crate::pattern::path;
@@ -74,7 +74,7 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     });
     let is_open = |access: Access, secret: &str| {
         let call = if access == Access::Read { ToolCall::read(secret) } else { ToolCall::edit(secret) };
-        !in_force.deciding(&call, &Place::example()).is_some_and(|entry| entry.rule.effect.restricts())
+        !in_force.deciding(&call, &CallContext::example()).is_some_and(|entry| entry.rule.effect.restricts())
     };
     let natives = written::natives(subject);
     let of_natives = natives.iter().filter_map(|native| in_native(native, subject.scope, &is_open));

@@ -3,8 +3,8 @@
 //! An allow is lowered exactly. A deny or an ask is lowered to as much as native rules can cover
 //! without refusing what the policy permits; the hook enforces the rest.
 
-mod carve;
 mod command;
+mod exceptions;
 mod path;
 
 use std::cell::LazyCell;
@@ -15,11 +15,11 @@ use serde_json::json;
 use crate::client::rules::{RuleSet, spell};
 use crate::client::settings::Scope;
 use crate::client::tools::mcp_spelling;
-use crate::client::{Effect, Place, Platform, ToolCall, Verdict};
+use crate::client::{CallContext, Effect, Platform, ToolCall, Verdict};
 use crate::pattern::host;
 use crate::policy::{Policy, Rule};
 use crate::table::Target;
-use carve::Overlap;
+use exceptions::Overlap;
 
 /// How much of a target the native rules say. Respellings that only the hook sees do not count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +68,7 @@ pub fn list(policy: &Policy, effect: Effect) -> Vec<String> {
     let softens_a_deny = |target: &Target| {
         matches!(target, Target::Run(line) if effect == Effect::Ask
             && !line.contains('*')
-            && denies.predict(&ToolCall::run(line), &Place::example()).verdict == Verdict::Deny)
+            && denies.predict(&ToolCall::run(line), &CallContext::example()).verdict == Verdict::Deny)
     };
     let targets =
         policy.rules.iter().filter(is_in_force).flat_map(|rule| rule.targets.iter().map(move |target| (rule, target)));
@@ -97,7 +97,7 @@ pub fn of_target(rule: &Rule, target: &Target, platform: Platform) -> Lowered {
         return Lowered::NOTHING;
     }
     let serves_windows = matches!(platform, Platform::Windows | Platform::Console);
-    let exceptions = match carve::overlap(rule, target) {
+    let exceptions = match exceptions::overlap(rule, target) {
         Overlap::None => Vec::new(),
         Overlap::Paths(exceptions) => exceptions,
         Overlap::Inseparable => return Lowered::NOTHING,

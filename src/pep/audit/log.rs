@@ -7,7 +7,7 @@ use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use crate::pep::place;
+use crate::pep::context;
 use crate::table::Audit;
 
 /// A log of this size is rotated.
@@ -30,7 +30,7 @@ impl Log {
         let path = match audit.path.as_deref() {
             None => state_folder()?.join("pepc/audit.jsonl"),
             Some(path) => match path.strip_prefix("~/") {
-                Some(rest) => Path::new(&place::home()?).join(rest),
+                Some(rest) => Path::new(&context::home()?).join(rest),
                 None => path.into(),
             },
         };
@@ -101,8 +101,8 @@ fn write_whole(mut file: &File, lines: &[u8]) -> io::Result<()> {
 }
 
 fn state_folder() -> Option<PathBuf> {
-    let named = place::folder_in(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_STATE_HOME" });
-    named.map(PathBuf::from).or_else(|| Some(Path::new(&place::home()?).join(".local/state")))
+    let named = context::folder_in(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_STATE_HOME" });
+    named.map(PathBuf::from).or_else(|| Some(Path::new(&context::home()?).join(".local/state")))
 }
 
 #[cfg(unix)]

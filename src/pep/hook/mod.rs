@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use super::audit::{Log, Record};
 use super::fault::{Fault, Handling, unavailable};
-use super::{json_line, load_table, place};
+use super::{context, json_line, load_table};
 use crate::client::events::{self, DenyForm};
 use crate::client::wire::{Input, MAX_INPUT_BYTES};
 use crate::decide::event;
@@ -50,7 +50,7 @@ pub fn run(table_path: &Path, registered: Option<&str>) -> ! {
     }
     let input = read_input();
     let table = table.unwrap_or_else(|error| fail(None, &unavailable!(error)));
-    match place::local(input.cwd(), |place| event::respond(table, input, place)) {
+    match context::local(input.cwd(), |place| event::respond(table, input, place)) {
         Ok(response) => {
             deliver(&json_line(&response.answer(input)), ANSWERED);
             log_and_exit(|| Some(Record::of(table, input, &response)))

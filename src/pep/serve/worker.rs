@@ -11,7 +11,7 @@ use crate::client::wire::Input;
 use crate::decide::event;
 use crate::pep::audit::Record;
 use crate::pep::fault::{Fault, Handling, unavailable};
-use crate::pep::{json_line, place};
+use crate::pep::{context, json_line};
 use crate::table::Table;
 
 pub(super) struct Reply {
@@ -63,7 +63,7 @@ impl Reply {
                 return Self::of(&Fault { table: Some(table), event, input: None, reason: &unavailable!(unreadable) });
             }
         };
-        match event::respond(table, &input, &place::remote(input.cwd())) {
+        match event::respond(table, &input, &context::remote(input.cwd())) {
             Ok(response) => Self {
                 failed: false,
                 answer: json_line(&response.answer(&input)),

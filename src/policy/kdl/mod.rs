@@ -3,8 +3,8 @@
 mod format;
 mod outline;
 mod plain;
-mod slips;
 mod tokens;
+mod typos;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -43,7 +43,7 @@ impl Literal {
     /// The first of `letters` that was written after a backslash, which KDL turned into something else.
     pub fn escape_among(&self, letters: &[char]) -> Option<char> {
         let written = Some(self.node.span.text()).filter(|text| text.starts_with('"'))?;
-        slips::escapes(written).filter_map(|after| after.chars().next()).find(|letter| letters.contains(letter))
+        typos::escapes(written).filter_map(|after| after.chars().next()).find(|letter| letters.contains(letter))
     }
 }
 
@@ -104,7 +104,7 @@ impl Reader<'_> {
         let mut masked = String::with_capacity(self.source.text.len());
         for Token { kind, range } in tokens {
             let span = self.source.span(range.clone());
-            let filler = match slips::find(*kind, &span) {
+            let filler = match typos::find(*kind, &span) {
                 Some(slip) => {
                     self.findings.push(slip.diagnostic);
                     let filler = if slip.meant.is_some() { "x" } else { " " };

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Cause;
 use crate::client::rules::{CommandPattern, Form, Operator, Rule};
-use crate::client::{Effect, Place, ToolCall};
+use crate::client::{CallContext, Effect, ToolCall};
 use crate::lint::rules::written::Native;
 use crate::source::Diagnostic;
 
@@ -38,7 +38,9 @@ pub(super) fn cause(rule: &Rule, pattern: &CommandPattern, content: &str) -> Opt
         Operator::Pipe if !(rule.effect.restricts() || is_exact && content.contains(['$', '`'])) => {
             Some(Cause::help("each stage of a pipeline needs an allow of its own", ONE_EACH))
         }
-        Operator::Pipe if rule.effect.restricts() && !rule.matches(&ToolCall::run(&example), &Place::example()) => {
+        Operator::Pipe
+            if rule.effect.restricts() && !rule.matches(&ToolCall::run(&example), &CallContext::example()) =>
+        {
             let spaced = content.split('|').map(str::trim).collect::<Vec<_>>().join(" | ");
             let fact = "the client puts one space on each side of a `|` before it compares";
             (spaced != content && !content.contains("*|*")).then(|| Cause::write(fact, format!("{tool}({spaced})")))

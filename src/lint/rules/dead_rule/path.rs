@@ -3,7 +3,7 @@
 use super::{Advice, Cause};
 use crate::client::rules::{Access, Anchor, Dead, Entry, Form, Rule, RuleSet};
 use crate::client::settings::Scope;
-use crate::client::{Place, ToolCall};
+use crate::client::{CallContext, ToolCall};
 use crate::lint::rules::path_anchor;
 use crate::lint::rules::written::Native;
 use crate::pattern::path::expand_braces;
@@ -124,7 +124,7 @@ fn still_matched(list: &RuleSet, access: Access, native: &Native<'_>) -> Option<
     }
     let folder = path.rsplit_once('/').filter(|_| !path.contains(['*', '?', '[', '\\']))?.0;
     let call = if access == Access::Read { ToolCall::read(folder) } else { ToolCall::edit(folder) };
-    let rule = &list.deciding(&call, &Place::example())?.text;
+    let rule = &list.deciding(&call, &CallContext::example())?.text;
     let fact = format!("`{rule}` matches the folder `{folder}`, and nothing comes back out of a matched folder");
     Some(Cause::help(fact, format!("make that rule match the folder's contents, as in `{folder}/*`")))
 }

@@ -1,0 +1,289 @@
+//! The reach of the client's own rules.
+
+use rustc_hash::FxHashSet;
+use sha2::{Digest, Sha256};
+
+use super::command::{Matcher, with_any_tail};
+use super::{MatchSet, Translator, glob, is_too_intricate};
+use crate::analysis::automata::{ByteSet, Language};
+use crate::analysis::calls::{BASH_TOOLS, EDITORS, INPUT, IndirectCall, LABEL, PLAIN, SEARCHERS, calls};
+use crate::client::rules::{
+    Access, Anchor, CommandPattern, DomainPattern, Form, NEVER_ALLOWED, Operator, Parameter, PathPattern, Piece, Rule,
+    RuleSet, Segment, Token,
+};
+use crate::client::settings::Scope;
+use crate::client::{CallContext, Effect, ToolCall, tools};
+
+/// Each `!` rule is read once for every rule before it. Past this many readings, those of a list are not read.
+const MAX_NEGATION_READINGS: usize = 10_000;
+
+/// One entry of a `permissions` list.
+pub struct Listed<'a> {
+    pub text: &'a str,
+    pub rule: Rule,
+    /// The `!` rules after it that take paths back out of it.
+    negations: Vec<PathPattern>,
+    /// A digest of its list, where that has too many `!` rules to read.
+    unread_list: Option<String>,
+}
+
+impl<'a> Listed<'a> {
+    /// A rule with none beside it.
+    pub fn alone(text: &'a str, effect: Effect) -> Option<Self> {
+        Some(Self { text, rule: Rule::parse(text, effect).ok()?, negations: Vec::new(), unread_list: None })
+    }
+
+    /// One list of one file, entry for entry. `None` stands for a rule that matches nothing by itself.
+    pub fn all(texts: &[&'a str], effect: Effect) -> Vec<Option<Self>> {
+        let mut list: Vec<Option<Self>> = texts.iter().map(|text| Self::alone(text, effect)).collect();
+        let negation_count = list.iter().flatten().filter(|entry| entry.is_negation()).count();
+        if negation_count == 0 {
+            return list;
+        }
+        let path_count = list.iter().flatten().filter(|entry| matches!(entry.rule.form, Form::Path(..))).count();
+        let digest = (negation_count * (path_count - negation_count) > MAX_NEGATION_READINGS)
+            .then(|| hex::encode(Sha256::digest(format!("{texts:?}"))));
+        let mut seen = FxHashSet::default();
+        // Of two identical rules, an allow list keeps the first.
+        let is_repeat: Vec<bool> =
+            texts.iter().map(|text| !effect.restricts() && !seen.insert(text.replace("(./", "("))).collect();
+        let mut later: Vec<(Access, PathPattern)> = Vec::new();
+        let mut follows_negation = list.iter().position(|entry| entry.as_ref().is_some_and(Self::is_negation));
+        for (at, entry) in list.iter_mut().enumerate().rev() {
+            follows_negation = follows_negation.filter(|first| *first <= at);
+            let Some(Self { rule: Rule { form: Form::Path(access, path), .. }, negations, unread_list, .. }) = entry
+            else {
+                continue;
+            };
+            if path.is_negated {
+                later.extend((!is_repeat[at]).then(|| (*access, path.clone())));
+                *entry = None;
+            } else if is_repeat[at] && follows_negation.is_some() {
+                *entry = None;
+            } else if path.anchor == Anchor::Cwd && digest.is_some() {
+                unread_list.clone_from(&digest);
+            } else if path.anchor == Anchor::Cwd {
+                negations.extend(later.iter().filter(|(kind, _)| kind == access).map(|(_, path)| path.clone()));
+            }
+        }
+        list
+    }
+
+    /// Equal for rules of one effect that are written alike and mean the same.
+    pub fn identity(&self, scope: Scope) -> String {
+        match &self.rule.form {
+            Form::Path(..) => {
+                format!("{} {:?} {:?} {}", self.text, self.negations, self.unread_list, scope == Scope::User)
+            }
+            _ => self.text.into(),
+        }
+    }
+
+    fn is_negation(&self) -> bool {
+        matches!(&self.rule.form, Form::Path(_, path) if path.is_negated)
+    }
+}
+
+impl Translator {
+    pub fn native(&self, listed: &Listed<'_>, scope: Scope) -> MatchSet {
+        let Rule { effect, tool, form, parameter } = &listed.rule;
+        let tool = tools::canonical(tool);
+        if is_too_intricate(listed.text) {
+            return MatchSet::vague();
+        }
+        let reach = match form {
+            Form::WholeTool if tool == "Read" && *effect == Effect::Deny => {
+                MatchSet::of_tools(&["Read", "Write", "Edit"])
+            }
+            Form::WholeTool if tool == "Bash" && effect.restricts() => MatchSet::of_tools(&BASH_TOOLS),
+            Form::WholeTool => MatchSet::of_tools(&[tool]),
+            Form::InsideCwd => {
+                MatchSet::only(calls(&[tool], self.paths.and_below(Language::text(self.roots.project), "/")))
+            }
+            Form::Command(pattern) => self.native_command(tool, pattern, *effect),
+            Form::Path(access, path) if listed.unread_list.is_some() => {
+                self.native_path(*access, path, listed, scope).at_most()
+            }
+            Form::Path(access, path) => self.native_path(*access, path, listed, scope),
+            Form::Domain(domain) => MatchSet::only(calls(&["WebFetch"], hosts(domain))),
+            Form::Skill { name, is_prefix } => {
+                let rest = is_prefix.then(|| Language::run(INPUT));
+                MatchSet::only(calls(&["Skill"], Language::sequence([Language::text(name)].into_iter().chain(rest))))
+            }
+            Form::Agent(name) => MatchSet::only(calls(&["Agent"], Language::text(name))),
+            Form::Nothing(_) => MatchSet::nothing(),
+        };
+        match (parameter, form) {
+            (None, _) => reach,
+            (Some(parameter), Form::Command(_)) => reach.or(by_parameter(tool, parameter)),
+            (Some(parameter), _) => by_parameter(tool, parameter).or(reach),
+        }
+    }
+
+    /// The reach of the `reads` that an allow on editing implies.
+    pub fn implied(&self, reads: Language) -> MatchSet {
+        MatchSet {
+            direct: reads.clone().without(calls(&["Read"], self.paths.protected.clone())),
+            ..MatchSet::only(reads)
+        }
+    }
+
+    fn native_command(&self, tool: &str, pattern: &CommandPattern, effect: Effect) -> MatchSet {
+        let is_exact = matches!(pattern, CommandPattern::Exact(_));
+        let is_oddly_spaced = is_exact && (pattern.head().contains("  ") || pattern.head().contains(char::is_control));
+        let aside = match pattern.operator() {
+            None if is_oddly_spaced => IndirectCall::Line,
+            None if !effect.restricts() && needs_exact_rule(pattern) => match is_exact {
+                true => IndirectCall::Line,
+                false => return MatchSet::nothing(),
+            },
+            None => return self.simple_command(tool, pattern, effect),
+            Some(Operator::Pipe) if !effect.restricts() => return MatchSet::nothing(),
+            Some(Operator::Pipe) if !is_exact => IndirectCall::Pipeline,
+            Some(Operator::Redirection) if effect == Effect::Ask => return MatchSet::nothing(),
+            Some(_) if is_exact => IndirectCall::Line,
+            Some(_) => return MatchSet::nothing(),
+        };
+        MatchSet::only(aside.calls_of(tool, commands(pattern, PLAIN)))
+    }
+
+    fn simple_command(&self, tool: &str, pattern: &CommandPattern, effect: Effect) -> MatchSet {
+        let direct = calls(&[tool], commands(pattern, PLAIN));
+        let any = commands(pattern, INPUT);
+        if tool != "Bash" {
+            return MatchSet { certain: calls(&[tool], any), ..MatchSet::only(direct) };
+        }
+        let head = match pattern {
+            CommandPattern::Wildcard(_) => pattern.head().to_owned(),
+            CommandPattern::Exact(text) | CommandPattern::Prefix(text) => format!("{text} "),
+        };
+        let mut certain = calls(&BASH_TOOLS, self.disguises.seen_through(any.clone(), &head, effect, Matcher::Client));
+        if effect.restricts() {
+            certain = certain.or(self.disguises.lines_with(any, effect));
+        }
+        MatchSet { certain, ..MatchSet::only(direct) }
+    }
+
+    fn native_path(&self, access: Access, pattern: &PathPattern, listed: &Listed<'_>, scope: Scope) -> MatchSet {
+        let paths = self.paths_below(pattern, listed, scope);
+        let of = |tools: &[&str]| calls(tools, paths.clone());
+        // A protected path gets the client's own prompt whatever the allows, so none of them changes it.
+        let editable = || paths.clone().without(self.paths.protected.clone());
+        // Inside the project, the client lets `cat` read without a rule.
+        let is_outside = matches!(pattern.anchor, Anchor::Root | Anchor::Home);
+        let reach = match (access, listed.rule.effect) {
+            (Access::Read, Effect::Deny) => {
+                MatchSet::new(of(&["Read"]), of(&["Write", "Edit"]).or(IndirectCall::KnownRead.calls(paths.clone())))
+            }
+            (Access::Read, Effect::Allow) if is_outside => {
+                MatchSet::new(of(&["Read"]), IndirectCall::KnownRead.calls(paths.clone()))
+            }
+            (Access::Read, _) => MatchSet::only(of(&["Read"])),
+            (Access::Edit, Effect::Ask) => MatchSet::only(of(&EDITORS)),
+            (Access::Edit, Effect::Allow) => {
+                let reach = |paths: Language| {
+                    MatchSet::new(calls(&EDITORS, paths.clone()), IndirectCall::KnownEdit.calls(paths))
+                };
+                MatchSet { certain: reach(paths.clone()).certain, ..reach(editable()) }
+            }
+            (Access::Edit, _) => MatchSet::new(of(&EDITORS), IndirectCall::KnownEdit.calls(paths.clone())),
+        };
+        match access {
+            Access::Read => MatchSet { certain: reach.certain.or(of(&SEARCHERS)), ..reach },
+            // Inside the project, reading a protected path needs no rule.
+            Access::Edit if !listed.rule.effect.restricts() && is_outside => {
+                MatchSet { implied_read: Some(calls(&["Read"], editable())), ..reach }
+            }
+            Access::Edit => MatchSet { implied_read: Some(of(&["Read"])), ..reach },
+        }
+    }
+
+    /// A negation takes back a file or folder that both match. It has no say beneath a folder that stays matched.
+    fn paths_below(&self, pattern: &PathPattern, listed: &Listed<'_>, scope: Scope) -> Language {
+        let Listed { text: written, negations, .. } = listed;
+        let unless = |matched: Language, applies: &dyn Fn(&PathPattern) -> bool| {
+            let applying = negations.iter().filter(|negation| applies(negation));
+            matched.without(Language::union(applying.map(|negation| self.matched_paths(negation, scope))))
+        };
+        let matched = self.matched_paths(pattern, scope);
+        if negations.is_empty() && !pattern.folders_only {
+            return self.paths.and_below(matched, written);
+        }
+        let inside = unless(matched.clone(), &|_| true).then(self.paths.below.clone());
+        if pattern.folders_only { inside } else { unless(matched, &|negation| !negation.folders_only).or(inside) }
+    }
+
+    fn matched_paths(&self, pattern: &PathPattern, scope: Scope) -> Language {
+        let start = match pattern.anchor {
+            Anchor::Root if pattern.segments.first() == Some(&Segment::AnyDepth) => {
+                self.paths.anywhere(self.roots.project)
+            }
+            Anchor::Root => Language::text(""),
+            Anchor::Home => Language::text(self.roots.home),
+            Anchor::Settings if scope == Scope::User => Language::text(format!("{}/.claude", self.roots.home)),
+            Anchor::Settings | Anchor::Cwd => Language::text(self.roots.project),
+        };
+        let mut parts = vec![start];
+        for segment in &pattern.segments {
+            let Segment::Name(tokens) = segment else {
+                parts.push(self.paths.any_depth.clone());
+                continue;
+            };
+            parts.push(Language::text("/"));
+            parts.extend(tokens.iter().map(|token| match token {
+                Token::Char(c) => Language::text(*c),
+                Token::AnyChar => self.paths.any_character.clone(),
+                Token::AnyText => glob::any_text(),
+                Token::Class(ranges) => glob::class(ranges, false),
+            }));
+        }
+        Language::sequence(parts)
+    }
+}
+
+/// Whether the client prompts for its commands under any allow with a wildcard.
+fn needs_exact_rule(pattern: &CommandPattern) -> bool {
+    let head = pattern.head();
+    let program = match pattern {
+        CommandPattern::Exact(_) | CommandPattern::Prefix(_)
+            if head.starts_with("find ") || head.contains(['$', '`', '*']) =>
+        {
+            let broadest = serde_json::json!({ "permissions": { "allow": ["Bash(**)", "Read(//**)", "Edit(//**)"] } });
+            let rules = RuleSet::from_settings(&broadest, Scope::Managed);
+            return rules.deciding(&ToolCall::run(head), &CallContext::example()).is_none();
+        }
+        CommandPattern::Wildcard(_) => head.split_once(' ').map(|(program, _)| program),
+        CommandPattern::Exact(_) | CommandPattern::Prefix(_) => head.split(' ').next(),
+    };
+    program.is_some_and(|program| NEVER_ALLOWED.contains(&program))
+}
+
+/// The commands of `pattern`, where its wildcards stand for `bytes`.
+fn commands(pattern: &CommandPattern, bytes: ByteSet) -> Language {
+    match pattern {
+        CommandPattern::Exact(text) => Language::text(text),
+        CommandPattern::Prefix(text) => with_any_tail(Language::text(text), bytes),
+        CommandPattern::Wildcard(pieces) => Language::sequence(pieces.iter().map(|piece| match piece {
+            Piece::Text(text) => Language::text(text),
+            Piece::Any => Language::run(bytes),
+            Piece::Folders => Language::run(bytes).then(Language::text("/")).optional(),
+        })),
+    }
+}
+
+fn hosts(domain: &DomainPattern) -> Language {
+    let named = glob::starred(&domain.labels.join("."), LABEL);
+    match (domain.subdomains, domain.labels.is_empty()) {
+        (_, true) => Language::run(INPUT),
+        (true, false) => Language::sequence([Language::run(INPUT), Language::text("."), named]),
+        (false, false) => named,
+    }
+}
+
+fn by_parameter(tool: &str, Parameter { name, value }: &Parameter) -> MatchSet {
+    let values = glob::starred(value, INPUT);
+    MatchSet::only(match (tool, name.as_str()) {
+        ("Agent", "subagent_type") | ("Skill", "skill") => calls(&[tool], values),
+        _ => IndirectCall::Parameter.calls_of(tool, Language::text(format!("{name}=")).then(values)),
+    })
+}

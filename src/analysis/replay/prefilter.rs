@@ -1,0 +1,118 @@
+//! Two regimes, and a quick way to pass over the calls that they cannot judge differently.
+
+use std::hash::Hash;
+
+use jiff::civil::Date;
+use rustc_hash::FxHashSet;
+use serde_json::json;
+
+use crate::analysis::rule_index::is_in_force;
+use crate::client::{CallContext, Effect, ToolCall, Verdict};
+use crate::decide::effective_policy::{EffectivePolicy, Outcome};
+use crate::table::{Fallback, Mode, Rule, Table, Target};
+
+pub struct Sides<'a> {
+    regimes: [&'a EffectivePolicy; 2],
+    /// Denies whatever a rule matches that only one side has. A deny sees at least what an ask or an allow
+    /// does, so a call that this leaves alone has one verdict, however many rules the sides share.
+    /// `None` where more than rules differ.
+    tripwire: Option<EffectivePolicy>,
+    pub(super) today: Date,
+}
+
+impl<'a> Sides<'a> {
+    pub fn new(old: &'a EffectivePolicy, new: &'a EffectivePolicy, today: Date) -> Self {
+        Self { regimes: [old, new], tripwire: tripwire(old, new, today), today }
+    }
+
+    /// The outcomes before and after, unless they are known to be the same.
+    pub fn judge(&self, call: &ToolCall, place: &CallContext<'_>) -> Option<[Outcome; 2]> {
+        // In PowerShell an allow ignores letter case where a deny may not.
+        let tripwire = self.tripwire.as_ref().filter(|_| call.tool_name != "PowerShell");
+        let is_untouched = tripwire.is_some_and(|tripwire| tripwire.judge(call, place).verdict == Verdict::Default);
+        (!is_untouched).then(|| self.regimes.map(|regime| regime.judge(call, place)))
+    }
+}
+
+fn tripwire(old: &EffectivePolicy, new: &EffectivePolicy, today: Date) -> Option<EffectivePolicy> {
+    let scope = Some(old.scope).filter(|scope| *scope == new.scope)?;
+    let table = match (old.hook(), new.hook()) {
+        (None, None) => None,
+        (Some(old), Some(new)) => Some(changed_targets(old, new, today)?),
+        _ => return None,
+    };
+    let natives = changed_natives(old, new)?;
+    let is_hook_enough = old.is_compiled && new.is_compiled && table.as_ref().is_some_and(sees_all_that_is_lowered);
+    let natives = if is_hook_enough { Vec::new() } else { natives };
+    Some(EffectivePolicy::new(json!({ "permissions": { "deny": natives } }), scope, table))
+}
+
+/// Whether the hook matches every call that the native rules made from these targets do.
+fn sees_all_that_is_lowered(table: &Table) -> bool {
+    let is_seen = |target: &Target| match target {
+        Target::Run(pattern) | Target::RunWith { run: pattern, .. } => is_plain_words(&pattern.replace('*', "")),
+        Target::Read(_) | Target::Edit(_) | Target::Fetch(_) | Target::Mcp { .. } => true,
+        Target::Tool(_) | Target::Native(_) | Target::Field { .. } => false,
+    };
+    table.mode.enforces() && table.rules.iter().flat_map(|rule| &rule.targets).all(is_seen)
+}
+
+fn changed_natives(old: &EffectivePolicy, new: &EffectivePolicy) -> Option<Vec<String>> {
+    let entries = [old, new].map(|regime| {
+        regime.rules().entries().map(|entry| (entry.rule.effect, entry.text.as_str())).collect::<Vec<_>>()
+    });
+    // Beside a `!` rule, order matters too.
+    if entries[0] != entries[1] && entries.iter().flatten().any(|(_, text)| text.contains("(!")) {
+        return None;
+    }
+    let with_implied_read =
+        |(_, text): (Effect, &str)| [Some(text.into()), text.strip_prefix("Edit(").map(|path| format!("Read({path}"))];
+    Some(in_only_one(entries).into_iter().flat_map(with_implied_read).flatten().collect())
+}
+
+fn changed_targets(old: &Table, new: &Table, today: Date) -> Option<Table> {
+    let workings = |table: &Table| {
+        (
+            table.default,
+            table.unsure,
+            table.mode,
+            table.wrappers.clone(),
+            table.on("PreToolUse").cloned().collect::<Vec<_>>(),
+        )
+    };
+    if workings(old) != workings(new) {
+        return None;
+    }
+    let targets = [old, new].map(|table| {
+        let rules = table.rules.iter().filter(|rule| is_in_force(rule, today));
+        rules.flat_map(|rule| rule.targets.iter().map(|target| (rule.effect, target, &rule.except))).collect()
+    });
+    let as_denied = |(effect, target, _): (Effect, &Target, _)| match target {
+        // A pass has no native rule to trip, and sees quotes and assignments that a deny looks past.
+        Target::Run(pattern) if effect == Effect::Pass && !is_plain_words(pattern) => None,
+        Target::Edit(pattern) => Some(Target::Read(pattern.clone())),
+        Target::Native(text) if effect == Effect::Pass && text.starts_with("Edit(") => None,
+        target => Some(target.clone()),
+    };
+    let targets = in_only_one(targets).into_iter().map(as_denied).collect::<Option<_>>()?;
+    let rule = Rule {
+        id: String::new(),
+        effect: Effect::Deny,
+        reason: None,
+        mode: Mode::Enforce,
+        waiver: None,
+        targets,
+        except: Vec::new(),
+    };
+    Some(Table { default: Fallback::Client, rules: vec![rule], events: Vec::new(), ..new.clone() })
+}
+
+fn is_plain_words(pattern: &str) -> bool {
+    let words = pattern.strip_suffix(" *").unwrap_or(pattern);
+    words.chars().all(|c| c.is_alphanumeric() || " -_./:".contains(c))
+}
+
+fn in_only_one<T: Copy + Eq + Hash>(sides: [Vec<T>; 2]) -> Vec<T> {
+    let [one, other] = sides.map(FxHashSet::from_iter);
+    one.symmetric_difference(&other).copied().collect()
+}

@@ -1,0 +1,171 @@
+//! Puts what the two enforcers make of an event into an explanation.
+
+use super::in_force::{Credit, InForce};
+use super::losing_rules;
+use crate::client::events::{self, Tier};
+use crate::client::rules::withholds_allow;
+use crate::client::wire::Input;
+use crate::client::{CallContext, ToolCall, Verdict, tools};
+use crate::decide::effective_policy::Opinions;
+use crate::decide::{self, Cause, Step, StepKind};
+use crate::lower::Enforcer;
+use crate::report::explain::{Basis, Explanation, Part, Ruling};
+use crate::shell::syntax::outline::Outline;
+
+/// The most parts of one line that are listed. The verdict rests on all of them.
+const MAX_LISTED: usize = 100;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Depth {
+    Verdict,
+    /// Also each command, the rules that lost and advice, which cost a pass over every rule.
+    Full,
+}
+
+pub(super) fn explain(in_force: &InForce, input: &Input, place: &CallContext<'_>, depth: Depth) -> Explanation {
+    let opinions = in_force.regime.opinions(input, place);
+    let call = input.call().filter(|_| events::tier(input.name()) == Tier::ToolGate);
+    let by_client = opinions.client_rule().map(|entry| in_force.credit_native(entry));
+    let credit = opinions.hook_rule().map(|rule| in_force.credit_rule(rule)).or(by_client);
+    let rule = credit.as_ref().map(|credit| credit.name.clone());
+    let (cause, detail) = cause(&opinions, call.is_some());
+    let decision = opinions.hook.as_ref().and_then(|hook| hook.as_ref().ok());
+    let monitored = decision.and_then(|decision| decision.monitored.as_ref());
+    let mut explanation = Explanation {
+        verdict: opinions.verdict(),
+        cause,
+        tool: call.as_ref().map_or(input.name(), |call| &call.tool_name).to_owned(),
+        subject: call.as_ref().and_then(subject).map(str::to_owned),
+        origin: credit.as_ref().and_then(Credit::origin),
+        reason: credit.and_then(|credit| credit.reason),
+        detail,
+        enforced_by: enforcer(&opinions).map(|enforcer| enforcer.to_string()),
+        native_rule: opinions.client_rule().map(|entry| entry.text.clone()).filter(|text| Some(text) != rule.as_ref()),
+        monitored: monitored.filter(|would| would.verdict < opinions.verdict()).map(ruling),
+        found: Vec::new(),
+        other_rules: Vec::new(),
+        next: Vec::new(),
+        rule,
+    };
+    if let Some(call) = call.filter(|_| depth == Depth::Full) {
+        let traced = in_force.regime.hook().and_then(|table| decide::trace(table, &call, place).ok());
+        explanation.found = match (shell_line(&call), &traced) {
+            (None, _) => Vec::new(),
+            (Some(_), Some(steps)) => steps.iter().filter_map(part).take(MAX_LISTED).collect(),
+            (Some(line), None) => commands_as_written(in_force, line, place),
+        };
+        explanation.other_rules =
+            losing_rules::matching(in_force, &call, place, &traced.unwrap_or_default(), &explanation);
+        explanation.next = advice(in_force, &explanation);
+    }
+    explanation
+}
+
+fn cause(opinions: &Opinions<'_>, is_call: bool) -> (Basis, Option<String>) {
+    let verdict = opinions.verdict();
+    let by_hook = match &opinions.hook {
+        Some(Err(why)) => return (Basis::Unavailable, Some(format!("the hook cannot judge it: {why}"))),
+        Some(Ok(decision)) => Some((decision.enforced.verdict, &decision.enforced.cause)),
+        None => None,
+    };
+    let (basis, detail) = match by_hook {
+        _ if opinions.client_rule().is_some() => return (Basis::Rule, None),
+        Some((Verdict::Deny | Verdict::Ask, Cause::Rule(_))) => return (Basis::Rule, None),
+        Some((Verdict::Deny | Verdict::Ask, Cause::CannotTell { why, .. })) => {
+            (Basis::CannotTell, format!("cannot tell whether a rule applies: {why}"))
+        }
+        Some((Verdict::Deny | Verdict::Ask, Cause::Unmatched { subject })) => {
+            (Basis::ProfileDefault, format!("no rule allows {subject}, and the profile's default is {verdict}"))
+        }
+        _ if !is_call => (Basis::Client, "nothing stops this event".to_owned()),
+        Some((Verdict::Default, Cause::Rule(_))) => {
+            (Basis::Rule, "the rule leaves the call to the client's own prompts and modes".to_owned())
+        }
+        Some((Verdict::Allow, _)) => (Basis::Client, ALLOWED_BUT_NOT_GRANTED.to_owned()),
+        _ => (Basis::Client, "no rule decides it, so the client's own prompts and modes apply".to_owned()),
+    };
+    (basis, Some(detail))
+}
+
+const ALLOWED_BUT_NOT_GRANTED: &str = "the policy allows it, but the client's rules do not grant it as it is written \
+    (as with a variable, a redirection or a protected path), so the client may prompt";
+
+/// Who would stop or grant this very call. A rule that both enforce can have spellings that only the hook sees.
+fn enforcer(opinions: &Opinions<'_>) -> Option<Enforcer> {
+    let verdict = opinions.verdict();
+    let by_hook = verdict <= Verdict::Ask && opinions.hook_verdict() == Some(verdict);
+    match (opinions.client_rule().is_some(), by_hook) {
+        (true, true) => Some(Enforcer::Both),
+        (true, false) => Some(Enforcer::Client),
+        (false, true) => Some(Enforcer::Hook),
+        (false, false) => None,
+    }
+}
+
+fn ruling(ruling: &decide::Ruling<'_>) -> Ruling {
+    let rule = match ruling.cause {
+        Cause::Rule(rule) | Cause::CannotTell { rule: Some(rule), .. } => Some(rule.id.clone()),
+        Cause::CannotTell { rule: None, .. } | Cause::Unmatched { .. } | Cause::Inert => None,
+    };
+    Ruling { verdict: ruling.verdict, rule }
+}
+
+fn subject(call: &ToolCall) -> Option<&str> {
+    tools::inputs(&call.tool_name).iter().find_map(|input| call.tool_input.pointer(input.pointer)?.as_str())
+}
+
+fn part(step: &Step<'_>) -> Option<Part> {
+    let part = Part { kind: step.kind.to_string(), text: step.text.clone(), ruling: step.ruling.as_ref().map(ruling) };
+    (matches!(step.kind, StepKind::Run | StepKind::Unknown) || part.ruling.is_some()).then_some(part)
+}
+
+/// With no hook, the client's view of the line is all there is.
+fn commands_as_written(in_force: &InForce, line: &str, place: &CallContext<'_>) -> Vec<Part> {
+    let judged = |text: String| {
+        let entry = in_force.regime.rules().deciding(&ToolCall::run(&text), place);
+        let verdict = entry.map_or(Verdict::Default, |entry| entry.rule.effect.verdict());
+        let ruling = Ruling { verdict, rule: entry.map(|entry| in_force.credit_native(entry).name) };
+        Part { kind: StepKind::Run.to_string(), text, ruling: Some(ruling) }
+    };
+    let texts = Outline::of(line).commands.into_iter().map(|command| command.text.into_owned());
+    texts.filter(|text| !text.is_empty()).take(MAX_LISTED).map(judged).collect()
+}
+
+pub(super) fn shell_line(call: &ToolCall) -> Option<&str> {
+    call.text("command").filter(|_| tools::inputs(&call.tool_name).iter().any(|input| input.pointer == "/command"))
+}
+
+fn advice(in_force: &InForce, explanation: &Explanation) -> Vec<String> {
+    let regime = &in_force.regime;
+    let mut steps = Vec::new();
+    if let Some(setting) = &in_force.voided_by {
+        steps.push(format!("the client skips this whole file for a wrong value in `{setting}`: see `pepc check`"));
+    }
+    if let Some(effect) = withholds_allow(&regime.settings, in_force.scope) {
+        steps
+            .push(format!("the client ignores this `allow` list, since no `{effect}` rule is valid: see `pepc check`"));
+    }
+    if regime.table.is_none() && regime.settings.pointer("/hooks/PreToolUse").is_some() {
+        steps.push(
+            "this file's hooks were not run, and may be stricter; for pepc's, name the folder instead".to_owned(),
+        );
+    }
+    let rule =
+        in_force.policy().and_then(|policy| policy.rules.iter().find(|it| Some(&it.id) == explanation.rule.as_ref()));
+    let step = match (explanation.cause, rule) {
+        (Basis::CannotTell, _) => {
+            "write the line with literal words in place of variables and generated commands".into()
+        }
+        (Basis::ProfileDefault, _) => "to let it through, add an `allow` or a `pass` rule that matches it".into(),
+        (Basis::Rule, _) if explanation.verdict > Verdict::Ask => return steps,
+        (Basis::Rule, Some(rule)) if rule.is_final => "the rule is final: only its own file can change it".into(),
+        (Basis::Rule, Some(rule)) if rule.is_named => format!(
+            "no allow overrides it: add an `except` to the rule, or `waive {:?}` in a profile that inherits it",
+            rule.id
+        ),
+        (Basis::Rule, _) => "no allow overrides it: the rule itself must be narrowed or removed".into(),
+        (Basis::Unavailable | Basis::Client, _) => return steps,
+    };
+    steps.push(step);
+    steps
+}

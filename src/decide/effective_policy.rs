@@ -1,0 +1,141 @@
+//! What really happens to a call: the client's own rules and the hook together.
+
+use std::sync::OnceLock;
+
+use serde_json::json;
+
+use super::case::{Case, Contents};
+use super::{Cause, Decision, Undecidable, event};
+use crate::client::events::{self, Tier};
+use crate::client::rules::{Entry, RuleSet};
+use crate::client::settings::Scope;
+use crate::client::wire::Input;
+use crate::client::{CallContext, Effect, ToolCall, Verdict};
+use crate::table::{Rule, Table};
+
+const CALL_EVENT: &str = "PreToolUse";
+
+/// Everything that is in force on a machine. A bare settings file has no table.
+pub struct EffectivePolicy {
+    pub settings: serde_json::Value,
+    pub table: Option<Table>,
+    pub scope: Scope,
+    /// Parsed when first needed: of regimes that judge alike, only one is asked.
+    rules: OnceLock<RuleSet>,
+    runs_hooks: bool,
+    /// The native rules are known to be just those that the table's rules are lowered to.
+    pub is_compiled: bool,
+}
+
+pub struct Outcome {
+    pub verdict: Verdict,
+    /// The deciding rule's id, or a native rule as written.
+    pub rule: Option<String>,
+}
+
+/// What each of the two enforcers makes of one call or event.
+pub struct Opinions<'r> {
+    pub client: Option<&'r Entry>,
+    /// `None` where no hook runs.
+    pub hook: Option<Result<Decision<'r>, Undecidable>>,
+}
+
+impl EffectivePolicy {
+    pub fn new(settings: serde_json::Value, scope: Scope, table: Option<Table>) -> Self {
+        let runs_hooks = settings.get("disableAllHooks") != Some(&true.into());
+        Self { rules: OnceLock::new(), scope, settings, table, runs_hooks, is_compiled: false }
+    }
+
+    /// What one policy was lowered to, untouched since.
+    pub fn compiled(settings: serde_json::Value, table: Option<Table>) -> Self {
+        Self { is_compiled: true, ..Self::new(settings, Scope::Managed, table) }
+    }
+
+    pub fn rules(&self) -> &RuleSet {
+        self.rules.get_or_init(|| RuleSet::from_settings(&self.settings, self.scope))
+    }
+
+    /// Whether the two have the same rules, and so judge every call and event alike.
+    pub fn judges_like(&self, other: &Self) -> bool {
+        fn judged_by(table: &Table) -> impl PartialEq {
+            (table.default, table.unsure, table.mode, &table.wrappers, &table.rules, &table.events)
+        }
+        let lists =
+            [self, other].map(|it| Effect::NATIVE.map(|effect| &it.settings["permissions"][<&str>::from(effect)]));
+        self.scope == other.scope && lists[0] == lists[1] && self.hook().map(judged_by) == other.hook().map(judged_by)
+    }
+
+    /// The hook's rules that certainly match `call`, whether or not they decide it.
+    pub fn rules_matching(&self, call: &ToolCall, place: &CallContext<'_>) -> Vec<&Rule> {
+        let Some(table) = self.hook() else { return Vec::new() };
+        let Ok(contents) = Contents::of(call, place, &table.wrappers) else { return Vec::new() };
+        let case = Case::new(table, call, place, &contents);
+        table.rules.iter().filter(|rule| case.matches(rule) == Some(true)).collect()
+    }
+
+    pub fn judge(&self, call: &ToolCall, place: &CallContext<'_>) -> Outcome {
+        let mut opinions = Opinions { client: None, hook: self.hook().map(|table| hook_on_call(table, call, place)) };
+        if opinions.verdict() != Verdict::Deny || opinions.hook_rule().is_none() {
+            opinions.client = self.rules().deciding(call, place);
+        }
+        let rule = opinions.hook_rule().map(|rule| &rule.id).or(opinions.client_rule().map(|entry| &entry.text));
+        Outcome { verdict: opinions.verdict(), rule: rule.cloned() }
+    }
+
+    /// The client's rules have a say only in events that gate a tool call.
+    pub fn opinions(&self, input: &Input, place: &CallContext<'_>) -> Opinions<'_> {
+        let call = input.call().filter(|_| events::tier(input.name()) == Tier::ToolGate);
+        Opinions {
+            client: call.and_then(|call| self.rules().deciding(&call, place)),
+            hook: self.hook().map(|table| event::judge(table, input, place)),
+        }
+    }
+
+    pub fn hook(&self) -> Option<&Table> {
+        self.table.as_ref().filter(|_| self.runs_hooks)
+    }
+}
+
+/// The event that the client sends before it makes `call`.
+pub fn event_for(call: &ToolCall, cwd: &str) -> Result<Input, Undecidable> {
+    let event = json!({ "hook_event_name": CALL_EVENT, "cwd": cwd, "tool_name": call.tool_name, "tool_input": call.tool_input });
+    Input::from_value(event).map_err(|unreadable| Undecidable(unreadable.to_string()))
+}
+
+fn hook_on_call<'t>(table: &'t Table, call: &ToolCall, place: &CallContext<'_>) -> Result<Decision<'t>, Undecidable> {
+    match table.on(CALL_EVENT).next() {
+        Some(_) => event::judge(table, &event_for(call, place.cwd)?, place),
+        None => super::call(table, call, place),
+    }
+}
+
+impl<'r> Opinions<'r> {
+    /// Either can deny or ask, and only the client can grant.
+    pub fn verdict(&self) -> Verdict {
+        let client = self.client.map_or(Verdict::Default, |entry| entry.rule.effect.verdict());
+        match self.hook_verdict() {
+            Some(strict @ (Verdict::Deny | Verdict::Ask)) => client.min(strict),
+            Some(Verdict::Default | Verdict::Allow) | None => client,
+        }
+    }
+
+    pub fn hook_verdict(&self) -> Option<Verdict> {
+        Some(self.hook.as_ref()?.as_ref().map_or(Verdict::Deny, |decision| decision.enforced.verdict))
+    }
+
+    /// The table's rule behind the verdict, if the hook reached that verdict by a rule.
+    pub fn hook_rule(&self) -> Option<&'r Rule> {
+        let ruling = &self.hook.as_ref()?.as_ref().ok()?.enforced;
+        match ruling.cause {
+            _ if ruling.verdict != self.verdict() => None,
+            Cause::Rule(rule) => Some(rule),
+            Cause::CannotTell { rule, .. } => rule.filter(|_| self.client_rule().is_none()),
+            Cause::Unmatched { .. } | Cause::Inert => None,
+        }
+    }
+
+    /// The native rule behind the verdict, if the client reached that verdict too.
+    pub fn client_rule(&self) -> Option<&'r Entry> {
+        self.client.filter(|entry| entry.rule.effect.verdict() == self.verdict())
+    }
+}

@@ -1,0 +1,140 @@
+//! Where a call is made: this machine, or a caller's that cannot be seen.
+
+use std::cell::{OnceCell, RefCell};
+use std::path::{Component, Path, PathBuf};
+use std::{env, fs, io};
+
+use super::account;
+use crate::client::CallContext;
+use crate::host;
+
+/// As many as Linux follows in one path before it gives up.
+const MAX_LINKS: usize = 40;
+
+/// Runs `judge` with this machine as the place. `cwd` is the event's; without one it is the process's own.
+pub fn local<R>(cwd: Option<&str>, judge: impl FnOnce(&CallContext<'_>) -> R) -> R {
+    let own_cwd;
+    let cwd = match cwd {
+        Some(cwd) => cwd,
+        None => {
+            own_cwd = env::current_dir().map_or_else(|_| "/".to_owned(), |cwd| cwd.to_string_lossy().into_owned());
+            &own_cwd
+        }
+    };
+    let project = folder_in("CLAUDE_PROJECT_DIR");
+    let (homes, links) = (OnceCell::new(), RefCell::new(Links::default()));
+    judge(&CallContext {
+        cwd,
+        project: Some(project.as_deref().unwrap_or(cwd)),
+        homes: &|| homes.get_or_init(find_homes).as_slice(),
+        resolve_link: &|path| links.borrow_mut().resolve(path),
+        today: host::today(),
+    })
+}
+
+/// The server's own disk and home say nothing about a caller's.
+pub fn remote(cwd: Option<&str>) -> CallContext<'_> {
+    CallContext {
+        cwd: cwd.unwrap_or("/"),
+        project: None,
+        homes: &|| &[],
+        resolve_link: &|_| None,
+        today: host::today(),
+    }
+}
+
+/// The home that the shell would use.
+pub(super) fn home() -> Option<String> {
+    homes_in_environment().next().or_else(account::home)
+}
+
+pub(super) fn folder_in(variable: &str) -> Option<String> {
+    let folder = env::var_os(variable).filter(|folder| Path::new(folder).has_root())?;
+    Some(folder.to_string_lossy().into_owned())
+}
+
+fn homes_in_environment() -> impl Iterator<Item = String> {
+    let variables: &[&str] = if cfg!(windows) { &["HOME", "USERPROFILE"] } else { &["HOME"] };
+    variables.iter().copied().filter_map(folder_in)
+}
+
+/// A user's settings can change the hook's `HOME`, and a home can be a link, as `/home` is on some systems.
+fn find_homes() -> Vec<String> {
+    let mut homes = Vec::new();
+    for home in homes_in_environment().chain(account::home()) {
+        if !home.is_empty() && !homes.contains(&home) {
+            let far_end = Links::default().resolve(&home).filter(|far_end| !homes.contains(far_end));
+            homes.push(home);
+            homes.extend(far_end);
+        }
+    }
+    homes
+}
+
+/// Remembers the last folder, since a command's operands mostly share one.
+#[derive(Default)]
+struct Links {
+    folder: PathBuf,
+    walk: Walk,
+}
+
+impl Links {
+    /// Unlike `canonicalize`, this follows a link to a file that does not exist yet: writing there creates it.
+    fn resolve(&mut self, path: &str) -> Option<String> {
+        let mut components = Path::new(path).components();
+        let name = components.next_back()?;
+        if components.as_path() != self.folder {
+            *self = Self { folder: components.as_path().to_owned(), walk: Walk::default() };
+            self.walk.follow(&self.folder);
+        }
+        let mut walk = self.walk.clone();
+        walk.follow(name.as_ref());
+        let far_end = (walk.links > 0).then(|| walk.reached.to_string_lossy())?;
+        Some(far_end.strip_prefix(r"\\?\").unwrap_or(&far_end).to_owned())
+    }
+}
+
+#[derive(Clone, Default)]
+struct Walk {
+    reached: PathBuf,
+    links: usize,
+    /// How many of the last components do not exist. There is no link to look for below them.
+    missing_depth: usize,
+}
+
+impl Walk {
+    fn follow(&mut self, path: &Path) {
+        for component in path.components() {
+            match component {
+                Component::Prefix(_) | Component::RootDir => self.reached.push(component),
+                Component::CurDir => {}
+                Component::ParentDir => {
+                    self.reached.pop();
+                    self.missing_depth = self.missing_depth.saturating_sub(1);
+                }
+                Component::Normal(name) => {
+                    self.reached.push(name);
+                    self.step();
+                }
+            }
+        }
+    }
+
+    fn step(&mut self) {
+        if self.missing_depth > 0 || self.links == MAX_LINKS {
+            self.missing_depth += 1;
+            return;
+        }
+        match fs::read_link(&self.reached) {
+            Ok(target) => {
+                self.links += 1;
+                self.reached.pop();
+                self.follow(&target);
+            }
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                self.missing_depth = 1;
+            }
+            Err(_not_a_link) => {}
+        }
+    }
+}

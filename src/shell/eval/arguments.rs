@@ -1,0 +1,269 @@
+//! A command's words, sorted into options, their values, subcommands and operands.
+
+use std::borrow::Cow;
+
+use crate::pattern::hole;
+use crate::shell::programs::{self, Program, Role};
+
+#[derive(Debug)]
+pub struct Arguments<'a> {
+    /// The program, as [`program_name`] gives it.
+    pub name: String,
+    /// The table's entry for it, if there is one.
+    pub program: Option<Program>,
+    /// The entry for the deepest subcommand that has one, else the program's.
+    pub entry: Program,
+    pub list: Vec<Argument<'a>>,
+}
+
+#[derive(Debug)]
+pub struct Argument<'a> {
+    /// Which of the command's words it starts in, and how many it takes.
+    pub at: usize,
+    pub length: usize,
+    /// `-f`, also out of a cluster, or `--force`. `None` for an operand.
+    pub option: Option<Cow<'a, str>>,
+    /// The operand, or the option's value.
+    pub value: Option<&'a str>,
+    /// `None` for a subcommand, and for an option that is not known to take a value.
+    pub role: Option<Role>,
+    /// An option that the program's own entry lists, in a place where it applies.
+    pub is_global: bool,
+    /// It follows `--`.
+    pub is_past_options: bool,
+}
+
+/// The name of the program that a command's first word runs: no folder, no `.exe`, no `@version`, in lower case.
+pub fn program_name(word: &str) -> String {
+    let file = word.rsplit(['/', '\\']).next().unwrap_or(word);
+    let mut name =
+        file.split_once('@').filter(|(name, _)| !name.is_empty()).map_or(file, |(name, _)| name).to_ascii_lowercase();
+    if [".exe", ".cmd", ".bat"].iter().any(|suffix| name.ends_with(suffix)) {
+        name.truncate(name.len() - 4);
+    }
+    name
+}
+
+impl<'a> Arguments<'a> {
+    pub fn of(words: &'a [String]) -> Self {
+        let name = program_name(words.first().map_or("", String::as_str));
+        // `python3.12` is `python`.
+        let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let program = programs::find(&name)
+            .or_else(|| programs::find(Some(unversioned).filter(|it| *it != name && *it != "cmd")?));
+        let entry = program.or_else(|| programs::find("*")).unwrap_or_default();
+        let mut scan = Scan {
+            words,
+            at: 1,
+            path: entry.words("shares").next().unwrap_or(&name).to_owned(),
+            root: entry,
+            roles: entry.operand_roles(),
+            operands: 0,
+            seeks_subcommand: entry.words("subcommands").next().is_some(),
+            is_in_subcommand: false,
+            is_past_options: false,
+            sorted: Self { name, program, entry, list: Vec::with_capacity(words.len()) },
+        };
+        scan.run();
+        scan.sorted
+    }
+
+    pub fn operands(&self) -> impl DoubleEndedIterator<Item = &Argument<'a>> {
+        self.list.iter().filter(|argument| argument.option.is_none() && argument.role.is_some())
+    }
+
+    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &'a str> {
+        self.list.iter().filter(move |argument| argument.role == Some(role)).filter_map(|argument| argument.value)
+    }
+
+    pub fn find(&self, names: &[&str]) -> Option<&Argument<'a>> {
+        self.list.iter().rfind(|argument| argument.option.as_deref().is_some_and(|option| names.contains(&option)))
+    }
+
+    /// Whether the entry's row `key` says `always`, or lists an option that was given.
+    pub fn is_on(&self, key: &'static str) -> bool {
+        self.entry.words(key).any(|word| word == "always" || self.find(&[word]).is_some())
+    }
+
+    /// Whether the program has an option of exactly this name, so that it abbreviates no other.
+    pub fn knows(&self, option: &str) -> bool {
+        [self.entry]
+            .into_iter()
+            .chain(self.program)
+            .chain(programs::find("*"))
+            .any(|entry| entry.option(option).is_some())
+    }
+
+    pub fn has_style(&self, style: &str) -> bool {
+        self.program.is_some_and(|program| program.has("style", style))
+    }
+}
+
+struct Scan<'a> {
+    words: &'a [String],
+    at: usize,
+    /// Such as `git/submodule`.
+    path: String,
+    root: Program,
+    roles: Vec<Role>,
+    operands: usize,
+    seeks_subcommand: bool,
+    is_in_subcommand: bool,
+    is_past_options: bool,
+    sorted: Arguments<'a>,
+}
+
+impl<'a> Scan<'a> {
+    fn run(&mut self) {
+        let style = self.root.words("style").next();
+        while let Some(word) = self.words.get(self.at) {
+            let at = self.at;
+            self.at += 1;
+            match word.as_bytes() {
+                _ if self.is_past_options => {}
+                b"--" => {
+                    self.is_past_options = true;
+                    self.operands = self.operands.max(self.sorted.entry.has("replaces-first", "--").into());
+                    continue;
+                }
+                // `cargo +nightly publish`
+                [b'+', _, ..] if self.seeks_subcommand && self.root.has("flags", "+") => {
+                    self.push(at, Some(word.into()), None, None, true);
+                    continue;
+                }
+                [b'-', second, ..] => {
+                    if *second == b'-'
+                        || matches!(style, Some("words" | "cmdlet"))
+                        || word.len() > 2 && self.lookup(word).is_some()
+                    {
+                        self.long(at, word, style);
+                    } else {
+                        self.cluster(at, word.get(1..).unwrap_or_default());
+                    }
+                    continue;
+                }
+                _ if at == 1 && style == Some("tar") && word.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
+                    word.chars().for_each(|letter| self.option(at, format!("-{letter}").into(), None));
+                    continue;
+                }
+                _ => {}
+            }
+            if matches!(self.operand(at, word), Some(Role::Command | Role::Script)) {
+                return;
+            }
+        }
+    }
+
+    fn operand(&mut self, at: usize, word: &'a str) -> Option<Role> {
+        if std::mem::take(&mut self.seeks_subcommand) {
+            self.is_in_subcommand = true;
+            self.path = [&self.path, "/", word].concat();
+            if let Some(entry) = programs::find(&self.path) {
+                self.seeks_subcommand = entry.words("subcommands").next().is_some();
+                (self.sorted.entry, self.roles) = (entry, entry.operand_roles());
+            }
+            self.push(at, None, Some(word), None, false);
+            return None;
+        }
+        let mut role = self.roles.get(self.operands).or(self.roles.last()).copied().unwrap_or(Role::Mention);
+        // `yq eval FILTER`, and the empty suffix of BSD's `sed -i '' SCRIPT`.
+        if self.operands == 0
+            && (self.sorted.entry.has("verbs", word) || word.is_empty() && self.sorted.is_on("writes-with"))
+        {
+            self.push(at, None, Some(word), Some(Role::Text), false);
+            return None;
+        }
+        if self.operands == 0 && self.sorted.is_on("wraps-with") {
+            role = Role::Command;
+        }
+        // `env - A=b cmd`
+        if role == Role::Command
+            && (word == "-"
+                || word.split_once('=').is_some_and(|(name, _)| !name.contains('/') && hole::is_literal(name)))
+        {
+            role = Role::Text;
+        } else {
+            self.operands += 1;
+        }
+        self.push(at, None, Some(word), Some(role), false);
+        Some(role)
+    }
+
+    fn long(&mut self, at: usize, word: &'a str, style: Option<&str>) {
+        let separator = if style == Some("cmdlet") { ':' } else { '=' };
+        let (name, value) = word.split_once(separator).map_or((word, None), |(name, value)| (name, Some(value)));
+        let name = match style {
+            Some("cmdlet") => self
+                .completed(&name.to_ascii_lowercase())
+                .map_or_else(|| name.to_ascii_lowercase().into(), Cow::Borrowed),
+            Some("words") => name.strip_prefix('-').filter(|name| name.starts_with('-')).unwrap_or(name).into(),
+            // A wrapper's options are all listed, so its abbreviations can be told.
+            _ if self.sorted.entry.is_wrapper() => self.completed(name).unwrap_or(name).into(),
+            // `grep --reg=x FILE`
+            _ if value.is_some()
+                && let Some(full) = self.sorted.entry.words("replaces-first").find(|full| full.starts_with(name)) =>
+            {
+                full.into()
+            }
+            _ => name.into(),
+        };
+        self.option(at, name, value);
+    }
+
+    fn completed(&self, start: &str) -> Option<&'static str> {
+        let options = self.sorted.entry.options().map(|(option, _)| option);
+        options.filter(|option| option.starts_with(start)).min_by_key(|option| option.len())
+    }
+
+    fn cluster(&mut self, at: usize, letters: &'a str) {
+        let mut chars = letters.chars();
+        while let Some(letter) = chars.next() {
+            let (name, rest) = (String::from_iter(['-', letter]), chars.as_str());
+            let takes_value =
+                || matches!(self.lookup(&name), Some((Some(_), _))) || self.sorted.entry.has("attached", &name);
+            if !rest.is_empty() && (rest.starts_with('=') || takes_value()) {
+                return self.option(at, name.into(), Some(rest.strip_prefix('=').unwrap_or(rest)));
+            }
+            self.option(at, name.into(), None);
+        }
+    }
+
+    fn option(&mut self, at: usize, name: Cow<'a, str>, mut value: Option<&'a str>) {
+        let (mut role, is_global) = self.lookup(&name).unwrap_or((None, false));
+        if role == Some(Role::Command) {
+            (self.roles, role) = (vec![Role::Command], None);
+        }
+        if role.is_some() && value.is_none() {
+            self.at += usize::from(self.sorted.entry.has("pairs", &name));
+            value = self.words.get(self.at).map(String::as_str);
+            self.at += 1;
+        }
+        if self.operands == 0 && self.sorted.entry.has("replaces-first", &name) {
+            self.operands = 1;
+        }
+        self.push(at, Some(name), value, role, is_global);
+    }
+
+    /// The role of an option's value, and whether the option is a global one.
+    fn lookup(&self, name: &str) -> Option<(Option<Role>, bool)> {
+        let has_subcommands = self.seeks_subcommand || self.is_in_subcommand;
+        if !self.is_in_subcommand {
+            return self.root.option(name).map(|role| (role, has_subcommands));
+        }
+        let own = self.sorted.entry.option(name).filter(|_| !self.sorted.entry.is(self.root));
+        let global = || self.root.option(name).filter(|_| self.root.has("subcommands", "anywhere"));
+        own.map(|role| (role, self.seeks_subcommand)).or_else(|| global().map(|role| (role, true)))
+    }
+
+    fn push(
+        &mut self,
+        at: usize,
+        option: Option<Cow<'a, str>>,
+        value: Option<&'a str>,
+        role: Option<Role>,
+        is_global: bool,
+    ) {
+        let (length, is_past_options) = (self.at - at, self.is_past_options);
+        self.sorted.list.push(Argument { at, length, option, value, role, is_global, is_past_options });
+    }
+}

@@ -1,0 +1,67 @@
+//! A look into code for another interpreter, such as `python -c` or an awk program.
+//!
+//! The code is not parsed. A string that is handed straight to a call that runs commands or opens files is
+//! taken as a guess at what happens, which can make a line "cannot tell" and never more.
+
+use std::mem;
+
+use super::state::State;
+use super::walk::Walker;
+use crate::pattern::hole;
+use crate::shell::programs::Role;
+use crate::shell::{Access, Arguments};
+
+const RUNNING_CALLS: &str = "system popen exec execSync execFile execFileSync execvp spawn spawnSync run call check_call check_output Popen \
+     getoutput shell_exec passthru qx";
+const READING_CALLS: &str = "open read readFile readFileSync readlines file_get_contents Path expanduser load_dotenv";
+
+impl Walker<'_> {
+    pub fn inline_code(&mut self, arguments: &Arguments<'_>, state: &State) {
+        let reads_input = arguments.entry.has("kind", "interpreter")
+            && arguments.list.iter().all(|it| it.role.is_none() || it.value == Some("-"));
+        let input = self.input.clone().filter(|_| reads_input);
+        for code in arguments.with_role(Role::Inline).chain(input.as_deref()) {
+            if self.budget.spend(code.len()).is_err() {
+                return;
+            }
+            let outer = (mem::replace(&mut self.is_certain, false), self.found.doubt.take(), self.input.take());
+            self.capture(|walker| walker.guess(code, state));
+            (self.is_certain, self.found.doubt, self.input) = outer;
+        }
+    }
+
+    fn guess(&mut self, code: &str, state: &State) {
+        let mut rest = code;
+        while let Some((before, first, after)) = next_string(rest) {
+            let mut strings = vec![first.to_owned()];
+            rest = after;
+            while let Some((between, next, after)) =
+                next_string(rest).filter(|(between, ..)| between.chars().all(|c| " ,[".contains(c)))
+            {
+                strings.extend(between.contains(',').then(|| next.to_owned()));
+                rest = after;
+            }
+            let call =
+                before.trim_end_matches([' ', '(', '[']).rsplit(|c: char| !c.is_alphanumeric() && c != '_').next();
+            let is_one_of = |calls: &str| calls.split(' ').any(|known| Some(known) == call);
+            if is_one_of(RUNNING_CALLS) {
+                self.known_code(first, &state.child());
+                self.launch(&strings, state.clone());
+            } else if is_one_of(READING_CALLS) {
+                let writes = strings.get(1).is_some_and(|mode| mode.len() <= 2 && mode.starts_with(['w', 'a']));
+                let path =
+                    first.strip_prefix('~').map_or_else(|| first.to_owned(), |rest| format!("{}{rest}", hole::HOME));
+                self.touch(&path, if writes { Access::Edit } else { Access::Read }, false, None, state);
+            }
+        }
+    }
+}
+
+/// The text before the first quoted string, the string, and the text after it.
+fn next_string(code: &str) -> Option<(&str, &str, &str)> {
+    let (before, rest) = code.split_at_checked(code.find(['\'', '"', '`'])?)?;
+    let mut chars = rest.chars();
+    let quote = chars.next()?;
+    let (string, after) = chars.as_str().split_once(quote)?;
+    Some((before, string, after))
+}

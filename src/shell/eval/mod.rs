@@ -1,0 +1,17 @@
+//! Follows a syntax tree as the shell would run it.
+
+pub(super) mod arguments;
+mod braces;
+pub(super) mod builtins;
+pub(super) mod expand;
+mod find_xargs;
+mod git;
+mod inline;
+mod launch;
+mod operands;
+mod output;
+mod parameter;
+mod powershell;
+mod simple;
+pub(super) mod state;
+pub(super) mod walk;

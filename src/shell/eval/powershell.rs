@@ -1,0 +1,210 @@
+//! PowerShell. Plain commands are read word for word. Of any other line, only the names in it are taken, each
+//! as a guess at a program and at a path.
+
+use std::iter::Peekable;
+use std::mem;
+use std::str::Chars;
+
+use super::expand::with_wildcards;
+use super::state::State;
+use super::walk::Walker;
+use crate::pattern::hole;
+use crate::shell::{Access, Dialect, Written, program_name, programs};
+
+const HOME_SPELLINGS: [&str; 4] = ["$env:userprofile", "$env:home", "${home}", "$home"];
+
+#[derive(Default)]
+struct Plain {
+    words: Vec<String>,
+    written: Vec<String>,
+    /// The targets of `>`.
+    outputs: Vec<String>,
+}
+
+impl Walker<'_> {
+    pub fn powershell(&mut self, line: &str, mut state: State) {
+        let Ok(_level) = self.budget.spend(line.len()).and_then(|()| self.budget.descend()) else { return };
+        let outer = mem::replace(&mut self.dialect, Dialect::PowerShell);
+        let line = with_home(line);
+        match read(&line, &state) {
+            Some(commands) => commands.iter().for_each(|command| self.plain_command(command, &mut state)),
+            None => self.guess_names(&line, &state),
+        }
+        self.dialect = outer;
+    }
+
+    /// `pwsh -Command …` and `cmd /c …`.
+    pub fn powershell_program(&mut self, arguments: &[String], state: &State) {
+        let abbreviates = |word: &str, option: &str| {
+            word.strip_prefix(['-', '/']).is_some_and(|name| {
+                !name.is_empty() && option.starts_with(&name.trim_start_matches(['-', '/']).to_ascii_lowercase())
+            })
+        };
+        if arguments.iter().any(|word| abbreviates(word, "encodedcommand") || word.eq_ignore_ascii_case("-ec")) {
+            self.doubt(|| "it runs an encoded command".into());
+        }
+        let start =
+            arguments.iter().position(|word| abbreviates(word, "command") || abbreviates(word, "k")).map(|at| at + 1);
+        let start = start.or_else(|| arguments.iter().position(|word| !word.starts_with('-')));
+        let code =
+            start.and_then(|start| arguments.get(start..)).map(|words| words.join(" ")).filter(|code| code != "-");
+        self.nested_powershell(&code.or_else(|| self.input.as_deref().map(str::to_owned)).unwrap_or_default(), state);
+        self.print("\u{1}");
+    }
+
+    fn nested_powershell(&mut self, code: &str, state: &State) {
+        if code.contains([hole::TEXT, hole::WORDS]) {
+            self.doubt(|| "it runs shell code that is only known when it runs".into());
+        }
+        let outer = (mem::replace(&mut self.is_surface, false), self.input.take());
+        self.powershell(code, state.clone());
+        (self.is_surface, self.input) = outer;
+    }
+
+    fn plain_command(&mut self, command: &Plain, state: &mut State) {
+        command.outputs.iter().for_each(|path| self.touch(path, Access::Edit, false, None, state));
+        let Some((first, rest)) = command.words.split_first() else { return };
+        let name = program_name(first);
+        let cmdlet = programs::find(&format!("powershell/{name}")).and_then(|entry| entry.words("like").next());
+        let cmdlet = cmdlet.unwrap_or(&name);
+        if self.is_surface {
+            let is_inert = matches!(cmdlet, "set-location" | "get-location" | "write-output" | "write-host");
+            self.found.written.push(Written {
+                words: command.written.clone(),
+                is_inert,
+                command: Some(self.found.commands.len()),
+            });
+        }
+        let operands = || rest.iter().filter(|word| !word.starts_with('-'));
+        if cmdlet == name {
+            self.launch(&command.words, state.clone());
+        } else {
+            let alias = self.note_command(&command.words);
+            self.wrap(alias, &[&[cmdlet.to_owned()], rest].concat(), state.clone());
+        }
+        match (cmdlet, operands().next()) {
+            ("set-location", Some(folder)) => state.move_to(&state.locate(folder)),
+            ("invoke-expression", code) => self.nested_powershell(code.map_or("\u{1}", String::as_str), state),
+            ("start-process" | "set-alias" | "new-alias", _) => self.guess_words(&rest.join(" "), state),
+            _ => {}
+        }
+    }
+
+    fn guess_names(&mut self, line: &str, state: &State) {
+        if self.is_surface {
+            self.found.written.push(Written { words: vec![line.to_owned()], is_inert: false, command: None });
+        }
+        self.guess_words(line, state);
+    }
+
+    fn guess_words(&mut self, line: &str, state: &State) {
+        let outer = mem::replace(&mut self.is_certain, false);
+        let line = line.replace('`', "");
+        let mut names: Vec<_> = line.split(|c: char| c.is_whitespace() || "'\"(){}[];,|&=<>@$+".contains(c)).collect();
+        // A quoted path may hold spaces.
+        names.extend(line.split(['\'', '"']).skip(1).step_by(2));
+        names.sort_unstable();
+        names.dedup();
+        for name in names.into_iter().filter(|name| !name.is_empty() && !name.starts_with('-')) {
+            let cmdlet = programs::find(&format!("powershell/{}", program_name(name)))
+                .and_then(|entry| entry.words("like").next());
+            if cmdlet == Some("invoke-expression") {
+                self.doubt(|| "it runs shell code that is only known when it runs".into());
+            }
+            for program in [name].into_iter().chain(cmdlet) {
+                self.note_command(&[program.to_owned(), hole::WORDS.to_string()]);
+            }
+            let path = name.strip_prefix('~').map_or_else(|| name.to_owned(), |rest| format!("{}{rest}", hole::HOME));
+            let path = with_wildcards(&path, state).replace('\\', "/");
+            [Access::Read, Access::Edit].into_iter().for_each(|access| self.touch(&path, access, false, None, state));
+        }
+        self.is_certain = outer;
+    }
+}
+
+/// The line with the variables that hold the home folder filled in, and PowerShell's other quotes and dashes as ASCII.
+fn with_home(line: &str) -> String {
+    let mut filled = String::with_capacity(line.len());
+    let mut chars = line.chars();
+    loop {
+        let rest = chars.as_str();
+        let after_home = HOME_SPELLINGS.iter().find_map(|spelling| {
+            let (start, after) = rest.split_at_checked(spelling.len())?;
+            (start.eq_ignore_ascii_case(spelling) && !after.starts_with(char::is_alphanumeric)).then_some(after)
+        });
+        filled.push(match (after_home, chars.next()) {
+            (_, None) => return filled,
+            (Some(after), _) => {
+                chars = after.chars();
+                hole::HOME
+            }
+            (_, Some('\u{2013}'..='\u{2015}')) => '-',
+            (_, Some('\u{2018}'..='\u{201b}')) => '\'',
+            (_, Some('\u{201c}'..='\u{201e}')) => '"',
+            (_, Some(c)) => c,
+        });
+    }
+}
+
+/// `None` where the line is more than plain commands, pipes and `>`.
+fn read(line: &str, state: &State) -> Option<Vec<Plain>> {
+    let (mut commands, mut command) = (Vec::new(), Plain::default());
+    let mut chars = line.chars().peekable();
+    let mut is_output = false;
+    while let Some(&c) = chars.peek() {
+        match c {
+            ';' | '|' | '&' | '\n' | '\r' => commands.push(mem::take(&mut command)),
+            '#' => {
+                while chars.next_if(|c| !matches!(c, '\n' | '\r')).is_some() {}
+                continue;
+            }
+            '>' => {
+                chars.next();
+                is_output = chars.next_if_eq(&'&').and_then(|_| chars.next()).is_none();
+                continue;
+            }
+            // A list is given to a program as separate words.
+            _ if c == ',' || c.is_whitespace() => {}
+            _ => {
+                let (word, written) = word(&mut chars, state)?;
+                if mem::take(&mut is_output) {
+                    command.outputs.push(word);
+                } else if !(chars.peek() == Some(&'>') && written.len() == 1 || command.words.is_empty() && word == ".")
+                {
+                    command.words.push(word);
+                    command.written.push(written);
+                }
+                continue;
+            }
+        }
+        chars.next();
+    }
+    commands.push(command);
+    Some(commands)
+}
+
+/// One word, expanded and as written.
+fn word(chars: &mut Peekable<Chars<'_>>, state: &State) -> Option<(String, String)> {
+    let (mut word, mut written, mut quote) = (String::new(), String::new(), None);
+    while let Some(c) = chars.next_if(|c| quote.is_some() || !(c.is_whitespace() || ";|&>,".contains(*c))) {
+        written.push(c);
+        match (quote, c) {
+            (Some(open), _) if c == open && chars.next_if_eq(&open).is_none() => quote = None,
+            (None, '\'' | '"') => quote = Some(c),
+            (None, '$') if is_constant(chars.clone()) => word.push(c),
+            (None | Some('"'), '$' | '`') | (None, '(' | ')' | '{' | '}' | '<') => return None,
+            (None, '@' | '[') if word.is_empty() => return None,
+            (_, '~') if word.is_empty() => word.push(hole::HOME),
+            _ => word.push(c),
+        }
+    }
+    let is_path = !word.contains(' ') || crate::shell::is_absolute(&word);
+    let word = if is_path { with_wildcards(&word.replace('\\', "/"), state) } else { word };
+    quote.is_none().then_some((word, written))
+}
+
+/// Whether the variable whose name starts here always has the same value.
+fn is_constant(chars: impl Iterator<Item = char>) -> bool {
+    let name: String = chars.take_while(|c| c.is_alphanumeric() || *c == '_').take(6).collect();
+    ["null", "true", "false"].iter().any(|constant| name.eq_ignore_ascii_case(constant))
+}

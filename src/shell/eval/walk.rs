@@ -1,0 +1,302 @@
+//! Follows a line's control flow. Every branch is taken, and a loop is run until it shows nothing new.
+
+use std::collections::BTreeMap;
+use std::mem;
+use std::rc::Rc;
+
+use super::state::{ELEMENT_END, Outcome, State, States, Variable};
+use crate::pattern::hole;
+use crate::shell::budget::Budget;
+use crate::shell::syntax::grammar;
+use crate::shell::syntax::{Node, RunsOn, Word};
+use crate::shell::{Analysis, Dialect, Unreadable};
+
+/// Rounds of a loop that are followed exactly, before what still changes is made unknown.
+const EXACT_ROUNDS: usize = 2;
+/// What visiting one node in one state costs, in the budget's units.
+const NODE_WORK: usize = 16;
+
+pub struct Walker<'a> {
+    pub found: Analysis,
+    pub budget: &'a Budget,
+    pub wrappers: &'a [String],
+    pub dialect: Dialect,
+    /// Standard input. `None` where it is a file on disk, or nothing.
+    pub input: Option<Rc<str>>,
+    /// Standard output, where something will read it.
+    pub output: Option<String>,
+    /// What the line has written to files, by path, and to git's configuration.
+    pub stored: BTreeMap<String, Rc<str>>,
+    /// This is the line's own text, not a string that it runs.
+    pub is_surface: bool,
+    pub is_certain: bool,
+    /// The states in which `break`, `continue` or `return` was met.
+    pub jumped: States,
+    pub calls: Vec<Call>,
+    /// Functions not yet called, and traps: both are judged when the line ends.
+    pub uncalled: BTreeMap<*const Node, Deferred>,
+    pub traps: Vec<String>,
+    /// An unknown variable takes its `${x:-default}`, and whether one has been met.
+    pub takes_defaults: bool,
+    pub met_default: bool,
+}
+
+/// A function or an alias that is running.
+pub struct Call {
+    pub name: String,
+    pub shadowed: Vec<(String, Option<Variable>)>,
+}
+
+pub struct Deferred {
+    order: usize,
+    body: Rc<Node>,
+    is_surface: bool,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(budget: &'a Budget, wrappers: &'a [String]) -> Self {
+        Self {
+            found: Analysis::default(),
+            budget,
+            wrappers,
+            dialect: Dialect::Bash,
+            input: None,
+            output: None,
+            stored: BTreeMap::new(),
+            is_surface: true,
+            is_certain: true,
+            jumped: States::default(),
+            calls: Vec::new(),
+            uncalled: BTreeMap::new(),
+            traps: Vec::new(),
+            takes_defaults: false,
+            met_default: false,
+        }
+    }
+
+    pub fn line(&mut self, line: &str, state: State) {
+        let start = States::from(state);
+        let end = self.script(line, start.clone()).all().or(&start);
+        while self.budget.check().is_ok() && !(self.uncalled.is_empty() && self.traps.is_empty()) {
+            for trap in mem::take(&mut self.traps) {
+                end.iter().for_each(|state| drop(self.code(&trap, state)));
+            }
+            let mut uncalled: Vec<_> = mem::take(&mut self.uncalled).into_values().collect();
+            uncalled.sort_by_key(|deferred| deferred.order);
+            for deferred in uncalled {
+                self.is_surface = deferred.is_surface;
+                self.node(&deferred.body, end.clone().map(|state| state.set("@", "\u{3}\0")));
+            }
+        }
+    }
+
+    /// Runs a string as shell code, in the shell of `state`.
+    pub fn code(&mut self, code: &str, state: &State) -> Outcome {
+        if code.contains([hole::TEXT, hole::WORDS]) {
+            self.doubt(|| "it runs shell code that is only known when it runs".into());
+        }
+        self.known_code(code, state)
+    }
+
+    /// The same, where an unknown stretch is taken to be data.
+    pub fn known_code(&mut self, code: &str, state: &State) -> Outcome {
+        let outer = (mem::replace(&mut self.is_surface, false), mem::replace(&mut self.dialect, Dialect::Bash));
+        let outcome = self.script(code, state.clone().into());
+        (self.is_surface, self.dialect) = outer;
+        outcome
+    }
+
+    fn script(&mut self, text: &str, states: States) -> Outcome {
+        match grammar::read(text, self.budget) {
+            Ok(node) => self.node(&node, states),
+            Err(error) => {
+                self.unreadable(&error);
+                self.found.is_unreadable |= self.is_surface;
+                // Bash runs a script line by line, so it gets as far as the fault.
+                let before = text.trim_end().rsplit_once('\n').map(|(before, _)| grammar::read(before, self.budget));
+                before.and_then(Result::ok).map(|node| self.node(&node, states.clone()));
+                Outcome::either(states)
+            }
+        }
+    }
+
+    pub fn unreadable(&mut self, error: &Unreadable) {
+        self.doubt(|| format!("it does not parse ({error})"));
+    }
+
+    pub fn doubt(&mut self, why: impl FnOnce() -> String) {
+        self.found.doubt.get_or_insert_with(why);
+    }
+
+    pub fn node(&mut self, node: &Node, states: States) -> Outcome {
+        let work = states.iter().map(|state| NODE_WORK + state.size()).sum();
+        let Ok(_level) = self.budget.spend(work).and_then(|()| self.budget.descend()) else {
+            return Outcome::default();
+        };
+        match node {
+            Node::Simple(simple) => self.in_each(&states, |walker, state| walker.simple(simple, state)),
+            Node::Sequence(nodes) => self.sequence(nodes, states),
+            Node::List(first, rest) => self.list(first, rest, states),
+            Node::Pipeline(stages) => self.pipeline(stages, states),
+            Node::Subshell(body) => {
+                self.subshell(body, states.clone());
+                Outcome::either(states)
+            }
+            Node::Not(body) => {
+                let Outcome { succeeded, failed } = self.node(body, states);
+                Outcome { succeeded: failed, failed: succeeded }
+            }
+            Node::If(branches, otherwise) => {
+                self.perhaps(|walker| walker.branches(branches, otherwise.as_deref(), states))
+            }
+            Node::Choice(arms) => self.perhaps(|walker| {
+                let after = arms.iter().fold(states, |states, arm| walker.node(arm, states.clone()).all().and(states));
+                Outcome::either(after)
+            }),
+            Node::Repeat(body) => Outcome::either(self.repeat(states, |walker, states| walker.round(body, states))),
+            Node::For { variable, words, body } => {
+                self.in_each(&states, |walker, state| walker.for_each(variable, words.as_deref(), body, state))
+            }
+            Node::Function { name, body } => {
+                let deferred = Deferred { order: self.uncalled.len(), body: body.clone(), is_surface: self.is_surface };
+                self.uncalled.insert(Rc::as_ptr(body), deferred);
+                Outcome::success(states.map(|state| state.define(name, Some(body.clone()))))
+            }
+            Node::Redirected(redirects, body) => self.in_each(&states, |walker, state| {
+                walker.redirected(redirects, state, |walker, state| walker.node(body, state.into()))
+            }),
+            Node::Expansion(parts) => Outcome::either(states.map(|state| drop(self.expand_text(parts, state)))),
+        }
+    }
+
+    fn in_each(&mut self, states: &States, mut run: impl FnMut(&mut Self, State) -> Outcome) -> Outcome {
+        let mut run_all = |walker: &mut Self| {
+            states.iter().fold(Outcome::default(), |outcome, state| outcome.and(run(walker, state.clone())))
+        };
+        if states.iter().len() > 1 { self.perhaps(run_all) } else { run_all(self) }
+    }
+
+    /// Runs what may or may not happen, whose output is therefore unknown.
+    pub fn perhaps<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.output.as_ref().map_or(0, String::len);
+        let result = run(self);
+        if let Some(output) = self.output.as_mut().filter(|output| output.len() > before) {
+            output.truncate(before);
+            output.push(hole::TEXT);
+        }
+        result
+    }
+
+    pub fn print(&mut self, text: &str) {
+        if let Some(output) = self.output.as_mut().filter(|_| self.budget.spend(text.len()).is_ok()) {
+            output.push_str(text);
+        }
+    }
+
+    /// What `run` prints.
+    pub fn capture<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> (T, String) {
+        let outer = self.output.replace(String::new());
+        let result = run(self);
+        (result, mem::replace(&mut self.output, outer).unwrap_or_default())
+    }
+
+    pub fn subshell(&mut self, body: &Node, states: States) -> States {
+        let outer = mem::take(&mut self.jumped);
+        let after = self.node(body, states).all();
+        self.jumped = outer;
+        after
+    }
+
+    fn sequence(&mut self, nodes: &[Node], mut states: States) -> Outcome {
+        let Some((last, before)) = nodes.split_last() else { return Outcome::success(states) };
+        let mut is_reached = true;
+        for node in before {
+            let after = self.reached(is_reached, node, states.clone()).all();
+            is_reached &= !after.is_empty();
+            states = after.or(&states);
+        }
+        self.reached(is_reached, last, states)
+    }
+
+    fn reached(&mut self, is_reached: bool, node: &Node, states: States) -> Outcome {
+        if is_reached { self.node(node, states) } else { self.perhaps(|walker| walker.node(node, states)) }
+    }
+
+    fn list(&mut self, first: &Node, rest: &[(RunsOn, Node)], states: States) -> Outcome {
+        let mut outcome = self.node(first, states.clone());
+        for (runs_on, node) in rest {
+            let taken =
+                mem::take(if *runs_on == RunsOn::Success { &mut outcome.succeeded } else { &mut outcome.failed });
+            let is_sure = outcome.succeeded.is_empty() && outcome.failed.is_empty() && !taken.is_empty();
+            let taken = taken.or(&outcome.succeeded).or(&outcome.failed).or(&states);
+            outcome = outcome.and(self.reached(is_sure, node, taken));
+        }
+        outcome
+    }
+
+    fn pipeline(&mut self, stages: &[Node], states: States) -> Outcome {
+        let Some((last, before)) = stages.split_last() else { return Outcome::either(states) };
+        let outer = self.input.clone();
+        for stage in before {
+            self.input = Some(self.capture(|walker| walker.subshell(stage, states.clone())).1.into());
+        }
+        // Zsh, which the client also uses, runs the last stage in the shell itself.
+        let after = self.subshell(last, states.clone());
+        self.input = outer;
+        Outcome::either(states.and(after))
+    }
+
+    fn branches(&mut self, branches: &[(Node, Node)], otherwise: Option<&Node>, mut states: States) -> Outcome {
+        let mut outcome = Outcome::default();
+        for (condition, branch) in branches {
+            let Outcome { succeeded, failed } = self.node(condition, states.clone());
+            outcome = outcome.and(self.node(branch, succeeded.clone().or(&failed).or(&states)));
+            states = failed.or(&succeeded).or(&states);
+        }
+        outcome.and(match otherwise {
+            Some(branch) => self.node(branch, states),
+            None => Outcome::success(states),
+        })
+    }
+
+    /// One round of a loop, or a function's body: it also ends at a jump, which may leave outer loops too.
+    pub fn round(&mut self, body: &Node, states: States) -> States {
+        let outer = mem::take(&mut self.jumped);
+        let after = self.node(body, states).all().and(self.jumped.clone());
+        self.jumped = outer.and(mem::take(&mut self.jumped));
+        after
+    }
+
+    fn repeat(&mut self, mut states: States, mut run: impl FnMut(&mut Self, States) -> States) -> States {
+        self.perhaps(|walker| {
+            let mut rounds = 0;
+            loop {
+                let after = states.clone().and(run(walker, states.clone()));
+                let after = if rounds >= EXACT_ROUNDS { after.merged() } else { after };
+                if after == states || walker.budget.check().is_err() {
+                    return states;
+                }
+                (states, rounds) = (after, rounds + 1);
+            }
+        })
+    }
+
+    fn for_each(&mut self, variable: &str, words: Option<&[Word]>, body: &Node, mut state: State) -> Outcome {
+        let values = match words {
+            Some(words) => self.expand_words(words, &mut state),
+            None => state.value("@").unwrap_or_default().split_terminator(ELEMENT_END).map(str::to_owned).collect(),
+        };
+        let mut states = States::from(state);
+        if values.is_empty() {
+            self.perhaps(|walker| walker.round(body, states.clone().map(|state| state.set(variable, "\u{3}"))));
+        }
+        for value in values {
+            let value = value.replace(hole::WORDS, "\u{1}");
+            let run =
+                |walker: &mut Self, states: States| walker.round(body, states.map(|state| state.set(variable, &value)));
+            states =
+                if hole::is_literal(&value) { run(self, states.clone()).or(&states) } else { self.repeat(states, run) };
+        }
+        Outcome::either(states.and(self.jumped.clone()))
+    }
+}
