@@ -3,6 +3,7 @@
 //! Each module imports only from those above it in `docs/architecture.md`.
 
 pub mod analysis;
+pub mod audit;
 pub mod client;
 pub mod commands;
 pub mod compile;
@@ -18,3 +19,4 @@ pub mod report;
 pub mod shell;
 pub mod source;
 pub mod table;
+pub mod workspace;

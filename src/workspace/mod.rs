@@ -1,0 +1,1 @@
+//! From a path or a git ref to a policy.
