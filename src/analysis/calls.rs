@@ -1,8 +1,8 @@
 //! Every tool call as one string, so that all kinds of rule are languages over the same space.
 //!
 //! A call is its tool's name, a separator, and the one input that rules look at: a command, a path in
-//! lower case, a host, or a skill's or an agent's name. Calls that rules see in some other way stand
-//! [`IndirectCall`], where a wildcard over ordinary inputs does not reach them.
+//! lower case, a host, or a skill's or an agent's name. Calls that rules see in some other way are marked as
+//! an [`IndirectCall`], so that a wildcard over ordinary inputs does not match them.
 
 use std::cell::OnceCell;
 
@@ -12,7 +12,7 @@ use super::automata::{ByteSet, Language};
 use crate::client::{CallContext, ToolCall, tools};
 
 pub const SEPARATOR: &str = "\u{1f}";
-const ASIDE: &str = "\u{1e}";
+const INDIRECT: &str = "\u{1e}";
 
 pub const SHELLS: [&str; 3] = ["Bash", "Monitor", "PowerShell"];
 pub const EDITORS: [&str; 3] = ["Write", "Edit", "NotebookEdit"];
@@ -26,8 +26,8 @@ const GROUPS: [&[&str]; 5] = [&SHELLS, SHELLS.split_at(1).1, &BASH_TOOLS, &EDITO
 pub const SOME_PROJECT: &str = "/\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}/\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}";
 pub const SOME_HOME: &str = "/\u{2}\u{2}\u{2}\u{2}\u{2}\u{2}\u{2}/\u{2}\u{2}\u{2}\u{2}\u{2}\u{2}\u{2}";
 
-/// Any input but an aside.
-pub const INPUT: ByteSet = ByteSet::ALL.but(ASIDE.as_bytes()).but(SEPARATOR.as_bytes());
+/// Any input of a direct call.
+pub const INPUT: ByteSet = ByteSet::ALL.but(INDIRECT.as_bytes()).but(SEPARATOR.as_bytes());
 /// Text that the shell takes as it stands. What a command's wildcard stands for is made of these, since
 /// quotes only respell it and an operator starts another command.
 pub const PLAIN: ByteSet = ByteSet::range(b' ', 0xff).but(b"\x7f'\"\\$`|&;<>()#*?[]{}!");
@@ -59,7 +59,7 @@ impl IndirectCall {
     }
 
     pub fn calls_of(self, tool: &str, subjects: Language) -> Language {
-        Language::text([tool, SEPARATOR, ASIDE, self.into(), ASIDE].concat()).then(subjects)
+        Language::text([tool, SEPARATOR, INDIRECT, self.into(), INDIRECT].concat()).then(subjects)
     }
 }
 
@@ -118,7 +118,7 @@ fn all_calls() -> Language {
         IndirectCall::Line.calls(any_input.clone()),
         IndirectCall::Pipeline.calls(words()),
         IndirectCall::Respelt.calls(words()),
-        Language::union(operands.map(|aside| aside.calls(path.clone()))),
+        Language::union(operands.map(|indirect| indirect.calls(path.clone()))),
         Language::some(NAME).then(IndirectCall::Parameter.calls_of("", any_input)),
     ];
     let ascii = Language::run(ByteSet::range(0, 0x7f));
@@ -130,21 +130,21 @@ fn all_calls() -> Language {
 /// One string of the universe, taken apart.
 pub struct Parts<'a> {
     pub tool: &'a str,
-    pub aside: Option<IndirectCall>,
+    pub indirect: Option<IndirectCall>,
     pub subject: &'a str,
 }
 
 impl<'a> Parts<'a> {
     pub fn of(text: &'a str) -> Self {
         let (tool, input) = text.split_once(SEPARATOR).unwrap_or((text, ""));
-        match input.strip_prefix(ASIDE).and_then(|rest| rest.split_once(ASIDE)) {
-            Some((aside, subject)) => Self { tool, aside: aside.parse().ok(), subject },
-            None => Self { tool, aside: None, subject: input },
+        match input.strip_prefix(INDIRECT).and_then(|rest| rest.split_once(INDIRECT)) {
+            Some((indirect, subject)) => Self { tool, indirect: indirect.parse().ok(), subject },
+            None => Self { tool, indirect: None, subject: input },
         }
     }
 
     pub fn holds_path(&self) -> bool {
-        match self.aside {
+        match self.indirect {
             None => self.tool == "Read" || EDITORS.contains(&self.tool) || SEARCHERS.contains(&self.tool),
             Some(
                 IndirectCall::KnownRead | IndirectCall::KnownEdit | IndirectCall::OtherRead | IndirectCall::OtherEdit,
@@ -157,14 +157,14 @@ impl<'a> Parts<'a> {
 
     /// Whether it stands for one call only, so that trying that call settles it.
     pub fn is_single_call(&self) -> bool {
-        matches!(self.aside, None | Some(IndirectCall::Line))
+        matches!(self.indirect, None | Some(IndirectCall::Line))
     }
 
     /// Calls that it stands for, at [`CallContext::example`], the plainest first. A path takes its capitals from `spelling`.
     pub fn tool_calls(&self, spelling: &str) -> Vec<ToolCall> {
         let subject = if self.holds_path() { real_path(self.subject, spelling) } else { self.subject.to_owned() };
         let quoted = shlex::try_quote(&subject).unwrap_or_default();
-        let lines = match self.aside {
+        let lines = match self.indirect {
             None => return vec![tool_call(self.tool, &subject)],
             Some(IndirectCall::Parameter) => return vec![with_parameter(self.tool, &subject)],
             Some(IndirectCall::Line | IndirectCall::Pipeline) => vec![subject.clone()],
@@ -182,7 +182,7 @@ impl<'a> Parts<'a> {
 
     /// For an operand, the line in which `command` reads or writes it by a redirection.
     pub fn as_redirection_of(&self, command: &str, spelling: &str) -> Option<ToolCall> {
-        let operator = match self.aside? {
+        let operator = match self.indirect? {
             IndirectCall::KnownRead => '<',
             IndirectCall::KnownEdit => '>',
             _ => return None,
@@ -222,8 +222,12 @@ pub fn describe(call: &ToolCall) -> String {
     let fields = call.tool_input.as_object().into_iter().flatten();
     let parameters =
         fields.filter(|(name, _)| ordinary.get(name).is_none()).map(|(name, value)| format!("({name}: {value})"));
-    let named = (tool != "Bash" || input.is_none()).then(|| tool.clone());
-    named.into_iter().chain(input.map(str::to_owned)).chain(parameters).collect::<Vec<_>>().join(" ")
+    let main = match input {
+        Some(command) if tool == "Bash" => command.to_owned(),
+        Some(input) => format!("{tool} {input}"),
+        None => tool.clone(),
+    };
+    parameters.fold(main, |line, parameter| format!("{line} {parameter}"))
 }
 
 /// An input for `tool` that says nothing special.

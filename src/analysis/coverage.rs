@@ -26,7 +26,7 @@ pub struct Cover {
 }
 
 pub struct Coverage {
-    reaches: Vec<Option<MatchSet>>,
+    match_sets: Vec<Option<MatchSet>>,
     names: Vec<String>,
     /// Has the certain calls of each item, and after them all, the implied reads of each.
     prover: Prover,
@@ -34,42 +34,43 @@ pub struct Coverage {
 
 impl Coverage {
     pub fn new(items: &[Item<'_>], scope: Scope, wrappers: &[String]) -> Self {
-        let reaches = reaches(items, scope, &Translator::new(Roots::ANYWHERE, wrappers));
+        let match_sets = match_sets(items, scope, &Translator::new(Roots::ANYWHERE, wrappers));
         let nothing = Language::nothing();
         let column = |pick: fn(&MatchSet) -> Option<&Language>| {
-            reaches
+            match_sets
                 .iter()
-                .map(move |reach| reach.as_ref().and_then(pick))
+                .map(move |matched| matched.as_ref().and_then(pick))
                 .map(|found| found.unwrap_or(&nothing).clone())
         };
-        let languages = column(|reach| Some(&reach.certain)).chain(column(|reach| reach.implied_read.as_ref()));
+        let languages = column(|matched| Some(&matched.certain)).chain(column(|matched| matched.implied_read.as_ref()));
         let prover = Prover::new(languages.collect());
-        Self { reaches, names: items.iter().map(|item| item.target.to_string()).collect(), prover }
+        Self { match_sets, names: items.iter().map(|item| item.target.to_string()).collect(), prover }
     }
 
     /// Whether the `stricter` items leave the allow or ask at `position` no call to decide.
     pub fn overridden(&mut self, position: usize, effect: Effect, stricter: Chosen<'_>) -> Option<Cover> {
-        let reach = self.reaches[position].as_ref()?;
-        let Some(read) = reach.implied_read.clone() else {
-            let count = self.reaches.len();
-            return self.cover(position, &reach.direct.clone(), &|at| at < count && stricter(at));
+        let matched = self.match_sets[position].as_ref()?;
+        let Some(read) = matched.implied_read.clone() else {
+            let count = self.match_sets.len();
+            return self.cover(position, &matched.direct.clone(), &|at| at < count && stricter(at));
         };
         // The client edits a notebook only after reading it, so what stops the other tools stops that one.
-        let edits = reach.direct.clone().without(calls::calls(&["NotebookEdit"], Language::anything()));
+        let edits = matched.direct.clone().without(calls::calls(&["NotebookEdit"], Language::anything()));
         let focus = if effect.restricts() { edits } else { edits.or(read) };
-        let count = self.reaches.len();
+        let count = self.match_sets.len();
         self.cover(position, &focus, &|at| stricter(at % count))
     }
 
     /// Whether the `peers` match every call that the item at `position` does.
     pub fn repeated(&mut self, position: usize, peers: Chosen<'_>) -> Option<Cover> {
-        let own = self.reaches[position].as_ref()?.own();
-        let count = self.reaches.len();
+        let own = self.match_sets[position].as_ref()?.own();
+        let count = self.match_sets.len();
         self.cover(position, &own, &|at| at < count && at != position && peers(at))
     }
 
     fn cover(&mut self, position: usize, focus: &Language, chosen: Chosen<'_>) -> Option<Cover> {
-        let mut by: Vec<usize> = self.prover.cover(focus, chosen)?.iter().map(|at| at % self.reaches.len()).collect();
+        let mut by: Vec<usize> =
+            self.prover.cover(focus, chosen)?.iter().map(|at| at % self.match_sets.len()).collect();
         by.sort_unstable();
         by.dedup();
         let example = match self.prover.find(&[focus], &|_| false) {
@@ -80,21 +81,21 @@ impl Coverage {
     }
 }
 
-fn reaches(items: &[Item<'_>], scope: Scope, translator: &Translator) -> Vec<Option<MatchSet>> {
-    let mut reaches = vec![None; items.len()];
+fn match_sets(items: &[Item<'_>], scope: Scope, translator: &Translator) -> Vec<Option<MatchSet>> {
+    let mut match_sets = vec![None; items.len()];
     let mut natives = Vec::new();
     for (position, item) in items.iter().enumerate() {
         match item.target {
             Target::Native(text) if item.except.is_empty() => natives.push(((item.effect, item.file), position, text)),
-            target => reaches[position] = Some(translator.target(target, item.except, item.effect)),
+            target => match_sets[position] = Some(translator.target(target, item.except, item.effect)),
         }
     }
     natives.sort_by_key(|(list, ..)| *list);
     for list in natives.chunk_by(|one, other| one.0 == other.0) {
         let texts: Vec<&str> = list.iter().map(|(.., text)| text.as_str()).collect();
         for (listed, (_, position, _)) in Listed::all(&texts, list[0].0.0).iter().zip(list) {
-            reaches[*position] = listed.as_ref().map(|listed| translator.native(listed, scope));
+            match_sets[*position] = listed.as_ref().map(|listed| translator.native(listed, scope));
         }
     }
-    reaches
+    match_sets
 }

@@ -1,6 +1,6 @@
 //! Exact reasoning about every call at once: coverage, differences and proofs.
 //!
-//! [`calls`] writes each call as a string, [`reach`] turns each rule into a language of those strings, and
+//! [`calls`] writes each call as a string, [`match_set`] turns each rule into a language of those strings, and
 //! [`automata`] answers questions about the languages. An answer is a proof, an example, or "cannot tell".
 
 pub mod automata;

@@ -1,4 +1,4 @@
-//! The rules in force under one regime, or under two, and the search for a call with a given verdict.
+//! The rules in force under one policy, or under two, and the search for a call with a given verdict.
 //!
 //! A verdict is a function of which kinds of rule match, so the calls that get it fall into a few
 //! [`Region`]s: inside some rule of one kind, and outside all rules of others. What the search finds is
@@ -43,7 +43,7 @@ pub const DENIES: &[Kind] = &[Kind::HookDeny, Kind::NativeDeny];
 pub const ASKS: &[Kind] = &[Kind::HookAsk, Kind::NativeAsk];
 pub const DEFAULTS: &[Kind] = &[Kind::DenyByDefault, Kind::AskByDefault];
 
-/// One of the rulebook's regimes, by position.
+/// One of the index's policies, by position.
 pub type Side = usize;
 
 /// A set of kinds for each side.
@@ -75,7 +75,7 @@ pub struct Entry {
     pub standing: Kinds,
     /// As written.
     pub name: String,
-    pub reach: MatchSet,
+    pub matched: MatchSet,
     own: Language,
 }
 
@@ -143,21 +143,21 @@ pub struct RuleIndex {
 }
 
 impl RuleIndex {
-    /// The rules of one or two regimes, as they stand on `today`.
-    pub fn new(regimes: &[&EffectivePolicy], translator: &Translator, today: Date) -> Self {
+    /// The rules of one or two policies, as they stand on `today`.
+    pub fn new(policies: &[&EffectivePolicy], translator: &Translator, today: Date) -> Self {
         let mut collector = Collector { entries: Vec::new(), positions: FxHashMap::default(), side: 0, translator };
-        for (side, regime) in regimes.iter().enumerate() {
+        for (side, policy) in policies.iter().enumerate() {
             collector.side = side;
-            collector.add_native_rules(regime);
-            regime
+            collector.add_native_rules(policy);
+            policy
                 .hook()
                 .into_iter()
                 .filter(|table| table.mode.enforces())
                 .for_each(|table| collector.add_hook(table, today));
         }
         let entries = collector.entries;
-        let prover = Prover::new(entries.iter().map(|entry| entry.reach.certain.clone()).collect());
-        let overlaps = Overlaps::new(&entries.iter().map(|entry| entry.reach.widest()).collect::<Vec<_>>());
+        let prover = Prover::new(entries.iter().map(|entry| entry.matched.certain.clone()).collect());
+        let overlaps = Overlaps::new(&entries.iter().map(|entry| entry.matched.widest()).collect::<Vec<_>>());
         Self { entries, prover, overlaps }
     }
 
@@ -196,7 +196,7 @@ impl RuleIndex {
             let member = match entry.kind {
                 _ if !entry.standing.meets(inside) || entry.standing.meets(region.outside) => continue,
                 Kind::HookDeny | Kind::NativeDeny | Kind::HookAsk | Kind::NativeAsk if !focus.is_disguised => {
-                    entry.reach.widest()
+                    entry.matched.widest()
                 }
                 _ => entry.own.clone(),
             };
@@ -264,14 +264,14 @@ struct Collector<'a> {
 }
 
 impl Collector<'_> {
-    fn add_native_rules(&mut self, regime: &EffectivePolicy) {
+    fn add_native_rules(&mut self, policy: &EffectivePolicy) {
         for (effect, kind) in Effect::NATIVE.into_iter().zip([Kind::NativeDeny, Kind::NativeAsk, Kind::NativeAllow]) {
-            let texts: Vec<&str> = native_rules(regime, effect).collect();
+            let texts: Vec<&str> = native_rules(policy, effect).collect();
             for listed in Listed::all(&texts, effect).into_iter().flatten() {
-                let (translator, identity) = (self.translator, listed.identity(regime.scope));
+                let (translator, identity) = (self.translator, listed.identity(policy.scope));
                 let name = || format!("{effect} {}", listed.text);
-                let at = self.add(kind, identity.clone(), name, || translator.native(&listed, regime.scope));
-                if let Some(reads) = self.entries[at].reach.implied_read.clone() {
+                let at = self.add(kind, identity.clone(), name, || translator.native(&listed, policy.scope));
+                if let Some(reads) = self.entries[at].matched.implied_read.clone() {
                     match effect.restricts() {
                         true => self.add(Kind::ReadVeto, identity, name, || MatchSet::only(reads)),
                         false => self.add(Kind::ImpliedRead, identity, name, || translator.implied(reads)),
@@ -298,13 +298,13 @@ impl Collector<'_> {
                     name.clone(),
                     || name,
                     || {
-                        let reach = translator.target(target, &rule.except, rule.effect);
+                        let matched = translator.target(target, &rule.except, rule.effect);
                         match (kind, target) {
                             (Kind::HookPass, Target::Edit(paths)) => {
-                                reach.or(translator.target(&Target::Read(paths.clone()), &[], rule.effect))
+                                matched.or(translator.target(&Target::Read(paths.clone()), &[], rule.effect))
                             }
-                            (Kind::HookPass, _) => reach.with_implied_read(),
-                            _ => reach,
+                            (Kind::HookPass, _) => matched.with_implied_read(),
+                            _ => matched,
                         }
                     },
                 );
@@ -323,11 +323,11 @@ impl Collector<'_> {
         kind: Kind,
         identity: String,
         name: impl FnOnce() -> String,
-        reach: impl FnOnce() -> MatchSet,
+        matched: impl FnOnce() -> MatchSet,
     ) -> usize {
         let at = *self.positions.entry((kind, identity)).or_insert_with(|| {
-            let reach = reach();
-            self.entries.push(Entry { kind, standing: Kinds::default(), name: name(), own: reach.own(), reach });
+            let matched = matched();
+            self.entries.push(Entry { kind, standing: Kinds::default(), name: name(), own: matched.own(), matched });
             self.entries.len() - 1
         });
         self.entries[at].standing = self.entries[at].standing | Kinds::on(self.side, &[kind]);
@@ -336,14 +336,14 @@ impl Collector<'_> {
 }
 
 /// One `permissions` list, less what the client skips or withholds.
-fn native_rules(regime: &EffectivePolicy, effect: Effect) -> impl Iterator<Item = &str> {
-    regime.rules().entries().filter(move |entry| entry.rule.effect == effect).map(|entry| entry.text.as_str())
+fn native_rules(policy: &EffectivePolicy, effect: Effect) -> impl Iterator<Item = &str> {
+    policy.rules().entries().filter(move |entry| entry.rule.effect == effect).map(|entry| entry.text.as_str())
 }
 
 /// The commands that native asks spell out, each with its rule. The client takes such an ask before a deny's
 /// wildcard, which no region allows for. They are few, so each is simply tried.
-pub fn spelt_out_asks(regime: &EffectivePolicy) -> impl Iterator<Item = (&str, ToolCall)> {
-    regime.rules().entries().filter(|entry| entry.rule.effect == Effect::Ask).filter_map(|entry| {
+pub fn spelt_out_asks(policy: &EffectivePolicy) -> impl Iterator<Item = (&str, ToolCall)> {
+    policy.rules().entries().filter(|entry| entry.rule.effect == Effect::Ask).filter_map(|entry| {
         match &entry.rule.form {
             Form::Command(CommandPattern::Exact(command) | CommandPattern::Prefix(command)) => {
                 Some((entry.text.as_str(), calls::tool_call(&entry.rule.tool, command)))

@@ -42,7 +42,7 @@ pub enum Finding {
     CannotTell(String),
 }
 
-/// Judges expectations under one regime, on the imaginary machine of [`CallContext::example`].
+/// Judges expectations under one policy, on the imaginary machine of [`CallContext::example`].
 pub struct Verifier {
     pub regime: EffectivePolicy,
     translator: Translator,
@@ -52,15 +52,15 @@ pub struct Verifier {
 
 /// What claims are proven with.
 struct Claims {
-    rulebook: RuleIndex,
+    index: RuleIndex,
     /// The commands that native asks spell out, as strings and as calls.
     spelt_out: Vec<(String, ToolCall)>,
 }
 
 impl Verifier {
-    pub fn new(regime: EffectivePolicy) -> Self {
-        let wrappers = regime.table.as_ref().map_or(&[][..], |table| &table.wrappers);
-        Self { translator: Translator::new(Roots::EXAMPLE, wrappers), regime, claims: None }
+    pub fn new(policy: EffectivePolicy) -> Self {
+        let wrappers = policy.table.as_ref().map_or(&[][..], |table| &table.wrappers);
+        Self { translator: Translator::new(Roots::EXAMPLE, wrappers), regime: policy, claims: None }
     }
 
     pub fn verify(&mut self, expectation: &Expectation) -> Finding {
@@ -78,34 +78,34 @@ impl Verifier {
     }
 
     fn verify_claim(&mut self, claimed: &Language, name: &str, expected: Verdict) -> Finding {
-        let Self { regime, translator, claims } = self;
-        let Claims { rulebook, spelt_out } = claims.get_or_insert_with(|| Claims {
-            rulebook: RuleIndex::new(&[regime], translator, CallContext::example().today),
-            spelt_out: spelt_out_asks(regime).map(|(_, call)| (calls::of_command(&call), call)).collect(),
+        let Self { regime: policy, translator, claims } = self;
+        let Claims { index, spelt_out } = claims.get_or_insert_with(|| Claims {
+            index: RuleIndex::new(&[policy], translator, CallContext::example().today),
+            spelt_out: spelt_out_asks(policy).map(|(_, call)| (calls::of_command(&call), call)).collect(),
         });
-        let first_call = match rulebook.escape(&[claimed], Kinds::default()) {
+        let first_call = match index.escape(&[claimed], Kinds::default()) {
             Answer::Escapes(text) => Parts::of(&text).tool_calls(name).into_iter().next(),
             Answer::Covered(_) | Answer::CannotTell => None,
         };
         let Some(first_call) = first_call else {
             return Finding::CannotTell("it speaks of no call, so it shows nothing".into());
         };
-        let mut finding = judge(regime, first_call, expected, true);
+        let mut finding = judge(policy, first_call, expected, true);
         if matches!(finding, Finding::Fails { .. }) {
             return finding;
         }
         let refutes = |call: &ToolCall| {
-            Some(judge(regime, call.clone(), expected, true)).filter(|found| matches!(found, Finding::Fails { .. }))
+            Some(judge(policy, call.clone(), expected, true)).filter(|found| matches!(found, Finding::Fails { .. }))
         };
-        let mut spelt_out = spelt_out.iter().filter(|(text, _)| rulebook.holds(claimed, text));
+        let mut spelt_out = spelt_out.iter().filter(|(text, _)| index.holds(claimed, text));
         if let Some(refutation) = spelt_out.find_map(|(_, call)| refutes(call)) {
             return refutation;
         }
-        let neighbours = &rulebook.neighbours(claimed);
+        let neighbours = &index.neighbours(claimed);
         let focus = Focus { calls: claimed, neighbours, name, is_disguised: false, carrier: None };
         let vetoed = (expected == Verdict::Allow).then(|| Region::vetoed_reads(0));
         for region in Region::all(0).into_iter().chain(vetoed).filter(|region| region.verdict != expected) {
-            match rulebook.search(focus, region, &refutes) {
+            match index.search(focus, region, &refutes) {
                 Found::Confirmed(_, refutation) => return refutation,
                 Found::Nothing => {}
                 Found::CannotTell => {
@@ -128,10 +128,10 @@ impl Verifier {
     }
 
     /// The verdict on an event and the rule behind it, or why there is none.
-    pub fn judge_event(&self, input: &Value, place: &CallContext<'_>) -> Result<(Verdict, Option<String>), String> {
+    pub fn judge_event(&self, input: &Value, context: &CallContext<'_>) -> Result<(Verdict, Option<String>), String> {
         let Some(table) = self.regime.hook() else { return Ok((Verdict::Default, None)) };
         let input = Input::from_value(input.clone()).map_err(|fault| fault.to_string())?;
-        let ruling = event::judge(table, &input, place).map_err(|fault| fault.to_string())?.enforced;
+        let ruling = event::judge(table, &input, context).map_err(|fault| fault.to_string())?.enforced;
         let rule = match ruling.cause {
             Cause::Rule(rule) | Cause::CannotTell { rule: Some(rule), .. } => Some(rule.id.clone()),
             Cause::CannotTell { rule: None, .. } | Cause::Unmatched { .. } | Cause::Inert => None,
@@ -142,22 +142,25 @@ impl Verifier {
     /// Those of `rules` that no test reaches. A test reaches a rule that matches one of its calls and gives the
     /// verdict which it expects.
     pub fn unreached<'p>(&self, policy: &Policy, mut rules: Vec<&'p Rule>) -> Vec<&'p Rule> {
-        let place = CallContext::example();
+        if rules.is_empty() {
+            return rules;
+        }
+        let context = CallContext::example();
         let (mut reached, mut spoken_of) = (FxHashSet::default(), Vec::new());
-        for expectation in policy.tests.iter().flat_map(|test| &test.expectations).take_while(|_| !rules.is_empty()) {
+        for expectation in policy.tests.iter().flat_map(|test| &test.expectations) {
             match &expectation.subject.value {
                 TestSubject::Event { event, fields } => {
-                    reached.extend(self.judge_event(&event_input(event, fields), &place).ok().and_then(|(_, id)| id));
+                    reached.extend(self.judge_event(&event_input(event, fields), &context).ok().and_then(|(_, id)| id));
                 }
                 TestSubject::Calls { target, except } => {
                     spoken_of.extend(self.translator.claim(target, except).map(|calls| (expectation.effect, calls)));
                     if let Some(call) = literal_call(target) {
-                        let matching = self.regime.rules_matching(&call, &place);
+                        let matching = self.regime.rules_matching(&call, &context);
                         reached.extend(
                             matching.iter().filter(|it| it.effect == expectation.effect).map(|it| it.id.clone()),
                         );
                         if matching.is_empty() {
-                            reached.extend(self.regime.judge(&call, &place).rule);
+                            reached.extend(self.regime.judge(&call, &context).rule);
                         }
                     }
                 }
@@ -173,12 +176,12 @@ impl Verifier {
                     .iter()
                     .map(move |target| (rule, self.translator.target(target, &except, rule.effect).certain))
             });
-        let (owners, reaches): (Vec<&Rule>, Vec<Language>) = targets.unzip();
-        let (overlaps, mut prover) = (Overlaps::new(&reaches), Prover::new(Vec::new()));
+        let (owners, match_sets): (Vec<&Rule>, Vec<Language>) = targets.unzip();
+        let (overlaps, mut prover) = (Overlaps::new(&match_sets), Prover::new(Vec::new()));
         for (effect, calls) in &spoken_of {
             for at in overlaps.candidates(calls) {
                 let Rule { id, effect: given, .. } = owners[at];
-                if given == effect && !reached.contains(id) && prover.meet(calls, &reaches[at]) {
+                if given == effect && !reached.contains(id) && prover.meet(calls, &match_sets[at]) {
                     reached.insert(id.clone());
                 }
             }
@@ -188,8 +191,8 @@ impl Verifier {
     }
 }
 
-fn judge(regime: &EffectivePolicy, call: ToolCall, expected: Verdict, is_claim: bool) -> Finding {
-    let outcome = regime.judge(&call, &CallContext::example());
+fn judge(policy: &EffectivePolicy, call: ToolCall, expected: Verdict, is_claim: bool) -> Finding {
+    let outcome = policy.judge(&call, &CallContext::example());
     let example = Example::Call(call);
     if outcome.verdict == expected {
         Finding::Holds { example, is_claim }
@@ -206,12 +209,13 @@ fn literal_call(target: &Target) -> Option<ToolCall> {
             let is_claim = command::parse(line).is_ok_and(|pattern| {
                 pattern.has_optional_tail || pattern.pieces.iter().any(|piece| !matches!(piece, Piece::Literal(_)))
             });
-            (!is_claim).then(|| ToolCall::run(line))
+            if is_claim { None } else { Some(ToolCall::run(line)) }
         }
         Target::Read(pattern) => literal_path(pattern).map(|path| ToolCall::read(&path)),
         Target::Edit(pattern) => literal_path(pattern).map(|path| ToolCall::edit(&path)),
         Target::Fetch(url) if url.contains("://") => Some(ToolCall::fetch(url)),
-        Target::Fetch(host) => (!host.contains('*')).then(|| calls::tool_call("WebFetch", host)),
+        Target::Fetch(host) if host.contains('*') => None,
+        Target::Fetch(host) => Some(calls::tool_call("WebFetch", host)),
         Target::Mcp { server, tool } => {
             literal_tool(&format!("mcp__{}__{}", tools::mcp_spelling(server), tools::mcp_spelling(tool)))
         }
@@ -221,7 +225,8 @@ fn literal_call(target: &Target) -> Option<ToolCall> {
 }
 
 fn literal_tool(name: &str) -> Option<ToolCall> {
-    (!name.contains('*') && calls::ordinary_input(name).is_empty()).then(|| calls::tool_call(name, ""))
+    let is_one_call = !name.contains('*') && calls::ordinary_input(name).is_empty();
+    if is_one_call { Some(calls::tool_call(name, "")) } else { None }
 }
 
 fn literal_path(written: &str) -> Option<String> {

@@ -20,14 +20,15 @@ pub struct EffectivePolicy {
     pub settings: serde_json::Value,
     pub table: Option<Table>,
     pub scope: Scope,
-    /// Parsed when first needed: of regimes that judge alike, only one is asked.
+    /// Parsed when first needed: of policies that judge alike, only one is asked.
     rules: OnceLock<RuleSet>,
     runs_hooks: bool,
     /// The native rules are known to be just those that the table's rules are lowered to.
     pub is_compiled: bool,
 }
 
-pub struct Outcome {
+/// What becomes of a call.
+pub struct Judgement {
     pub verdict: Verdict,
     /// The deciding rule's id, or a native rule as written.
     pub rule: Option<String>,
@@ -66,33 +67,33 @@ impl EffectivePolicy {
     }
 
     /// The hook's rules that certainly match `call`, whether or not they decide it.
-    pub fn rules_matching(&self, call: &ToolCall, place: &CallContext<'_>) -> Vec<&Rule> {
+    pub fn rules_matching(&self, call: &ToolCall, context: &CallContext<'_>) -> Vec<&Rule> {
         let Some(table) = self.hook() else { return Vec::new() };
-        let Ok(contents) = Contents::of(call, place, &table.wrappers) else { return Vec::new() };
-        let case = Case::new(table, call, place, &contents);
+        let Ok(contents) = Contents::of(call, context, &table.wrappers) else { return Vec::new() };
+        let case = Case::new(table, call, context, &contents);
         table.rules.iter().filter(|rule| case.matches(rule) == Some(true)).collect()
     }
 
-    pub fn judge(&self, call: &ToolCall, place: &CallContext<'_>) -> Outcome {
-        let mut opinions = Opinions { client: None, hook: self.hook().map(|table| hook_on_call(table, call, place)) };
+    pub fn judge(&self, call: &ToolCall, context: &CallContext<'_>) -> Judgement {
+        let mut opinions = Opinions { client: None, hook: self.hook().map(|table| hook_on_call(table, call, context)) };
         if opinions.verdict() != Verdict::Deny || opinions.hook_rule().is_none() {
-            opinions.client = self.rules().deciding(call, place);
+            opinions.client = self.rules().deciding(call, context);
         }
         let rule = opinions.hook_rule().map(|rule| &rule.id).or(opinions.client_rule().map(|entry| &entry.text));
-        Outcome { verdict: opinions.verdict(), rule: rule.cloned() }
+        Judgement { verdict: opinions.verdict(), rule: rule.cloned() }
     }
 
     /// The client's rules have a say only in events that gate a tool call.
-    pub fn opinions(&self, input: &Input, place: &CallContext<'_>) -> Opinions<'_> {
-        let call = input.call().filter(|_| events::tier(input.name()) == Tier::ToolGate);
+    pub fn opinions(&self, input: &Input, context: &CallContext<'_>) -> Opinions<'_> {
+        let call = if events::tier(input.name()) == Tier::ToolGate { input.call() } else { None };
         Opinions {
-            client: call.and_then(|call| self.rules().deciding(&call, place)),
-            hook: self.hook().map(|table| event::judge(table, input, place)),
+            client: call.and_then(|call| self.rules().deciding(&call, context)),
+            hook: self.hook().map(|table| event::judge(table, input, context)),
         }
     }
 
     pub fn hook(&self) -> Option<&Table> {
-        self.table.as_ref().filter(|_| self.runs_hooks)
+        if self.runs_hooks { self.table.as_ref() } else { None }
     }
 }
 
@@ -102,10 +103,10 @@ pub fn event_for(call: &ToolCall, cwd: &str) -> Result<Input, Undecidable> {
     Input::from_value(event).map_err(|unreadable| Undecidable(unreadable.to_string()))
 }
 
-fn hook_on_call<'t>(table: &'t Table, call: &ToolCall, place: &CallContext<'_>) -> Result<Decision<'t>, Undecidable> {
+fn hook_on_call<'t>(table: &'t Table, call: &ToolCall, context: &CallContext<'_>) -> Result<Decision<'t>, Undecidable> {
     match table.on(CALL_EVENT).next() {
-        Some(_) => event::judge(table, &event_for(call, place.cwd)?, place),
-        None => super::call(table, call, place),
+        Some(_) => event::judge(table, &event_for(call, context.cwd)?, context),
+        None => super::call(table, call, context),
     }
 }
 
@@ -129,8 +130,8 @@ impl<'r> Opinions<'r> {
         match ruling.cause {
             _ if ruling.verdict != self.verdict() => None,
             Cause::Rule(rule) => Some(rule),
-            Cause::CannotTell { rule, .. } => rule.filter(|_| self.client_rule().is_none()),
-            Cause::Unmatched { .. } | Cause::Inert => None,
+            Cause::CannotTell { rule, .. } if self.client_rule().is_none() => rule,
+            Cause::CannotTell { .. } | Cause::Unmatched { .. } | Cause::Inert => None,
         }
     }
 

@@ -149,7 +149,7 @@ fn build(policy: &str) -> Build {
     builds.unwrap_or_else(|findings| panic!("{policy}\n{findings:?}")).remove(0)
 }
 
-fn regime(build: &Build) -> EffectivePolicy {
+fn effective(build: &Build) -> EffectivePolicy {
     EffectivePolicy::compiled(build.settings.clone(), build.table.clone())
 }
 
@@ -158,8 +158,8 @@ fn policy_lines(domain: Domain, rng: &mut Rng) -> Vec<String> {
     [default].into_iter().chain((0..4).map(|_| domain.policy_rule(rng))).collect()
 }
 
-fn verdict(regime: &EffectivePolicy, call: &ToolCall) -> Verdict {
-    regime.judge(call, &CallContext::example()).verdict
+fn verdict(policy: &EffectivePolicy, call: &ToolCall) -> Verdict {
+    policy.judge(call, &CallContext::example()).verdict
 }
 
 /// Every direction that some call moves in is reported, and every witness is true. Returns the directions.
@@ -223,8 +223,8 @@ fn a_diff_of_policies_misses_nothing_and_invents_nothing() {
         rng.shuffle(&mut sides);
         let [old, new] = &sides;
         assert_exact_diff(
-            &regime(&build(old)),
-            &regime(&build(new)),
+            &effective(&build(old)),
+            &effective(&build(new)),
             &calls[at],
             &format!("seed {seed}\n{old}\n---\n{new}"),
         )
@@ -293,7 +293,7 @@ fn coverage_of_targets_agrees_with_brute_force() {
             .collect();
         assert_exact_coverage(
             &items,
-            [&build(&allow), &with, &build(&rest)].map(regime),
+            [&build(&allow), &with, &build(&rest)].map(effective),
             &calls[at],
             &format!("seed {seed}\n{allow}\n{rest}"),
         )
@@ -313,10 +313,10 @@ fn a_claim_is_proven_only_if_every_call_bears_it_out() {
             format!("{}\ntest \"t\" {{ {effect} {{ {target}; }}; }}", policy_lines(DOMAINS[at], &mut rng).join("\n"));
         let (tested, case) = (build(&policy), format!("seed {seed}\n{policy}"));
         let expectation = &tested.policy.tests[0].expectations[0];
-        let (expected, in_force) = (expectation.effect.verdict(), regime(&tested));
+        let (expected, in_force) = (expectation.effect.verdict(), effective(&tested));
         // An ask on the same target matches just the calls that the claim speaks of.
-        let spoken_of = regime(&build(&format!("pep default=client\nask {{ {target}; }}")));
-        match Verifier::new(regime(&tested)).verify(expectation) {
+        let spoken_of = effective(&build(&format!("pep default=client\nask {{ {target}; }}")));
+        match Verifier::new(effective(&tested)).verify(expectation) {
             Finding::Holds { is_claim: true, .. } => {
                 proven += 1;
                 for call in calls[at].iter().filter(|call| verdict(&spoken_of, call) == Verdict::Ask) {

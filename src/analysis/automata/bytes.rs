@@ -73,9 +73,10 @@ impl ByteSet {
 
     /// The member that reads best in an example.
     pub(super) fn representative(self) -> Option<u8> {
-        let is_readable = !(self & const { Self::of(READABLE) }).is_empty();
-        let readable = READABLE.iter().copied().take_while(|_| is_readable).find(|&byte| self.contains(byte));
-        readable.or_else(|| (self & const { Self::range(b'!', b'~') }).bytes().next()).or_else(|| self.bytes().next())
+        if (self & const { Self::of(READABLE) }).is_empty() {
+            return (self & const { Self::range(b'!', b'~') }).bytes().next().or_else(|| self.bytes().next());
+        }
+        READABLE.iter().copied().find(|&byte| self.contains(byte))
     }
 }
 
@@ -144,7 +145,9 @@ impl Alphabet {
         if set.count() > 1 {
             let place = self.0.iter().position(|known| *known == set).unwrap_or(self.0.len());
             if place < u128::BITS as usize {
-                self.0.extend((place == self.0.len()).then_some(set));
+                if place == self.0.len() {
+                    self.0.push(set);
+                }
                 return Tests { singles: ByteSet::NONE, wide: 1 << place };
             }
         }
@@ -154,7 +157,7 @@ impl Alphabet {
     /// One byte for each group of `bytes` that `tests` cannot tell apart.
     pub fn representatives(&self, bytes: ByteSet, tests: Tests) -> impl Iterator<Item = u8> + use<> {
         let rest = bytes & !tests.singles;
-        let mut classes = Vec::from_iter((!rest.is_empty()).then_some(rest));
+        let mut classes = vec![rest];
         for place in (ByteSet { ascii: tests.wide, upper: 0 }).bytes() {
             let set = self.0[usize::from(place)];
             for at in 0..classes.len() {

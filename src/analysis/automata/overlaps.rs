@@ -47,11 +47,13 @@ impl Overlaps {
                         let (ended, longer) = agreeing.split_at(agreeing.partition_point(|(key, _)| key.len() == at));
                         positions.extend(ended.iter().map(|(_, position)| position));
                         agreeing = longer;
-                        let Some(byte) = rest.get(at).filter(|_| !longer.is_empty()) else { break };
+                        let (Some(byte), [_, ..]) = (rest.get(at), longer) else { break };
                         agreeing = &agreeing[agreeing.partition_point(|(key, _)| key[at] < *byte)..];
                         agreeing = &agreeing[..agreeing.partition_point(|(key, _)| key[at] == *byte)];
                     }
-                    positions.extend(agreeing.iter().filter(|_| text.goes_on).map(|(_, position)| position));
+                    if text.goes_on {
+                        positions.extend(agreeing.iter().map(|(_, position)| position));
+                    }
                 }
             }
         }

@@ -96,14 +96,13 @@ impl Solver {
             };
             match self.holder(index, counts, &text) {
                 None => return Answer::Escapes(text),
-                Some(holder) => {
-                    // One broad language is a far smaller product than all those met on the way to it.
-                    match (!cover.is_empty()).then(|| self.search(within, index, &[holder])) {
-                        Some(Ok(None)) => return Answer::Covered(vec![holder]),
-                        Some(Err(Exhausted)) => break,
-                        Some(Ok(Some(_))) | None => cover.push(holder),
-                    }
-                }
+                Some(holder) if cover.is_empty() => cover.push(holder),
+                // One broad language is a far smaller product than all those met on the way to it.
+                Some(holder) => match self.search(within, index, &[holder]) {
+                    Ok(None) => return Answer::Covered(vec![holder]),
+                    Ok(Some(_)) => cover.push(holder),
+                    Err(Exhausted) => break,
+                },
             }
         }
         Answer::CannotTell

@@ -16,7 +16,7 @@ use crate::analysis::rule_index::{
 };
 use crate::client::rules::Form;
 use crate::client::{CallContext, Effect, ToolCall, Verdict};
-use crate::decide::effective_policy::{EffectivePolicy, Outcome};
+use crate::decide::effective_policy::{EffectivePolicy, Judgement};
 use crate::table::Fallback;
 
 const OLD: Side = 0;
@@ -27,7 +27,7 @@ pub fn changes(old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
         return Vec::new();
     }
     let wrappers =
-        |regime: &EffectivePolicy| regime.table.iter().flat_map(|table| table.wrappers.clone()).collect::<Vec<_>>();
+        |policy: &EffectivePolicy| policy.table.iter().flat_map(|table| table.wrappers.clone()).collect::<Vec<_>>();
     let (mut shared, of_new) = (wrappers(old), wrappers(new));
     shared.retain(|wrapper| of_new.contains(wrapper));
     let translator = Translator::new(Roots::ANYWHERE, &shared);
@@ -46,15 +46,15 @@ pub fn changes(old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
     changes
 }
 
-fn days_after_waivers(regimes: [&EffectivePolicy; 2]) -> std::collections::BTreeSet<Date> {
-    let rules = regimes.into_iter().flat_map(|regime| &regime.table).flat_map(|table| &table.rules);
+fn days_after_waivers(policies: [&EffectivePolicy; 2]) -> std::collections::BTreeSet<Date> {
+    let rules = policies.into_iter().flat_map(|policy| &policy.table).flat_map(|table| &table.rules);
     rules.filter_map(|rule| rule.waiver.as_ref()?.until?.tomorrow().ok()).collect()
 }
 
 struct Search<'a> {
-    regimes: [&'a EffectivePolicy; 2],
-    place: CallContext<'static>,
-    rulebook: RuleIndex,
+    policies: [&'a EffectivePolicy; 2],
+    context: CallContext<'static>,
+    index: RuleIndex,
     /// A command that both sides allow.
     carrier: Option<String>,
     changes: Vec<Change>,
@@ -83,25 +83,25 @@ struct Evidence {
 }
 
 impl<'a> Search<'a> {
-    fn new(regimes: [&'a EffectivePolicy; 2], translator: &Translator, today: Date) -> Self {
-        let (place, rulebook) =
-            (CallContext { today, ..CallContext::example() }, RuleIndex::new(&regimes, translator, today));
-        let commands = regimes[NEW].rules().entries().filter_map(|entry| match &entry.rule.form {
+    fn new(policies: [&'a EffectivePolicy; 2], translator: &Translator, today: Date) -> Self {
+        let (context, index) =
+            (CallContext { today, ..CallContext::example() }, RuleIndex::new(&policies, translator, today));
+        let commands = policies[NEW].rules().entries().filter_map(|entry| match &entry.rule.form {
             Form::Command(pattern) if entry.rule.effect == Effect::Allow => Some(pattern.example("example")),
             _ => None,
         });
         let is_allowed = |command: &str| {
             let call = ToolCall::run(command);
             // The client's rules are indexed, and rule most commands out sooner than the hook.
-            regimes.iter().all(|it| it.rules().predict(&call, &place).verdict == Verdict::Allow)
-                && regimes.iter().all(|it| it.judge(&call, &place).verdict == Verdict::Allow)
+            policies.iter().all(|it| it.rules().predict(&call, &context).verdict == Verdict::Allow)
+                && policies.iter().all(|it| it.judge(&call, &context).verdict == Verdict::Allow)
         };
         let carrier = commands.into_iter().find(|command| is_allowed(command)).map(String::from);
-        Self { regimes, place, rulebook, carrier, changes: Vec::new(), reported: FxHashSet::default() }
+        Self { policies, context, index, carrier, changes: Vec::new(), reported: FxHashSet::default() }
     }
 
     fn run(mut self) -> Vec<Change> {
-        let mut suspects: Vec<Suspect> = (0..self.rulebook.entries.len()).filter_map(|at| self.suspect(at)).collect();
+        let mut suspects: Vec<Suspect> = (0..self.index.entries.len()).filter_map(|at| self.suspect(at)).collect();
         // A policy's own targets come before the native rules made from them, and so give a change its name.
         suspects.sort_by_key(|suspect| suspect.kind);
         for suspect in &suspects {
@@ -113,18 +113,18 @@ impl<'a> Search<'a> {
     }
 
     fn examine_spelt_out_asks(&mut self) {
-        let (regimes, place) = (self.regimes, self.place);
+        let (policies, context) = (self.policies, self.context);
         let mut tried = FxHashSet::default();
-        for (rule, call) in regimes.into_iter().flat_map(spelt_out_asks) {
-            let natively = || regimes.map(|regime| regime.rules().predict(&call, &place).verdict);
+        for (rule, call) in policies.into_iter().flat_map(spelt_out_asks) {
+            let natively = || policies.map(|policy| policy.rules().predict(&call, &context).verdict);
             if !tried.insert(rule)
                 || !matches!(natively(), [Verdict::Deny, Verdict::Ask] | [Verdict::Ask, Verdict::Deny])
             {
                 continue;
             }
-            let [before, after] = regimes.map(|regime| regime.judge(&call, &place));
+            let [before, after] = policies.map(|policy| policy.judge(&call, &context));
             let (from, to, text) = (before.verdict, after.verdict, calls::of_command(&call));
-            if from != to && self.rulebook.holder(&text, &|at, _| self.reported.contains(&(at, from, to))).is_none() {
+            if from != to && self.index.holder(&text, &|at, _| self.reported.contains(&(at, from, to))).is_none() {
                 let summary = "spells out a command, which the client puts before a deny's wildcard";
                 let change = Change::new(Direction::between(from, to), Topic::Call, format!("ask {rule}"), summary);
                 let change = Change { witness: Some(call), from_rule: before.rule, to_rule: after.rule, ..change };
@@ -134,7 +134,7 @@ impl<'a> Search<'a> {
     }
 
     fn suspect(&self, position: usize) -> Option<Suspect> {
-        let entry = &self.rulebook.entries[position];
+        let entry = &self.index.entries[position];
         let side = [OLD, NEW].into_iter().find(|side| entry.standing == Kinds::on(*side, &[entry.kind]))?;
         let (here, there) = (|kinds| Kinds::on(side, kinds), |kinds| Kinds::on(1 - side, kinds));
         let overridden = here(DENIES) | there(DENIES) | there(ASKS);
@@ -156,9 +156,9 @@ impl<'a> Search<'a> {
 
     /// Tries the calls that the rule names; failing those, its other effects; failing those, its disguises.
     fn examine(&mut self, suspect: &Suspect) {
-        let reach = self.rulebook.entries[suspect.position].reach.clone();
-        if self.repeats_a_target(suspect, &reach.direct)
-            || matches!(self.rulebook.escape(&[&reach.own()], suspect.excused_by), Answer::Covered(_))
+        let matched = self.index.entries[suspect.position].matched.clone();
+        if self.repeats_a_target(suspect, &matched.direct)
+            || matches!(self.index.escape(&[&matched.own()], suspect.excused_by), Answer::Covered(_))
         {
             return;
         }
@@ -168,13 +168,13 @@ impl<'a> Search<'a> {
         // An allow on a path grants it as an operand only to a command that is allowed itself.
         let acts_elsewhere = suspect.kind != Kind::NativeAllow || carrier.is_some();
         let rounds = [
-            (&reach.direct, false, true),
-            (&reach.indirect, false, acts_elsewhere),
-            (&reach.certain, true, sees_disguises),
+            (&matched.direct, false, true),
+            (&matched.indirect, false, acts_elsewhere),
+            (&matched.certain, true, sees_disguises),
         ];
         for (calls, is_disguised, applies) in rounds {
             if applies && evidence.shown.is_empty() {
-                let neighbours = &self.rulebook.neighbours(calls);
+                let neighbours = &self.index.neighbours(calls);
                 let focus = Focus { calls, neighbours, name: &suspect.name, is_disguised, carrier: carrier.as_deref() };
                 for region in suspect.regions(is_disguised) {
                     self.search(suspect, focus, region, &mut evidence);
@@ -194,27 +194,27 @@ impl<'a> Search<'a> {
         if suspect.kind != Kind::NativeDeny {
             return false;
         }
-        let Answer::Escapes(text) = self.rulebook.escape(&[calls], Kinds::default()) else { return false };
+        let Answer::Escapes(text) = self.index.escape(&[calls], Kinds::default()) else { return false };
         let is_reported = |at| {
             let moves = [Verdict::Ask, Verdict::Default, Verdict::Allow].map(|it| suspect.in_order(Verdict::Deny, it));
             moves.into_iter().any(|(from, to)| self.reported.contains(&(at, from, to)))
         };
         let target = Kinds::on(suspect.side, &[Kind::HookDeny]);
-        self.rulebook.holder(&text, &|at, entry| entry.standing == target && is_reported(at)).is_some()
+        self.index.holder(&text, &|at, entry| entry.standing == target && is_reported(at)).is_some()
     }
 
     fn search(&mut self, suspect: &Suspect, focus: Focus<'_>, region: Region, evidence: &mut Evidence) {
-        let (regimes, place, direction) = (self.regimes, self.place, suspect.direction(region.verdict));
+        let (policies, context, direction) = (self.policies, self.context, suspect.direction(region.verdict));
         // Under a default, few calls are left to the client, and they would only repeat what has been shown.
-        let has_default = regimes[1 - suspect.side].hook().is_some_and(|table| table.default != Fallback::Client);
+        let has_default = policies[1 - suspect.side].hook().is_some_and(|table| table.default != Fallback::Client);
         if has_default && region.verdict == Verdict::Default && evidence.shown.contains(&direction) {
             return;
         }
         let replay = |call: &ToolCall| {
-            let [before, after] = regimes.map(|regime| regime.judge(call, &place));
+            let [before, after] = policies.map(|policy| policy.judge(call, &context));
             (Direction::between(before.verdict, after.verdict) == direction).then(|| (call.clone(), before, after))
         };
-        match self.rulebook.search(focus, Region { outside: region.outside | suspect.excused_by, ..region }, &replay) {
+        match self.index.search(focus, Region { outside: region.outside | suspect.excused_by, ..region }, &replay) {
             Found::Nothing => {}
             Found::CannotTell => evidence.doubts.push(region.verdict),
             Found::Confirmed(text, (call, before, after)) => {
@@ -225,16 +225,16 @@ impl<'a> Search<'a> {
     }
 
     /// Adds the change, unless a rule that is already reported with the same verdicts matches the same call.
-    fn report(&mut self, suspect: &Suspect, text: &str, call: ToolCall, before: Outcome, after: Outcome) {
+    fn report(&mut self, suspect: &Suspect, text: &str, call: ToolCall, before: Judgement, after: Judgement) {
         let (from, to) = (before.verdict, after.verdict);
-        if self.rulebook.holder(text, &|at, _| self.reported.contains(&(at, from, to))).is_some() {
+        if self.index.holder(text, &|at, _| self.reported.contains(&(at, from, to))).is_some() {
             return;
         }
         let new_target = Kinds::on(suspect.side, &[Kind::HookPass]);
         let lowered_from =
-            self.rulebook.holder(text, &|_, entry| suspect.verdict == Verdict::Allow && entry.standing == new_target);
+            self.index.holder(text, &|_, entry| suspect.verdict == Verdict::Allow && entry.standing == new_target);
         let position = lowered_from.unwrap_or(suspect.position);
-        let entries = &self.rulebook.entries;
+        let entries = &self.index.entries;
         // The reads that an allow on editing implies stand next to it, under the same name.
         let namesakes = [position, position + 1]
             .into_iter()
@@ -247,14 +247,14 @@ impl<'a> Search<'a> {
 
     /// An `@file` mention never reaches the hook, so a native deny on reading counts even where the hook has it too.
     fn examine_mentions(&mut self, suspect: &Suspect) {
-        if suspect.kind != Kind::NativeDeny || self.regimes[1 - suspect.side].hook().is_none() {
+        if suspect.kind != Kind::NativeDeny || self.policies[1 - suspect.side].hook().is_none() {
             return;
         }
         let there = |kind| Kinds::on(1 - suspect.side, &[kind]);
-        let direct = self.rulebook.entries[suspect.position].reach.direct.clone();
+        let direct = self.index.entries[suspect.position].matched.direct.clone();
         let reads = calls::calls(&["Read"], Language::anything());
-        let Answer::Escapes(text) = self.rulebook.escape(&[&direct, &reads], there(Kind::NativeDeny)) else { return };
-        if self.rulebook.holder(&text, &|_, entry| entry.standing.meets(there(Kind::HookDeny))).is_some() {
+        let Answer::Escapes(text) = self.index.escape(&[&direct, &reads], there(Kind::NativeDeny)) else { return };
+        if self.index.holder(&text, &|_, entry| entry.standing.meets(there(Kind::HookDeny))).is_some() {
             let calls = Parts::of(&text).tool_calls(&suspect.name);
             let path = calls.first().and_then(|call| call.text("file_path")).unwrap_or_default();
             let summary = format!("{}; it alone stops a prompt that mentions @{path}", suspect.fate());

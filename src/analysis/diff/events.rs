@@ -68,22 +68,22 @@ fn uncovered(
     is_shut_there: bool,
 ) -> Vec<Change> {
     let translator = Translator::new(Roots::ANYWHERE, &[]);
-    let reaches: Vec<Option<MatchSet>> = there.iter().map(|other| other.reach(&translator)).collect();
+    let match_sets: Vec<Option<MatchSet>> = there.iter().map(|other| other.matched(&translator)).collect();
     let certain =
-        |reach: &Option<MatchSet>| reach.as_ref().map_or_else(Language::nothing, |reach| reach.certain.clone());
-    let mut prover = Prover::new(reaches.iter().map(certain).collect());
+        |matched: &Option<MatchSet>| matched.as_ref().map_or_else(Language::nothing, |matched| matched.certain.clone());
+    let mut prover = Prover::new(match_sets.iter().map(certain).collect());
     let mut changes = Vec::new();
     let effective = here.iter().filter(|condition| is_shut_there || condition.effect.restricts());
     for condition in effective.filter(|condition| !there.iter().any(|other| other.repeats(condition))) {
-        let reach = condition.reach(&translator);
-        let answer = reach.map(|reach| prover.find(&[&reach.own()], &|at| there[at].can_stand_in_for(condition)));
-        let mut rivals = there.iter().zip(&reaches).filter(|(other, _)| {
+        let matched = condition.matched(&translator);
+        let answer = matched.map(|matched| prover.find(&[&matched.own()], &|at| there[at].can_stand_in_for(condition)));
+        let mut rivals = there.iter().zip(&match_sets).filter(|(other, _)| {
             other.can_stand_in_for(condition) && other.field() == condition.field() && !here.contains(other)
         });
         let (is_certain, example) = match &answer {
             Some(Answer::Covered(_)) => continue,
             Some(Answer::Escapes(text)) => {
-                (rivals.all(|(_, reach)| reach.is_some()), Parts::of(text).subject.split_once('='))
+                (rivals.all(|(_, matched)| matched.is_some()), Parts::of(text).subject.split_once('='))
             }
             Some(Answer::CannotTell) | None => (rivals.next().is_none(), None),
         };
@@ -121,8 +121,8 @@ impl Condition<'_> {
         self.can_stand_in_for(other) && (self.target.is_none() || self.target == other.target)
     }
 
-    /// Exceptions aside. `None` for a regex that is no plain language.
-    fn reach(&self, translator: &Translator) -> Option<MatchSet> {
+    /// Without its exceptions. `None` for a regex that is no plain language.
+    fn matched(&self, translator: &Translator) -> Option<MatchSet> {
         Some(match self.target {
             None => MatchSet::only(Language::anything()),
             Some(Target::Field { name, regex }) => {

@@ -1,4 +1,4 @@
-//! What changes in behaviour from one regime to another.
+//! What changes in behaviour from one policy to another.
 
 mod calls;
 mod events;
@@ -103,7 +103,7 @@ pub fn compare(old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
     with_other_changes(changes_in_calls(old, new), old, new)
 }
 
-/// As [`compare`], given what [`changes_in_calls`] found for these regimes or for two that judge like them.
+/// As [`compare`], given what [`changes_in_calls`] found for these policies or for two that judge like them.
 pub fn with_other_changes(mut changes: Vec<Change>, old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
     let (old_table, new_table) = (old.table.as_ref(), new.table.as_ref());
     let mut of_table = table::changes(old_table, new_table);

@@ -68,8 +68,10 @@ fn ladder<T: Copy + PartialEq + serde::Serialize>(
     to: T,
 ) -> Option<Change> {
     let step = |value| steps.iter().position(|step| *step == value);
-    let direction = Direction::between(step(from), step(to));
-    (from != to).then(|| Change::new(direction, Topic::Setting, subject, summary).values(from, to))
+    match Direction::between(step(from), step(to)) {
+        Direction::Neutral => None,
+        direction => Some(Change::new(direction, Topic::Setting, subject, summary).values(from, to)),
+    }
 }
 
 fn audit(old: Option<&Audit>, new: Option<&Audit>) -> Option<Change> {
@@ -93,7 +95,7 @@ fn audit(old: Option<&Audit>, new: Option<&Audit>) -> Option<Change> {
 fn of_rule(old: Option<&Rule>, new: &Rule) -> Vec<Change> {
     let neutral = |summary| Change::new(Direction::Neutral, Topic::Rule, &new.id, summary);
     let Some(old) = old else {
-        return Vec::from_iter((!new.mode.enforces()).then(|| neutral("is new, and only monitored")));
+        return if new.mode.enforces() { Vec::new() } else { vec![neutral("is new, and only monitored")] };
     };
     let mut changes = standing(&new.id, (old.mode, old.waiver.as_ref()), (new.mode, new.waiver.as_ref()));
     for change in &mut changes {

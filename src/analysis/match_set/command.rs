@@ -50,7 +50,7 @@ impl Disguises {
             for_client: for_client.repeated(),
             program_folder: Language::run(IN_WORD.but(b"=")).then(Language::text("/")).optional(),
             line_start: Language::union(
-                [IndirectCall::Line, IndirectCall::Pipeline].map(|aside| aside.calls(Language::text(""))),
+                [IndirectCall::Line, IndirectCall::Pipeline].map(|indirect| indirect.calls(Language::text(""))),
             ),
             in_line: around(&["|", "&&", "||", ";"]),
             in_pipeline: around(&["|"]),
@@ -64,8 +64,11 @@ impl Disguises {
         }
         let wrappers = if matcher == Matcher::Hook { &self.for_hook } else { &self.for_client };
         let names_program = head.split_once(' ').is_some_and(|(program, _)| !program.contains(['/', '=']));
-        let folder = names_program.then(|| self.program_folder.clone());
-        Language::sequence([Some(wrappers.clone()), folder, Some(commands)].into_iter().flatten())
+        if names_program {
+            Language::sequence([wrappers.clone(), self.program_folder.clone(), commands])
+        } else {
+            wrappers.clone().then(commands)
+        }
     }
 
     /// The lines of several commands that a deny or an ask on `commands` stops.

@@ -1,4 +1,4 @@
-//! The reach of the client's own rules.
+//! The calls that the client's own rules match.
 
 use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
@@ -48,17 +48,18 @@ impl<'a> Listed<'a> {
         let is_repeat: Vec<bool> =
             texts.iter().map(|text| !effect.restricts() && !seen.insert(text.replace("(./", "("))).collect();
         let mut later: Vec<(Access, PathPattern)> = Vec::new();
-        let mut follows_negation = list.iter().position(|entry| entry.as_ref().is_some_and(Self::is_negation));
+        let first_negation = list.iter().take_while(|entry| !entry.as_ref().is_some_and(Self::is_negation)).count();
         for (at, entry) in list.iter_mut().enumerate().rev() {
-            follows_negation = follows_negation.filter(|first| *first <= at);
             let Some(Self { rule: Rule { form: Form::Path(access, path), .. }, negations, unread_list, .. }) = entry
             else {
                 continue;
             };
             if path.is_negated {
-                later.extend((!is_repeat[at]).then(|| (*access, path.clone())));
+                if !is_repeat[at] {
+                    later.push((*access, path.clone()));
+                }
                 *entry = None;
-            } else if is_repeat[at] && follows_negation.is_some() {
+            } else if is_repeat[at] && at > first_negation {
                 *entry = None;
             } else if path.anchor == Anchor::Cwd && digest.is_some() {
                 unread_list.clone_from(&digest);
@@ -91,7 +92,7 @@ impl Translator {
         if is_too_intricate(listed.text) {
             return MatchSet::vague();
         }
-        let reach = match form {
+        let matched = match form {
             Form::WholeTool if tool == "Read" && *effect == Effect::Deny => {
                 MatchSet::of_tools(&["Read", "Write", "Edit"])
             }
@@ -107,20 +108,20 @@ impl Translator {
             Form::Path(access, path) => self.native_path(*access, path, listed, scope),
             Form::Domain(domain) => MatchSet::only(calls(&["WebFetch"], hosts(domain))),
             Form::Skill { name, is_prefix } => {
-                let rest = is_prefix.then(|| Language::run(INPUT));
-                MatchSet::only(calls(&["Skill"], Language::sequence([Language::text(name)].into_iter().chain(rest))))
+                let rest = if *is_prefix { Language::run(INPUT) } else { Language::text("") };
+                MatchSet::only(calls(&["Skill"], Language::text(name).then(rest)))
             }
             Form::Agent(name) => MatchSet::only(calls(&["Agent"], Language::text(name))),
             Form::Nothing(_) => MatchSet::nothing(),
         };
         match (parameter, form) {
-            (None, _) => reach,
-            (Some(parameter), Form::Command(_)) => reach.or(by_parameter(tool, parameter)),
-            (Some(parameter), _) => by_parameter(tool, parameter).or(reach),
+            (None, _) => matched,
+            (Some(parameter), Form::Command(_)) => matched.or(by_parameter(tool, parameter)),
+            (Some(parameter), _) => by_parameter(tool, parameter).or(matched),
         }
     }
 
-    /// The reach of the `reads` that an allow on editing implies.
+    /// The `reads` that an allow on editing implies.
     pub fn implied(&self, reads: Language) -> MatchSet {
         MatchSet {
             direct: reads.clone().without(calls(&["Read"], self.paths.protected.clone())),
@@ -131,7 +132,7 @@ impl Translator {
     fn native_command(&self, tool: &str, pattern: &CommandPattern, effect: Effect) -> MatchSet {
         let is_exact = matches!(pattern, CommandPattern::Exact(_));
         let is_oddly_spaced = is_exact && (pattern.head().contains("  ") || pattern.head().contains(char::is_control));
-        let aside = match pattern.operator() {
+        let indirect = match pattern.operator() {
             None if is_oddly_spaced => IndirectCall::Line,
             None if !effect.restricts() && needs_exact_rule(pattern) => match is_exact {
                 true => IndirectCall::Line,
@@ -144,7 +145,7 @@ impl Translator {
             Some(_) if is_exact => IndirectCall::Line,
             Some(_) => return MatchSet::nothing(),
         };
-        MatchSet::only(aside.calls_of(tool, commands(pattern, PLAIN)))
+        MatchSet::only(indirect.calls_of(tool, commands(pattern, PLAIN)))
     }
 
     fn simple_command(&self, tool: &str, pattern: &CommandPattern, effect: Effect) -> MatchSet {
@@ -171,7 +172,7 @@ impl Translator {
         let editable = || paths.clone().without(self.paths.protected.clone());
         // Inside the project, the client lets `cat` read without a rule.
         let is_outside = matches!(pattern.anchor, Anchor::Root | Anchor::Home);
-        let reach = match (access, listed.rule.effect) {
+        let matched = match (access, listed.rule.effect) {
             (Access::Read, Effect::Deny) => {
                 MatchSet::new(of(&["Read"]), of(&["Write", "Edit"]).or(IndirectCall::KnownRead.calls(paths.clone())))
             }
@@ -181,20 +182,20 @@ impl Translator {
             (Access::Read, _) => MatchSet::only(of(&["Read"])),
             (Access::Edit, Effect::Ask) => MatchSet::only(of(&EDITORS)),
             (Access::Edit, Effect::Allow) => {
-                let reach = |paths: Language| {
+                let matched = |paths: Language| {
                     MatchSet::new(calls(&EDITORS, paths.clone()), IndirectCall::KnownEdit.calls(paths))
                 };
-                MatchSet { certain: reach(paths.clone()).certain, ..reach(editable()) }
+                MatchSet { certain: matched(paths.clone()).certain, ..matched(editable()) }
             }
             (Access::Edit, _) => MatchSet::new(of(&EDITORS), IndirectCall::KnownEdit.calls(paths.clone())),
         };
         match access {
-            Access::Read => MatchSet { certain: reach.certain.or(of(&SEARCHERS)), ..reach },
+            Access::Read => MatchSet { certain: matched.certain.or(of(&SEARCHERS)), ..matched },
             // Inside the project, reading a protected path needs no rule.
             Access::Edit if !listed.rule.effect.restricts() && is_outside => {
-                MatchSet { implied_read: Some(calls(&["Read"], editable())), ..reach }
+                MatchSet { implied_read: Some(calls(&["Read"], editable())), ..matched }
             }
-            Access::Edit => MatchSet { implied_read: Some(of(&["Read"])), ..reach },
+            Access::Edit => MatchSet { implied_read: Some(of(&["Read"])), ..matched },
         }
     }
 

@@ -1,4 +1,4 @@
-//! The reach of a policy's targets, as the hook matches them.
+//! The calls that a policy's targets match in the hook.
 
 use super::arguments::Options;
 use super::command::{IN_WORD, Matcher, with_any_tail};
@@ -13,7 +13,7 @@ use crate::pattern::path::{self, Anchor, Glyph};
 use crate::table::Target;
 
 impl Translator {
-    /// A pattern that does not parse reaches nothing; the compiler has refused it already.
+    /// A pattern that does not parse matches nothing; the compiler has refused it already.
     pub fn target(&self, target: &Target, except: &[Target], effect: Effect) -> MatchSet {
         if [target].into_iter().chain(except).any(is_unread) {
             return MatchSet::vague();
@@ -29,7 +29,7 @@ impl Translator {
                 }),
             }
         }
-        let reach = match target {
+        let matched = match target {
             Target::Run(pattern) => self.run(pattern, &[], commands, effect),
             Target::RunWith { run, with } => self.run(run, with, commands, effect),
             Target::Read(pattern) => self.read(self.paths(pattern), effect),
@@ -43,17 +43,20 @@ impl Translator {
                 .map_or_else(MatchSet::nothing, |listed| self.native(&listed, Scope::Managed)),
             Target::Field { .. } => MatchSet::nothing(),
         };
-        let mut reach = if others.is_empty() { reach } else { reach.without(&Language::union(others)) };
+        let mut matched = if others.is_empty() { matched } else { matched.without(&Language::union(others)) };
         // An excepted command may name the path, so the rule is not certain to stop every use as an operand.
         if matches!(target, Target::Read(_) | Target::Edit(_)) && except.iter().any(|it| run_parts(it).is_some()) {
-            reach.certain = reach.certain.without(calls(&["Bash"], Language::anything()));
+            matched.certain = matched.certain.without(calls(&["Bash"], Language::anything()));
         }
-        reach
+        matched
     }
 
     /// The calls that a test's target speaks of: those that it names, less all that the exceptions could.
     /// `None` where a pattern is too intricate to read.
     pub fn claim(&self, target: &Target, except: &[Target]) -> Option<Language> {
+        if is_unread(target) || except.iter().any(is_unread) {
+            return None;
+        }
         // Whoever writes `folder/**` means what is inside, and no tool reads or writes the folder itself.
         let target = &match target {
             Target::Read(paths) if paths.ends_with("/**") => Target::Read(format!("{paths}/*")),
@@ -61,8 +64,7 @@ impl Translator {
             other => other.clone(),
         };
         let excepted = except.iter().map(|exception| self.target(exception, &[], Effect::Deny).certain);
-        (![target].into_iter().chain(except).any(is_unread))
-            .then(|| self.target(target, &[], Effect::Ask).direct.without(Language::union(excepted)))
+        Some(self.target(target, &[], Effect::Ask).direct.without(Language::union(excepted)))
     }
 
     fn run(&self, pattern: &str, with: &[Vec<String>], excepted: Vec<Language>, effect: Effect) -> MatchSet {
@@ -78,7 +80,8 @@ impl Translator {
         let bytes = if is_conditional { PLAIN } else { INPUT };
         // The `-C` of `git -C x switch` is not one that `with` finds.
         let is_global = |entry: &String| self.options.lists(&head, entry);
-        let options = self.options.of(&head).filter(|_| effect.restricts() && !with.iter().flatten().any(is_global));
+        let skips_options = effect.restricts() && !with.iter().flatten().any(is_global);
+        let options = if skips_options { self.options.of(&head) } else { None };
         let any = meeting(commands(&pattern, bytes, options.map(|options| Options { go_anywhere: false, ..options })));
         let disguised = self.disguises.seen_through(any.clone(), &head, effect, Matcher::Hook);
         let (direct, other_shells) = (calls(&SHELLS[..1], own.clone()), calls(&SHELLS[1..], own.clone()));
@@ -112,7 +115,7 @@ impl Translator {
         if effect.restricts() {
             indirect.splice(
                 ..0,
-                [IndirectCall::KnownRead, IndirectCall::OtherRead].map(|aside| aside.calls(paths.clone())),
+                [IndirectCall::KnownRead, IndirectCall::OtherRead].map(|indirect| indirect.calls(paths.clone())),
             );
         }
         if effect == Effect::Deny {
@@ -155,8 +158,8 @@ impl Translator {
 }
 
 fn edit(paths: Language, effect: Effect) -> MatchSet {
-    let operands = [IndirectCall::KnownEdit, IndirectCall::OtherEdit].into_iter().filter(|_| effect.restricts());
-    let indirect = Language::union(operands.map(|aside| aside.calls(paths.clone())));
+    let operands: &[_] = if effect.restricts() { &[IndirectCall::KnownEdit, IndirectCall::OtherEdit] } else { &[] };
+    let indirect = Language::union(operands.iter().map(|indirect| indirect.calls(paths.clone())));
     MatchSet { implied_read: Some(calls(&["Read"], paths.clone())), ..MatchSet::new(calls(&EDITORS, paths), indirect) }
 }
 
@@ -221,7 +224,10 @@ fn commands(pattern: &CommandPattern, bytes: ByteSet, options: Option<Options>) 
     if pattern.has_optional_tail {
         return with_any_tail(Language::sequence(parts), bytes);
     }
-    Language::sequence(parts.into_iter().chain((places > 1).then_some(options)))
+    if places > 1 {
+        parts.push(options);
+    }
+    Language::sequence(parts)
 }
 
 /// What `<name>` stands for.

@@ -1,4 +1,4 @@
-//! Past calls, judged under two regimes.
+//! Past calls, judged under two policies.
 
 mod log;
 mod prefilter;
@@ -42,14 +42,14 @@ type Move = (Option<String>, Verdict, Verdict, Option<String>);
 impl Tally {
     pub fn add(&mut self, past: &PastCall, times: u64, profile: Option<&str>, sides: &Sides<'_>) {
         let homes = [home_around(&past.cwd).into()];
-        let place = CallContext {
+        let context = CallContext {
             cwd: &past.cwd,
             project: Some(&past.project),
             homes: &|| &homes,
             resolve_link: &|_| None,
             today: sides.today,
         };
-        let Some([before, after]) = sides.judge(&past.call, &place) else { return };
+        let Some([before, after]) = sides.judge(&past.call, &context) else { return };
         let rule = match Direction::between(before.verdict, after.verdict) {
             Direction::Narrow => after.rule.or(before.rule),
             Direction::Widen => before.rule.or(after.rule),

@@ -1,4 +1,4 @@
-//! Two regimes, and a quick way to pass over the calls that they cannot judge differently.
+//! Two policies, and a quick way to pass over the calls that they cannot judge differently.
 
 use std::hash::Hash;
 
@@ -8,11 +8,11 @@ use serde_json::json;
 
 use crate::analysis::rule_index::is_in_force;
 use crate::client::{CallContext, Effect, ToolCall, Verdict};
-use crate::decide::effective_policy::{EffectivePolicy, Outcome};
+use crate::decide::effective_policy::{EffectivePolicy, Judgement};
 use crate::table::{Fallback, Mode, Rule, Table, Target};
 
 pub struct Sides<'a> {
-    regimes: [&'a EffectivePolicy; 2],
+    policies: [&'a EffectivePolicy; 2],
     /// Denies whatever a rule matches that only one side has. A deny sees at least what an ask or an allow
     /// does, so a call that this leaves alone has one verdict, however many rules the sides share.
     /// `None` where more than rules differ.
@@ -22,20 +22,26 @@ pub struct Sides<'a> {
 
 impl<'a> Sides<'a> {
     pub fn new(old: &'a EffectivePolicy, new: &'a EffectivePolicy, today: Date) -> Self {
-        Self { regimes: [old, new], tripwire: tripwire(old, new, today), today }
+        Self { policies: [old, new], tripwire: tripwire(old, new, today), today }
     }
 
-    /// The outcomes before and after, unless they are known to be the same.
-    pub fn judge(&self, call: &ToolCall, place: &CallContext<'_>) -> Option<[Outcome; 2]> {
+    /// The judgements before and after, unless they are known to be the same.
+    pub fn judge(&self, call: &ToolCall, context: &CallContext<'_>) -> Option<[Judgement; 2]> {
         // In PowerShell an allow ignores letter case where a deny may not.
-        let tripwire = self.tripwire.as_ref().filter(|_| call.tool_name != "PowerShell");
-        let is_untouched = tripwire.is_some_and(|tripwire| tripwire.judge(call, place).verdict == Verdict::Default);
-        (!is_untouched).then(|| self.regimes.map(|regime| regime.judge(call, place)))
+        if call.tool_name != "PowerShell"
+            && let Some(tripwire) = &self.tripwire
+            && tripwire.judge(call, context).verdict == Verdict::Default
+        {
+            return None;
+        }
+        Some(self.policies.map(|policy| policy.judge(call, context)))
     }
 }
 
 fn tripwire(old: &EffectivePolicy, new: &EffectivePolicy, today: Date) -> Option<EffectivePolicy> {
-    let scope = Some(old.scope).filter(|scope| *scope == new.scope)?;
+    if old.scope != new.scope {
+        return None;
+    }
     let table = match (old.hook(), new.hook()) {
         (None, None) => None,
         (Some(old), Some(new)) => Some(changed_targets(old, new, today)?),
@@ -44,7 +50,7 @@ fn tripwire(old: &EffectivePolicy, new: &EffectivePolicy, today: Date) -> Option
     let natives = changed_natives(old, new)?;
     let is_hook_enough = old.is_compiled && new.is_compiled && table.as_ref().is_some_and(sees_all_that_is_lowered);
     let natives = if is_hook_enough { Vec::new() } else { natives };
-    Some(EffectivePolicy::new(json!({ "permissions": { "deny": natives } }), scope, table))
+    Some(EffectivePolicy::new(json!({ "permissions": { "deny": natives } }), old.scope, table))
 }
 
 /// Whether the hook matches every call that the native rules made from these targets do.
@@ -58,8 +64,8 @@ fn sees_all_that_is_lowered(table: &Table) -> bool {
 }
 
 fn changed_natives(old: &EffectivePolicy, new: &EffectivePolicy) -> Option<Vec<String>> {
-    let entries = [old, new].map(|regime| {
-        regime.rules().entries().map(|entry| (entry.rule.effect, entry.text.as_str())).collect::<Vec<_>>()
+    let entries = [old, new].map(|policy| {
+        policy.rules().entries().map(|entry| (entry.rule.effect, entry.text.as_str())).collect::<Vec<_>>()
     });
     // Beside a `!` rule, order matters too.
     if entries[0] != entries[1] && entries.iter().flatten().any(|(_, text)| text.contains("(!")) {

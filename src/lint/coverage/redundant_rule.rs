@@ -1,6 +1,6 @@
 //! `redundant-rule`.
 
-use super::ruleset::{Ruleset, Written, with_cover};
+use super::ruleset::{Ruleset, WrittenTarget, with_cover};
 use crate::lint::{Example, Lint};
 use crate::source::{Code, Diagnostic};
 
@@ -50,7 +50,7 @@ pub fn check(ruleset: &mut Ruleset<'_>) -> Vec<Diagnostic> {
     findings
 }
 
-fn can_replace(peer: &Written<'_>, covered: &Written<'_>) -> bool {
+fn can_replace(peer: &WrittenTarget<'_>, covered: &WrittenTarget<'_>) -> bool {
     let says_as_much = peer.rule.zip(covered.rule).is_none_or(|(peer, covered)| {
         (peer.is_final || !covered.is_final) && (peer.reason.is_some() || covered.reason.is_none())
     });

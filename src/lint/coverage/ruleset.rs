@@ -10,7 +10,7 @@ use crate::policy::Rule;
 use crate::source::{Code, Diagnostic, Span};
 use crate::table::Target;
 
-pub struct Written<'a> {
+pub struct WrittenTarget<'a> {
     pub effect: Effect,
     target: Cow<'a, Target>,
     except: Vec<Target>,
@@ -22,7 +22,7 @@ pub struct Written<'a> {
 }
 
 pub struct Ruleset<'a> {
-    pub rules: Vec<Written<'a>>,
+    pub rules: Vec<WrittenTarget<'a>>,
     pub coverage: Coverage,
 }
 
@@ -30,7 +30,7 @@ impl<'a> Ruleset<'a> {
     /// The rules in force. One that is monitored or waived neither covers nor is covered.
     pub fn of(subject: &Subject<'a>) -> Self {
         let rules = written(subject);
-        let items: Vec<Item<'_>> = rules.iter().map(Written::item).collect();
+        let items: Vec<Item<'_>> = rules.iter().map(WrittenTarget::item).collect();
         let wrappers = subject.policy.iter().flat_map(|policy| &policy.wrappers).map(|wrapper| wrapper.value.clone());
         let coverage = Coverage::new(&items, subject.scope, &wrappers.collect::<Vec<_>>());
         Self { rules, coverage }
@@ -65,14 +65,14 @@ impl<'a> Ruleset<'a> {
 }
 
 /// Points at each covering rule.
-pub fn with_cover(finding: Diagnostic, rules: &[Written<'_>], cover: &Cover) -> Diagnostic {
+pub fn with_cover(finding: Diagnostic, rules: &[WrittenTarget<'_>], cover: &Cover) -> Diagnostic {
     let share = if cover.by.len() == 1 { "all of it" } else { "part of it" };
     cover.by.iter().map(|at| &rules[*at]).fold(finding, |finding, rule| {
         finding.related(rule.span.clone(), format!("{} `{rule}` covers {share}", rule.effect))
     })
 }
 
-impl Written<'_> {
+impl WrittenTarget<'_> {
     fn item(&self) -> Item<'_> {
         // A policy's native rules are all lowered into one file.
         let file = if self.rule.is_some() { "" } else { &self.span.source.name };
@@ -89,7 +89,7 @@ impl Written<'_> {
     }
 }
 
-impl std::fmt::Display for Written<'_> {
+impl std::fmt::Display for WrittenTarget<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match &*self.target {
             Target::Native(text) => f.write_str(text),
@@ -98,7 +98,7 @@ impl std::fmt::Display for Written<'_> {
     }
 }
 
-fn written<'a>(subject: &Subject<'a>) -> Vec<Written<'a>> {
+fn written<'a>(subject: &Subject<'a>) -> Vec<WrittenTarget<'a>> {
     let Some(policy) = subject.policy else {
         let lists = subject.documents.iter().flat_map(|document| {
             Effect::NATIVE
@@ -108,13 +108,20 @@ fn written<'a>(subject: &Subject<'a>) -> Vec<Written<'a>> {
         let entries = lists.flat_map(|(effect, list)| list.items().iter().map(move |entry| (effect, entry)));
         let written = entries.filter_map(|(effect, entry)| {
             let target = Cow::Owned(Target::Native(entry.as_str()?.into()));
-            Some(Written { effect, target, except: Vec::new(), span: &entry.span, rule: None, is_inherited: false })
+            Some(WrittenTarget {
+                effect,
+                target,
+                except: Vec::new(),
+                span: &entry.span,
+                rule: None,
+                is_inherited: false,
+            })
         });
         return written.collect();
     };
     let in_force = policy.rules.iter().filter(|rule| rule.mode.enforces() && rule.waiver.is_none());
     let written = in_force.flat_map(|rule| {
-        rule.targets.iter().map(move |target| Written {
+        rule.targets.iter().map(move |target| WrittenTarget {
             effect: rule.effect,
             target: Cow::Borrowed(&target.value),
             except: rule.except.iter().map(|exception| exception.value.clone()).collect(),

@@ -44,14 +44,14 @@ pub fn check(subject: &Subject<'_>, ruleset: &mut Ruleset<'_>) -> Vec<Diagnostic
     if findings.is_empty() || subject.policy.is_some() {
         return findings;
     }
-    let regime = EffectivePolicy::new(subject.settings.to_json(), subject.scope, None);
+    let policy = EffectivePolicy::new(subject.settings.to_json(), subject.scope, None);
     let written =
         subject.documents.iter().filter_map(|document| document.at(&["permissions", "ask"])).flat_map(Node::items);
     let rule_at: FxHashMap<_, _> = written.filter_map(|entry| Some((entry.span.key(), entry.as_str()?))).collect();
-    let command_of: FxHashMap<_, _> = spelt_out_asks(&regime).collect();
+    let command_of: FxHashMap<_, _> = spelt_out_asks(&policy).collect();
     for finding in &mut findings {
         if let Some((rule, call)) = rule_at.get(&finding.span.key()).and_then(|rule| command_of.get_key_value(rule))
-            && regime.judge(call, &CallContext::example()).verdict == Verdict::Ask
+            && policy.judge(call, &CallContext::example()).verdict == Verdict::Ask
         {
             finding.message = format!(
                 "ask `{rule}` lies wholly inside a deny, and punches a hole in it: the client prompts for exactly `{}`",
