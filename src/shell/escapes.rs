@@ -1,7 +1,5 @@
 //! Backslash escapes, as `$'…'`, `printf` and `echo -e` read them.
 
-use crate::pattern::hole;
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
     /// `$'…'`: a NUL ends the text.
@@ -47,7 +45,6 @@ pub fn decode(text: &str, dialect: Dialect) -> String {
             Some(0) if dialect == Dialect::Quote => return String::from_utf8_lossy(&decoded).into_owned(),
             // Only `xargs -0` and its like read a NUL, and they are taken to read lines.
             Some(0) => decoded.push(b'\n'),
-            Some(code) if code <= hole::HOME.into() => decoded.push(hole::TEXT as u8),
             Some(code) if is_wide => decoded.extend(char::from_u32(code).unwrap_or('\u{fffd}').to_string().bytes()),
             Some(code) => decoded.push(code as u8),
             None => {
