@@ -102,9 +102,9 @@ fn all_calls() -> Language {
 
     let with_input = [&SHELLS[..], &EDITORS, &SEARCHERS, &["Read", "WebFetch", "Skill", "Agent"]].concat();
     let never_called = tools::ALIASES.iter().map(|(alias, _)| *alias).chain(with_input);
-    let built_in =
-        Language::some(NAME).without(Language::one_of(never_called).or(text("mcp__").then(Language::anything())));
-    let mcp = Language::sequence([text("mcp__"), Language::some(NAME), text("__"), Language::some(NAME)]);
+    let built_in = Language::some(NAME)
+        .without(Language::one_of(never_called).or(text(tools::MCP_PREFIX).then(Language::anything())));
+    let mcp = Language::sequence([text(tools::MCP_PREFIX), Language::some(NAME), text("__"), Language::some(NAME)]);
 
     let operands = [IndirectCall::KnownRead, IndirectCall::KnownEdit, IndirectCall::OtherRead, IndirectCall::OtherEdit];
     let any_input = Language::some(INPUT);

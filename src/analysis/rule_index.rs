@@ -354,7 +354,7 @@ pub fn spelt_out_asks(policy: &EffectivePolicy) -> impl Iterator<Item = (&str, T
 }
 
 pub fn is_in_force(rule: &Rule, today: Date) -> bool {
-    rule.mode.enforces() && !rule.waiver.as_ref().is_some_and(|waiver| waiver.applies_on(today))
+    rule.status().is_enforced_on(today)
 }
 
 fn is_listed_deny(target: &Target, effect: Effect, except: &str) -> bool {

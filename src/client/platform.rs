@@ -32,6 +32,12 @@ pub enum Platform {
 }
 
 impl Platform {
+    /// A file or folder in the folder of managed settings.
+    pub fn in_settings_folder(self, name: &str) -> String {
+        let separator = if self == Self::Windows { '\\' } else { '/' };
+        format!("{}{separator}{name}", self.settings_folder().unwrap_or_default())
+    }
+
     pub const SYSTEMS: [Self; 3] = [Self::Linux, Self::Macos, Self::Windows];
     pub const SETTINGS_FILE: &str = "managed-settings.json";
     pub const DROP_IN_FOLDER: &str = "managed-settings.d";

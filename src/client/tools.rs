@@ -103,6 +103,34 @@ pub fn inputs(tool: &str) -> &'static [Input] {
     }
 }
 
+/// The tool whose `Tool(content)` rules the client applies to this tool's main input: `Bash` for `Monitor`,
+/// `Edit` for `Write`, `Read` for `Grep`.
+pub fn ruled_by(tool: &str) -> Option<&'static str> {
+    Some(match inputs(tool).iter().find(|input| input.grants)?.holds {
+        Holds::Bash => "Bash",
+        Holds::PowerShell => "PowerShell",
+        Holds::ReadPath | Holds::SearchRoot { .. } => "Read",
+        Holds::EditedPath => "Edit",
+        Holds::Url => "WebFetch",
+    })
+}
+
+pub fn is_shell(tool: &str) -> bool {
+    inputs(tool).iter().any(|input| matches!(input.holds, Holds::Bash | Holds::PowerShell))
+}
+
+pub const MCP_PREFIX: &str = "mcp__";
+
+/// The server and the tool in `mcp__server__tool`.
+pub fn mcp_parts(name: &str) -> Option<(&str, &str)> {
+    name.strip_prefix(MCP_PREFIX)?.split_once("__")
+}
+
+/// The reverse, from names as a policy gives them.
+pub fn mcp_name(server: &str, tool: &str) -> String {
+    format!("{MCP_PREFIX}{}__{}", mcp_spelling(server), mcp_spelling(tool))
+}
+
 /// The name under which the client exposes an MCP server or tool: `my.dot` is `my_dot`. `*` is kept.
 pub fn mcp_spelling(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '-' | '*'), "_")

@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::client::Platform;
-use crate::lower::HookPaths;
 use crate::source::{Code, Diagnostic, Severity, Source};
+use crate::table::LocalHook;
 
 pub const FILE_NAME: &str = "pepc.toml";
 
@@ -87,9 +87,9 @@ impl Config {
         Ok(config)
     }
 
-    pub fn hook_paths(&self, platform: Platform) -> HookPaths {
-        let (standard, own) = (HookPaths::standard(platform), self.install.get(&platform).cloned().unwrap_or_default());
-        HookPaths { binary: own.binary.unwrap_or(standard.binary), table: own.table.unwrap_or(standard.table) }
+    pub fn hook_paths(&self, platform: Platform) -> LocalHook {
+        let (standard, own) = (LocalHook::standard(platform), self.install.get(&platform).cloned().unwrap_or_default());
+        LocalHook { binary: own.binary.unwrap_or(standard.binary), table: own.table.unwrap_or(standard.table) }
     }
 
     /// Gives each finding its configured level, and drops those that are off.

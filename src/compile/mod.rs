@@ -11,11 +11,11 @@ use jiff::civil::Date;
 
 use crate::client::Platform;
 use crate::lint::{self, Subject};
-use crate::lower::{self, HookPaths, mdm};
+use crate::lower::{self, mdm};
 pub use crate::policy::Reader;
 use crate::policy::{self, Policy};
 use crate::source::{Code, Diagnostic, Source};
-use crate::table::{self, Mode, Table};
+use crate::table::{self, LocalHook, Mode, Table};
 
 /// One profile, lowered for one platform.
 pub struct Build {
@@ -27,7 +27,7 @@ pub struct Build {
 }
 
 impl Build {
-    fn new(policy: Policy, paths: &HookPaths) -> Self {
+    fn new(policy: Policy, paths: &LocalHook) -> Self {
         let (settings, table) = lower::lower(&policy, paths);
         Self { policy, settings, table }
     }
@@ -84,7 +84,7 @@ pub fn as_enforced(build: &Build, keep_waivers: bool) -> Build {
         block.rules.iter_mut().for_each(|rule| enforce(&mut rule.mode, &mut rule.waiver));
         block.redactions.iter_mut().for_each(|redaction| enforce(&mut redaction.mode, &mut redaction.waiver));
     }
-    Build::new(policy, &HookPaths::standard(build.policy.platform))
+    Build::new(policy, &LocalHook::standard(build.policy.platform))
 }
 
 /// In reading order, without the repeats that platforms and profiles with shared parts give.

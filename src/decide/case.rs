@@ -176,7 +176,7 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
     /// The table's rules, less those that are waived today.
     pub fn rules(&self) -> impl Iterator<Item = &'t Rule> + use<'t> {
         let today = self.place.today;
-        self.table.rules.iter().filter(move |rule| !rule.waiver.as_ref().is_some_and(|waiver| waiver.applies_on(today)))
+        self.table.rules.iter().filter(move |rule| rule.status().mode_on(today).is_some())
     }
 
     /// One for each command.

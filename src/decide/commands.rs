@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use crate::client::CallContext;
 use crate::pattern::command::{self, BOUNDARY};
 use crate::pattern::{Match, hole};
-use crate::shell::programs::Role;
+use crate::shell::programs::{Role, Style, Subcommands};
 use crate::shell::{Argument, Arguments, Command, Dialect, program_name};
 
 /// The most places that are tried for the subcommand, where it is not known which options take a value.
@@ -123,7 +123,7 @@ impl<'c> CommandView<'c> {
             // `npm i` is `npm install`.
             let subcommand =
                 arguments.list.iter().find(|argument| argument.option.is_none() && argument.role.is_none());
-            let usual = subcommand.map(|argument| argument.at).zip(arguments.entry.words("like").next());
+            let usual = subcommand.map(|argument| argument.at).zip(arguments.entry.like);
             let usual_word = |at: usize, word| usual.filter(|(place, _)| *place == at).map_or(word, |(_, name)| name);
             if is_global.contains(&true) || usual.is_some() {
                 let kept = from(0).zip(&is_global).enumerate().skip(1).filter(|(_, (_, is_global))| !**is_global);
@@ -132,7 +132,7 @@ impl<'c> CommandView<'c> {
             let starts = subcommand_places(&self.command.words, &arguments);
             let guessed = starts.into_iter().flat_map(|start| spell(&mut from(start))).collect();
             let takes_options_anywhere =
-                arguments.program.is_some_and(|program| program.has("subcommands", "anywhere"));
+                arguments.program.is_some_and(|program| program.subcommands == Some(Subcommands::Anywhere));
             let mut operands = arguments
                 .list
                 .iter()
@@ -172,7 +172,7 @@ impl<'c> CommandView<'c> {
             );
         }
         // The `-C` of `git -C x switch` is not that of `git switch -C`.
-        let has_own_globals = arguments.program.is_some_and(|program| program.has("subcommands", "first"));
+        let has_own_globals = arguments.program.is_some_and(|program| program.subcommands == Some(Subcommands::First));
         let skips_globals = has_own_globals
             && entry.len() == 2
             && pattern.split(' ').nth(1).is_some_and(|word| word.starts_with(char::is_alphabetic));
@@ -213,7 +213,7 @@ impl<'c> CommandView<'c> {
         let option = argument.option.as_deref().unwrap_or_default();
         let entry = entry
             .strip_prefix('-')
-            .filter(|rest| rest.starts_with('-') && arguments.has_style("words"))
+            .filter(|rest| rest.starts_with('-') && arguments.has_style(Style::Words))
             .unwrap_or(entry);
         // `--context=prod` also matches `--context prod`.
         let (name, value) = entry.split_once(['=', ' ']).map_or((entry, None), |(name, value)| (name, Some(value)));
@@ -252,7 +252,7 @@ fn with_home(text: &str, place: &CallContext<'_>, test: impl Fn(&str) -> Match) 
 /// Where the first operand may be, past leading options. One that is not listed may or may not take a value.
 fn subcommand_places(words: &[String], arguments: &Arguments<'_>) -> Vec<usize> {
     let program = arguments.program;
-    let is_fully_listed = program.is_some_and(|program| program.words("subcommands").next().is_none());
+    let is_fully_listed = program.is_some_and(|program| program.subcommands.is_none());
     let (mut places, mut reached) = (Vec::new(), [true, false, false]);
     for (at, word) in words.iter().enumerate().skip(1) {
         if reached == [false; 3] || places.len() == MAX_GUESSES || program.is_some_and(|program| program.is_wrapper()) {

@@ -13,8 +13,6 @@ use crate::client::wire::Input;
 use crate::client::{CallContext, Effect, ToolCall, Verdict};
 use crate::table::{Rule, Table};
 
-const CALL_EVENT: &str = "PreToolUse";
-
 /// Everything that is in force on a machine. A bare settings file has no table.
 pub struct EffectivePolicy {
     pub settings: serde_json::Value,
@@ -99,12 +97,12 @@ impl EffectivePolicy {
 
 /// The event that the client sends before it makes `call`.
 pub fn event_for(call: &ToolCall, cwd: &str) -> Result<Input, Undecidable> {
-    let event = json!({ "hook_event_name": CALL_EVENT, "cwd": cwd, "tool_name": call.tool_name, "tool_input": call.tool_input });
+    let event = json!({ "hook_event_name": events::BEFORE_CALL, "cwd": cwd, "tool_name": call.tool_name, "tool_input": call.tool_input });
     Input::from_value(event).map_err(|unreadable| Undecidable(unreadable.to_string()))
 }
 
 fn hook_on_call<'t>(table: &'t Table, call: &ToolCall, context: &CallContext<'_>) -> Result<Decision<'t>, Undecidable> {
-    match table.on(CALL_EVENT).next() {
+    match table.on(events::BEFORE_CALL).next() {
         Some(_) => event::judge(table, &event_for(call, context.cwd)?, context),
         None => super::call(table, call, context),
     }

@@ -10,7 +10,7 @@ use super::{Cause, Decision, Ruling, Undecidable};
 use crate::client::events::{self, Tier};
 use crate::client::wire::{Answer, Input, Output};
 use crate::client::{CallContext, Effect, Verdict};
-use crate::table::{Fallback, Mode, Table, Unsure};
+use crate::table::{Fallback, Mode, Status, Table, Unsure};
 
 /// All that the hook does about one event.
 #[derive(Debug)]
@@ -67,8 +67,8 @@ pub fn judge<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> Re
     }
 
     let mut opened_by = None;
-    let rules = table.on(input.name()).flat_map(|policy| &policy.rules);
-    for rule in rules.filter(|rule| !rule.waiver.as_ref().is_some_and(|waiver| waiver.applies_on(place.today))) {
+    for rule in table.on(input.name()).flat_map(|policy| &policy.rules) {
+        let Some(mode) = rule.status().under(table.mode).mode_on(place.today) else { continue };
         let ruling = match rules::matches(table, rule, input, place)? {
             Some(true) if rule.effect.restricts() => {
                 Ruling { verdict: rule.effect.verdict(), cause: Cause::Rule(rule) }
@@ -84,7 +84,7 @@ pub fn judge<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> Re
             }
             Some(false) | None => continue,
         };
-        tighten(&mut decision, ruling, table.mode.enforces() && rule.mode.enforces());
+        tighten(&mut decision, ruling, mode.enforces());
     }
 
     if tier == Tier::StateGate {
@@ -102,19 +102,20 @@ pub fn judge<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> Re
 /// Whether the hook can ever stop or rewrite this event. Only then should a broken hook stop it too.
 pub fn can_deny(table: &Table, event: &str) -> bool {
     let mut rules = table.on(event).flat_map(|policy| &policy.rules);
-    let restricted = rules.clone().any(|rule| rule.effect.restricts() && rule.mode.enforces());
+    let restricted = rules.clone().any(|rule| rule.effect.restricts() && rule.status().is_ever_enforced());
     table.mode == Mode::Enforce
         && match events::tier(event) {
             Tier::ToolGate => true,
             Tier::OutputGate => {
-                restricted || table.on(event).flat_map(|policy| &policy.redactions).any(|it| it.mode.enforces())
+                restricted
+                    || table.on(event).flat_map(|policy| &policy.redactions).any(|it| it.status().is_ever_enforced())
             }
             Tier::StateGate => {
                 let always_open = rules.any(|rule| {
                     !rule.effect.restricts()
                         && rule.targets.is_empty()
                         && rule.except.is_empty()
-                        && rule.waiver.is_none()
+                        && rule.status() == Status::Enforced
                 });
                 restricted || (is_shut_by_default(table, event) && !always_open)
             }

@@ -100,7 +100,7 @@ impl Case<'_, '_, '_> {
     pub fn matches_whole_call(&self, target: &Target, effect: Effect) -> bool {
         match target {
             Target::Tool(pattern) => name::matches(tools::canonical(pattern), self.tool),
-            Target::Mcp { server, tool } => self.tool.strip_prefix("mcp__").is_some_and(|exposed| {
+            Target::Mcp { server, tool } => self.tool.strip_prefix(tools::MCP_PREFIX).is_some_and(|exposed| {
                 name::matches(&[tools::mcp_spelling(server), tools::mcp_spelling(tool)].join("__"), exposed)
             }),
             Target::Native(text) => rules::Rule::parse(text, effect).is_ok_and(|native| {

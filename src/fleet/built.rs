@@ -6,17 +6,13 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use super::root;
 use crate::client::Platform;
 use crate::compile::Build;
 use crate::host::settings::Settings;
 use crate::host::{Failure, files};
-use crate::lower::{
-    self,
-    mdm::{self, LocalHook},
-};
+use crate::lower::{self, mdm};
 use crate::pep::TableError;
-use crate::table::{self, Table};
+use crate::table::{self, LocalHook, Table};
 
 /// A repo holds its builds at `out/<profile>/<platform>/`.
 const SEARCH_DEPTH: usize = 4;
@@ -95,7 +91,7 @@ pub fn in_step(settings: &Value, table: &Table) -> bool {
 
 /// Where the table goes: to the hook's `--table`, or with no local hook, beside the settings.
 pub fn table_place(platform: Platform, settings: &Value) -> String {
-    LocalHook::find(settings).map_or_else(|| root::in_settings_folder(platform, table::FILE_NAME), |hook| hook.table)
+    LocalHook::find(settings).map_or_else(|| platform.in_settings_folder(table::FILE_NAME), |hook| hook.table)
 }
 
 /// With no table to say so, the folder's other files do, or else its name.

@@ -14,8 +14,9 @@ use super::root::{self, Root};
 use crate::client::Platform;
 use crate::host::transaction::{FILE_MODE, Transaction};
 use crate::host::{Failure, files};
-use crate::lower::mdm::LocalHook;
+
 use crate::pep;
+use crate::table::LocalHook;
 
 const BINARY_MODE: u32 = 0o755;
 const COPY_SUFFIX: &str = ".before-pepc";
@@ -46,7 +47,7 @@ pub fn run(folder: &Path, root: &Root) -> Result<Installed, Failure> {
     let _lock = lock(root);
     let mut plan = Plan { root, platform: build.platform, transaction: Transaction::new(), changes: Vec::new() };
 
-    let settings_place = root::in_settings_folder(build.platform, Platform::SETTINGS_FILE);
+    let settings_place = build.platform.in_settings_folder(Platform::SETTINGS_FILE);
     let previous = plan.previous(&settings_place)?;
     if let Some(previous) = &previous
         && previous.own_table.is_none()

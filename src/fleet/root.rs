@@ -1,14 +1,11 @@
 //! This machine, or a folder that stands for a machine's root.
 
-use std::ffi::OsString;
-use std::path::{self, Component, Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::{fs, io};
 
 use crate::client::Platform;
 use crate::host::Failure;
-
-/// As many as Linux follows in one path.
-const MOST_LINKS: usize = 40;
+use crate::host::links::LinkWalk;
 
 pub struct Root {
     folder: PathBuf,
@@ -47,33 +44,16 @@ impl Root {
             return Ok(Located { path: path.into(), folders: Vec::new() });
         }
         let portable = without_drive(path).map_or_else(|| path.into(), |rest| rest.replace('\\', "/"));
-        let mut ahead = names(Path::new(&portable));
-        let mut located = Located { path: self.folder.clone(), folders: Vec::new() };
-        let mut links = 0;
-        while let Some(name) = ahead.pop() {
-            if name == ".." {
-                if located.path != self.folder {
-                    located.path.pop();
-                }
-                continue;
+        let (mut walk, mut folders) = (LinkWalk::within(&self.folder), Vec::<PathBuf>::new());
+        walk.follow(Path::new(&portable), &mut |folder| {
+            if folder != self.folder && !folders.iter().any(|known| known == folder) {
+                folders.push(folder.to_owned());
             }
-            if located.path != self.folder && !located.folders.contains(&located.path) {
-                located.folders.push(located.path.clone());
-            }
-            let Ok(target) = fs::read_link(located.path.join(&name)) else {
-                located.path.push(name);
-                continue;
-            };
-            links += 1;
-            if links > MOST_LINKS {
-                return Err(io::Error::other("its symbolic links form a loop"));
-            }
-            if target.has_root() {
-                located.path.clone_from(&self.folder);
-            }
-            ahead.extend(names(&target));
+        });
+        if walk.has_looped {
+            return Err(io::Error::other("its symbolic links form a loop"));
         }
-        Ok(located)
+        Ok(Located { path: walk.reached, folders })
     }
 
     /// The place of the file itself: a link in its last step is not followed.
@@ -84,12 +64,6 @@ impl Root {
     }
 }
 
-/// A file or folder in the platform's folder of managed settings.
-pub fn in_settings_folder(platform: Platform, name: &str) -> String {
-    let separator = if platform == Platform::Windows { '\\' } else { '/' };
-    format!("{}{separator}{name}", platform.settings_folder().unwrap_or_default())
-}
-
 /// Whether `path` is absolute on `platform`.
 pub fn is_absolute_on(platform: Platform, path: &str) -> bool {
     if platform == Platform::Windows { without_drive(path).is_some() } else { path.starts_with('/') }
@@ -98,10 +72,4 @@ pub fn is_absolute_on(platform: Platform, path: &str) -> bool {
 fn without_drive(path: &str) -> Option<&str> {
     let rest = path.strip_prefix(|letter: char| letter.is_ascii_alphabetic())?.strip_prefix(':')?;
     rest.starts_with(['/', '\\']).then_some(rest)
-}
-
-/// Last first, to be popped.
-fn names(path: &Path) -> Vec<OsString> {
-    let steps = path.components().filter(|step| matches!(step, Component::Normal(_) | Component::ParentDir));
-    steps.rev().map(|step| step.as_os_str().into()).collect()
 }

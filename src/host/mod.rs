@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod git;
+pub mod links;
 pub mod output;
 pub mod parallel;
 pub mod repo;

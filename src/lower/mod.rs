@@ -8,12 +8,12 @@ mod table;
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
-pub use registration::{HookPaths, Unregistered, unregistered};
+pub use registration::{Unregistered, unregistered};
 pub use table::table_text;
 
 use crate::client::Effect;
 use crate::policy::{Policy, Rule};
-use crate::table::Table;
+use crate::table::{LocalHook, Status, Table};
 use native::Coverage;
 
 /// Who stands behind a rule.
@@ -31,7 +31,7 @@ pub enum Enforcer {
 }
 
 /// `managed-settings.json`, and the table if the policy has a hook.
-pub fn lower(policy: &Policy, paths: &HookPaths) -> (Value, Option<Table>) {
+pub fn lower(policy: &Policy, paths: &LocalHook) -> (Value, Option<Table>) {
     let mut settings = policy.settings.to_json();
     let mut table = table::of(policy);
     for effect in Effect::NATIVE {
@@ -60,7 +60,7 @@ pub fn settings_text(settings: &Value) -> String {
 }
 
 pub fn enforcer(policy: &Policy, rule: &Rule) -> Enforcer {
-    if policy.is_monitored() || !rule.mode.enforces() || rule.waiver.is_some() {
+    if rule.status().under(policy.mode()) != Status::Enforced {
         return Enforcer::Nobody;
     }
     let is_on_calls = || !policy.events.iter().flat_map(|block| &block.rules).any(|other| other.id == rule.id);

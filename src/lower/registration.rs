@@ -2,31 +2,14 @@
 
 use serde_json::{Value, json};
 
+use crate::client::Version;
 use crate::client::events::{EVENTS, Event, Registration};
-use crate::client::{Platform, Version};
 use crate::decide::event::can_deny;
 use crate::policy::{Pep, Policy};
-use crate::table::{self, Table};
+use crate::table::{LocalHook, Table};
 
 /// Well past the hook's own deadline, so that its answer comes first even on a busy machine.
 const TIMEOUT_SECONDS: u32 = 10;
-
-/// Where the binary and the table are installed.
-pub struct HookPaths {
-    pub binary: String,
-    pub table: String,
-}
-
-impl HookPaths {
-    pub fn standard(platform: Platform) -> Self {
-        let (binary, separator) = match platform {
-            Platform::Windows => (r"C:\Program Files\pepc\pepc.exe", '\\'),
-            _ => ("/opt/pepc/bin/pepc", '/'),
-        };
-        let folder = platform.settings_folder().unwrap_or_default();
-        Self { binary: binary.into(), table: format!("{folder}{separator}{}", table::FILE_NAME) }
-    }
-}
 
 /// Why the hook never sees an event.
 pub enum Unregistered {
@@ -46,13 +29,13 @@ pub fn unregistered(policy: &Policy, event: &Event) -> Option<Unregistered> {
             Some(Unregistered::NotNamed)
         }
         (_, Some(since)) if floor.is_some_and(|floor| floor < since) => Some(Unregistered::Since(since)),
-        _ if is_remote && matches!(event.name, "SessionStart" | "Setup") => Some(Unregistered::NotOverHttp),
+        _ if is_remote && !event.reaches_http_hooks => Some(Unregistered::NotOverHttp),
         _ => None,
     }
 }
 
 /// One matcher group for each event that the hook hears.
-pub fn groups(policy: &Policy, table: &Table, paths: &HookPaths) -> Vec<(&'static str, Value)> {
+pub fn groups(policy: &Policy, table: &Table, paths: &LocalHook) -> Vec<(&'static str, Value)> {
     let Some(pep) = policy.hook() else { return Vec::new() };
     let group = |event: &Event| {
         let mut handler = handler(pep, paths, event.name);
@@ -65,9 +48,9 @@ pub fn groups(policy: &Policy, table: &Table, paths: &HookPaths) -> Vec<(&'stati
     EVENTS.iter().filter(|event| unregistered(policy, event).is_none()).map(group).collect()
 }
 
-fn handler(pep: &Pep, paths: &HookPaths, event: &str) -> Value {
+fn handler(pep: &Pep, paths: &LocalHook, event: &str) -> Value {
     let Some(url) = &pep.url else {
-        return json!({ "type": "command", "command": paths.binary, "args": ["hook", "--table", paths.table, "--event", event] });
+        return paths.handler(event);
     };
     let mut handler = json!({ "type": "http", "url": url.value });
     if let Some(variable) = &pep.token_env {

@@ -1,15 +1,12 @@
 //! Where a call is made: this machine, or a caller's that cannot be seen.
 
 use std::cell::{OnceCell, RefCell};
-use std::path::{Component, Path, PathBuf};
-use std::{env, fs, io};
+use std::env;
+use std::path::{Path, PathBuf};
 
 use super::account;
 use crate::client::CallContext;
-use crate::host;
-
-/// As many as Linux follows in one path before it gives up.
-const MAX_LINKS: usize = 40;
+use crate::host::{self, links::LinkWalk};
 
 /// Runs `judge` with this machine as the place. `cwd` is the event's; without one it is the process's own.
 pub fn local<R>(cwd: Option<&str>, judge: impl FnOnce(&CallContext<'_>) -> R) -> R {
@@ -75,66 +72,20 @@ fn find_homes() -> Vec<String> {
 #[derive(Default)]
 struct Links {
     folder: PathBuf,
-    walk: Walk,
+    walk: LinkWalk,
 }
 
 impl Links {
-    /// Unlike `canonicalize`, this follows a link to a file that does not exist yet: writing there creates it.
     fn resolve(&mut self, path: &str) -> Option<String> {
         let mut components = Path::new(path).components();
         let name = components.next_back()?;
         if components.as_path() != self.folder {
-            *self = Self { folder: components.as_path().to_owned(), walk: Walk::default() };
-            self.walk.follow(&self.folder);
+            *self = Self { folder: components.as_path().to_owned(), walk: LinkWalk::default() };
+            self.walk.follow(&self.folder, &mut |_| {});
         }
         let mut walk = self.walk.clone();
-        walk.follow(name.as_ref());
+        walk.follow(name.as_ref(), &mut |_| {});
         let far_end = (walk.links > 0).then(|| walk.reached.to_string_lossy())?;
         Some(far_end.strip_prefix(r"\\?\").unwrap_or(&far_end).to_owned())
-    }
-}
-
-#[derive(Clone, Default)]
-struct Walk {
-    reached: PathBuf,
-    links: usize,
-    /// How many of the last components do not exist. There is no link to look for below them.
-    missing_depth: usize,
-}
-
-impl Walk {
-    fn follow(&mut self, path: &Path) {
-        for component in path.components() {
-            match component {
-                Component::Prefix(_) | Component::RootDir => self.reached.push(component),
-                Component::CurDir => {}
-                Component::ParentDir => {
-                    self.reached.pop();
-                    self.missing_depth = self.missing_depth.saturating_sub(1);
-                }
-                Component::Normal(name) => {
-                    self.reached.push(name);
-                    self.step();
-                }
-            }
-        }
-    }
-
-    fn step(&mut self) {
-        if self.missing_depth > 0 || self.links == MAX_LINKS {
-            self.missing_depth += 1;
-            return;
-        }
-        match fs::read_link(&self.reached) {
-            Ok(target) => {
-                self.links += 1;
-                self.reached.pop();
-                self.follow(&target);
-            }
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-                self.missing_depth = 1;
-            }
-            Err(_not_a_link) => {}
-        }
     }
 }

@@ -43,7 +43,7 @@ pub enum Handling {
 
 impl<'a> Fault<'a> {
     /// The form for an event that cannot be identified: a tool call is what matters most.
-    const ASSUMED_EVENT: &'static str = "PreToolUse";
+    const ASSUMED_EVENT: &'static str = events::BEFORE_CALL;
 
     pub fn handling(&self) -> Handling {
         if self.table.is_some_and(|table| !table.mode.enforces()) {

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use crate::client::{Effect, Platform};
 use crate::source::{Code, Node, Span, Spanned};
-use crate::table::{Audit, Fallback, Mode, Target, Unsure};
+use crate::table::{Audit, Fallback, Mode, Status, Target, Unsure};
 
 #[derive(Clone, Debug)]
 pub struct Policy {
@@ -58,8 +58,12 @@ impl Policy {
         self.pep.as_ref().filter(|pep| self.platform != Platform::Console || pep.url.is_some())
     }
 
+    pub fn mode(&self) -> Mode {
+        self.pep.as_ref().map_or(Mode::Enforce, |pep| pep.mode)
+    }
+
     pub fn is_monitored(&self) -> bool {
-        self.pep.as_ref().is_some_and(|pep| !pep.mode.enforces())
+        self.mode() == Mode::Monitor
     }
 }
 
@@ -111,6 +115,10 @@ impl Rule {
         }
     }
 
+    pub fn status(&self) -> Status {
+        status(self.mode, self.waiver.as_ref())
+    }
+
     /// The id of a rule that has no name.
     pub(super) fn describe(effect: Effect, targets: &[Spanned<Target>], event: Option<&str>) -> String {
         let targets = match targets {
@@ -146,6 +154,16 @@ pub struct Redaction {
     pub is_final: bool,
     pub waiver: Option<Waiver>,
     pub span: Span,
+}
+
+impl Redaction {
+    pub fn status(&self) -> Status {
+        status(self.mode, self.waiver.as_ref())
+    }
+}
+
+fn status(mode: Mode, waiver: Option<&Waiver>) -> Status {
+    waiver.map_or(mode.into(), |waiver| Status::waived(mode, waiver.until.as_ref().map(|until| until.value)))
 }
 
 #[derive(Clone, Debug)]

@@ -10,7 +10,7 @@ use crate::lower::native::{self, Coverage};
 use crate::lower::{self, Enforcer, Unregistered};
 use crate::policy::{Policy, Rule};
 use crate::source::printable;
-use crate::table::Target;
+use crate::table::{Status, Target};
 
 const WIDTH: usize = 100;
 const LABEL_WIDTH: usize = 15;
@@ -44,11 +44,7 @@ pub fn summary(builds: &[Build], names_all: bool) -> String {
         let rules = policy.all_rules().map(|rule| (row(policy, rule), !rule.is_named, rule.id.as_str()));
         let redactions = policy.redactions().map(|redaction| {
             let by = if policy.hook().is_some() { Enforcer::Hook } else { Enforcer::Nobody };
-            (
-                idle_row(policy, redaction.mode.enforces(), redaction.waiver.is_some()).unwrap_or(Row::By(by)),
-                false,
-                redaction.id.as_str(),
-            )
+            (idle_row(policy, redaction.status()).unwrap_or(Row::By(by)), false, redaction.id.as_str())
         });
         for (row, is_unnamed, id) in rules.chain(redactions) {
             rows.entry(row).or_default().entry((is_unnamed, id)).or_default().push(platform);
@@ -73,17 +69,19 @@ pub fn summary(builds: &[Build], names_all: bool) -> String {
 }
 
 fn row(policy: &Policy, rule: &Rule) -> Row {
-    idle_row(policy, rule.mode.enforces(), rule.waiver.is_some()).unwrap_or_else(|| {
-        match lower::enforcer(policy, rule) {
-            Enforcer::Both if native::coverage(rule, policy.platform) == Coverage::Part => Row::Shared,
-            Enforcer::Hook if rule.effect == Effect::Pass => Row::Passed,
-            enforcer => Row::By(enforcer),
-        }
+    idle_row(policy, rule.status()).unwrap_or_else(|| match lower::enforcer(policy, rule) {
+        Enforcer::Both if native::coverage(rule, policy.platform) == Coverage::Part => Row::Shared,
+        Enforcer::Hook if rule.effect == Effect::Pass => Row::Passed,
+        enforcer => Row::By(enforcer),
     })
 }
 
-fn idle_row(policy: &Policy, enforces: bool, is_waived: bool) -> Option<Row> {
-    if is_waived { Some(Row::Waived) } else { (policy.is_monitored() || !enforces).then_some(Row::Monitored) }
+fn idle_row(policy: &Policy, status: Status) -> Option<Row> {
+    match status.under(policy.mode()) {
+        Status::Enforced => None,
+        Status::Monitored => Some(Row::Monitored),
+        Status::Suspended { .. } | Status::Waived => Some(Row::Waived),
+    }
 }
 
 /// What never reaches the hook, and no native rule stops.
@@ -92,13 +90,13 @@ fn gaps(policy: &Policy) -> Vec<String> {
         return Vec::new();
     }
     let mut gaps = Vec::new();
-    let is_lifted = |rule: &Rule| rule.waiver.as_ref().is_some_and(|waiver| waiver.until.is_none());
-    for rule in policy.rules.iter().filter(|rule| rule.effect.restricts() && rule.mode.enforces() && !is_lifted(rule)) {
+
+    for rule in policy.rules.iter().filter(|rule| rule.effect.restricts() && rule.status().is_ever_enforced()) {
         // The client attaches a mentioned file without a prompt, whatever its ask rules say (2.1.358).
         let is_open = |target: &&Target| {
             matches!(target, Target::Read(_))
                 && (rule.effect == Effect::Ask
-                    || rule.waiver.is_some()
+                    || rule.status() != Status::Enforced
                     || native::of_target(rule, target, policy.platform).coverage != Coverage::Whole)
         };
         let open: Vec<String> =

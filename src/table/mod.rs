@@ -2,7 +2,9 @@
 //!
 //! It holds no file names or line numbers, so moving a rule or editing a comment changes no byte.
 
+mod local_hook;
 mod snug;
+mod status;
 
 use jiff::civil::Date;
 use schemars::JsonSchema;
@@ -10,6 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::client::wire::decode_json;
 use crate::client::{Effect, Platform};
+pub use local_hook::LocalHook;
+pub use status::Status;
 
 pub const FILE_NAME: &str = "pep-table.json";
 pub const FORMAT_VERSION: u32 = 1;
@@ -193,9 +197,9 @@ pub struct Waiver {
     pub until: Option<Date>,
 }
 
-impl Waiver {
-    pub fn applies_on(&self, today: Date) -> bool {
-        self.until.is_none_or(|last_day| today <= last_day)
+impl Rule {
+    pub fn status(&self) -> Status {
+        Status::new(self.mode, self.waiver.as_ref())
     }
 }
 
@@ -272,4 +276,10 @@ pub struct Redaction {
     pub mode: Mode,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waiver: Option<Waiver>,
+}
+
+impl Redaction {
+    pub fn status(&self) -> Status {
+        Status::new(self.mode, self.waiver.as_ref())
+    }
 }

@@ -11,6 +11,7 @@ mod import;
 mod inheritance;
 mod limits;
 mod lowering;
+mod own_hook;
 mod soundness;
 mod transcripts;
 

@@ -92,12 +92,3 @@ fn each_fault_is_refused_and_its_near_miss_is_not() {
         assert_eq!(validate(good), Ok(()), "{good}");
     }
 }
-
-#[test]
-fn the_table_of_programs_is_well_formed() {
-    use pepc::shell::programs;
-    for (name, program) in programs::all() {
-        assert!(programs::find(name).is_some_and(|found| found.is(program)), "`{name}` is listed twice");
-        assert_eq!(program.operand_roles().len(), program.words("operands").count(), "`{name}` has an unknown role");
-    }
-}

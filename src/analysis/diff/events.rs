@@ -50,8 +50,7 @@ struct Condition<'a> {
 /// A rule that is waived for a time counts, since it comes back. The waiver is reported by itself.
 fn conditions<'a>(policies: &[&'a EventPolicy]) -> Vec<Condition<'a>> {
     let rules = policies.iter().flat_map(|policy| &policy.rules);
-    let enforced =
-        rules.filter(|rule| rule.mode.enforces() && rule.waiver.as_ref().is_none_or(|it| it.until.is_some()));
+    let enforced = rules.filter(|rule| rule.status().is_ever_enforced());
     let each = enforced.flat_map(|rule| {
         let targets = rule.targets.iter().map(Some).chain(rule.targets.is_empty().then_some(None));
         targets.map(|target| Condition { effect: rule.effect, target, except: &rule.except })

@@ -6,6 +6,8 @@ use serde_json::Value;
 
 use super::{Change, Direction, Topic};
 use crate::client::events::{self, Tier};
+use crate::client::settings::hooks::Matcher;
+use crate::table::LocalHook;
 
 /// They do not change what a handler is.
 const QUALIFIERS: [&str; 3] = ["timeout", "onFailure", "statusMessage"];
@@ -21,8 +23,8 @@ struct Registration<'a> {
     identity: Value,
 }
 
-/// A handler that is registered on many events is reported once.
-pub fn changes(old: &Value, new: &Value) -> Vec<Change> {
+/// A handler that is registered on many events is reported once. `own_hook` is that of the new side's build.
+pub fn changes(old: &Value, new: &Value, own_hook: Option<&LocalHook>) -> Vec<Change> {
     let (old, new) = (registrations(old), registrations(new));
     let mut found: BTreeMap<(Direction, String, &str), Vec<String>> = BTreeMap::new();
     let mut note = |registration: &Registration<'_>, direction, summary| {
@@ -47,7 +49,9 @@ pub fn changes(old: &Value, new: &Value) -> Vec<Change> {
         }
     }
     for after in new.iter().filter(|after| !old.iter().any(|before| before.covers(after))) {
-        if events::tier(after.event) == Tier::ToolGate && !after.is_pepc() {
+        // pepc's own hook never approves anything. Any program can take its arguments, so only a build is believed.
+        let is_pepc = own_hook.is_some() && LocalHook::of_handler(after.handler).as_ref() == own_hook;
+        if events::tier(after.event) == Tier::ToolGate && !is_pepc {
             note(after, Direction::Unknown, "is new, and could approve calls as well as stop them, on");
         } else {
             note(after, Direction::Narrow, "is new on");
@@ -66,10 +70,13 @@ fn registrations(hooks: &Value) -> Vec<Registration<'_>> {
     let mut found = Vec::new();
     for (event, groups) in hooks.as_object().into_iter().flatten() {
         for group in groups.as_array().into_iter().flatten() {
-            let matcher =
-                group["matcher"].as_str().filter(|matcher| !matches!(*matcher, "*" | ".*")).unwrap_or_default();
-            let is_list = matcher.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '|'));
-            for matcher in matcher.split(|c| is_list && c == '|') {
+            let text = group["matcher"].as_str().unwrap_or_default();
+            let alternatives = match Matcher::parse(text) {
+                Matcher::Everything => vec![""],
+                Matcher::Names(names) => names,
+                Matcher::Regex(_) | Matcher::Malformed | Matcher::Undecided => vec![text],
+            };
+            for matcher in alternatives {
                 let handlers = group["hooks"].as_array().into_iter().flatten();
                 found.extend(handlers.map(|handler| Registration {
                     event,
@@ -107,15 +114,10 @@ impl Registration<'_> {
         self.handler["timeout"].as_f64().map_or(600_000, |seconds| (seconds * 1000.0) as u64)
     }
 
-    /// pepc's own hook never approves anything.
-    fn is_pepc(&self) -> bool {
-        let program = self.handler["command"].as_str().and_then(|path| path.rsplit(['/', '\\']).next());
-        matches!(program, Some("pepc" | "pepc.exe")) && self.handler["args"][0] == "hook"
-    }
-
     fn program(&self) -> String {
-        if self.is_pepc() {
-            return "pepc".into();
+        if let Some(hook) = LocalHook::of_handler(self.handler) {
+            let name = hook.binary.rsplit(['/', '\\']).next().unwrap_or_default();
+            return name.trim_end_matches(".exe").into();
         }
         let named = ["command", "url", "prompt"].into_iter().find_map(|field| self.handler[field].as_str());
         named.map_or_else(|| self.identity.to_string(), str::to_owned)

@@ -112,7 +112,7 @@ pub fn with_other_changes(mut changes: Vec<Change>, old: &EffectivePolicy, new: 
     of_table.retain(|change| !(shows_default && change.subject == table::DEFAULT));
     changes.extend(of_table);
     changes.extend(events::changes(old_table, new_table));
-    changes.extend(settings::changes(&old.settings, &new.settings));
+    changes.extend(settings::changes(old, new));
     changes.sort_by_key(|change| (change.direction, change.topic));
     changes
 }

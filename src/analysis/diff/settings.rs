@@ -7,10 +7,14 @@ use serde_json::Value;
 use super::strictness::{self, Meaning};
 use super::{Change, Direction, Topic, hooks};
 use crate::client::settings::release;
+use crate::decide::effective_policy::EffectivePolicy;
+use crate::table::LocalHook;
 
 /// Everything but the permission rules, which are compared by the calls that they match.
-pub fn changes(old: &Value, new: &Value) -> Vec<Change> {
-    let mut changes = hooks::changes(&old["hooks"], &new["hooks"]);
+pub fn changes(old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
+    let own_hook = new.table.as_ref().and_then(|_| LocalHook::find(&new.settings));
+    let (old, new) = (&old.settings, &new.settings);
+    let mut changes = hooks::changes(&old["hooks"], &new["hooks"], own_hook.as_ref());
     compare("", old, new, &mut changes);
     changes
 }

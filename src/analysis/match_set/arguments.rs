@@ -8,6 +8,7 @@ use super::command::{IN_WORD, with_any_tail};
 use super::glob;
 use crate::analysis::automata::{ByteSet, Language};
 use crate::analysis::calls::PLAIN;
+use crate::shell::programs::{Style, Subcommands};
 use crate::shell::{Arguments, programs};
 
 const LETTERS: ByteSet = ByteSet::range(b'a', b'z').and(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
@@ -53,7 +54,7 @@ impl KnownOptions {
 
 fn global_options(name: &str) -> Option<Options> {
     let program = programs::find(name)?;
-    let place = program.words("subcommands").next()?;
+    let place = program.subcommands?;
     let option = |(option, role): (&str, Option<_>)| match role {
         None => Language::text(option),
         Some(_) => {
@@ -61,8 +62,8 @@ fn global_options(name: &str) -> Option<Options> {
             Language::sequence([Language::text(option), Language::byte(joints), Language::some(IN_WORD)])
         }
     };
-    let words = Language::text(" ").then(Language::union(program.options().map(option))).repeated();
-    Some(Options { words, go_anywhere: place == "anywhere" })
+    let words = Language::text(" ").then(Language::union(program.options.iter().copied().map(option))).repeated();
+    Some(Options { words, go_anywhere: place == Subcommands::Anywhere })
 }
 
 fn having_argument(known: &Arguments<'_>, entries: &[String]) -> Language {
@@ -80,9 +81,10 @@ fn having_argument(known: &Arguments<'_>, entries: &[String]) -> Language {
 fn spellings(entry: &str, known: &Arguments<'_>) -> Vec<Language> {
     let mut spellings = vec![glob::starred(entry, IN_WORD)];
     match entry.as_bytes() {
-        [b'-', letter] if LETTERS.contains(*letter) && !known.has_style("words") => {
+        [b'-', letter] if LETTERS.contains(*letter) && !known.has_style(Style::Words) => {
             // After an option that takes a value, the rest of a cluster is that value.
-            let valued = known.entry.options().filter(|(option, role)| option.len() == 2 && role.is_some());
+            let valued =
+                known.entry.options.iter().copied().filter(|(option, role)| option.len() == 2 && role.is_some());
             let before = valued.fold(LETTERS, |letters, (option, _)| letters.but(&option.as_bytes()[1..]));
             let cluster = [Language::run(before), Language::text(&entry[1..]), Language::run(LETTERS)];
             spellings.push(Language::text("-").then(Language::sequence(cluster)));

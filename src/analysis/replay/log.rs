@@ -90,7 +90,7 @@ impl LogReader {
 impl Line<'_> {
     fn calls(&self) -> Result<Vec<ToolCall>, Unusable> {
         // One call is logged again when the user is asked about it, and when it has run.
-        let is_first_sight = |event: &str| events::tier(event) == Tier::ToolGate && event != "PermissionRequest";
+        let is_first_sight = |event: &str| events::tier(event) == Tier::ToolGate && event != events::BEFORE_PROMPTING;
         match self {
             Self { event: Some(event), .. } if !is_first_sight(event) => Ok(Vec::new()),
             Self { tool_name: Some(name), tool_input: Some(input), .. } => {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use serde_json::json;
 
 use crate::analysis::rule_index::is_in_force;
-use crate::client::{CallContext, Effect, ToolCall, Verdict};
+use crate::client::{CallContext, Effect, ToolCall, Verdict, events};
 use crate::decide::effective_policy::{EffectivePolicy, Judgement};
 use crate::table::{Fallback, Mode, Rule, Table, Target};
 
@@ -83,7 +83,7 @@ fn changed_targets(old: &Table, new: &Table, today: Date) -> Option<Table> {
             table.unsure,
             table.mode,
             table.wrappers.clone(),
-            table.on("PreToolUse").cloned().collect::<Vec<_>>(),
+            table.on(events::BEFORE_CALL).cloned().collect::<Vec<_>>(),
         )
     };
     if workings(old) != workings(new) {

@@ -6,7 +6,7 @@ use super::command::squeeze;
 use super::command_forms::View;
 use super::files::Location;
 use super::{Access, Anchor, CommandPattern, Form, PathPattern, Rule};
-use crate::client::Effect;
+use crate::client::{Effect, tools};
 
 /// A rule in force.
 #[derive(Clone, Debug)]
@@ -180,6 +180,6 @@ fn deciding<'e>(covering: &[(&'e Entry, &PathPattern)], anchor: Anchor, names: &
 
 /// The server of an MCP tool, or of a glob within one server; otherwise nothing.
 fn server_of(tool: &str) -> &str {
-    let server = tool.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")).map_or("", |(server, _)| server);
+    let server = tools::mcp_parts(tool).map_or("", |(server, _)| server);
     if server.contains('*') { "" } else { server }
 }

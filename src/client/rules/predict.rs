@@ -143,7 +143,7 @@ impl Rule {
     pub fn matches_command(&self, tool: &str, command: &Command<'_>) -> bool {
         match &self.form {
             Form::WholeTool => self.names(tool),
-            Form::Command(pattern) if self.names(if tool == "Monitor" { "Bash" } else { tool }) => {
+            Form::Command(pattern) if self.names(tools::ruled_by(tool).unwrap_or(tool)) => {
                 let views = if self.effect.restricts() {
                     command_forms::for_deny(command)
                 } else {

@@ -217,7 +217,7 @@ impl<'a> Spelling<'a> {
 }
 
 fn validate(tool: &str, content: Option<&str>, effect: Effect) -> Result<(), Invalid> {
-    let mcp = tool.strip_prefix("mcp__");
+    let mcp = tool.strip_prefix(tools::MCP_PREFIX);
     let (server, member) = mcp.and_then(|rest| rest.split_once("__")).unwrap_or_default();
     let is_literal = |name: &str| !name.is_empty() && !name.contains('*');
     if content == Some("") {
@@ -247,7 +247,7 @@ fn validate(tool: &str, content: Option<&str>, effect: Effect) -> Result<(), Inv
 }
 
 fn is_whole_server(tool: &str) -> bool {
-    tool.strip_prefix("mcp__")
+    tool.strip_prefix(tools::MCP_PREFIX)
         .is_some_and(|server| !server.is_empty() && !server.contains("__") && !server.contains('*'))
 }
 

@@ -4,8 +4,9 @@ use regex_automata::dfa::{Automaton, StartKind, dense};
 use regex_automata::util::{start, syntax};
 use regex_syntax::ast::ErrorKind;
 use rustc_hash::FxHashSet;
+use serde_json::Value;
 
-use crate::client::tools;
+use crate::client::{events, tools};
 use crate::source::{Member, Node};
 
 /// The most memory that a matcher's automaton may take. Past it, the matcher is taken to work.
@@ -28,35 +29,10 @@ impl<'a> Registration<'a> {
     }
 }
 
-/// What an event's matcher is compared with.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Candidates {
-    Tools,
-    OneOf(&'static [&'static str]),
-    /// The matcher lists the files to watch.
-    WatchedFiles,
-    /// Names of the user's own choosing, or nothing at all, so that any matcher may work.
-    Open,
-}
-
-pub fn candidates(event: &str) -> Candidates {
-    Candidates::OneOf(match event {
-        "PreToolUse"
-        | "PostToolUse"
-        | "PostToolUseFailure"
-        | "PermissionRequest"
-        | "PermissionDenied"
-        | "PreSkillShellCommand" => return Candidates::Tools,
-        "FileChanged" => return Candidates::WatchedFiles,
-        "SessionStart" => &["startup", "resume", "clear", "compact", "fork"],
-        "SessionEnd" => &["clear", "resume", "logout", "prompt_input_exit", "other"],
-        "DirectoryAdded" => &["slash_command", "register_repo_root"],
-        "Setup" => &["init", "maintenance"],
-        "PreCompact" | "PostCompact" => &["manual", "auto"],
-        "ConfigChange" => &["user_settings", "project_settings", "local_settings", "policy_settings", "skills"],
-        "InstructionsLoaded" => &["session_start", "nested_traversal", "path_glob_match", "include", "compact"],
-        _ => return Candidates::Open,
-    })
+/// Every handler that is asked before a tool call.
+pub fn tool_gates(settings: &Value) -> impl Iterator<Item = &Value> {
+    let groups = settings["hooks"][events::BEFORE_CALL].as_array().into_iter().flatten();
+    groups.flat_map(|group| group["hooks"].as_array().into_iter().flatten())
 }
 
 /// A matcher as the client reads it.
@@ -114,7 +90,7 @@ impl Search {
 
     /// Whether some MCP tool could have a name that it matches.
     pub fn finds_in_some_mcp_tool(&self) -> bool {
-        self.finds("mcp__", b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")
+        self.finds(tools::MCP_PREFIX, b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")
     }
 
     /// Whether it is found in `prefix` followed by some text over `alphabet`.

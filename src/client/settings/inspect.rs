@@ -1,6 +1,7 @@
 //! Compares one settings document with the catalog.
 
 use super::catalog::{Field, Fields, ITEM, Shape, Tier, catalog};
+use crate::client::events;
 use crate::source::{Member, Node};
 
 pub struct Fault<'a> {
@@ -30,7 +31,7 @@ impl Fault<'_> {
             FaultKind::Unknown { .. } | FaultKind::OutOfScope { .. } => return false,
         };
         match self.path[..] {
-            ["hooks", event, ..] => matches!(event, "PreToolUse" | "PermissionRequest"),
+            ["hooks", event, ..] => events::find(event).is_some_and(|event| event.is_strictly_validated),
             ["env", _] | ["permissions", "allow" | "ask" | "deny", ITEM] => false,
             ["requiredMinimumVersion" | "requiredMaximumVersion"] if node.as_str().is_some() => false,
             _ => !self.setting.is_some_and(|setting| setting.tolerated),

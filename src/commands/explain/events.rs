@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde_json::{Deserializer, Value};
 
+use crate::client::events;
 use crate::client::wire::Input;
 use crate::host::Failure;
 use crate::source::Source;
@@ -36,7 +37,7 @@ pub(super) fn each(path: &Path, mut visit: impl FnMut(&Input)) -> Result<(), Fai
         let Some(value) = values.next() else { return Ok(()) };
         let mut value = value.map_err(|error| refuse(format!("this is not valid JSON: {error}")))?;
         if let Some(fields) = value.as_object_mut().filter(|fields| fields.contains_key("tool_name")) {
-            fields.entry("hook_event_name").or_insert("PreToolUse".into());
+            fields.entry("hook_event_name").or_insert(events::BEFORE_CALL.into());
         }
         visit(&Input::from_value(value).map_err(|unreadable| refuse(unreadable.to_string()))?);
     }

@@ -19,6 +19,7 @@ use crate::lower::native;
 use crate::policy::{Policy, Rule};
 use crate::report::explain::Origin;
 use crate::source::{Node, Span};
+use crate::table::Status;
 use crate::{pep, table};
 
 pub(super) struct InForce {
@@ -123,7 +124,7 @@ impl InForce {
         let mut credits = FxHashMap::default();
         match &self.written {
             Written::Policy(policy) => {
-                let is_lowered = |rule: &Rule| rule.mode.enforces() && rule.waiver.is_none();
+                let is_lowered = |rule: &Rule| rule.status() == Status::Enforced;
                 for rule in policy.all_rules() {
                     let credit =
                         Credit { name: rule.id.clone(), reason: rule.reason.clone(), span: Some(rule.span.clone()) };

@@ -23,7 +23,9 @@ pub(super) fn matching(
         Some(table) => {
             let met: FxHashSet<&str> = steps.iter().flat_map(rules_of).map(|rule| rule.id.as_str()).collect();
             let why = |rule: &Rule| match met.contains(rule.id.as_str()) {
-                true if !rule.mode.enforces() || !table.mode.enforces() => Some("in monitor mode".to_owned()),
+                true if !rule.status().under(table.mode).is_enforced_on(place.today) => {
+                    Some("in monitor mode".to_owned())
+                }
                 true => Some(outcome(rule.effect, told)),
                 false => lifted(table, rule, call, place),
             };
@@ -64,10 +66,10 @@ fn rules_of<'t>(step: &Step<'t>) -> impl Iterator<Item = &'t Rule> {
 
 /// Why a rule whose targets match has no say: a waiver, or its own `except`.
 fn lifted(table: &Table, rule: &Rule, call: &ToolCall, place: &CallContext<'_>) -> Option<String> {
-    let why = match rule.waiver.as_ref().filter(|waiver| waiver.applies_on(place.today)) {
-        Some(waiver) => format!("waived: {}", waiver.reason),
-        None if rule.except.is_empty() => return None,
-        None => "its `except` takes this call out".to_owned(),
+    let why = match &rule.waiver {
+        Some(waiver) if rule.status().mode_on(place.today).is_none() => format!("waived: {}", waiver.reason),
+        _ if rule.except.is_empty() => return None,
+        _ => "its `except` takes this call out".to_owned(),
     };
     let bare = Rule { except: Vec::new(), waiver: None, ..rule.clone() };
     rule_matches(table, &bare, call, place).is_ok_and(|matches| matches == Some(true)).then_some(why)

@@ -1,7 +1,7 @@
 //! Native rules as targets.
 
 use super::Line;
-use crate::client::{Effect, Platform};
+use crate::client::{Effect, Platform, tools};
 use crate::lower::native;
 use crate::pattern::{command, host, name, path};
 use crate::policy::Rule;
@@ -51,7 +51,7 @@ fn candidate(effect: Effect, rule: &str) -> Option<(&'static str, Vec<String>, T
             Target::Fetch,
         ),
         _ if name::validate(rule).is_err() => None,
-        _ => match rule.strip_prefix("mcp__") {
+        _ => match rule.strip_prefix(tools::MCP_PREFIX) {
             Some(names) => {
                 let values: Vec<String> = names.splitn(2, "__").map(str::to_owned).collect();
                 let target =

@@ -26,9 +26,8 @@ pub struct Redacted<'t> {
 pub fn apply<'t>(table: &'t Table, input: &Input, today: Date) -> Result<Redacted<'t>, Undecidable> {
     let mut searches = Vec::new();
     for redaction in table.on(input.name()).flat_map(|policy| &policy.redactions) {
-        if !redaction.waiver.as_ref().is_some_and(|waiver| waiver.applies_on(today)) {
-            let enforced = table.mode.enforces() && redaction.mode.enforces();
-            searches.push((redaction.id.as_str(), enforced, LazyRegex::cached(&redaction.regex)));
+        if let Some(mode) = redaction.status().under(table.mode).mode_on(today) {
+            searches.push((redaction.id.as_str(), mode.enforces(), LazyRegex::cached(&redaction.regex)));
         }
     }
     let mut redacted = Redacted::default();

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::report::Canary;
 use super::{Exam, FaultCode, REINSTALL};
 use crate::client::wire::Input;
-use crate::client::{CallContext, Effect, ToolCall, Verdict, tools};
+use crate::client::{CallContext, Effect, ToolCall, Verdict, events, tools};
 use crate::decide;
 use crate::fleet::{UNAVAILABLE, access, programs};
 use crate::host::transaction::FILE_MODE;
@@ -94,7 +94,7 @@ fn choose(table: &Table, home: &Path) -> (String, Value) {
     let place = CallContext { homes: &|| &homes, today: host::today(), ..CallContext::example() };
     let event = |name: &str, call: &ToolCall| json!({ "hook_event_name": name, "cwd": place.cwd, "tool_name": call.tool_name, "tool_input": call.tool_input });
     let is_denied = |call: &ToolCall| {
-        let Ok(input) = Input::from_value(event("PreToolUse", call)) else { return false };
+        let Ok(input) = Input::from_value(event(events::BEFORE_CALL, call)) else { return false };
         decide::event::judge(table, &input, &place).is_ok_and(|decision| match decision.monitored {
             Some(monitored) if !table.mode.enforces() => monitored.verdict == Verdict::Deny,
             _ => decision.enforced.verdict == Verdict::Deny,
@@ -107,7 +107,7 @@ fn choose(table: &Table, home: &Path) -> (String, Value) {
         Some(call) => {
             let subject = ["command", "file_path", "url"].iter().find_map(|field| call.text(field));
             let shown = subject.map_or(call.tool_name.clone(), |subject| format!("{} `{subject}`", call.tool_name));
-            (shown, event("PreToolUse", &call))
+            (shown, event(events::BEFORE_CALL, &call))
         }
         None => ("an unknown event".into(), event(UNKNOWN_NAME, &unknown)),
     }

@@ -7,9 +7,9 @@ use serde_json::Value;
 use super::report::Client;
 use super::{Exam, FaultCode};
 use crate::client::Version;
+use crate::client::settings::hooks;
 use crate::fleet::{access, programs};
 use crate::host::Failure;
-use crate::lower::mdm::LocalHook;
 
 const NAMES: &[&str] = if cfg!(windows) { &["claude.exe", "claude.cmd"] } else { &["claude"] };
 /// An MDM agent's PATH often lacks these.
@@ -47,7 +47,7 @@ impl Exam<'_> {
 
     fn judge_version(&mut self, path: &str, version: Version, settings: &Value) {
         let bound = |key: &str| settings[key].as_str().and_then(|text| text.parse::<Version>().ok());
-        let has_hook = LocalHook::tool_gates(settings).next().is_some();
+        let has_hook = hooks::tool_gates(settings).next().is_some();
 
         let too_old = match bound("requiredMinimumVersion") {
             Some(floor) if version < floor => Some((

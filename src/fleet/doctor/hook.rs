@@ -6,15 +6,18 @@ use super::canary::Installed;
 use super::files::{Found, Role};
 use super::{Exam, FaultCode, REINSTALL};
 use crate::fleet::built;
-use crate::lower::mdm::LocalHook;
-use crate::table::{Invalid, Table};
+
+use crate::client::settings::hooks;
+use crate::table::{Invalid, LocalHook, Table};
 
 impl Exam<'_> {
     /// `own` is the document that pepc built, before any drop-in. Gives the installed table.
     pub(super) fn examine_hook(&mut self, own: &Value) -> Option<Table> {
         let table_place = built::table_place(self.report.platform, own);
-        let Some((hook, handler)) = LocalHook::with_handler(own) else {
-            self.unseen(match LocalHook::tool_gates(own).any(|handler| handler["url"].is_string()) {
+        let Some((hook, handler)) =
+            hooks::tool_gates(own).find_map(|handler| Some((LocalHook::of_handler(handler)?, handler)))
+        else {
+            self.unseen(match hooks::tool_gates(own).any(|handler| handler["url"].is_string()) {
                 true => "The remote hook: no canary is sent over the network. Ask its /healthz.",
                 false => "A canary: these settings register no pepc hook, so the client's own rules stand alone.",
             });

@@ -15,10 +15,11 @@ pub use report::{Fault, FaultCode, Report, Standing};
 use self::report::SourceKind;
 use self::sources::{Document, merged};
 use super::built::Checked;
-use super::root::{self, Root};
+use super::root::Root;
 use crate::client::Platform;
+use crate::client::settings::hooks;
 use crate::host::Failure;
-use crate::lower::mdm::LocalHook;
+use crate::table::LocalHook;
 
 const REINSTALL: &str = "Run `pepc install` on the built folder again.";
 
@@ -44,7 +45,7 @@ pub fn run(root: &Root, against: Option<&Path>, client: Option<&Path>) -> Result
     } else {
         exam.report.fault(
             FaultCode::NoPolicy,
-            &root::in_settings_folder(platform, Platform::SETTINGS_FILE),
+            &platform.in_settings_folder(Platform::SETTINGS_FILE),
             "no source on this machine holds a policy",
             "Unless the admin console supplies one, the client runs unmanaged.",
             &format!("Run `pepc install out/<profile>/{platform}`."),
@@ -88,7 +89,7 @@ impl Exam<'_> {
             let next = "Import managed-settings.reg, or run install.ps1.";
             self.report.fault(FaultCode::UserWritable, &winner.location, "it is the user's own key", consequence, next);
         }
-        if settings["disableAllHooks"] == true && LocalHook::tool_gates(settings).next().is_some() {
+        if settings["disableAllHooks"] == true && hooks::tool_gates(settings).next().is_some() {
             let setter = winner.documents.iter().rfind(|document| document.tree.get("disableAllHooks").is_some());
             self.report.fault(
                 FaultCode::HooksDisabled,

@@ -11,7 +11,7 @@ use super::report::{SourceKind, SourceState, Standing};
 use super::{Exam, FaultCode, REINSTALL};
 use crate::client::Platform;
 use crate::client::settings::merge;
-use crate::fleet::root::{self, Root};
+use crate::fleet::root::Root;
 use crate::host::settings::{Settings, is_drop_in};
 use crate::lower::mdm::{PREFERENCE_DOMAIN, REGISTRY_KEY};
 use crate::source::{Node, Source as Text};
@@ -109,7 +109,7 @@ impl Exam<'_> {
     }
 
     fn settings_files(&mut self) -> Source {
-        let place = |name: &str| root::in_settings_folder(self.report.platform, name);
+        let place = |name: &str| self.report.platform.in_settings_folder(name);
         let (base, folder) = (place(Platform::SETTINGS_FILE), place(Platform::DROP_IN_FOLDER));
         let mut places = vec![(base.clone(), false)];
         if let Found::Usable(path) = self.inspect(&folder, Role::DropInFolder) {

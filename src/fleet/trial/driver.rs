@@ -13,7 +13,7 @@ use super::model::Model;
 use super::sandbox::{CLIENT, EXAMPLES, PEP_ADDRESS, PEPC, SERVED_TABLE};
 use super::session::{self, Session};
 use super::{Example, Outcome};
-use crate::client::ToolCall;
+use crate::client::{ToolCall, events};
 use crate::fleet::programs;
 
 /// Every request repeats the conversation so far, so a long one would cost its length squared.
@@ -115,9 +115,9 @@ fn turn_for(example: &Example) -> Result<Turn<'_>, String> {
         Example::Event(event) => event,
     };
     match (event["hook_event_name"].as_str().unwrap_or_default(), event["prompt"].as_str().map(str::trim)) {
-        ("UserPromptSubmit", Some(prompt)) if prompt.starts_with('/') => Err("this prompt is a slash command".into()),
-        ("UserPromptSubmit", Some("") | None) => Err("this event has no prompt to send".into()),
-        ("UserPromptSubmit", Some(_)) => Ok(Turn::Prompt(event["prompt"].as_str().unwrap_or_default())),
+        (events::USER_PROMPT, Some(prompt)) if prompt.starts_with('/') => Err("this prompt is a slash command".into()),
+        (events::USER_PROMPT, Some("") | None) => Err("this event has no prompt to send".into()),
+        (events::USER_PROMPT, Some(_)) => Ok(Turn::Prompt(event["prompt"].as_str().unwrap_or_default())),
         (name, _) => Err(format!("a trial cannot make the client raise {name}")),
     }
 }

@@ -18,7 +18,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Built;
-use crate::client::{ToolCall, Verdict};
+use crate::client::{ToolCall, Verdict, tools};
 use crate::host::Failure;
 use driver::Observation;
 use rehearsal::Rehearsal;
@@ -70,7 +70,7 @@ pub enum Example {
 impl Example {
     /// The server and the tool.
     fn mcp_tool(&self) -> Option<(&str, &str)> {
-        self.call()?.tool_name.strip_prefix("mcp__")?.split_once("__")
+        tools::mcp_parts(&self.call()?.tool_name)
     }
 
     fn call(&self) -> Option<&ToolCall> {

@@ -10,8 +10,9 @@ use serde_json::Value;
 
 use super::Example;
 use super::sandbox::{self, PEP_ADDRESS, SERVED_TABLE};
+use crate::client::settings::hooks;
 use crate::fleet::built::{self, Built};
-use crate::lower::mdm::LocalHook;
+use crate::table::LocalHook;
 
 /// Each would stop the client from starting, reaching the scripted model or loading the stub servers.
 const UNUSABLE_KEYS: [&str; 15] = [
@@ -88,7 +89,7 @@ impl Rehearsal {
 
     fn provide_hooks(&mut self, settings: &mut Value, table: Option<&[u8]>) {
         let local = LocalHook::find(settings);
-        let remote = LocalHook::tool_gates(settings).find_map(|handler| handler.get("url")).cloned();
+        let remote = hooks::tool_gates(settings).find_map(|handler| handler.get("url")).cloned();
         let remote = remote.filter(|_| local.is_none() && table.is_some());
         let served = format!("http://{PEP_ADDRESS}/hook");
 

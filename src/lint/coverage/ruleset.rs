@@ -8,7 +8,7 @@ use crate::client::Effect;
 use crate::lint::Subject;
 use crate::policy::Rule;
 use crate::source::{Code, Diagnostic, Span};
-use crate::table::Target;
+use crate::table::{Status, Target};
 
 pub struct WrittenTarget<'a> {
     pub effect: Effect,
@@ -119,7 +119,7 @@ fn written<'a>(subject: &Subject<'a>) -> Vec<WrittenTarget<'a>> {
         });
         return written.collect();
     };
-    let in_force = policy.rules.iter().filter(|rule| rule.mode.enforces() && rule.waiver.is_none());
+    let in_force = policy.rules.iter().filter(|rule| rule.status() == Status::Enforced);
     let written = in_force.flat_map(|rule| {
         rule.targets.iter().map(move |target| WrittenTarget {
             effect: rule.effect,

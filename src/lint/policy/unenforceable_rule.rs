@@ -5,9 +5,9 @@ use crate::lower::native::{self, Coverage};
 use crate::lower::{self, Unregistered};
 use crate::pattern::path::{self, Anchor};
 use crate::pattern::{command, host};
-use crate::policy::{EventBlock, Policy, Rule, Waiver};
+use crate::policy::{EventBlock, Policy, Rule};
 use crate::source::{Code, Diagnostic, Span, Spanned};
-use crate::table::{Fallback, Target};
+use crate::table::{Fallback, Status, Target};
 
 pub const LINT: Lint = Lint {
     code: Code::UnenforceableRule,
@@ -41,14 +41,14 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
 }
 
 fn on_calls(policy: &Policy, rule: &Rule) -> Vec<Diagnostic> {
-    if is_lifted_for_good(rule.waiver.as_ref()) {
+    if rule.status() == Status::Waived {
         return Vec::new();
     }
     if policy.hook().is_none() {
         if let Some(waiver) = &rule.waiver {
             return vec![needs_hook(policy, &waiver.span, "ending a waiver on a date")];
         }
-        if !rule.mode.enforces() {
+        if rule.status() == Status::Monitored {
             return vec![needs_hook(policy, &rule.span, "monitor mode")];
         }
     }
@@ -68,10 +68,7 @@ fn on_calls(policy: &Policy, rule: &Rule) -> Vec<Diagnostic> {
             ),
             Effect::Allow | Effect::Pass => None,
             _ if !is_native && policy.hook().is_none() => Some(needs_hook(policy, &target.span, &subject)),
-            _ if is_remote
-                && (!is_native || rule.waiver.is_some() || !rule.mode.enforces())
-                && is_in_project(target) =>
-            {
+            _ if is_remote && (!is_native || rule.status() != Status::Enforced) && is_in_project(target) => {
                 Some(needs_project(target))
             }
             Effect::Deny | Effect::Ask => None,
@@ -88,7 +85,7 @@ fn on_event(policy: &Policy, block: &EventBlock) -> Vec<Diagnostic> {
     // An unknown name is `unknown-event`'s finding.
     let Some(event) = events::find(&block.event) else { return Vec::new() };
     let name = event.name;
-    let rules = block.rules.iter().filter(|rule| !is_lifted_for_good(rule.waiver.as_ref()));
+    let rules = block.rules.iter().filter(|rule| rule.status() != Status::Waived);
     let mut findings: Vec<Diagnostic> = rules.clone().filter_map(|rule| misfit(event, rule)).collect();
     findings.extend(block.context.iter().filter(|_| !event.takes_context).map(|text| {
         let consequence =
@@ -103,7 +100,7 @@ fn on_event(policy: &Policy, block: &EventBlock) -> Vec<Diagnostic> {
     if !findings.is_empty() {
         return findings;
     }
-    let redactions = block.redactions.iter().filter(|redaction| !is_lifted_for_good(redaction.waiver.as_ref()));
+    let redactions = block.redactions.iter().filter(|redaction| redaction.status() != Status::Waived);
     let statements = rules.filter(|rule| rule.effect.restricts()).map(|rule| &rule.span);
     let statements = statements
         .chain(block.context.iter().map(|text| &text.span))
@@ -157,11 +154,6 @@ fn misfit(event: &Event, rule: &Rule) -> Option<Diagnostic> {
         ),
     };
     Some(unenforceable(span, message).help(help))
-}
-
-/// Such a rule never comes back, so nothing has to enforce it.
-fn is_lifted_for_good(waiver: Option<&Waiver>) -> bool {
-    waiver.is_some_and(|waiver| waiver.until.is_none())
 }
 
 fn is_malformed(target: &Target) -> bool {

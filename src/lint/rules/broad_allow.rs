@@ -1,8 +1,9 @@
 use super::written::{self, Site};
-use crate::client::Effect;
 use crate::client::rules::Form;
+use crate::client::{Effect, tools};
 use crate::lint::{Example, Lint, Subject};
 use crate::pattern::command;
+use crate::shell::{program_name, programs};
 use crate::source::{Code, Diagnostic};
 use crate::table::Target;
 
@@ -20,32 +21,12 @@ any arguments allows every program without a prompt, and native denies do not lo
 
 const PAYLOAD: &str = "ANYTHING";
 
-/// The words that name a runner, and those between them and what it runs.
-#[rustfmt::skip]
-const RUNNERS: &[(&str, &str)] = &[
-    ("bash", "-c"), ("sh", "-c"), ("zsh", "-c"), ("dash", "-c"), ("ksh", "-c"), ("fish", "-c"), ("su", "-c"),
-    ("pwsh", "-Command"), ("powershell", "-Command"), ("cmd", "/c"), ("eval", ""), ("exec", ""),
-    ("Invoke-Expression", ""), ("iex", ""), ("Start-Process", ""),
-    ("python", "-c"), ("py", "-c"), ("node", "-e"), ("perl", "-e"), ("ruby", "-e"), ("php", "-r"), ("lua", "-e"),
-    ("bun", "-e"), ("deno", "eval"), ("tsx", "-e"), ("osascript", "-e"),
-    ("npx", ""), ("bunx", ""), ("uvx", ""), ("pnpx", ""), ("npm exec", ""), ("pnpm exec", ""), ("pnpm dlx", ""),
-    ("yarn dlx", ""), ("yarn exec", ""), ("uv run", ""), ("pipx run", ""), ("poetry run", ""), ("pipenv run", ""),
-    ("conda run", ""), ("bundle exec", ""), ("mise exec", "--"), ("direnv exec", "."),
-    ("xargs", ""), ("env", ""), ("sudo", ""), ("doas", ""), ("nohup", ""), ("nice", ""), ("time", ""),
-    ("command", ""), ("timeout", "5"), ("gtimeout", "5"), ("stdbuf", "-oL"), ("parallel", ""),
-    ("npx", "-y"), ("npx", "--yes"), ("bash", "-lc"), ("python", "-m"), ("node", "-p"), ("node", "--eval"),
-    ("xargs", "-0"), ("xargs", "-I {}"), ("deno run", ""), ("docker run", ""), ("docker exec", ""),
-    ("podman run", ""), ("ssh", "localhost"),
-];
-
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for native in written::natives(subject).iter().filter(|native| native.site.effect == Effect::Allow) {
         let Ok(rule) = &native.parsed else { continue };
         findings.extend(match &rule.form {
-            Form::WholeTool if matches!(rule.tool.as_str(), "Bash" | "PowerShell" | "Monitor") => {
-                Some(every_command(native.site, native.text))
-            }
+            Form::WholeTool if tools::is_shell(&rule.tool) => Some(every_command(native.site, native.text)),
             Form::Command(pattern) if pattern.is_open_ended() => {
                 in_pattern(native.site, native.text, pattern.head(), |line| pattern.matches(line))
             }
@@ -71,8 +52,8 @@ fn in_pattern(site: Site<'_>, shown: &str, head: &str, matches: impl Fn(&str) ->
     // `uv run python *` is as open as `python *`.
     let behind_wrapper = runners(&words).filter(|(_, option)| option.is_empty()).map(|(length, _)| length).take(1);
     let example = [0].into_iter().chain(behind_wrapper).find_map(|start| {
-        let example = |(length, option): (usize, &str)| {
-            let tail = [option, PAYLOAD].into_iter().filter(|word| !word.is_empty());
+        let example = |(length, option): (usize, String)| {
+            let tail = [&option, PAYLOAD].into_iter().filter(|word| !word.is_empty());
             words[..start + length].iter().copied().chain(tail).collect::<Vec<_>>().join(" ")
         };
         runners(&words[start..]).map(example).find(|example| matches(example))
@@ -81,14 +62,20 @@ fn in_pattern(site: Site<'_>, shown: &str, head: &str, matches: impl Fn(&str) ->
     Some(finding.help("allow only the scripts, packages or commands that it should run"))
 }
 
-/// For each runner that `words` start with: how many words name it, and its option.
-fn runners<'a>(words: &'a [&str]) -> impl Iterator<Item = (usize, &'static str)> + 'a {
-    let program = words.first().and_then(|program| program.rsplit('/').next()).unwrap_or_default();
-    let name = program.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    RUNNERS.iter().filter_map(move |&(runner, option)| match runner.strip_prefix(name)? {
-        "" => Some((1, option)),
-        subcommand => (subcommand.strip_prefix(' ')? == *words.get(1)?).then_some((2, option)),
-    })
+/// For each way in which `words` start a program that runs anything: how many words name it, and what
+/// stands between those and what it runs.
+fn runners(words: &[&str]) -> impl Iterator<Item = (usize, String)> + use<> {
+    let name = program_name(words.first().unwrap_or(&""));
+    let cmdlet = || programs::find(programs::find(&format!("powershell/{name}"))?.like?);
+    let program = programs::find_versioned(&name).or_else(cmdlet);
+    let mut path = program.and_then(|program| program.shares).unwrap_or(&name).to_owned();
+    let mut found: Vec<_> = program.iter().flat_map(|it| it.ways_to_run_anything()).map(|way| (1, way)).collect();
+    for (at, subcommand) in words.iter().enumerate().skip(1) {
+        path = format!("{path}/{subcommand}");
+        let Some(entry) = programs::find(&path) else { break };
+        found.extend(entry.ways_to_run_anything().into_iter().map(|way| (at + 1, way)));
+    }
+    found.into_iter()
 }
 
 fn every_command(site: Site<'_>, shown: &str) -> Diagnostic {

@@ -3,14 +3,13 @@ use std::cell::LazyCell;
 use super::written::{self, Site};
 use super::{dead_rule, misplaced_wildcard};
 use crate::client::rules::{CommandPattern, Form, Rule};
-use crate::client::settings::hooks;
 use crate::client::{CallContext, Effect, ToolCall, Verdict};
 use crate::decide::effective_policy::EffectivePolicy;
 use crate::lint::{Example, Lint, Subject};
-use crate::lower::{self, HookPaths};
+use crate::lower::{self};
 use crate::policy;
-use crate::source::{Code, Diagnostic, Node};
-use crate::table::{self, Target};
+use crate::source::{Code, Diagnostic};
+use crate::table::{LocalHook, Status, Target};
 
 pub const LINT: Lint = Lint {
     code: Code::LeakyDeny,
@@ -69,7 +68,7 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     }
     let regime = LazyCell::new(|| {
         let (settings, table) = match subject.policy {
-            Some(policy) => lower::lower(policy, &HookPaths::standard(policy.platform)),
+            Some(policy) => lower::lower(policy, &LocalHook::standard(policy.platform)),
             None => (subject.settings.to_json(), None),
         };
         EffectivePolicy::new(settings, subject.scope, table)
@@ -86,15 +85,12 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
 
 /// In a build, the native rules are only a backstop for the table's.
 fn is_built_with_hook(subject: &Subject<'_>) -> bool {
-    let names_table = |argument: &Node| argument.as_str().is_some_and(|it| it.ends_with(table::FILE_NAME));
-    hooks::registrations(subject.settings).any(|hook| {
-        hook.handlers().iter().filter_map(|it| it.get("args")).any(|args| args.items().iter().any(names_table))
-    })
+    LocalHook::find(&subject.settings.to_json()).is_some()
 }
 
 fn suspects<'a>(subject: &Subject<'a>) -> Vec<(Site<'a>, String, Vec<Respelling>)> {
     let is_plain_deny = |site: &Site<'_>| {
-        let is_whole = |rule: &policy::Rule| rule.mode.enforces() && rule.waiver.is_none() && rule.except.is_empty();
+        let is_whole = |rule: &policy::Rule| rule.status() == Status::Enforced && rule.except.is_empty();
         site.effect == Effect::Deny && site.owner.is_none_or(is_whole)
     };
     let mut suspects = Vec::new();

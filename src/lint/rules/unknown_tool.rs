@@ -34,11 +34,11 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
 
 pub(super) fn exists(tool: &str) -> bool {
     let Some((start, _)) = tool.split_once('*') else {
-        return tool.starts_with("mcp__") || tools::is_built_in(tool) || RULE_ONLY_TOOLS.contains(&tool);
+        return tool.starts_with(tools::MCP_PREFIX) || tools::is_built_in(tool) || RULE_ONLY_TOOLS.contains(&tool);
     };
-    let may_be_mcp = "mcp__".starts_with(start) && tools::mcp_spelling(tool) == tool;
+    let may_be_mcp = tools::MCP_PREFIX.starts_with(start) && tools::mcp_spelling(tool) == tool;
     let fits = |known: &&str| known.starts_with(start) && name::matches(tool, known);
-    start.starts_with("mcp__") || may_be_mcp || tools::BUILT_IN.iter().any(fits)
+    start.starts_with(tools::MCP_PREFIX) || may_be_mcp || tools::BUILT_IN.iter().any(fits)
 }
 
 fn in_native(native: &Native<'_>) -> Option<Diagnostic> {

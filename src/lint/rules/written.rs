@@ -1,8 +1,8 @@
 //! The rules under review, whether a JSON list or a policy holds them, and edits to them.
 
-use crate::client::Effect;
 use crate::client::rules::{Invalid, Rule, Spelling};
 use crate::client::settings::Scope;
+use crate::client::{Effect, tools};
 use crate::lint::Subject;
 use crate::pattern::{self, Fault, PatternError};
 use crate::policy::{self, kdl};
@@ -177,9 +177,5 @@ impl Native<'_> {
 
 /// The tool whose rules govern paths for `tool`: `Edit` for `Write`, `Read` for `Grep`.
 pub fn path_tool(tool: &str) -> Option<&'static str> {
-    match tool {
-        "Edit" | "Write" | "NotebookEdit" | "MultiEdit" => Some("Edit"),
-        "Read" | "Grep" | "Glob" | "NotebookRead" | "LS" => Some("Read"),
-        _ => None,
-    }
+    tools::ruled_by(tool).filter(|governor| matches!(*governor, "Read" | "Edit"))
 }

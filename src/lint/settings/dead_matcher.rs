@@ -1,6 +1,7 @@
 use super::wording::any_of;
-use crate::client::settings::hooks::{self, Candidates, Matcher, Registration, Search};
-use crate::client::{events, tools};
+use crate::client::events::{self, Candidates, Event};
+use crate::client::settings::hooks::{self, Matcher, Registration, Search};
+use crate::client::tools;
 use crate::lint::{Example, Lint, Subject};
 use crate::source::{Code, Diagnostic, Node, Severity, nearest};
 
@@ -32,8 +33,8 @@ misspelt name among working ones is a warning.",
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
-    for hook in hooks::registrations(subject.settings).filter(|hook| events::find(&hook.event.key).is_some()) {
-        let candidates = hooks::candidates(&hook.event.key);
+    for hook in hooks::registrations(subject.settings) {
+        let Some(&Event { candidates, .. }) = events::find(&hook.event.key) else { continue };
         match candidates {
             Candidates::WatchedFiles => findings.extend(watches_nothing(&hook)),
             Candidates::Open => {}
@@ -81,7 +82,7 @@ fn names(candidates: Candidates) -> Vec<&'static str> {
 }
 
 fn exists(name: &str, candidates: Candidates) -> bool {
-    let mcp_parts = name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__"));
+    let mcp_parts = tools::mcp_parts(name);
     let is_mcp_tool = mcp_parts.is_some_and(|(server, tool)| !server.is_empty() && !tool.is_empty());
     (candidates == Candidates::Tools && is_mcp_tool && !name.contains(' ')) || names(candidates).contains(&name)
 }
@@ -91,7 +92,7 @@ fn correction(name: &str, candidates: Candidates) -> Option<String> {
     if exists(name, candidates) || tools::RETIRED.contains(&name) {
         return None;
     }
-    let server = name.strip_prefix("mcp__").filter(|_| candidates == Candidates::Tools);
+    let server = name.strip_prefix(tools::MCP_PREFIX).filter(|_| candidates == Candidates::Tools);
     let whole_server = server.map(|server| format!("mcp__{}__.*", server.trim_end_matches('_')));
     whole_server.or_else(|| nearest(name, names(candidates)).map(String::from))
 }
@@ -105,7 +106,7 @@ fn can_find(search: &Search, text: &str, candidates: Candidates) -> bool {
 
 /// The tool, if `text` is written like a permission rule.
 fn ruled_tool(text: &str) -> Option<&str> {
-    let (tool, _) = text.split_once(['(', ':', '.']).filter(|_| !text.contains("mcp__"))?;
+    let (tool, _) = text.split_once(['(', ':', '.']).filter(|_| !text.contains(tools::MCP_PREFIX))?;
     tools::is_built_in(tool).then_some(tool)
 }
 

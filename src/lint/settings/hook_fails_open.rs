@@ -38,7 +38,6 @@ This is an error in a policy and a warning in JSON.",
 };
 
 const FLOOR: &str = "requiredMinimumVersion";
-const IGNORES_ON_FAILURE: [&str; 2] = ["TaskCompleted", "TeammateIdle"];
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let pep = subject.policy.and_then(Policy::hook).map(|pep| &pep.span);
@@ -55,7 +54,7 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
             first_hook.get_or_insert(&hook.event.key.span);
             let could_block = takes_on_failure(handler) && background(handler).is_none();
             let is_gate = match event.tier {
-                _ if IGNORES_ON_FAILURE.contains(&event.name) => false,
+                _ if !event.honours_on_failure => false,
                 Tier::ToolGate => blocks_on_failure(handler) || could_block,
                 Tier::StateGate | Tier::LifecycleGate => {
                     blocks_on_failure(handler) || (could_block && is_undecided(handler))

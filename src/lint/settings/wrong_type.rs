@@ -67,7 +67,9 @@ fn consequence(subject: &Subject<'_>, fault: &Fault<'_>, node: &Node) -> String 
     let is_managed = subject.scope == Scope::Managed;
     let text = match fault.path[..] {
         _ if !is_managed && fault.voids_unmanaged_file() => "the client skips this whole file, its deny rules included",
-        ["hooks", "PreToolUse" | "PermissionRequest", ..] => "the client drops every hook in this file",
+        ["hooks", event, ..] if events::find(event).is_some_and(|event| event.is_strictly_validated) => {
+            "the client drops every hook in this file"
+        }
         ["hooks", _, ..] => "the client drops this hook",
         ["env", _] => "the client turns it into text that no program expects",
         ["requiredMinimumVersion" | "requiredMaximumVersion"] if node.as_str().is_some() => {

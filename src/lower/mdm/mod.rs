@@ -1,7 +1,7 @@
 //! The settings in the forms that device management delivers. Each carries exactly the JSON beside it.
 
 mod apple;
-mod local_hook;
+
 mod windows;
 
 use serde_json::Value;
@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::client::Platform;
 
 pub use apple::PREFERENCE_DOMAIN;
-pub use local_hook::LocalHook;
+
 pub use windows::{REGISTRY_KEY, REGISTRY_VALUE};
 
 pub const MOBILECONFIG: &str = "managed-settings.mobileconfig";

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::LocalHook;
 use crate::client::Platform;
+use crate::table::LocalHook;
 
 /// Under `HKEY_LOCAL_MACHINE` or `HKEY_CURRENT_USER`.
 pub const REGISTRY_KEY: &str = r"SOFTWARE\Policies\ClaudeCode";

@@ -1,7 +1,7 @@
 //! Which of a rule's exceptions may touch one of its targets. A native rule has no exceptions, so
 //! it must stay clear of every one that does.
 
-use crate::client::tools::mcp_spelling;
+use crate::client::tools;
 use crate::pattern::path::{self, Anchor};
 use crate::pattern::{Match, host};
 use crate::policy::Rule;
@@ -36,7 +36,7 @@ pub fn overlap<'r>(rule: &'r Rule, target: &Target) -> Overlap<'r> {
             (Domain::Host(ours), Domain::Host(theirs)) => hosts_are_apart(ours, theirs),
             (Domain::Tools(ours), Domain::Tools(theirs)) => start_apart(&ours, &theirs),
             (Domain::Opaque, _) | (_, Domain::Opaque) => false,
-            (Domain::Tools(name), _) | (_, Domain::Tools(name)) => name.starts_with("mcp__"),
+            (Domain::Tools(name), _) | (_, Domain::Tools(name)) => name.starts_with(tools::MCP_PREFIX),
             (Domain::Host(_), _) | (_, Domain::Host(_)) => true,
             // A command's operands are paths, so one kind can carve the other; unless it has its own kind to carve.
             (Domain::Command(_), Domain::Path(_)) => {
@@ -58,7 +58,7 @@ fn domain(target: &Target) -> Domain<'_> {
         Target::Run(run) | Target::RunWith { run, .. } => Domain::Command(run),
         Target::Read(pattern) | Target::Edit(pattern) => Domain::Path(pattern),
         Target::Fetch(pattern) => Domain::Host(pattern),
-        Target::Mcp { server, tool } => Domain::Tools(format!("mcp__{}__{}", mcp_spelling(server), mcp_spelling(tool))),
+        Target::Mcp { server, tool } => Domain::Tools(tools::mcp_name(server, tool)),
         Target::Tool(name) => Domain::Tools(name.clone()),
         Target::Native(_) | Target::Field { .. } => Domain::Opaque,
     }

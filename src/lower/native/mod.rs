@@ -14,11 +14,10 @@ use serde_json::json;
 
 use crate::client::rules::{RuleSet, spell};
 use crate::client::settings::Scope;
-use crate::client::tools::mcp_spelling;
-use crate::client::{CallContext, Effect, Platform, ToolCall, Verdict};
+use crate::client::{CallContext, Effect, Platform, ToolCall, Verdict, tools};
 use crate::pattern::host;
 use crate::policy::{Policy, Rule};
-use crate::table::Target;
+use crate::table::{Status, Target};
 use exceptions::Overlap;
 
 /// How much of a target the native rules say. Respellings that only the hook sees do not count.
@@ -59,8 +58,7 @@ impl Lowered {
 
 /// One `permissions` list, in written order, since `!` rules depend on it.
 pub fn list(policy: &Policy, effect: Effect) -> Vec<String> {
-    let is_in_force =
-        |rule: &&Rule| rule.effect == effect && rule.mode.enforces() && rule.waiver.is_none() && !policy.is_monitored();
+    let is_in_force = |rule: &&Rule| rule.effect == effect && rule.status().under(policy.mode()) == Status::Enforced;
     let denies = LazyCell::new(|| {
         RuleSet::from_settings(&json!({ "permissions": { "deny": list(policy, Effect::Deny) } }), Scope::Managed)
     });
@@ -112,10 +110,10 @@ pub fn of_target(rule: &Rule, target: &Target, platform: Platform) -> Lowered {
             Ok(host) => Lowered::whole(vec![spell::rule("WebFetch", &format!("domain:{host}"))]),
             Err(_) => Lowered::NOTHING,
         },
-        Target::Mcp { server, tool } if tool == "*" => Lowered::whole(vec![format!("mcp__{}", mcp_spelling(server))]),
-        Target::Mcp { server, tool } => {
-            Lowered::whole(vec![format!("mcp__{}__{}", mcp_spelling(server), mcp_spelling(tool))])
+        Target::Mcp { server, tool } if tool == "*" => {
+            Lowered::whole(vec![[tools::MCP_PREFIX, &tools::mcp_spelling(server)].concat()])
         }
+        Target::Mcp { server, tool } => Lowered::whole(vec![tools::mcp_name(server, tool)]),
         Target::Tool(text) | Target::Native(text) => Lowered::whole(vec![text.clone()]),
         Target::Field { .. } => Lowered::NOTHING,
     }

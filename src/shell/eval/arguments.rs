@@ -3,16 +3,16 @@
 use std::borrow::Cow;
 
 use crate::pattern::hole;
-use crate::shell::programs::{self, Program, Role};
+use crate::shell::programs::{self, List, Program, Role, Style, Subcommands, Switch};
 
 #[derive(Debug)]
 pub struct Arguments<'a> {
     /// The program, as [`program_name`] gives it.
     pub name: String,
     /// The table's entry for it, if there is one.
-    pub program: Option<Program>,
+    pub program: Option<&'static Program>,
     /// The entry for the deepest subcommand that has one, else the program's.
-    pub entry: Program,
+    pub entry: &'static Program,
     pub list: Vec<Argument<'a>>,
 }
 
@@ -47,19 +47,16 @@ pub fn program_name(word: &str) -> String {
 impl<'a> Arguments<'a> {
     pub fn of(words: &'a [String]) -> Self {
         let name = program_name(words.first().map_or("", String::as_str));
-        // `python3.12` is `python`.
-        let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let program = programs::find(&name)
-            .or_else(|| programs::find(Some(unversioned).filter(|it| *it != name && *it != "cmd")?));
-        let entry = program.or_else(|| programs::find("*")).unwrap_or_default();
+        let program = programs::find_versioned(&name);
+        let entry = program.unwrap_or_else(programs::unlisted);
         let mut scan = Scan {
             words,
             at: 1,
-            path: entry.words("shares").next().unwrap_or(&name).to_owned(),
+            path: entry.shares.unwrap_or(&name).to_owned(),
             root: entry,
-            roles: entry.operand_roles(),
+            roles: entry.operands,
             operands: 0,
-            seeks_subcommand: entry.words("subcommands").next().is_some(),
+            seeks_subcommand: entry.subcommands.is_some(),
             is_in_subcommand: false,
             is_past_options: false,
             sorted: Self { name, program, entry, list: Vec::with_capacity(words.len()) },
@@ -80,22 +77,17 @@ impl<'a> Arguments<'a> {
         self.list.iter().rfind(|argument| argument.option.as_deref().is_some_and(|option| names.contains(&option)))
     }
 
-    /// Whether the entry's row `key` says `always`, or lists an option that was given.
-    pub fn is_on(&self, key: &'static str) -> bool {
-        self.entry.words(key).any(|word| word == "always" || self.find(&[word]).is_some())
+    pub fn is_on(&self, switch: Switch) -> bool {
+        self.entry.is_on(switch, |option| self.find(&[option]).is_some())
     }
 
     /// Whether the program has an option of exactly this name, so that it abbreviates no other.
     pub fn knows(&self, option: &str) -> bool {
-        [self.entry]
-            .into_iter()
-            .chain(self.program)
-            .chain(programs::find("*"))
-            .any(|entry| entry.option(option).is_some())
+        [self.entry, programs::unlisted()].into_iter().chain(self.program).any(|entry| entry.option(option).is_some())
     }
 
-    pub fn has_style(&self, style: &str) -> bool {
-        self.program.is_some_and(|program| program.has("style", style))
+    pub fn has_style(&self, style: Style) -> bool {
+        self.program.is_some_and(|program| program.style == style)
     }
 }
 
@@ -104,8 +96,8 @@ struct Scan<'a> {
     at: usize,
     /// Such as `git/submodule`.
     path: String,
-    root: Program,
-    roles: Vec<Role>,
+    root: &'static Program,
+    roles: &'static [Role],
     operands: usize,
     seeks_subcommand: bool,
     is_in_subcommand: bool,
@@ -115,7 +107,7 @@ struct Scan<'a> {
 
 impl<'a> Scan<'a> {
     fn run(&mut self) {
-        let style = self.root.words("style").next();
+        let style = self.root.style;
         while let Some(word) = self.words.get(self.at) {
             let at = self.at;
             self.at += 1;
@@ -123,17 +115,17 @@ impl<'a> Scan<'a> {
                 _ if self.is_past_options => {}
                 b"--" => {
                     self.is_past_options = true;
-                    self.operands = self.operands.max(self.sorted.entry.has("replaces-first", "--").into());
+                    self.operands = self.operands.max(self.sorted.entry.has(List::ReplacesFirst, "--").into());
                     continue;
                 }
                 // `cargo +nightly publish`
-                [b'+', _, ..] if self.seeks_subcommand && self.root.has("flags", "+") => {
+                [b'+', _, ..] if self.seeks_subcommand && self.root.is_on(Switch::Toolchains, |_| false) => {
                     self.push(at, Some(word.into()), None, None, true);
                     continue;
                 }
                 [b'-', second, ..] => {
                     if *second == b'-'
-                        || matches!(style, Some("words" | "cmdlet"))
+                        || matches!(style, Style::Words | Style::Cmdlet)
                         || word.len() > 2 && self.lookup(word).is_some()
                     {
                         self.long(at, word, style);
@@ -142,7 +134,7 @@ impl<'a> Scan<'a> {
                     }
                     continue;
                 }
-                _ if at == 1 && style == Some("tar") && word.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
+                _ if at == 1 && style == Style::Tar && word.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
                     word.chars().for_each(|letter| self.option(at, format!("-{letter}").into(), None));
                     continue;
                 }
@@ -159,8 +151,8 @@ impl<'a> Scan<'a> {
             self.is_in_subcommand = true;
             self.path = [&self.path, "/", word].concat();
             if let Some(entry) = programs::find(&self.path) {
-                self.seeks_subcommand = entry.words("subcommands").next().is_some();
-                (self.sorted.entry, self.roles) = (entry, entry.operand_roles());
+                self.seeks_subcommand = entry.subcommands.is_some();
+                (self.sorted.entry, self.roles) = (entry, entry.operands);
             }
             self.push(at, None, Some(word), None, false);
             return None;
@@ -168,12 +160,12 @@ impl<'a> Scan<'a> {
         let mut role = self.roles.get(self.operands).or(self.roles.last()).copied().unwrap_or(Role::Mention);
         // `yq eval FILTER`, and the empty suffix of BSD's `sed -i '' SCRIPT`.
         if self.operands == 0
-            && (self.sorted.entry.has("verbs", word) || word.is_empty() && self.sorted.is_on("writes-with"))
+            && (self.sorted.entry.has(List::Verbs, word) || word.is_empty() && self.sorted.is_on(Switch::WritesWith))
         {
             self.push(at, None, Some(word), Some(Role::Text), false);
             return None;
         }
-        if self.operands == 0 && self.sorted.is_on("wraps-with") {
+        if self.operands == 0 && self.sorted.is_on(Switch::WrapsWith) {
             role = Role::Command;
         }
         // `env - A=b cmd`
@@ -189,19 +181,20 @@ impl<'a> Scan<'a> {
         Some(role)
     }
 
-    fn long(&mut self, at: usize, word: &'a str, style: Option<&str>) {
-        let separator = if style == Some("cmdlet") { ':' } else { '=' };
+    fn long(&mut self, at: usize, word: &'a str, style: Style) {
+        let separator = if style == Style::Cmdlet { ':' } else { '=' };
         let (name, value) = word.split_once(separator).map_or((word, None), |(name, value)| (name, Some(value)));
         let name = match style {
-            Some("cmdlet") => self
+            Style::Cmdlet => self
                 .completed(&name.to_ascii_lowercase())
                 .map_or_else(|| name.to_ascii_lowercase().into(), Cow::Borrowed),
-            Some("words") => name.strip_prefix('-').filter(|name| name.starts_with('-')).unwrap_or(name).into(),
+            Style::Words => name.strip_prefix('-').filter(|name| name.starts_with('-')).unwrap_or(name).into(),
             // A wrapper's options are all listed, so its abbreviations can be told.
             _ if self.sorted.entry.is_wrapper() => self.completed(name).unwrap_or(name).into(),
             // `grep --reg=x FILE`
             _ if value.is_some()
-                && let Some(full) = self.sorted.entry.words("replaces-first").find(|full| full.starts_with(name)) =>
+                && let Some(full) =
+                    self.sorted.entry.words(List::ReplacesFirst).find(|full| full.starts_with(name)) =>
             {
                 full.into()
             }
@@ -211,7 +204,7 @@ impl<'a> Scan<'a> {
     }
 
     fn completed(&self, start: &str) -> Option<&'static str> {
-        let options = self.sorted.entry.options().map(|(option, _)| option);
+        let options = self.sorted.entry.options.iter().map(|&(option, _)| option);
         options.filter(|option| option.starts_with(start)).min_by_key(|option| option.len())
     }
 
@@ -220,7 +213,7 @@ impl<'a> Scan<'a> {
         while let Some(letter) = chars.next() {
             let (name, rest) = (String::from_iter(['-', letter]), chars.as_str());
             let takes_value =
-                || matches!(self.lookup(&name), Some((Some(_), _))) || self.sorted.entry.has("attached", &name);
+                || matches!(self.lookup(&name), Some((Some(_), _))) || self.sorted.entry.has(List::Attached, &name);
             if !rest.is_empty() && (rest.starts_with('=') || takes_value()) {
                 return self.option(at, name.into(), Some(rest.strip_prefix('=').unwrap_or(rest)));
             }
@@ -231,14 +224,14 @@ impl<'a> Scan<'a> {
     fn option(&mut self, at: usize, name: Cow<'a, str>, mut value: Option<&'a str>) {
         let (mut role, is_global) = self.lookup(&name).unwrap_or((None, false));
         if role == Some(Role::Command) {
-            (self.roles, role) = (vec![Role::Command], None);
+            (self.roles, role) = (&[Role::Command], None);
         }
         if role.is_some() && value.is_none() {
-            self.at += usize::from(self.sorted.entry.has("pairs", &name));
+            self.at += usize::from(self.sorted.entry.has(List::Pairs, &name));
             value = self.words.get(self.at).map(String::as_str);
             self.at += 1;
         }
-        if self.operands == 0 && self.sorted.entry.has("replaces-first", &name) {
+        if self.operands == 0 && self.sorted.entry.has(List::ReplacesFirst, &name) {
             self.operands = 1;
         }
         self.push(at, Some(name), value, role, is_global);
@@ -251,7 +244,7 @@ impl<'a> Scan<'a> {
             return self.root.option(name).map(|role| (role, has_subcommands));
         }
         let own = self.sorted.entry.option(name).filter(|_| !self.sorted.entry.is(self.root));
-        let global = || self.root.option(name).filter(|_| self.root.has("subcommands", "anywhere"));
+        let global = || self.root.option(name).filter(|_| self.root.subcommands == Some(Subcommands::Anywhere));
         own.map(|role| (role, self.seeks_subcommand)).or_else(|| global().map(|role| (role, true)))
     }
 

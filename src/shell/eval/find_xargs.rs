@@ -6,14 +6,14 @@ use super::expand::name_filter;
 use super::state::State;
 use super::walk::Walker;
 use crate::pattern::hole;
-use crate::shell::programs::{self, Role};
+use crate::shell::programs::{self, Program, Role};
 use crate::shell::{Access, Arguments};
 
 impl Walker<'_> {
     pub fn find(&mut self, words: &[String], index: usize, state: &State) {
-        let entry = programs::find("find").unwrap_or_default();
+        let entry = programs::find("find").unwrap_or(&Program::EMPTY);
         let is_root = |word: &&String| !word.starts_with('-') && !matches!(word.as_str(), "(" | "!");
-        let start = words.iter().take_while(|word| entry.has("flags", word) || word.starts_with("-O")).count();
+        let start = words.iter().take_while(|word| entry.option(word) == Some(None) || word.starts_with("-O")).count();
         let mut roots: Vec<_> =
             words.iter().skip(start).take_while(is_root).map(|root| root.replace(hole::WORDS, "\u{3}")).collect();
         let mut rest = words.get(start + roots.len()..).unwrap_or_default();

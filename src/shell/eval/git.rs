@@ -5,10 +5,11 @@ use super::state::State;
 use super::walk::Walker;
 use crate::pattern::{hole, name};
 use crate::shell::Arguments;
+use crate::shell::programs::List;
 
 impl Walker<'_> {
     pub fn git(&mut self, words: &[String], arguments: &Arguments<'_>, state: &State) {
-        let program = arguments.program.unwrap_or_default();
+        let program = arguments.program.unwrap_or(arguments.entry);
         let given = arguments.list.iter().filter(|it| it.is_global).filter_map(|it| match it.option.as_deref()? {
             "-c" => it.value?.split_once('='),
             "--config-env" => {
@@ -27,7 +28,7 @@ impl Walker<'_> {
             let key = key.to_ascii_lowercase();
             if key.strip_prefix("alias.") == Some(&name) {
                 alias = Some(value.into());
-            } else if program.words("command-settings").any(|pattern| name::matches(pattern, &key)) {
+            } else if program.words(List::CommandSettings).any(|pattern| name::matches(pattern, &key)) {
                 self.capture(|walker| walker.known_code(value.trim_start_matches('!'), &state.child()));
             }
         }

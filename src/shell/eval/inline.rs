@@ -8,7 +8,7 @@ use std::mem;
 use super::state::State;
 use super::walk::Walker;
 use crate::pattern::hole;
-use crate::shell::programs::Role;
+use crate::shell::programs::{Kind, Role};
 use crate::shell::{Access, Arguments};
 
 const RUNNING_CALLS: &str = "system popen exec execSync execFile execFileSync execvp spawn spawnSync run call check_call check_output Popen \
@@ -17,7 +17,7 @@ const READING_CALLS: &str = "open read readFile readFileSync readlines file_get_
 
 impl Walker<'_> {
     pub fn inline_code(&mut self, arguments: &Arguments<'_>, state: &State) {
-        let reads_input = arguments.entry.has("kind", "interpreter")
+        let reads_input = arguments.entry.kind == Some(Kind::Interpreter)
             && arguments.list.iter().all(|it| it.role.is_none() || it.value == Some("-"));
         let input = self.input.clone().filter(|_| reads_input);
         for code in arguments.with_role(Role::Inline).chain(input.as_deref()) {

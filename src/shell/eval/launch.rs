@@ -6,7 +6,7 @@ use super::simple::array;
 use super::state::{Outcome, State};
 use super::walk::Walker;
 use crate::pattern::hole;
-use crate::shell::programs::Role;
+use crate::shell::programs::{Kind, List, Role, Switch};
 use crate::shell::{Access, Arguments, Command, program_name};
 
 /// What looking a command up and judging it costs, in the budget's units.
@@ -41,17 +41,17 @@ impl Walker<'_> {
         for folder in arguments.with_role(Role::Folder) {
             state.move_to(&state.locate(folder));
         }
-        match arguments.program.and_then(|program| program.words("kind").next()) {
-            Some("shell") => self.shell(rest, index, &state),
-            Some("powershell") => self.powershell_program(rest, &state),
-            Some("find") => self.find(rest, index, &state),
-            Some("xargs") => self.xargs(words, &arguments, index, &state),
-            Some("parallel") => self.parallel(words, &arguments, &state),
-            Some("builtin") => return self.start_inner(words, &arguments, index, state),
+        match arguments.program.and_then(|program| program.kind) {
+            Some(Kind::Shell) => self.shell(rest, index, &state),
+            Some(Kind::Powershell) => self.powershell_program(rest, &state),
+            Some(Kind::Find) => self.find(rest, index, &state),
+            Some(Kind::Xargs) => self.xargs(words, &arguments, index, &state),
+            Some(Kind::Parallel) => self.parallel(words, &arguments, &state),
+            Some(Kind::Builtin) => return self.start_inner(words, &arguments, index, state),
             kind => {
                 self.touch_operands(&arguments, index, &outer, &state);
                 self.start_inner(words, &arguments, index, state.clone());
-                if kind == Some("git") {
+                if kind == Some(Kind::Git) {
                     self.git(words, &arguments, &state);
                 }
             }
@@ -77,14 +77,14 @@ impl Walker<'_> {
 
     /// Runs whatever the arguments hold that is a command or code.
     fn start_inner(&mut self, words: &[String], arguments: &Arguments<'_>, index: usize, mut state: State) -> Outcome {
-        if arguments.is_on("idle-with") {
+        if arguments.is_on(Switch::IdleWith) {
             self.output(words, arguments, &state);
             return Outcome::either(state);
         }
         let tail = arguments.list.last().filter(|last| matches!(last.role, Some(Role::Command | Role::Script)));
         let inner = tail.and_then(|tail| words.get(tail.at..)).unwrap_or_default();
         if arguments.entry.is_wrapper() {
-            if arguments.is_on("clears-with") {
+            if arguments.is_on(Switch::ClearsWith) {
                 state = State::in_folder(state.folder());
             }
             for assignment in
@@ -97,7 +97,7 @@ impl Walker<'_> {
         if let Some(split) = arguments
             .list
             .iter()
-            .find(|it| it.option.as_deref().is_some_and(|option| arguments.entry.has("splits", option)))
+            .find(|it| it.option.as_deref().is_some_and(|option| arguments.entry.has(List::Splits, option)))
         {
             // `env -S 'a b' c` is `env a b c`.
             let text = split.value.unwrap_or_default().replace("\\_", " ");
@@ -127,7 +127,7 @@ impl Walker<'_> {
         outcome.unwrap_or_else(|| {
             if arguments.entry.is_wrapper() && words.iter().any(|word| word.contains(hole::WORDS)) {
                 self.doubt(|| "its program is only known when it runs".into());
-            } else if !has_run && arguments.is_on("shell-with") {
+            } else if !has_run && arguments.is_on(Switch::ShellWith) {
                 self.run_file("-", &state.child());
             }
             self.output(words, arguments, &state);

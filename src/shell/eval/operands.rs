@@ -3,26 +3,26 @@
 use super::state::State;
 use super::walk::Walker;
 use crate::pattern::hole;
-use crate::shell::programs::Role;
+use crate::shell::programs::{List, Role, Switch};
 use crate::shell::{Access, Arguments, FileAccess, is_absolute, name_filters};
 
 impl Walker<'_> {
     /// `outer` is the shell's own state, and `state` has moved to the folder that the command's options name.
     pub fn touch_operands(&mut self, arguments: &Arguments<'_>, index: usize, outer: &State, state: &State) {
-        if arguments.is_on("idle-with") {
+        if arguments.is_on(Switch::IdleWith) {
             return;
         }
-        let is_tree = arguments.is_on("recursive");
-        let writes = arguments.is_on("writes-with");
-        let archives = arguments.is_on("archives-with");
-        let last_role = arguments.entry.words("last").next().and_then(|role| role.parse::<Role>().ok());
+        let is_tree = arguments.is_on(Switch::Recursive);
+        let writes = arguments.is_on(Switch::WritesWith);
+        let archives = arguments.is_on(Switch::ArchivesWith);
+        let last_role = arguments.entry.last;
         let has_target = arguments.with_role(Role::Target).next().is_some();
         let last = arguments.operands().next_back().filter(|_| !has_target && arguments.operands().nth(1).is_some());
         let target = match last.filter(|_| last_role == Some(Role::Target)) {
             Some(last) => last.value,
             None => arguments.with_role(Role::Target).next(),
         };
-        let has_remotes = arguments.is_on("remotes");
+        let has_remotes = arguments.is_on(Switch::Remotes);
         let mut touch = |path: &str, access, is_tree, state: &State| {
             let is_remote =
                 has_remotes && !is_absolute(path) && path.split('/').next().is_some_and(|host| host.contains(':'));
@@ -33,13 +33,13 @@ impl Walker<'_> {
         let filters = arguments
             .list
             .iter()
-            .filter(|it| it.option.as_deref().is_some_and(|option| arguments.entry.has("filters", option)));
+            .filter(|it| it.option.as_deref().is_some_and(|option| arguments.entry.has(List::Filters, option)));
         let filters: Vec<_> =
             filters.filter_map(|it| it.value).flat_map(|filter| name_filters(filter, false)).collect();
 
         // `grep -r --include=.env KEY src`
         let named = |root| filters.iter().map(move |filter| format!("{root}/{}/{filter}", hole::BELOW));
-        let shows = arguments.is_on("reads-with");
+        let shows = arguments.is_on(Switch::ReadsWith);
         let mut names_file = false;
         for argument in &arguments.list {
             let Some(value) = argument.value else { continue };
@@ -77,16 +77,17 @@ impl Walker<'_> {
                     }
                 }
                 Role::Mention
-                    if let Some(path) = arguments.entry.words("write").find_map(|key| value.strip_prefix(key)) =>
+                    if let Some(path) =
+                        arguments.entry.words(List::WritePrefixes).find_map(|key| value.strip_prefix(key)) =>
                 {
                     touch(path, Access::Edit, false, state);
                 }
                 Role::Mention => mentioned(value).for_each(|path| touch(&path, Access::Read, false, state)),
-                Role::Folder if arguments.is_on("extracts-with") => touch(value, Access::Edit, false, outer),
+                Role::Folder if arguments.is_on(Switch::ExtractsWith) => touch(value, Access::Edit, false, outer),
                 Role::Text | Role::Folder | Role::Code | Role::Inline | Role::Command | Role::Script => {}
             }
         }
-        if !names_file && is_tree && arguments.is_on("searches") && self.input.is_none() {
+        if !names_file && is_tree && arguments.is_on(Switch::Searches) && self.input.is_none() {
             self.touch(".", Access::Read, true, Some(index), state);
             named(".").for_each(|path| self.touch(&path, Access::Read, false, Some(index), state));
         }

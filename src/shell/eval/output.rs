@@ -5,6 +5,7 @@ use super::walk::Walker;
 use crate::pattern::hole;
 use crate::shell::Arguments;
 use crate::shell::escapes::{self, Dialect};
+use crate::shell::programs::Switch;
 
 impl Walker<'_> {
     pub fn output(&mut self, words: &[String], arguments: &Arguments<'_>, state: &State) {
@@ -34,18 +35,20 @@ impl Walker<'_> {
                 }
             }
             // What `eval "$(pyenv init -)"` runs is as much the tool's own as a script on disk is.
-            _ if arguments.is_on("sets-up") && rest.iter().all(|word| is_harmless_as_code(word)) => {
+            _ if arguments.is_on(Switch::SetsUp) && rest.iter().all(|word| is_harmless_as_code(word)) => {
                 self.print("source \u{3}\n")
             }
             // `date +-f` prints an option.
-            _ if arguments.is_on("names-with") && !files().any(could_print_option) => self.print("\u{3}\n"),
+            _ if arguments.is_on(Switch::NamesWith) && !files().any(could_print_option) => self.print("\u{3}\n"),
             _ => {
                 let reads_input = arguments.with_role(crate::shell::programs::Role::Read).next().is_none();
                 let names = self
                     .input
                     .clone()
                     .filter(|input| input.lines().all(|line| is_plain_word(line) && !hole::is_literal(line)));
-                self.print(names.filter(|_| reads_input && arguments.is_on("selects")).as_deref().unwrap_or("\u{1}"));
+                self.print(
+                    names.filter(|_| reads_input && arguments.is_on(Switch::Selects)).as_deref().unwrap_or("\u{1}"),
+                );
             }
         }
     }

@@ -65,7 +65,7 @@ impl Walker<'_> {
         command.outputs.iter().for_each(|path| self.touch(path, Access::Edit, false, None, state));
         let Some((first, rest)) = command.words.split_first() else { return };
         let name = program_name(first);
-        let cmdlet = programs::find(&format!("powershell/{name}")).and_then(|entry| entry.words("like").next());
+        let cmdlet = programs::find(&format!("powershell/{name}")).and_then(|entry| entry.like);
         let cmdlet = cmdlet.unwrap_or(&name);
         if self.is_surface {
             let is_inert = matches!(cmdlet, "set-location" | "get-location" | "write-output" | "write-host");
@@ -106,8 +106,7 @@ impl Walker<'_> {
         names.sort_unstable();
         names.dedup();
         for name in names.into_iter().filter(|name| !name.is_empty() && !name.starts_with('-')) {
-            let cmdlet = programs::find(&format!("powershell/{}", program_name(name)))
-                .and_then(|entry| entry.words("like").next());
+            let cmdlet = programs::find(&format!("powershell/{}", program_name(name))).and_then(|entry| entry.like);
             if cmdlet == Some("invoke-expression") {
                 self.doubt(|| "it runs shell code that is only known when it runs".into());
             }

@@ -90,7 +90,7 @@ pub(super) fn in_native(native: &Native<'_>) -> Option<Diagnostic> {
 
 fn in_mcp_name(text: &str) -> Option<Cause> {
     let (tool, _) = text.split_once('(').unwrap_or((text, ""));
-    let name = tool.strip_prefix("mcp__")?;
+    let name = tool.strip_prefix(tools::MCP_PREFIX)?;
     let spelt = tools::mcp_spelling(tool.trim_end());
     if name.is_empty() || name.starts_with("__") {
         Some(Cause::help("it names no server", "write `mcp__server`, or in a deny or an ask `mcp__*` for every server"))
@@ -130,7 +130,7 @@ fn as_parameter(rule: &Rule, content: &str) -> Option<Cause> {
     }
     if tools::inputs(&rule.tool).first().is_some_and(|main| main.pointer.strip_prefix('/') == Some(name)) {
         let value = if name != "command" && value.starts_with('/') { format!("/{value}") } else { value.to_owned() };
-        let tool = path_tool(&rule.tool).unwrap_or(if rule.tool == "Monitor" { "Bash" } else { &rule.tool });
+        let tool = tools::ruled_by(&rule.tool).unwrap_or(&rule.tool);
         return Some(Cause::write("a tool's main input is not written as `name:value`", format!("{tool}({value})")));
     }
     let has_known_inputs = !matches!(rule.form, Form::Nothing(_)) || IGNORES_CONTENT.contains(&rule.tool.as_str());

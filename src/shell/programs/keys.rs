@@ -1,0 +1,129 @@
+//! The words that `programs.txt` may use. The build script reads this file too, and refuses any other.
+
+use strum::EnumString;
+
+/// What an operand or an option's value is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Role {
+    Text,
+    /// A file whose content is not read.
+    Look,
+    Read,
+    /// A file that is changed or removed.
+    Write,
+    /// A file whose mode, owner or times are changed.
+    Stamp,
+    Move,
+    /// A file that is copied.
+    Source,
+    /// Where moved and copied files go.
+    Target,
+    /// It may hold a file's name: `@x`, `a=x`, `HEAD:x`.
+    Mention,
+    /// The folder to work in.
+    Folder,
+    /// Shell code.
+    Code,
+    /// Another interpreter's code.
+    Inline,
+    /// A command, to the last word.
+    Command,
+    /// The same, joined and run as shell code.
+    Script,
+}
+
+/// A program that needs code of its own to be followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Kind {
+    Shell,
+    Powershell,
+    Builtin,
+    Xargs,
+    Parallel,
+    Find,
+    Interpreter,
+    Git,
+}
+
+/// How options are spelt.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Style {
+    /// `-ab` is `-a -b`.
+    #[default]
+    Letters,
+    /// `-name` is one option.
+    Words,
+    /// The first word is a cluster that needs no dash.
+    Tar,
+    Cmdlet,
+}
+
+/// Where a program with subcommands takes its own options.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Subcommands {
+    /// Before the subcommand.
+    First,
+    Anywhere,
+}
+
+/// A row that lists words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum List {
+    /// Options that take a value only within their own word.
+    Attached,
+    /// Options that take a name before their value.
+    Pairs,
+    /// Words that may stand before the first operand.
+    Verbs,
+    /// Options that stand in for the first operand.
+    ReplacesFirst,
+    /// Options that name the files to search.
+    Filters,
+    /// Options whose value is split into more arguments.
+    Splits,
+    /// The starts of operands that name a file to write, such as `of=`.
+    WritePrefixes,
+    /// Git's settings whose value is a command.
+    CommandSettings,
+}
+
+/// A row that says `always`, or lists the options that turn it on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Switch {
+    /// Its operands are whole trees.
+    Recursive,
+    /// With no file, it reads the working folder.
+    Searches,
+    /// It changes what it reads.
+    WritesWith,
+    /// It writes the file that an option names.
+    ArchivesWith,
+    /// It writes into its folder.
+    ExtractsWith,
+    /// `host:path` is on another machine.
+    Remotes,
+    /// Its operands are a command.
+    WrapsWith,
+    /// It runs and opens nothing.
+    IdleWith,
+    /// It runs its input as code.
+    ShellWith,
+    /// It empties the environment.
+    ClearsWith,
+    /// It prints names or numbers.
+    NamesWith,
+    /// It prints some of its input's lines.
+    Selects,
+    /// It reads its text operands.
+    ReadsWith,
+    /// It prints code that sets up a shell.
+    SetsUp,
+    /// `+name` before the subcommand picks a toolchain.
+    Toolchains,
+}
