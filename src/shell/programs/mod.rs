@@ -93,13 +93,13 @@ impl Program {
 
     /// If its job is to run what it is handed: each run of words that can stand between its name and that.
     pub fn ways_to_run_anything(&self) -> Vec<String> {
-        let mut ways: Vec<String> = self.runs.iter().map(|&way| way.into()).collect();
         let code = self.operands.iter().position(|role| matches!(role, Role::Command | Role::Script | Role::Code));
-        ways.extend(code.map(|operands_before| vec!["x"; operands_before].join(" ")));
+        let mut ways = Vec::from_iter(code.map(|operands_before| vec!["5"; operands_before].join(" ")));
         if self.kind == Some(Kind::Interpreter) || self.is_on(Switch::ShellWith, |_| false) {
             let code_options = self.options.iter().filter(|(_, role)| matches!(role, Some(Role::Code | Role::Inline)));
             ways.extend(code_options.map(|&(option, _)| option.into()));
         }
+        ways.extend(self.runs.iter().map(|&way| way.into()));
         ways
     }
 }
