@@ -22,6 +22,8 @@ jobs:
         shell: bash
     env:
       TARGET: ${{ matrix.target }}
+      CARGO_PROFILE_RELEASE_LTO: fat
+      CARGO_PROFILE_RELEASE_CODEGEN_UNITS: 1
       # The hook must start on a machine with no Visual C++ runtime.
       CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:

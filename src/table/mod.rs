@@ -3,7 +3,6 @@
 //! It holds no file names or line numbers, so moving a rule or editing a comment changes no byte.
 
 mod local_hook;
-mod snug;
 mod status;
 
 use jiff::civil::Date;
@@ -181,7 +180,6 @@ pub struct Rule {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waiver: Option<Waiver>,
     /// Any one of them matches. A rule under an event with none matches every such event.
-    #[serde(deserialize_with = "snug::list")]
     pub targets: Vec<Target>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub except: Vec<Target>,
@@ -211,7 +209,6 @@ pub enum Target {
     /// A `run` pattern under conditions: in each `with` list, some argument matches some entry.
     RunWith {
         run: String,
-        #[serde(deserialize_with = "snug::lists")]
         with: Vec<Vec<String>>,
     },
     Read(String),
