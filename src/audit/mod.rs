@@ -1,1 +1,7 @@
-//! The audit record.
+//! The audit record: one JSON line for each event. Fields are only ever added, so every log stays readable.
+
+mod reader;
+mod record;
+
+pub use reader::LoggedCall;
+pub use record::{Basis, Record};

@@ -80,6 +80,11 @@ pub fn tier(name: &str) -> Tier {
     find(name).map_or(Tier::StateGate, |event| event.tier)
 }
 
+/// Whether this is the first event about a tool call. Others follow when the user is asked, and when it has run.
+pub fn announces_call(name: &str) -> bool {
+    find(name).is_some_and(|event| event.tier == Tier::ToolGate && event.deny == Some(DenyForm::Permission))
+}
+
 pub fn deny_form(name: &str) -> Option<DenyForm> {
     find(name).map_or(Some(DenyForm::Permission), |event| event.deny)
 }

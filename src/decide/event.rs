@@ -183,5 +183,5 @@ fn open<'t>(decision: &mut Decision<'t>, allow: Ruling<'t>) {
 fn context(table: &Table, event: &str) -> Option<String> {
     let lines: Vec<&str> = table.on(event).flat_map(|policy| &policy.context).map(String::as_str).collect();
     let delivered = table.mode.enforces() && events::find(event).is_some_and(|event| event.takes_context);
-    (delivered && !lines.is_empty()).then(|| lines.join("\n"))
+    if delivered && !lines.is_empty() { Some(lines.join("\n")) } else { None }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-pub use system::{command_for, open_to_all, writer};
+pub use system::{command_for, writer};
 
 /// The bits that let everyone read a file, pass through a folder, or do both: list a folder or run a file.
 pub const READ: u32 = 0o044;
@@ -12,6 +12,10 @@ pub const RUN: u32 = READ | ENTER;
 /// The Unix permission bits. There are none on Windows, or for a path that cannot be examined.
 pub fn mode(path: &Path) -> Option<u32> {
     system::mode(&path.metadata().ok()?)
+}
+
+pub fn open_to_all(path: &Path, bits: u32) -> bool {
+    mode(path).is_none_or(|mode| mode & bits == bits)
 }
 
 #[cfg(unix)]
@@ -31,10 +35,6 @@ mod system {
         Some(metadata.mode() & 0o7777)
     }
 
-    pub fn open_to_all(path: &Path, bits: u32) -> bool {
-        super::mode(path).is_none_or(|mode| mode & bits == bits)
-    }
-
     /// Who can change `path`, other than root and the owner of `root`. In a sticky folder others can add
     /// entries but not replace one, which is harmless where the folder is only passed through.
     pub fn writer(path: &Path, root: &Path, is_passed_through: bool) -> Option<String> {
@@ -49,8 +49,7 @@ mod system {
     pub fn command_for(program: &Path) -> Result<Command, String> {
         let program = fs::canonicalize(program).map_err(|error| error.to_string())?;
         let mut command = Command::new(&program);
-        // SAFETY: `geteuid` takes nothing and cannot fail.
-        if unsafe { libc::geteuid() } != 0 {
+        if !nix::unistd::geteuid().is_root() {
             return Ok(command);
         }
         let mut users = BTreeSet::new();
@@ -81,10 +80,6 @@ mod system {
 
     pub fn mode(_metadata: &Metadata) -> Option<u32> {
         None
-    }
-
-    pub fn open_to_all(_path: &Path, _bits: u32) -> bool {
-        true
     }
 
     pub fn writer(_path: &Path, _root: &Path, _is_passed_through: bool) -> Option<String> {

@@ -125,7 +125,7 @@ impl Plan<'_> {
             let settings = built::parse_settings(&path, &bytes).ok()?;
             let place = built::table_place(self.platform, &settings);
             let table = pep::load_table(plain_file(&self.root.locate(&place).ok()?.path).ok()?).ok()?;
-            self.root.entry(&place).ok().filter(|_| built::in_step(&settings, &table))
+            if built::in_step(&settings, &table) { self.root.entry(&place).ok() } else { None }
         };
         // Its owner may have kept it private for a reason.
         let mode = access::mode(&path).map_or(FILE_MODE, |mode| mode & FILE_MODE);

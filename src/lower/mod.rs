@@ -6,10 +6,9 @@ mod registration;
 mod table;
 
 use serde_json::{Map, Value};
-use sha2::{Digest, Sha256};
 
 pub use registration::{Unregistered, unregistered};
-pub use table::table_text;
+pub use table::{digest, table_text};
 
 use crate::client::Effect;
 use crate::policy::{Policy, Rule};
@@ -49,12 +48,6 @@ pub fn lower(policy: &Policy, paths: &LocalHook) -> (Value, Option<Table>) {
     (settings, table)
 }
 
-/// Ties a table to the settings that were built with it. The table's own `digest` plays no part.
-pub fn digest(settings: &Value, table: &Table) -> String {
-    let unsigned = Table { digest: String::new(), ..table.clone() };
-    format!("sha256:{}", hex::encode(Sha256::digest(compact(&(settings, unsigned)))))
-}
-
 pub fn settings_text(settings: &Value) -> String {
     format!("{settings:#}\n")
 }
@@ -71,10 +64,6 @@ pub fn enforcer(policy: &Policy, rule: &Rule) -> Enforcer {
         (false, true) => Enforcer::Hook,
         (false, false) => Enforcer::Nobody,
     }
-}
-
-fn compact(value: &impl serde::Serialize) -> String {
-    serde_json::to_string(value).expect("pepc's own types have only text keys")
 }
 
 /// A value of another type there is a `wrong-type` that the operator chose to ignore; it gives way.

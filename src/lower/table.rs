@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::compact;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
 use crate::policy::{self, Policy};
 use crate::source::Spanned;
 use crate::table::{EventPolicy, FORMAT_VERSION, Redaction, Rule, Table, Target, Waiver};
@@ -47,6 +49,16 @@ pub fn table_text(table: &Table) -> String {
     let header = compact(&Table { rules: Vec::new(), events: Vec::new(), ..table.clone() });
     let header = header.strip_suffix(r#","rules":[]}"#).expect("the rules end a table that has no events");
     format!("{header}{}{}}}\n", lines("rules", &table.rules), lines("events", &table.events))
+}
+
+/// Ties a table to the settings that were built with it. The table's own `digest` plays no part.
+pub fn digest(settings: &Value, table: &Table) -> String {
+    let unsigned = Table { digest: String::new(), ..table.clone() };
+    format!("sha256:{}", hex::encode(Sha256::digest(compact(&(settings, unsigned)))))
+}
+
+fn compact(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("pepc's own types have only text keys")
 }
 
 fn rule(rule: &policy::Rule) -> Rule {

@@ -4,8 +4,7 @@
 /// leaves directory accounts (LDAP, SSSD) to the system's `getent`.
 #[cfg(target_os = "linux")]
 pub fn home() -> Option<String> {
-    // SAFETY: getuid has no preconditions.
-    let uid = unsafe { libc::getuid() }.to_string();
+    let uid = nix::unistd::getuid().to_string();
     let from_directory = || {
         let output = std::process::Command::new("/usr/bin/getent").args(["passwd", &uid]).env_clear().output().ok()?;
         home_in(&output.stdout, &uid)
@@ -24,16 +23,8 @@ fn home_in(accounts: &[u8], uid: &str) -> Option<String> {
 
 #[cfg(all(unix, not(target_os = "linux")))]
 pub fn home() -> Option<String> {
-    let mut account = std::mem::MaybeUninit::<libc::passwd>::uninit();
-    let mut strings = vec![0; 16 << 10];
-    let mut found = std::ptr::null_mut();
-    // SAFETY: every pointer is to a live local of the stated size. On success `found` points at `account`,
-    // whose strings lie in `strings`.
-    unsafe {
-        libc::getpwuid_r(libc::getuid(), account.as_mut_ptr(), strings.as_mut_ptr(), strings.len(), &mut found);
-        let home = found.as_ref()?.pw_dir.as_ref()?;
-        Some(std::ffi::CStr::from_ptr(home).to_string_lossy().into_owned())
-    }
+    let account = nix::unistd::User::from_uid(nix::unistd::getuid()).ok()??;
+    Some(account.dir.to_string_lossy().into_owned())
 }
 
 /// Windows writes this key at sign-in.

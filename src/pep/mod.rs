@@ -3,7 +3,7 @@
 mod account;
 pub mod audit;
 pub mod context;
-mod fault;
+mod failure;
 pub mod hook;
 pub mod serve;
 
@@ -46,15 +46,8 @@ impl From<TableError> for Failure {
 /// Past this an allocation fails, which is a fault like any other. The system's own remedy could hit any process.
 #[cfg(unix)]
 fn limit_memory() {
-    const MAX_HEAP_BYTES: libc::rlim_t = 1 << 30;
-    // SAFETY: the call only reads the structure. It fails, harmlessly, where the hard limit is lower already.
-    unsafe { libc::setrlimit(libc::RLIMIT_DATA, &libc::rlimit { rlim_cur: MAX_HEAP_BYTES, rlim_max: MAX_HEAP_BYTES }) };
-}
-
-/// An answer or a record. Neither has a part that can fail to serialise.
-fn json_line(value: &impl serde::Serialize) -> Vec<u8> {
-    let mut line = Vec::with_capacity(512);
-    let _ = serde_json::to_writer(&mut line, value);
-    line.push(b'\n');
-    line
+    use nix::sys::resource::{Resource, rlim_t, setrlimit};
+    const MAX_HEAP_BYTES: rlim_t = 1 << 30;
+    // It fails, harmlessly, where the hard limit is lower already.
+    let _ = setrlimit(Resource::RLIMIT_DATA, MAX_HEAP_BYTES, MAX_HEAP_BYTES);
 }

@@ -1,6 +1,6 @@
 //! Follows `use` from a profile to all of its parts.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -32,11 +32,11 @@ pub(super) struct File {
     pub uses: BTreeMap<usize, usize>,
 }
 
-/// `None` if any file cannot be read or parsed. Every cause is added to `findings`.
+/// Every fault is added to `findings`, and a file that cannot be read stands there as one damaged element.
 pub fn load(profile: &Arc<Source>, read: Reader<'_>, findings: &mut Vec<Diagnostic>) -> Option<Files> {
-    let mut loader = Loader { read, findings, files: Vec::new(), chain: Vec::new(), failed: BTreeSet::new() };
+    let mut loader = Loader { read, findings, files: Vec::new(), chain: Vec::new() };
     loader.add(Arc::clone(profile));
-    loader.failed.is_empty().then_some(Files { files: loader.files })
+    Some(Files { files: loader.files })
 }
 
 struct Loader<'a> {
@@ -45,43 +45,40 @@ struct Loader<'a> {
     files: Vec<File>,
     /// The files being loaded, outermost first.
     chain: Vec<PathBuf>,
-    failed: BTreeSet<PathBuf>,
 }
 
 impl Loader<'_> {
-    fn add(&mut self, source: Arc<Source>) -> Option<usize> {
-        let path = normalised(Path::new(&source.name));
-        let Some(elements) = kdl::parse(&source, self.findings) else {
-            self.failed.insert(path);
-            return None;
-        };
-        self.chain.push(path);
-        let uses = used_names(&elements)
-            .into_iter()
-            .filter_map(|(name, span)| Some((span.start, self.follow(name, span)?)))
-            .collect();
+    /// Gives the file's index.
+    fn add(&mut self, source: Arc<Source>) -> usize {
+        let elements = kdl::parse(&source, self.findings);
+        self.chain.push(normalised(Path::new(&source.name)));
+        let uses =
+            used_names(&elements).into_iter().map(|(name, span)| (span.start, self.follow(name, span))).collect();
         self.chain.pop();
         self.files.push(File { source, elements, uses });
-        Some(self.files.len() - 1)
+        self.files.len() - 1
     }
 
-    fn follow(&mut self, name: &str, span: &Span) -> Option<usize> {
+    fn follow(&mut self, name: &str, span: &Span) -> usize {
         let path = match name.starts_with(packs::PREFIX) {
             true => PathBuf::from(name),
             false => normalised(&Path::new(&span.source.name).with_file_name(name.replace('\\', "/"))),
         };
         if let Some(known) = self.files.iter().position(|file| Path::new(&file.source.name) == path) {
-            return Some(known);
+            return known;
         }
-        if self.failed.contains(&path) {
-            return None;
+        // One finding at the limit stands for all the files past it.
+        if self.files.len() > MAX_FILES {
+            return MAX_FILES;
         }
         match self.open(name, &path, span) {
             Ok(source) => self.add(source),
-            Err(diagnostic) => {
-                self.findings.push(diagnostic);
-                self.failed.insert(path);
-                None
+            Err(finding) => {
+                self.findings.push(finding);
+                let source = Source::new(path.to_string_lossy(), "");
+                let elements = vec![Element::unreadable(source.span(0..0))];
+                self.files.push(File { source, elements, uses: BTreeMap::new() });
+                self.files.len() - 1
             }
         }
     }
@@ -124,6 +121,7 @@ fn used_names(elements: &[Element]) -> Vec<(&str, &Span)> {
     let mut names = Vec::new();
     for element in elements {
         match element.name.as_str() {
+            "use" if element.damage.is_some() => {}
             "use" => names.extend(
                 element.arguments.iter().filter_map(|argument| Some((argument.node.as_str()?, &argument.node.span))),
             ),

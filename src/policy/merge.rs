@@ -29,6 +29,10 @@ pub struct Layer {
 }
 
 impl Setting {
+    pub fn new(key: Spanned<String>, body: Body, layer: Layer) -> Self {
+        Self { key, body, is_final: false, extends: false, layer }
+    }
+
     /// Makes each stated value final, and leaves the objects around them open.
     pub fn finalise_values(&mut self) {
         match &mut self.body {
@@ -76,7 +80,7 @@ pub struct Merger<'a> {
 }
 
 /// A value that no later layer has replaced.
-struct Standing {
+struct Candidate {
     key: Spanned<String>,
     node: Node,
     layer: Layer,
@@ -99,10 +103,13 @@ impl<'a> Merger<'a> {
 
     fn merge_key(&mut self, mut statements: Vec<Setting>) -> Option<Member> {
         statements.sort_by_key(|setting| setting.layer);
+        if !self.guards_finals {
+            return self.combine(statements);
+        }
         // A value put in the place of a block takes away the final ones inside it.
         let has_leaf = statements.iter().any(|setting| matches!(setting.body, Body::Leaf(_)));
         let is_sealed = |setting: &&Setting| setting.is_final || (has_leaf && setting.holds_final());
-        let mut sealed: Vec<&Setting> = statements.iter().filter(|_| self.guards_finals).filter(is_sealed).collect();
+        let mut sealed: Vec<&Setting> = statements.iter().filter(is_sealed).collect();
         sealed.dedup_by_key(|setting| setting.layer.file);
         let threats: Vec<_> = sealed.into_iter().filter_map(|setting| self.threat(setting, &statements)).collect();
         let merged = self.combine(statements)?;
@@ -136,11 +143,11 @@ impl<'a> Merger<'a> {
             return Some(Member { node: self.merge(members.collect(), &key.span), key });
         }
         let is_extended = statements.iter().any(|setting| setting.extends);
-        let mut standing: Vec<Standing> = Vec::new();
+        let mut standing: Vec<Candidate> = Vec::new();
         for setting in statements {
             let (key, layer, extends) = (setting.key.clone(), setting.layer, setting.extends);
-            let mut own = Standing { key, layer, extends, node: setting.into_node() };
-            let replaced: Vec<Standing> = standing.extract_if(.., |earlier| self.sees(layer, earlier.layer)).collect();
+            let mut own = Candidate { key, layer, extends, node: setting.into_node() };
+            let replaced: Vec<Candidate> = standing.extract_if(.., |earlier| self.sees(layer, earlier.layer)).collect();
             if extends {
                 // What several parts disagree on is not settled by adding to it.
                 if let Some(base) = self.settle(replaced) {
@@ -165,10 +172,10 @@ impl<'a> Merger<'a> {
     }
 
     /// One value from those of files that do not inherit from each other.
-    fn settle(&mut self, mut standing: Vec<Standing>) -> Option<Member> {
+    fn settle(&mut self, mut standing: Vec<Candidate>) -> Option<Member> {
         standing.sort_by_key(|candidate| candidate.extends);
         let mut candidates = standing.into_iter();
-        let Standing { key, mut node, .. } = candidates.next()?;
+        let Candidate { key, mut node, .. } = candidates.next()?;
         for other in candidates {
             if other.extends {
                 node = united(node, other.node);

@@ -28,6 +28,8 @@ pub struct Policy {
     pub events: Vec<EventBlock>,
     pub tests: Vec<Test>,
     pub ignores: Vec<Ignore>,
+    /// Every id, pattern, condition, reason and address, each with its own place. Those of `settings` are there.
+    pub texts: Vec<Text>,
 }
 
 impl Policy {
@@ -195,4 +197,22 @@ pub struct Ignore {
     pub code: Code,
     /// The node that carries `ignore=`; `None` for the whole profile.
     pub within: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Text {
+    pub value: Spanned<String>,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// A pattern or condition of a deny or an ask, outside its exceptions.
+    Restriction,
+    /// Any other text that a program compares or looks up.
+    Exact,
+    /// Words for people or the model.
+    Prose,
+    /// A rule's id, where it is given or waived.
+    Id,
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::grammar::{self, Part};
 use super::load::Files;
 use super::merge::{Merger, final_at};
-use super::{Pep, Policy, Rule, Waiver, packs};
+use super::{Pep, Policy, Purpose, Rule, Text, Waiver, packs};
 use crate::client::{Effect, Platform};
 use crate::source::{Code, Diagnostic, Node, Span, Spanned, Value, nearest};
 use crate::table::{Audit, Target};
@@ -30,21 +30,18 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
     let source = &files.profile().source;
     let origin = source.span(0..0);
     let mut whole = Part::default();
-    for (index, part) in parts {
-        let is_inherited = index + 1 < files.files.len();
-        // A pack's tests describe the pack alone; a profile may well be stricter or looser.
-        if !is_inherited || !files.files[index].source.name.starts_with(packs::PREFIX) {
-            whole.tests.extend(part.tests.into_iter().map(|test| super::Test { is_inherited, ..test }));
+    for (index, mut part) in parts {
+        if index + 1 < files.files.len() {
+            // A pack's tests describe the pack alone; a profile may well be stricter or looser.
+            if files.files[index].source.name.starts_with(packs::PREFIX) {
+                part.tests.clear();
+            }
+            part.tests.iter_mut().for_each(|test| test.is_inherited = true);
         }
-        whole.settings.extend(part.settings);
-        whole.controls.extend(part.controls);
-        whole.wrappers.extend(part.wrappers);
-        whole.rules.extend(part.rules);
-        whole.events.extend(part.events);
-        whole.waivers.extend(part.waivers);
-        whole.ignores.extend(part.ignores);
-        whole.unlike.extend(part.unlike);
+        whole.absorb(part);
     }
+    let (may_lack_rules, may_lack_url) =
+        (whole.may_lack(&["deny", "ask", "allow", "pass", "on"]), whole.may_lack(&["pep"]));
     let final_lists = Effect::NATIVE.map(|effect| final_at(&whole.settings, &["permissions", effect.into()]).is_some());
     let final_control = |name: &'static str| Some(final_at(&whole.controls, &[name, name])?.clone().wrap(name));
     let mut final_controls: Vec<_> = ["pep", "audit"].into_iter().filter_map(final_control).collect();
@@ -53,18 +50,32 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
     let mut settings = merger.merge(whole.settings, &origin);
     final_controls.retain(|name| is_enabled(controls.get(name), name));
     for (effect, is_final) in Effect::NATIVE.into_iter().zip(final_lists) {
-        whole.rules.extend(take_native_rules(&mut settings, effect).map(|rule| Rule { is_final, ..rule }));
+        for value in take_native_rules(&mut settings, effect) {
+            let target = value.span.clone().wrap(Target::Native(value.value.clone()));
+            whole.rules.push(Rule { is_final, ..Rule::unnamed(effect, vec![target], value.span.clone()) });
+            whole
+                .texts
+                .push(Text { value, purpose: if effect.restricts() { Purpose::Restriction } else { Purpose::Exact } });
+        }
+    }
+    let addresses = [text(controls.get("pep"), "url"), text(controls.get("audit"), "path")];
+    whole.texts.extend(addresses.into_iter().flatten().map(|value| Text { value, purpose: Purpose::Exact }));
+    if let (None, Some(token), false) = (controls.at(&["pep", "url"]), controls.at(&["pep", "token-env"]), may_lack_url)
+    {
+        let message = "a token is sent only to a remote PEP, and this profile has no valid `url`";
+        let finding = Diagnostic::new(Code::PolicyConflict, token.span.clone(), message);
+        findings.push(finding.help(r#"add url="https://…", or remove `token-env`"#));
     }
     if let Some(excess) = whole.rules.iter().flat_map(|rule| &rule.targets).nth(MAX_TARGETS) {
         let message = format!("this profile has more than the limit of {MAX_TARGETS} patterns");
-        findings.push(Diagnostic::new(Code::Syntax, excess.span.clone(), message).help("cover more with each pattern"));
-        (whole.rules, whole.waivers) = (Vec::new(), Vec::new());
+        findings.push(Diagnostic::syntax(excess.span.clone(), message, "cover more with each pattern"));
+        (whole.rules, whole.waivers, whole.texts) = Default::default();
     }
 
     let mut policy = Policy {
         profile: Path::new(&source.name).file_stem().unwrap_or_default().to_string_lossy().into(),
         platform,
-        pep: pep(controls.get("pep"), &origin, findings),
+        pep: pep(controls.get("pep"), &origin),
         audit: audit(controls.get("audit"), &origin),
         hook_switch: controls.at(&["pep", "pep"]).map(|node| node.span.clone()),
         final_controls,
@@ -75,9 +86,15 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
         events: whole.events,
         tests: whole.tests,
         ignores: whole.ignores,
+        texts: whole.texts,
     };
-    let unknown_waivers = apply_waivers(&mut identify(&mut policy, findings), whole.waivers, findings);
-    if let Some(monitor) = controls.at(&["pep", "mode"]).filter(|_| policy.is_monitored()) {
+    let mut unknown_waivers = apply_waivers(&mut identify(&mut policy, findings), whole.waivers, findings);
+    if may_lack_rules {
+        unknown_waivers.clear();
+    }
+    if policy.is_monitored()
+        && let Some(monitor) = controls.at(&["pep", "mode"])
+    {
         forbid_monitoring_finals(&policy, &monitor.span, findings);
     }
     Resolved { policy, unlike: whole.unlike, unknown_waivers }
@@ -107,15 +124,10 @@ fn read_parts(
 }
 
 /// Rules written under `permissions` are rules like any other, and the hook must know its allows.
-fn take_native_rules(settings: &mut Node, effect: Effect) -> impl Iterator<Item = Rule> {
-    let items = match settings.get_mut("permissions").and_then(|permissions| permissions.get_mut(effect.into())) {
-        Some(Node { value: Value::List(items), .. }) => items.extract_if(.., |item| item.as_str().is_some()).collect(),
-        _ => Vec::new(),
-    };
-    items.into_iter().map(move |item| {
-        let target = item.span.clone().wrap(Target::Native(item.as_str().unwrap_or_default().into()));
-        Rule::unnamed(effect, vec![target], item.span)
-    })
+fn take_native_rules(settings: &mut Node, effect: Effect) -> Vec<Spanned<String>> {
+    let list = settings.get_mut("permissions").and_then(|permissions| permissions.get_mut(effect.into()));
+    let Some(Node { value: Value::List(items), .. }) = list else { return Vec::new() };
+    items.extract_if(.., |item| item.as_str().is_some()).filter_map(|item| item.text()).collect()
 }
 
 /// A control keeps its on-off switch under its own name.
@@ -124,40 +136,36 @@ fn is_enabled(control: Option<&Node>, name: &str) -> bool {
 }
 
 fn text(control: Option<&Node>, key: &str) -> Option<Spanned<String>> {
-    let node = control?.get(key)?;
-    Some(node.span.clone().wrap(node.as_str()?.to_owned()))
+    control?.get(key)?.text()
 }
 
-fn pep(control: Option<&Node>, origin: &Span, findings: &mut Vec<Diagnostic>) -> Option<Pep> {
+fn pep(control: Option<&Node>, origin: &Span) -> Option<Pep> {
     fn choice<T: std::str::FromStr + Default>(control: Option<&Node>, key: &str) -> T {
         text(control, key).and_then(|text| text.parse().ok()).unwrap_or_default()
     }
-    let (url, token_env) = (text(control, "url"), text(control, "token-env"));
-    if let (None, Some(name)) = (&url, &token_env) {
-        let finding = Diagnostic::new(
-            Code::PolicyConflict,
-            name.span.clone(),
-            "a token is sent only to a remote PEP, and this profile has no valid `url`",
-        );
-        findings.push(finding.help(r#"add url="https://…", or remove `token-env`"#));
+    if !is_enabled(control, "pep") {
+        return None;
     }
-    is_enabled(control, "pep").then(|| Pep {
+    Some(Pep {
         default: choice(control, "default"),
         unsure: choice(control, "unsure"),
         mode: choice(control, "mode"),
-        url,
-        token_env: token_env.map(|name| name.value),
+        url: text(control, "url"),
+        token_env: text(control, "token-env").map(|name| name.value),
         span: control.map_or(origin, |node| &node.span).clone(),
     })
 }
 
 fn audit(control: Option<&Node>, origin: &Span) -> Option<Spanned<Audit>> {
+    if !is_enabled(control, "audit") {
+        return None;
+    }
     let content = control.and_then(|node| node.get("content"));
     let audit = Audit {
         path: text(control, "path").map(|path| path.value),
         content: content.and_then(Node::as_bool).unwrap_or(false),
     };
-    is_enabled(control, "audit").then(|| content.or(control).map_or(origin, |node| &node.span).clone().wrap(audit))
+    Some(content.or(control).map_or(origin, |node| &node.span).clone().wrap(audit))
 }
 
 /// A named rule or a redaction, as a waiver sees it.
@@ -225,10 +233,9 @@ fn apply_waivers(
     for (id, waiver) in waivers {
         let conflict = |message: String| Diagnostic::new(Code::PolicyConflict, id.span.clone(), message);
         let Some(rule) = named.get_mut(id.as_str()) else {
-            let help = (unknown.len() < MAX_SUGGESTIONS)
-                .then(|| nearest(&id, named.keys().copied()))
-                .flatten()
-                .map_or("only a rule with an id can be waived".into(), |near| format!("did you mean \"{near}\"?"));
+            let near = if unknown.len() < MAX_SUGGESTIONS { nearest(&id, named.keys().copied()) } else { None };
+            let help =
+                near.map_or("only a rule with an id can be waived".into(), |near| format!("did you mean \"{near}\"?"));
             unknown.push(conflict(format!("this profile has no rule `{}` to waive", id.value)).help(help));
             continue;
         };

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Span;
+use super::span::Span;
 
 /// A lint's one name: its code, suppression, config key, SARIF id and docs anchor.
 #[derive(
@@ -142,6 +142,10 @@ impl Diagnostic {
             help: None,
             fix: None,
         }))
+    }
+
+    pub fn syntax(span: Span, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::new(Code::Syntax, span, message).help(help)
     }
 
     pub fn severity(mut self, severity: Severity) -> Self {

@@ -102,6 +102,10 @@ impl Node {
         }
     }
 
+    pub fn text(&self) -> Option<Spanned<String>> {
+        Some(self.span.clone().wrap(self.as_str()?.to_owned()))
+    }
+
     pub fn as_bool(&self) -> Option<bool> {
         match self.value {
             Value::Bool(flag) => Some(flag),

@@ -36,19 +36,48 @@ fn a_file_that_does_not_parse_stops_every_change() {
 }
 
 #[test]
-fn the_short_cut_for_plain_nodes_reads_them_as_the_kdl_crate_does() {
-    // A tab is as good as a space, and takes the long way.
-    let read = |text: String| {
-        let mut findings = Vec::new();
-        let elements = kdl::parse(&Source::new("a.kdl", text), &mut findings);
-        format!("{elements:?} {}", findings.len())
-    };
-    let words = ["a", "run", "nan", "True", "k=", "=", "\"x\"", "\"\"", "\"é=;{\"", r#""\t""#, " ", " ", " ", "1", ";"];
+fn heads_are_accepted_and_decoded_as_by_the_kdl_crate() {
+    let words = [
+        "a",
+        "run",
+        "nan",
+        "k=",
+        "=",
+        "\"x\"",
+        "\"\"",
+        "\"é=;{\"",
+        r#""\t""#,
+        r##"#"\"#"##,
+        " ",
+        " ",
+        " ",
+        " ",
+        "\t",
+        "1",
+        "#null",
+        "(t)",
+        "-",
+        "0x1",
+        "_",
+    ];
     let mut random = fastrand::Rng::with_seed(1);
+    let mut valid = 0;
     for _ in 0..5_000 {
         let line: String = (0..random.usize(..7)).map(|_| words[random.usize(..words.len())]).collect();
-        assert_eq!(read(format!("a {line}")), read(format!("a\t{line}")), "{line}");
+        let text = format!("a {line}");
+        let mut findings = Vec::new();
+        let elements = kdl::parse(&Source::new("a.kdl", &text), &mut findings);
+        let theirs = ::kdl::KdlDocument::parse_v2(&text);
+        assert_eq!(findings.is_empty(), theirs.is_ok(), "{text}");
+        let Ok(document) = theirs else { continue };
+        let (properties, arguments): (Vec<_>, Vec<_>) =
+            document.nodes()[0].entries().iter().partition(|entry| entry.name().is_some());
+        let theirs = arguments.iter().chain(&properties).map(|entry| entry.value().as_string());
+        let ours = elements[0].arguments.iter().chain(elements[0].properties.iter().map(|(_, value)| value));
+        assert!(ours.map(|literal| literal.node.as_str()).eq(theirs), "{text}");
+        valid += 1;
     }
+    assert!(valid > 1_500, "{valid}");
 }
 
 #[test]
@@ -79,7 +108,7 @@ fn odd_layouts_are_read_as_the_kdl_crate_reads_them_and_survive_formatting() {
     let read = |text: &str| {
         let mut findings = Vec::new();
         let elements = kdl::parse(&Source::new("a.kdl", text), &mut findings);
-        elements.filter(|_| findings.is_empty()).map(|elements| shape(&elements))
+        findings.is_empty().then(|| shape(&elements))
     };
     // These never give `/- /-` or `/- a {} b`, which the crate reads and the standard forbids.
     let pieces = [

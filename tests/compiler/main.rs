@@ -12,6 +12,7 @@ mod inheritance;
 mod limits;
 mod lowering;
 mod own_hook;
+mod recovery;
 mod soundness;
 mod transcripts;
 

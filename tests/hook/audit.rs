@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::{fs, thread};
 
-use pepc::pep::audit::{KEPT_FILES, MAX_LOG_BYTES, Record};
+use pepc::audit::{LoggedCall, Record};
+use pepc::client::ToolCall;
+use pepc::pep::audit::{KEPT_FILES, MAX_LOG_BYTES};
 use serde_json::{Value, json};
 
 use crate::support::{Run, Scratch};
@@ -51,6 +53,20 @@ fn content_is_kept_on_request_but_never_output() {
         json!(["Bash", { "command": "git status" }, "/repo"])
     );
     assert!(log.contains(r#""prompt":"private""#));
+}
+
+#[test]
+fn every_line_that_the_hook_writes_is_read_back() {
+    let repo = Scratch::built(&format!("{POLICY}\n{WITH_CONTENT}"));
+    for input in
+        [bash("git status"), event("PermissionRequest", json!({})), bash(&"x".repeat(2 << 20)), json!("no event")]
+    {
+        hook(&repo, &input);
+    }
+    let log = repo.read("home/decisions.log");
+    let calls: Vec<_> = log.lines().map(|line| Record::parse(line.as_bytes()).unwrap().take_call()).collect();
+    let whole = LoggedCall::Whole(ToolCall::run("git status"));
+    assert_eq!(calls, [whole, LoggedCall::None, LoggedCall::WithoutInput, LoggedCall::WithoutInput]);
 }
 
 #[test]

@@ -97,3 +97,11 @@ impl<'a> Answer<'a> {
         self.hook_specific_output.get_or_insert_with(|| Specific { hook_event_name: event, ..Specific::default() })
     }
 }
+
+/// An answer or a record. Neither has a part that can fail to serialise.
+pub fn json_line(value: &impl Serialize) -> Vec<u8> {
+    let mut line = Vec::with_capacity(512);
+    let _ = serde_json::to_writer(&mut line, value);
+    line.push(b'\n');
+    line
+}

@@ -4,6 +4,6 @@ mod answer;
 mod input;
 mod output;
 
-pub use answer::Answer;
+pub use answer::{Answer, json_line};
 pub use input::{Input, MAX_INPUT_BYTES, Unreadable, decode_json};
 pub use output::{Output, edit_visible_text};

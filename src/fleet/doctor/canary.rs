@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::report::Canary;
-use super::{Exam, FaultCode, REINSTALL};
+use super::examination::{Exam, REINSTALL};
+use super::report::{Canary, FaultCode};
 use crate::client::wire::Input;
 use crate::client::{CallContext, Effect, ToolCall, Verdict, events, tools};
 use crate::decide;

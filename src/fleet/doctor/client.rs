@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::report::Client;
-use super::{Exam, FaultCode};
+use super::examination::Exam;
+use super::report::{Client, FaultCode};
 use crate::client::Version;
 use crate::client::settings::hooks;
 use crate::fleet::{access, programs};

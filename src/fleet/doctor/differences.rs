@@ -5,8 +5,9 @@ use std::ptr;
 
 use serde_json::Value;
 
+use super::examination::Exam;
+use super::report::FaultCode;
 use super::sources::{Document, merged, policy_in};
-use super::{Exam, FaultCode};
 use crate::analysis::diff::{self, Change, Direction};
 use crate::client::settings::Scope;
 use crate::decide::effective_policy::EffectivePolicy;
@@ -38,7 +39,7 @@ impl Exam<'_> {
     /// Adds the other documents to `own` one at a time, to find which of them loosen it. The table is
     /// left out: a new grant is unreviewed even where the hook overrules it today.
     pub(super) fn judge_additions(&mut self, own: &Document, documents: &[&Document]) {
-        let regime = |added: usize| {
+        let policy_with = |added: usize| {
             let included =
                 documents.iter().enumerate().filter(|(at, document)| *at < added || ptr::eq(**document, own));
             EffectivePolicy::new(
@@ -48,12 +49,12 @@ impl Exam<'_> {
             )
         };
         // A later drop-in may take back what an earlier one loosens.
-        if documents.len() == 1 || widenings(&regime(0), &regime(documents.len())).is_empty() {
+        if documents.len() == 1 || widenings(&policy_with(0), &policy_with(documents.len())).is_empty() {
             return;
         }
-        let mut before = regime(0);
+        let mut before = policy_with(0);
         for (at, document) in documents.iter().enumerate() {
-            let after = regime(at + 1);
+            let after = policy_with(at + 1);
             for widening in widenings(&before, &after) {
                 self.report.fault(
                     FaultCode::WeakeningDropIn,

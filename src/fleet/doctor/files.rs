@@ -4,13 +4,14 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::{Exam, FaultCode, REINSTALL};
+use super::examination::{Exam, REINSTALL};
+use super::report::FaultCode;
 use crate::fleet::access;
 use crate::host::files;
 
 /// What a file is for decides what its loss does.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum FileUse {
     Settings,
     DropInFolder,
     Table,
@@ -24,7 +25,7 @@ pub enum Found<T> {
     Usable(T),
 }
 
-impl Role {
+impl FileUse {
     pub fn loss(self) -> &'static str {
         match self {
             Self::Settings | Self::DropInFolder => {
@@ -36,10 +37,10 @@ impl Role {
 }
 
 impl Exam<'_> {
-    pub(super) fn read(&mut self, place: &str, role: Role) -> Found<Vec<u8>> {
-        match self.inspect(place, role) {
+    pub(super) fn read(&mut self, place: &str, usage: FileUse) -> Found<Vec<u8>> {
+        match self.inspect(place, usage) {
             Found::Usable(path) => {
-                files::read(&path).map_or_else(|error| self.unreadable(place, role, &error), Found::Usable)
+                files::read(&path).map_or_else(|error| self.unreadable(place, usage, &error), Found::Usable)
             }
             Found::Unusable => Found::Unusable,
             Found::Nothing => Found::Nothing,
@@ -47,33 +48,33 @@ impl Exam<'_> {
     }
 
     /// Reports who cannot use the file, and who can change it. Gives its real path.
-    pub(super) fn inspect(&mut self, place: &str, role: Role) -> Found<PathBuf> {
+    pub(super) fn inspect(&mut self, place: &str, usage: FileUse) -> Found<PathBuf> {
         let located = self.root.locate(place).and_then(|located| Ok((located.path.metadata()?, located)));
         let (metadata, located) = match located {
             Ok(found) => found,
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
                 if self.root.entry(place).is_ok_and(|entry| entry.is_symlink()) {
-                    return self.unreadable(place, role, &io::Error::other("it is a link to nothing"));
+                    return self.unreadable(place, usage, &io::Error::other("it is a link to nothing"));
                 }
                 return Found::Nothing;
             }
-            Err(error) => return self.unreadable(place, role, &error),
+            Err(error) => return self.unreadable(place, usage, &error),
         };
         let (is_right_kind, kind) =
-            if role == Role::DropInFolder { (metadata.is_dir(), "folder") } else { (metadata.is_file(), "file") };
+            if usage == FileUse::DropInFolder { (metadata.is_dir(), "folder") } else { (metadata.is_file(), "file") };
         if !is_right_kind {
-            return self.unreadable(place, role, &io::Error::other(format!("it is not a {kind}")));
+            return self.unreadable(place, usage, &io::Error::other(format!("it is not a {kind}")));
         }
 
         for folder in &located.folders {
             // Anyone who can add to the settings' own folder can add drop-ins.
-            let is_passed_through = role != Role::Settings || Some(folder.as_path()) != located.path.parent();
-            self.judge_access(folder, access::ENTER, role, is_passed_through);
+            let is_passed_through = usage != FileUse::Settings || Some(folder.as_path()) != located.path.parent();
+            self.judge_access(folder, access::ENTER, usage, is_passed_through);
         }
-        let needs = if matches!(role, Role::Binary | Role::DropInFolder) { access::RUN } else { access::READ };
-        self.judge_access(&located.path, needs, role, false);
+        let needs = if matches!(usage, FileUse::Binary | FileUse::DropInFolder) { access::RUN } else { access::READ };
+        self.judge_access(&located.path, needs, usage, false);
         if metadata.is_file() && metadata.len() == 0 {
-            return self.empty(place, role);
+            return self.empty(place, usage);
         }
         Found::Usable(located.path)
     }
@@ -85,13 +86,13 @@ impl Exam<'_> {
             .map_or(true, |found| found.folders.iter().chain([&found.path]).any(|path| has_writer(path)))
     }
 
-    fn judge_access(&mut self, path: &Path, needs: u32, role: Role, is_passed_through: bool) {
+    fn judge_access(&mut self, path: &Path, needs: u32, usage: FileUse, is_passed_through: bool) {
         let inner = Path::new("/").join(path.strip_prefix(self.root.folder()).unwrap_or(path));
         let shown = inner.to_string_lossy();
         if !access::open_to_all(path, needs) {
             let message = format!("some users cannot use it: its mode is {:o}", access::mode(path).unwrap_or_default());
             let next = format!("Run `chmod {}` on it.", if needs == access::READ { "a+r" } else { "a+rx" });
-            self.report.fault(FaultCode::UnreadableFile, &shown, &message, role.loss(), &next);
+            self.report.fault(FaultCode::UnreadableFile, &shown, &message, usage.loss(), &next);
         }
         if let Some(why) = access::writer(path, self.root.folder(), is_passed_through) {
             self.report.fault(
@@ -104,14 +105,14 @@ impl Exam<'_> {
         }
     }
 
-    pub(super) fn empty<T>(&mut self, place: &str, role: Role) -> Found<T> {
-        self.report.fault(FaultCode::EmptyFile, place, "it is empty", role.loss(), REINSTALL);
+    pub(super) fn empty<T>(&mut self, place: &str, usage: FileUse) -> Found<T> {
+        self.report.fault(FaultCode::EmptyFile, place, "it is empty", usage.loss(), REINSTALL);
         Found::Unusable
     }
 
-    pub(super) fn unreadable<T>(&mut self, place: &str, role: Role, error: &io::Error) -> Found<T> {
+    pub(super) fn unreadable<T>(&mut self, place: &str, usage: FileUse, error: &io::Error) -> Found<T> {
         let message = format!("it cannot be read: {error}");
-        self.report.fault(FaultCode::UnreadableFile, place, &message, role.loss(), REINSTALL);
+        self.report.fault(FaultCode::UnreadableFile, place, &message, usage.loss(), REINSTALL);
         Found::Unusable
     }
 }

@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::canary::Installed;
-use super::files::{Found, Role};
-use super::{Exam, FaultCode, REINSTALL};
+use super::examination::{Exam, REINSTALL};
+use super::files::{FileUse, Found};
+use super::report::FaultCode;
 use crate::fleet::built;
 
 use crate::client::settings::hooks;
@@ -24,10 +25,10 @@ impl Exam<'_> {
             return self.examine_table(&table_place, own, false);
         };
 
-        let binary = self.inspect(&hook.binary, Role::Binary);
+        let binary = self.inspect(&hook.binary, FileUse::Binary);
         if matches!(binary, Found::Nothing) {
             let message = "the settings run it as their hook, but it is not there";
-            self.report.fault(FaultCode::MissingBinary, &hook.binary, message, Role::Binary.loss(), REINSTALL);
+            self.report.fault(FaultCode::MissingBinary, &hook.binary, message, FileUse::Binary.loss(), REINSTALL);
         }
         let table = self.examine_table(&table_place, own, true)?;
         if let (Found::Usable(binary), Ok(located)) = (binary, self.root.locate(&table_place)) {
@@ -49,11 +50,11 @@ impl Exam<'_> {
     }
 
     fn examine_table(&mut self, place: &str, own: &Value, is_needed: bool) -> Option<Table> {
-        let bytes = match self.read(place, Role::Table) {
+        let bytes = match self.read(place, FileUse::Table) {
             Found::Usable(bytes) => bytes,
             Found::Nothing if is_needed => {
                 let message = "the hook reads its rules from it, but it is not there";
-                self.report.fault(FaultCode::MissingTable, place, message, Role::Table.loss(), REINSTALL);
+                self.report.fault(FaultCode::MissingTable, place, message, FileUse::Table.loss(), REINSTALL);
                 return None;
             }
             Found::Nothing | Found::Unusable => return None,
@@ -61,7 +62,7 @@ impl Exam<'_> {
         let table = Table::from_json(&bytes).inspect_err(|invalid| {
             let code =
                 if matches!(invalid, Invalid::Version(_)) { FaultCode::TableVersion } else { FaultCode::InvalidFile };
-            self.report.fault(code, place, &format!("the table {invalid}"), Role::Table.loss(), REINSTALL);
+            self.report.fault(code, place, &format!("the table {invalid}"), FileUse::Table.loss(), REINSTALL);
         });
         let table = table.ok()?;
         if !built::in_step(own, &table) {

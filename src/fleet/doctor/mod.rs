@@ -3,6 +3,7 @@
 mod canary;
 mod client;
 mod differences;
+mod examination;
 mod files;
 mod hook;
 mod report;
@@ -10,8 +11,9 @@ mod sources;
 
 use std::path::Path;
 
-pub use report::{Fault, FaultCode, Report, Standing};
+pub use report::{FaultCode, MachineFault, Report, Standing};
 
+use self::examination::Exam;
 use self::report::SourceKind;
 use self::sources::{Document, merged};
 use super::built::Checked;
@@ -20,8 +22,6 @@ use crate::client::Platform;
 use crate::client::settings::hooks;
 use crate::host::Failure;
 use crate::table::LocalHook;
-
-const REINSTALL: &str = "Run `pepc install` on the built folder again.";
 
 /// `against` is the built folder that should be in force, and `client` the client to judge.
 pub fn run(root: &Root, against: Option<&Path>, client: Option<&Path>) -> Result<Report, Failure> {
@@ -76,12 +76,6 @@ fn platform_of(root: &Root, expected: Option<Platform>) -> Result<Platform, Fail
     }
 }
 
-/// An examination under way. Each file of this module adds its checks.
-struct Exam<'a> {
-    root: &'a Root,
-    report: Report,
-}
-
 impl Exam<'_> {
     fn judge_winner(&mut self, winner: &sources::Source, settings: &serde_json::Value) {
         if winner.kind == SourceKind::UserRegistry {
@@ -117,9 +111,5 @@ impl Exam<'_> {
         self.unseen(
             "The admin console: any setting there replaces this machine's policy. `/status` in the client shows it.",
         );
-    }
-
-    fn unseen(&mut self, what: &str) {
-        self.report.unseen.push(what.into());
     }
 }

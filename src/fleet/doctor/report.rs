@@ -21,7 +21,7 @@ pub struct Report {
     /// Absent where none was sent.
     pub canary: Option<Canary>,
     pub client: Option<Client>,
-    pub faults: Vec<Fault>,
+    pub faults: Vec<MachineFault>,
     /// What could not be examined.
     pub unseen: Vec<String>,
 }
@@ -74,7 +74,7 @@ pub struct Client {
 }
 
 #[derive(Debug, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Fault {
+pub struct MachineFault {
     pub code: FaultCode,
     /// The file, folder or registry key at fault.
     pub location: String,
@@ -126,7 +126,7 @@ impl Report {
     pub(super) fn fault(&mut self, code: FaultCode, location: &str, message: &str, consequence: &str, next_step: &str) {
         if !self.faults.iter().any(|fault| (fault.code, &*fault.location, &*fault.message) == (code, location, message))
         {
-            self.faults.push(Fault {
+            self.faults.push(MachineFault {
                 code,
                 location: location.into(),
                 message: message.into(),

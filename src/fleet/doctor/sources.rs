@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use super::files::{Found, Role};
-use super::report::{SourceKind, SourceState, Standing};
-use super::{Exam, FaultCode, REINSTALL};
+use super::examination::{Exam, REINSTALL};
+use super::files::{FileUse, Found};
+use super::report::{FaultCode, SourceKind, SourceState, Standing};
 use crate::client::Platform;
 use crate::client::settings::merge;
 use crate::fleet::root::Root;
@@ -112,9 +112,9 @@ impl Exam<'_> {
         let place = |name: &str| self.report.platform.in_settings_folder(name);
         let (base, folder) = (place(Platform::SETTINGS_FILE), place(Platform::DROP_IN_FOLDER));
         let mut places = vec![(base.clone(), false)];
-        if let Found::Usable(path) = self.inspect(&folder, Role::DropInFolder) {
+        if let Found::Usable(path) = self.inspect(&folder, FileUse::DropInFolder) {
             let entries = entries(&path).unwrap_or_else(|error| {
-                self.unreadable::<()>(&folder, Role::DropInFolder, &error);
+                self.unreadable::<()>(&folder, FileUse::DropInFolder, &error);
                 Vec::new()
             });
             let drop_ins = entries.iter().filter(|name| is_drop_in(Path::new(name)));
@@ -123,7 +123,7 @@ impl Exam<'_> {
             places.extend(drop_ins.map(|place| (place, true)));
         }
         let documents = places.into_iter().filter_map(|(place, is_drop_in)| {
-            let Found::Usable(bytes) = self.read(&place, Role::Settings) else { return None };
+            let Found::Usable(bytes) = self.read(&place, FileUse::Settings) else { return None };
             Some(Document { tree: self.parse_json(&place, &bytes)?, location: place, is_drop_in })
         });
         Source { kind: SourceKind::File, documents: documents.collect(), location: base }
@@ -138,7 +138,7 @@ impl Exam<'_> {
         places.retain(|place| self.root.locate(place).is_ok_and(|located| located.path.exists()));
         places.push(format!("{MANAGED_PREFERENCES}/{file}"));
         let profile = |place: String| {
-            let tree = match self.read(&place, Role::Settings) {
+            let tree = match self.read(&place, FileUse::Settings) {
                 Found::Usable(bytes) => self.parse_plist(&place, &bytes),
                 Found::Nothing | Found::Unusable => None,
             };
@@ -151,7 +151,7 @@ impl Exam<'_> {
         let is_users = kind == SourceKind::UserRegistry;
         let place = format!(r"{}\{REGISTRY_KEY}", if is_users { "HKCU" } else { "HKLM" });
         let text = registry_value(is_users).unwrap_or_else(|error| {
-            self.unreadable::<()>(&place, Role::Settings, &error);
+            self.unreadable::<()>(&place, FileUse::Settings, &error);
             None
         });
         let tree = text.and_then(|text| self.parse_json(&place, text.as_bytes()));
@@ -160,7 +160,7 @@ impl Exam<'_> {
 
     fn parse_json(&mut self, place: &str, bytes: &[u8]) -> Option<Node> {
         if Text::decode(place, bytes).is_ok_and(|source| source.text.trim().is_empty()) {
-            self.empty::<()>(place, Role::Settings);
+            self.empty::<()>(place, FileUse::Settings);
             return None;
         }
         let mut settings = Settings::read(&[PathBuf::from(place)], &|_| Ok(bytes.into())).ok()?;

@@ -15,14 +15,16 @@ const LAUNCHER_DEPTH: usize = 6;
 /// The sandbox has no shell or Node to run a launcher script, so a package manager's launcher is
 /// traced to the binary that was installed with it.
 pub fn find(given: &Path) -> Result<PathBuf, Failure> {
-    let on_path = given.to_str().filter(|_| given.components().count() == 1 && !given.exists());
-    let path = on_path.and_then(programs::on_path).unwrap_or_else(|| given.into());
+    let is_bare_name = given.components().count() == 1 && !given.exists();
+    let on_path = if is_bare_name { given.to_str().and_then(programs::on_path) } else { None };
+    let path = on_path.unwrap_or_else(|| given.into());
     let path = fs::canonicalize(path).map_err(Failure::io("find the client", given))?;
     if is_native(&path) {
         return Ok(path);
     }
-    let packaged = path.ancestors().take(LAUNCHER_DEPTH).find_map(packaged_binary);
-    packaged.filter(|_| path.file_stem().is_some_and(|name| name == "claude")).ok_or_else(|| {
+    let is_launcher = path.file_stem().is_some_and(|name| name == "claude");
+    let packaged = if is_launcher { path.ancestors().take(LAUNCHER_DEPTH).find_map(packaged_binary) } else { None };
+    packaged.ok_or_else(|| {
         Failure::Usage(format!(
             "{} is neither a Linux binary nor the launcher of an npm install of Claude Code\n\
              Install one with `npm install --prefix client @anthropic-ai/claude-code@VERSION`, \

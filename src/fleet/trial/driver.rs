@@ -7,13 +7,11 @@ use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use serde::{Deserialize, Serialize};
-
+use super::example::{Example, Findings, Observation, Reaction};
+use super::layout::{CLIENT, EXAMPLES, PEP_ADDRESS, PEPC, SERVED_TABLE};
 use super::model::Model;
-use super::sandbox::{CLIENT, EXAMPLES, PEP_ADDRESS, PEPC, SERVED_TABLE};
-use super::session::{self, Session};
-use super::{Example, Outcome};
-use crate::client::{ToolCall, events};
+use super::session::{self, Session, Turn};
+use crate::client::events;
 use crate::fleet::programs;
 
 /// Every request repeats the conversation so far, so a long one would cost its length squared.
@@ -22,32 +20,13 @@ const TURNS_PER_SESSION: usize = 50;
 const MOST_LOST_SESSIONS: usize = 2;
 const SERVER_START_LIMIT: Duration = Duration::from_secs(10);
 
-#[derive(Serialize, Deserialize)]
-pub(super) struct Findings {
-    pub version: String,
-    pub warnings: Vec<String>,
-    pub observations: Vec<Observation>,
-}
-
-#[derive(PartialEq, Serialize, Deserialize)]
-pub(super) enum Observation {
-    Settled(Outcome),
-    NoSuchTool,
-}
-
-/// What one turn puts to the client.
-pub(super) enum Turn<'a> {
-    Call(&'a ToolCall),
-    Prompt(&'a str),
-}
-
 pub fn drive() -> io::Result<()> {
     // Only the sandbox has this file, so no client is ever started outside one.
     let examples = fs::read(EXAMPLES).map_err(|_| io::Error::other("this is for `pepc test --client` to run"))?;
     let examples: Vec<Example> = serde_json::from_slice(&examples)?;
     session::prepare_state()?;
     let version = programs::client_version(session::client_command(CLIENT)).map_err(io::Error::other)?;
-    let _server = Path::new(SERVED_TABLE).exists().then(start_server).transpose()?;
+    let _server = if Path::new(SERVED_TABLE).exists() { Some(start_server()?) } else { None };
 
     let mut driver =
         Driver { model: Model::start()?, examples: &examples, session: None, lost: Vec::new(), warnings: Vec::new() };
@@ -70,10 +49,10 @@ impl Driver<'_> {
     fn observe(&mut self, example: &Example) -> io::Result<Observation> {
         let turn = match turn_for(example) {
             Ok(turn) => turn,
-            Err(why) => return Ok(Observation::Settled(Outcome::Untestable(why))),
+            Err(why) => return Ok(Observation::Settled(Reaction::Untestable(why))),
         };
         if let Some(why) = self.lost.get(MOST_LOST_SESSIONS - 1) {
-            return Ok(Observation::Settled(Outcome::Broken(why.clone())));
+            return Ok(Observation::Settled(Reaction::Broken(why.clone())));
         }
         let session = match &mut self.session {
             Some(session) => session,
@@ -82,7 +61,7 @@ impl Driver<'_> {
         match session.take(&turn, &self.model) {
             Ok(observation) => {
                 self.lost.clear();
-                let lingers = observation == Observation::Settled(Outcome::WouldRun) && may_change_session(example);
+                let lingers = observation == Observation::Settled(Reaction::WouldRun) && may_change_session(example);
                 if lingers || session.turns >= TURNS_PER_SESSION {
                     self.end_session();
                 }
@@ -92,7 +71,7 @@ impl Driver<'_> {
                 let printed = self.end_session();
                 let why = printed.first().map_or(fault.clone(), |line| format!("{fault}: {line}"));
                 self.lost.push(why.clone());
-                Ok(Observation::Settled(Outcome::Broken(why)))
+                Ok(Observation::Settled(Reaction::Broken(why)))
             }
         }
     }

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::Example;
-use super::sandbox::PEPC;
+use super::example::Example;
+use super::layout::PEPC;
 
 const METHOD_NOT_FOUND: i32 = -32601;
 

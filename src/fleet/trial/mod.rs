@@ -6,22 +6,21 @@
 
 mod client_binary;
 pub mod driver;
+mod example;
+mod layout;
 pub mod mcp_stub;
 mod model;
-mod rehearsal;
 mod sandbox;
 mod session;
+mod staging;
 
 use std::path::Path;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use super::Built;
-use crate::client::{ToolCall, Verdict, tools};
 use crate::host::Failure;
-use driver::Observation;
-use rehearsal::Rehearsal;
+use example::Observation;
+pub use example::{Example, Reaction};
+use staging::Staging;
 
 /// What `client` does with each example, in the folder and home of [`crate::client::CallContext::example`].
 pub fn run(client: &Path, built: &Built, examples: &[Example]) -> Result<Report, Failure> {
@@ -33,8 +32,8 @@ pub fn run(client: &Path, built: &Built, examples: &[Example]) -> Result<Report,
         ));
     }
     let client = client_binary::find(client)?;
-    let rehearsal = Rehearsal::of(built, examples);
-    let found = sandbox::run(&client, &rehearsal, examples)?;
+    let staging = Staging::of(built, examples);
+    let found = sandbox::run(&client, &staging, examples)?;
 
     // A deny on a whole tool removes it. Only a run without the settings tells that from a tool
     // which this client never had.
@@ -42,43 +41,17 @@ pub fn run(client: &Path, built: &Built, examples: &[Example]) -> Result<Report,
     let lacked: Vec<Example> = lacked.map(|(example, _)| example.clone()).collect();
     let mut unmanaged = match lacked.is_empty() {
         true => Vec::new().into_iter(),
-        false => sandbox::run(&client, &Rehearsal::unmanaged(), &lacked)?.observations.into_iter(),
+        false => sandbox::run(&client, &Staging::unmanaged(), &lacked)?.observations.into_iter(),
     };
     let outcomes = found.observations.into_iter().map(|seen| match seen {
         Observation::Settled(outcome) => outcome,
         Observation::NoSuchTool => match unmanaged.next() {
-            Some(Observation::Settled(broken @ Outcome::Broken(_))) => broken,
-            Some(Observation::Settled(_)) => Outcome::Denied("the settings remove this tool".into()),
-            Some(Observation::NoSuchTool) | None => Outcome::Untestable("this client has no such tool here".into()),
+            Some(Observation::Settled(broken @ Reaction::Broken(_))) => broken,
+            Some(Observation::Settled(_)) => Reaction::Denied("the settings remove this tool".into()),
+            Some(Observation::NoSuchTool) | None => Reaction::Untestable("this client has no such tool here".into()),
         },
     });
-    Ok(Report {
-        version: found.version,
-        warnings: found.warnings,
-        notes: rehearsal.notes,
-        outcomes: outcomes.collect(),
-    })
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Example {
-    Call(ToolCall),
-    /// A hook event's input, with its `hook_event_name`.
-    Event(serde_json::Value),
-}
-
-impl Example {
-    /// The server and the tool.
-    fn mcp_tool(&self) -> Option<(&str, &str)> {
-        tools::mcp_parts(&self.call()?.tool_name)
-    }
-
-    fn call(&self) -> Option<&ToolCall> {
-        match self {
-            Self::Call(call) => Some(call),
-            Self::Event(_) => None,
-        }
-    }
+    Ok(Report { version: found.version, warnings: found.warnings, notes: staging.notes, outcomes: outcomes.collect() })
 }
 
 #[derive(Debug)]
@@ -90,47 +63,5 @@ pub struct Report {
     /// Where the trial differs from a real machine.
     pub notes: Vec<String>,
     /// One for each example, in order.
-    pub outcomes: Vec<Outcome>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "outcome", content = "detail", rename_all = "kebab-case")]
-pub enum Outcome {
-    /// With the client's words.
-    Denied(String),
-    /// With the client's reason, if it gave one.
-    Prompted(Option<String>),
-    WouldRun,
-    /// The example cannot be put to a client, for this reason.
-    Untestable(String),
-    /// The client stopped, hung or would not start, or the hook could not decide.
-    Broken(String),
-}
-
-impl Outcome {
-    /// `None` where the example was not put to the client. Under `default` the client may prompt, or
-    /// find the call harmless by itself.
-    pub fn agrees_with(&self, verdict: Verdict) -> Option<bool> {
-        Some(match self {
-            Self::Untestable(_) => return None,
-            Self::Broken(_) => false,
-            Self::Denied(_) => verdict == Verdict::Deny,
-            Self::Prompted(_) => matches!(verdict, Verdict::Ask | Verdict::Default),
-            Self::WouldRun => matches!(verdict, Verdict::Allow | Verdict::Default),
-        })
-    }
-}
-
-/// Follows "the client".
-impl std::fmt::Display for Outcome {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Denied(words) => write!(f, "denied it ({words})"),
-            Self::Prompted(Some(reason)) => write!(f, "prompted ({reason})"),
-            Self::Prompted(None) => write!(f, "prompted"),
-            Self::WouldRun => write!(f, "would run it"),
-            Self::Untestable(why) => write!(f, "was not asked: {why}"),
-            Self::Broken(why) => write!(f, "gave no verdict: {why}"),
-        }
-    }
+    pub outcomes: Vec<Reaction>,
 }

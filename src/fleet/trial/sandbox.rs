@@ -8,38 +8,18 @@ use std::process::Command;
 
 use serde_json::json;
 
-use super::Example;
-use super::driver::Findings;
-use super::rehearsal::Rehearsal;
+use super::example::{Example, Findings};
+use super::layout::{CLIENT, EXAMPLES, LIBRARIES, PEPC, PROGRAMS, SHELL, STATE};
+use super::staging::Staging;
 use crate::client::{CallContext, Platform};
 use crate::host::{Failure, files};
 
-pub const CLIENT: &str = "/pepc-trial/claude";
-pub const PEPC: &str = "/pepc-trial/pepc";
-pub const EXAMPLES: &str = "/pepc-trial/examples.json";
-/// Present when the hook is `pepc serve`.
-pub const SERVED_TABLE: &str = "/pepc-trial/served-table.json";
-/// The sandbox has a loopback of its own, so the port is always free.
-pub const PEP_ADDRESS: &str = "127.0.0.1:8181";
-/// The only writable folder: the client's own state, in memory.
-pub const STATE: &str = "/pepc-trial/state";
-pub const PROGRAMS: &str = "/bin";
-pub const SHELL: &str = "/bin/bash";
-
-/// All that comes from the host, so that the two binaries can load.
-const LIBRARIES: [&str; 5] = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache"];
 const USER_ID: &str = "1000";
 
-/// `path`, or a substitute where nothing can be mounted at it.
-pub fn placeable(path: &str) -> String {
-    let is_taken = LIBRARIES.iter().any(|folder| Path::new(path).starts_with(folder));
-    if is_taken { format!("/pepc-trial/moved{path}") } else { path.into() }
-}
-
-pub fn run(client: &Path, rehearsal: &Rehearsal, examples: &[Example]) -> Result<Findings, Failure> {
+pub fn run(client: &Path, staging: &Staging, examples: &[Example]) -> Result<Findings, Failure> {
     let scratch = tempfile::tempdir().map_err(Failure::io("make a folder in", &std::env::temp_dir()))?;
     let mut sandbox = Sandbox { command: Command::new("bwrap"), scratch: scratch.path(), files: 0 };
-    sandbox.lay_out(client, rehearsal, examples).map_err(Failure::io("lay out a sandbox in", scratch.path()))?;
+    sandbox.lay_out(client, staging, examples).map_err(Failure::io("lay out a sandbox in", scratch.path()))?;
 
     let output = sandbox.command.args([PEPC, "trial-driver", "drive"]).output().map_err(|error| {
         Failure::Usage(match error.kind() {
@@ -78,7 +58,7 @@ struct Sandbox<'a> {
 }
 
 impl Sandbox<'_> {
-    fn lay_out(&mut self, client: &Path, rehearsal: &Rehearsal, examples: &[Example]) -> io::Result<()> {
+    fn lay_out(&mut self, client: &Path, staging: &Staging, examples: &[Example]) -> io::Result<()> {
         self.command.args(["--unshare-all", "--unshare-user", "--uid", USER_ID, "--gid", USER_ID]);
         self.command.args(["--die-with-parent", "--new-session", "--clearenv", "--cap-drop", "ALL"]);
         for folder in LIBRARIES {
@@ -95,19 +75,19 @@ impl Sandbox<'_> {
         self.add(EXAMPLES, json!(examples).to_string())?;
         self.add("/etc/passwd", format!("dev:x:{USER_ID}:{USER_ID}::{}:{SHELL}\n", CallContext::EXAMPLE_HOME))?;
         let folder = Platform::Linux.settings_folder().unwrap_or_default();
-        self.add(&format!("{folder}/{}", Platform::SETTINGS_FILE), &rehearsal.settings)?;
+        self.add(&format!("{folder}/{}", Platform::SETTINGS_FILE), &staging.settings)?;
         for skill in examples.iter().filter_map(skill_name).collect::<BTreeSet<_>>() {
             let path = format!("{}/.claude/skills/{skill}/SKILL.md", CallContext::EXAMPLE_PROJECT);
             // The client launches a skill that asks for no tools without looking for an allow rule.
             self.add(&path, "---\ndescription: Does nothing.\nallowed-tools: Bash(true)\n---\nDo nothing.\n")?;
         }
-        if let Some(path) = &rehearsal.hook_binary {
+        if let Some(path) = &staging.hook_binary {
             self.mount(&pepc, path);
         }
-        if let Some((path, bytes)) = &rehearsal.table {
+        if let Some((path, bytes)) = &staging.table {
             self.add(path, bytes)?;
         }
-        for program in [SHELL, "/bin/sh"].into_iter().chain(rehearsal.stand_ins.iter().map(String::as_str)) {
+        for program in [SHELL, "/bin/sh"].into_iter().chain(staging.stand_ins.iter().map(String::as_str)) {
             self.add(program, format!("#!{PEPC} trial-driver\n"))?;
         }
 

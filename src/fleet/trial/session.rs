@@ -10,11 +10,11 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::driver::{Observation, Turn};
+use super::example::{Example, Observation, Reaction};
+use super::layout::{CLIENT, PROGRAMS, SHELL, STATE};
+use super::mcp_stub;
 use super::model::{self, Model};
-use super::sandbox::{CLIENT, PROGRAMS, SHELL, STATE};
-use super::{Example, Outcome, mcp_stub};
-use crate::client::{CallContext, tools};
+use crate::client::{CallContext, ToolCall, tools};
 use crate::fleet::UNAVAILABLE;
 
 /// For one example, the client's start included.
@@ -40,6 +40,12 @@ pub fn client_command(program: &str) -> Command {
     }
     command.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
     command
+}
+
+/// What one turn puts to the client.
+pub(super) enum Turn<'a> {
+    Call(&'a ToolCall),
+    Prompt(&'a str),
 }
 
 pub struct Session {
@@ -86,7 +92,7 @@ impl Session {
         self.send(&json!({ "type": "user", "message": { "role": "user", "content": prompt } }));
 
         let deadline = Instant::now() + TURN_LIMIT;
-        let mut seen = Seen::default();
+        let mut seen = TurnMessages::default();
         loop {
             let message = match self.messages.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
                 Ok(message) => message,
@@ -143,7 +149,7 @@ fn warnings_path() -> String {
 
 /// The messages of one turn that bear on its verdict; null where there was none.
 #[derive(Default)]
-struct Seen {
+struct TurnMessages {
     /// The permission prompt.
     question: Value,
     /// What the model got back for its call.
@@ -152,7 +158,7 @@ struct Seen {
     summary: Value,
 }
 
-impl Seen {
+impl TurnMessages {
     fn of_call(&self, id: &str) -> Observation {
         let text = self.reply["message"]["content"][0]["content"].as_str().unwrap_or_default();
         let decision = &self.reply["tool_result_meta"][0]["permission_decision"]["decision"];
@@ -165,44 +171,44 @@ impl Seen {
         Observation::Settled(if !self.question.is_null() {
             self.of_question()
         } else if self.reply.is_null() {
-            Outcome::Broken(format!("the turn ended before the call: {}", self.last_words()))
+            Reaction::Broken(format!("the turn ended before the call: {}", self.closing_text()))
         } else if is_denied {
             denial(text)
         } else if text.contains("No such tool available") {
             return Observation::NoSuchTool;
         } else if text.starts_with("<tool_use_error>") && *decision != "accept" {
-            Outcome::Untestable(format!("the tool turned the input down before any verdict: {}", quote(text)))
+            Reaction::Untestable(format!("the tool turned the input down before any verdict: {}", quote(text)))
         } else {
-            Outcome::WouldRun
+            Reaction::WouldRun
         })
     }
 
-    fn of_question(&self) -> Outcome {
+    fn of_question(&self) -> Reaction {
         let by_policy = matches!(self.question["decision_reason_type"].as_str(), Some("hook" | "rule"));
         // A tool such as AskUserQuestion does its own work through the permission prompt.
         if self.question["requires_user_interaction"] == true && !by_policy {
-            return Outcome::WouldRun;
+            return Reaction::WouldRun;
         }
-        Outcome::Prompted(self.question["decision_reason"].as_str().map(quote))
+        Reaction::Prompted(self.question["decision_reason"].as_str().map(quote))
     }
 
-    fn of_prompt(&self, reached_model: bool) -> Outcome {
+    fn of_prompt(&self, reached_model: bool) -> Reaction {
         match (reached_model, self.summary["is_error"] == true) {
-            (true, _) => Outcome::WouldRun,
-            (false, true) => Outcome::Broken(self.last_words()),
-            (false, false) => denial(&self.last_words()),
+            (true, _) => Reaction::WouldRun,
+            (false, true) => Reaction::Broken(self.closing_text()),
+            (false, false) => denial(&self.closing_text()),
         }
     }
 
-    fn last_words(&self) -> String {
+    fn closing_text(&self) -> String {
         quote(self.summary["result"].as_str().or(self.summary["errors"][0].as_str()).unwrap_or_default())
     }
 }
 
 /// A hook that fails also refuses the call, but that says nothing for the rule under test.
-fn denial(text: &str) -> Outcome {
+fn denial(text: &str) -> Reaction {
     let hook_failed = text.contains(UNAVAILABLE) || text.contains("blocking because onFailure");
-    if hook_failed { Outcome::Broken(quote(text)) } else { Outcome::Denied(quote(text)) }
+    if hook_failed { Reaction::Broken(quote(text)) } else { Reaction::Denied(quote(text)) }
 }
 
 fn quote(text: &str) -> String {

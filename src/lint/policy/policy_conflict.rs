@@ -31,8 +31,11 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
 }
 
 fn hook_off(policy: &Policy) -> Option<&Span> {
+    if policy.pep.is_none() {
+        return policy.hook_switch.as_ref();
+    }
     let disabled = policy.settings.get("disableAllHooks").filter(|node| node.as_bool() == Some(true));
-    disabled.map(|node| &node.span).or(policy.hook_switch.as_ref().filter(|_| policy.pep.is_none()))
+    disabled.map(|node| &node.span)
 }
 
 fn final_rule_needs_hook(policy: &Policy, switch: &Span) -> Option<Diagnostic> {

@@ -87,16 +87,21 @@ fn on_event(policy: &Policy, block: &EventBlock) -> Vec<Diagnostic> {
     let name = event.name;
     let rules = block.rules.iter().filter(|rule| rule.status() != Status::Waived);
     let mut findings: Vec<Diagnostic> = rules.clone().filter_map(|rule| misfit(event, rule)).collect();
-    findings.extend(block.context.iter().filter(|_| !event.takes_context).map(|text| {
+    if !event.takes_context {
         let consequence =
             if event.tier == Tier::Inverted { "makes the agent carry on" } else { "never reaches the model" };
-        unenforceable(&text.span, format!("context on {name} {consequence}"))
-            .help("put it under SessionStart or UserPromptSubmit")
-    }));
-    findings.extend(block.redactions.iter().filter(|_| event.tier != Tier::OutputGate).map(|redaction| {
-        unenforceable(&redaction.span, format!("{name} cannot rewrite anything, so nothing is redacted"))
-            .help("put it under PostToolUse")
-    }));
+        for text in &block.context {
+            let finding = unenforceable(&text.span, format!("context on {name} {consequence}"));
+            findings.push(finding.help("put it under SessionStart or UserPromptSubmit"));
+        }
+    }
+    if event.tier != Tier::OutputGate {
+        for redaction in &block.redactions {
+            let finding =
+                unenforceable(&redaction.span, format!("{name} cannot rewrite anything, so nothing is redacted"));
+            findings.push(finding.help("put it under PostToolUse"));
+        }
+    }
     if !findings.is_empty() {
         return findings;
     }

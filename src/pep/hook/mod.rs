@@ -11,13 +11,15 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::time::Duration;
 
+use jiff::Timestamp;
 use serde::Serialize;
 
-use super::audit::{Log, Record};
-use super::fault::{Fault, Handling, unavailable};
-use super::{context, json_line, load_table};
+use super::audit::Log;
+use super::failure::{Handling, HookFailure, unavailable};
+use super::{context, load_table};
+use crate::audit::Record;
 use crate::client::events::{self, DenyForm};
-use crate::client::wire::{Input, MAX_INPUT_BYTES};
+use crate::client::wire::{Input, MAX_INPUT_BYTES, json_line};
 use crate::decide::event;
 use crate::table::Table;
 
@@ -53,7 +55,7 @@ pub fn run(table_path: &Path, registered: Option<&str>) -> ! {
     match context::local(input.cwd(), |place| event::respond(table, input, place)) {
         Ok(response) => {
             deliver(&json_line(&response.answer(input)), ANSWERED);
-            log_and_exit(|| Some(Record::of(table, input, &response)))
+            log_and_exit(|| Some(Record::of(Timestamp::now(), table, input, &response)))
         }
         Err(undecidable) => fail(None, &unavailable!(undecidable)),
     }
@@ -88,20 +90,20 @@ fn read_input() -> &'static Input {
 }
 
 fn fail(salvaged_event: Option<&str>, reason: &str) -> ! {
-    let fault = fault(salvaged_event, reason);
-    deliver(&json_line(&fault.answer()), exit_code(&fault));
-    complain(&fault);
-    log_and_exit(|| fault.record())
+    let failure = failure(salvaged_event, reason);
+    deliver(&json_line(&failure.answer()), exit_code(&failure));
+    complain(&failure);
+    log_and_exit(|| failure.record())
 }
 
 /// [`fail`] for the watchdog. It may run in a signal handler, so it neither allocates nor locks.
 fn cut_short(reason: &'static str) -> ! {
     if EXIT_CODE.load(Ordering::SeqCst) == UNANSWERED {
         let mut buffer = [0; SHORT_ANSWER_BYTES];
-        let fault = fault(None, reason);
-        deliver(json_line_in(&mut buffer, &fault.answer()).unwrap_or_default(), exit_code(&fault));
-        complain(&fault);
-        if let (Some(log), Some(record)) = (LOG.get(), fault.record())
+        let failure = failure(None, reason);
+        deliver(json_line_in(&mut buffer, &failure.answer()).unwrap_or_default(), exit_code(&failure));
+        complain(&failure);
+        if let (Some(log), Some(record)) = (LOG.get(), failure.record())
             && let Some(line) = json_line_in(&mut buffer, &record.without_content())
         {
             let _ = log.append_without_rotating(line);
@@ -110,17 +112,17 @@ fn cut_short(reason: &'static str) -> ! {
     watchdog::exit(EXIT_CODE.load(Ordering::SeqCst))
 }
 
-fn fault<'a>(salvaged_event: Option<&'a str>, reason: &'a str) -> Fault<'a> {
+fn failure<'a>(salvaged_event: Option<&'a str>, reason: &'a str) -> HookFailure<'a> {
     let input = INPUT.get();
     let event = input.map(Input::name).or(REGISTERED_EVENT.get().map(String::as_str)).or(salvaged_event);
-    Fault { table: TABLE.get(), event, input, reason }
+    HookFailure { table: TABLE.get(), event, input, reason }
 }
 
-fn exit_code(fault: &Fault<'_>) -> u8 {
-    match fault.handling() {
+fn exit_code(failure: &HookFailure<'_>) -> u8 {
+    match failure.handling() {
         Handling::Ignore => ANSWERED,
         // Here exit 2 means nothing, and only the answer denies.
-        Handling::Deny if fault.event.and_then(events::deny_form) == Some(DenyForm::Behavior) => ANSWERED,
+        Handling::Deny if failure.event.and_then(events::deny_form) == Some(DenyForm::Behavior) => ANSWERED,
         Handling::Deny => BLOCKED,
         Handling::Withhold | Handling::Report => FAILED,
     }
@@ -129,7 +131,7 @@ fn exit_code(fault: &Fault<'_>) -> u8 {
 /// Writes the one answer. Until it is out whole, the process can only end as a failure.
 fn deliver(answer: &[u8], code: u8) {
     let unfinished = match code {
-        ANSWERED => exit_code(&fault(None, "")),
+        ANSWERED => exit_code(&failure(None, "")),
         _ => code,
     };
     if EXIT_CODE.compare_exchange(UNANSWERED, unfinished, Ordering::SeqCst, Ordering::SeqCst).is_err() {
@@ -144,9 +146,9 @@ fn deliver(answer: &[u8], code: u8) {
     }
 }
 
-fn complain(fault: &Fault<'_>) {
-    if fault.handling() != Handling::Ignore {
-        let _ = writeln!(watchdog::stderr(), "{}", fault.reason);
+fn complain(failure: &HookFailure<'_>) {
+    if failure.handling() != Handling::Ignore {
+        let _ = writeln!(watchdog::stderr(), "{}", failure.reason);
     }
 }
 

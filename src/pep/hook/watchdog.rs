@@ -7,9 +7,9 @@ use std::time::Duration;
 
 pub use self::system::{exit, postpone, stderr, stdin, stdout, yield_to_other_answer};
 use crate::pep::DEADLINE;
-use crate::pep::fault::{CRASHED, TOO_SLOW};
+use crate::pep::failure::{CRASHED, TOO_SLOW};
 
-/// How long the last words may take after the deadline.
+/// How long the answer to a failure may take after the deadline.
 const GRACE: Duration = Duration::from_millis(200);
 
 static ON_FAULT: OnceLock<fn(&'static str) -> !> = OnceLock::new();
@@ -37,41 +37,39 @@ fn raise(reason: &'static str) {
 #[cfg(unix)]
 mod system {
     use std::fs::File;
-    use std::mem::{self, ManuallyDrop};
+    use std::mem::ManuallyDrop;
     use std::os::fd::{FromRawFd, RawFd};
     use std::ptr;
 
+    // `nix` has no wrapper for `sigaltstack`, `setitimer` or `_exit`.
+    use nix::libc;
+    use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
+
     use super::*;
-    use crate::pep::fault::unavailable;
+    use crate::pep::failure::unavailable;
 
     /// After an overflow the handler needs a stack of its own. Its pages cost nothing until then.
     const SIGNAL_STACK_BYTES: usize = 256 << 10;
     static mut SIGNAL_STACK: [u8; SIGNAL_STACK_BYTES] = [0; SIGNAL_STACK_BYTES];
 
     /// The deadline, an overflow (a bus error on macOS) and a failed allocation.
-    const HANDLED: [libc::c_int; 4] = [libc::SIGALRM, libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT];
+    const HANDLED: [Signal; 4] = [Signal::SIGALRM, Signal::SIGSEGV, Signal::SIGBUS, Signal::SIGABRT];
     /// A closed pipe and a log past `ulimit -f` are then plain write errors.
-    const BLOCKED: [libc::c_int; 2] = [libc::SIGPIPE, libc::SIGXFSZ];
+    const BLOCKED: [Signal; 2] = [Signal::SIGPIPE, Signal::SIGXFSZ];
 
     pub fn arm() {
         let stack = libc::stack_t { ss_sp: (&raw mut SIGNAL_STACK).cast(), ss_flags: 0, ss_size: SIGNAL_STACK_BYTES };
-        // SAFETY: the structures are valid (all zeros is an empty action or set), only the kernel uses the
-        // static stack, and the handler is async-signal-safe and never returns.
+        let action =
+            SigAction::new(SigHandler::Handler(on_signal), SaFlags::SA_ONSTACK | SaFlags::SA_NODEFER, SigSet::empty());
+        // SAFETY: only the kernel uses the static stack, and the handler is async-signal-safe and never returns.
         unsafe {
-            let mut action: libc::sigaction = mem::zeroed();
-            action.sa_sigaction = on_signal as extern "C" fn(libc::c_int) as usize;
-            action.sa_flags = libc::SA_ONSTACK | libc::SA_NODEFER;
             libc::sigaltstack(&stack, ptr::null_mut());
             for signal in HANDLED {
-                libc::sigaction(signal, &action, ptr::null_mut());
+                let _ = sigaction(signal, &action);
             }
-            // This replaces the inherited mask, which could hold the timer back.
-            let mut mask: libc::sigset_t = mem::zeroed();
-            for signal in BLOCKED {
-                libc::sigaddset(&mut mask, signal);
-            }
-            libc::sigprocmask(libc::SIG_SETMASK, &mask, ptr::null_mut());
         }
+        // This replaces the inherited mask, which could hold the timer back.
+        let _ = SigSet::from_iter(BLOCKED).thread_set_mask();
         crate::pep::limit_memory();
         postpone(DEADLINE);
     }

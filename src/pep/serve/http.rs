@@ -22,9 +22,8 @@ use super::pool::Pool;
 use super::recorder::Recorder;
 use super::tokens::Tokens;
 use super::worker::Reply;
-use crate::client::wire::MAX_INPUT_BYTES;
-use crate::pep::fault::unavailable;
-use crate::pep::json_line;
+use crate::client::wire::{MAX_INPUT_BYTES, json_line};
+use crate::pep::failure::unavailable;
 
 /// The largest event that is judged.
 const MAX_BODY_BYTES: usize = 16 << 20;

@@ -4,6 +4,7 @@
 //! that overflows its stack or never finishes cannot be stopped without stopping everything.
 
 mod http;
+mod notice;
 mod policy;
 mod pool;
 mod recorder;
@@ -24,12 +25,12 @@ use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
 use self::http::Service;
+use self::notice::say;
 use self::policy::Policies;
 use self::pool::Pool;
 use self::recorder::Recorder;
 use self::tokens::Tokens;
-use crate::host::{Failure, terminal};
-use crate::source::printable;
+use crate::host::Failure;
 
 /// Further connections wait in the listener's queue.
 const MAX_CONNECTIONS: usize = 8192;
@@ -59,7 +60,7 @@ pub fn run(options: Options) -> Result<(), Failure> {
     }
     let policies = Policies::watch(table, audit_log)?;
     let cannot_serve = |error: io::Error| Failure::Usage(format!("cannot serve on {listen}: {error}"));
-    let (recorder, written) = Recorder::start();
+    let (recorder, flush) = Recorder::start();
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
     let pool = Pool::new(worker_arguments, cores).map_err(cannot_serve)?;
     let service = Arc::new(Service::new(policies, pool, recorder, tokens));
@@ -70,7 +71,7 @@ pub fn run(options: Options) -> Result<(), Failure> {
     let runtime = runtime.map_err(cannot_serve)?;
     runtime.block_on(accept_until_stopped(listen, service)).map_err(cannot_serve)?;
     runtime.shutdown_timeout(super::DEADLINE);
-    written.wait(super::DEADLINE);
+    flush.wait(super::DEADLINE);
     Ok(())
 }
 
@@ -101,18 +102,16 @@ async fn accept_until_stopped(address: SocketAddr, service: Arc<Service>) -> io:
     Ok(())
 }
 
-fn say(news: &str) {
-    terminal::warn(&format!("pepc serve: {}\n", printable(news)));
-}
-
 #[cfg(unix)]
 mod system {
+    use nix::sys::resource::{Resource, getrlimit, rlim_t, setrlimit};
+    use nix::sys::signal::Signal;
     use tokio::signal::unix::{SignalKind, signal};
 
     pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
         let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
         // Listening is enough to keep a log past `ulimit -f` from ending the process.
-        drop(signal(SignalKind::from_raw(libc::SIGXFSZ))?);
+        drop(signal(SignalKind::from_raw(Signal::SIGXFSZ as i32))?);
         Ok(async move {
             tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
         })
@@ -120,17 +119,10 @@ mod system {
 
     /// Raises the customary soft limit of 1,024 as far as is needed and permitted.
     pub fn descriptor_limit() -> usize {
-        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-        // SAFETY: both calls only use the local structure.
-        unsafe {
-            libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit);
-            let wanted = limit.rlim_max.min((super::MAX_CONNECTIONS + super::SPARE_DESCRIPTORS) as libc::rlim_t);
-            let raised = libc::rlimit { rlim_cur: wanted.max(limit.rlim_cur), ..limit };
-            if libc::setrlimit(libc::RLIMIT_NOFILE, &raised) == 0 {
-                limit = raised;
-            }
-        }
-        usize::try_from(limit.rlim_cur).unwrap_or(usize::MAX)
+        let (soft, hard) = getrlimit(Resource::RLIMIT_NOFILE).unwrap_or_default();
+        let wanted = hard.min((super::MAX_CONNECTIONS + super::SPARE_DESCRIPTORS) as rlim_t).max(soft);
+        let granted = if setrlimit(Resource::RLIMIT_NOFILE, wanted, hard).is_ok() { wanted } else { soft };
+        usize::try_from(granted).unwrap_or(usize::MAX)
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-use super::say;
+use super::notice::say;
 use crate::pep::audit::Log;
 use crate::pep::{TableError, parse_table, read_table};
 use crate::table::Table;

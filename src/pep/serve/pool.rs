@@ -16,7 +16,7 @@ use tokio::time::timeout;
 use super::policy::Policy;
 use super::worker::Reply;
 use crate::pep::DEADLINE;
-use crate::pep::fault::{CRASHED, TOO_SLOW};
+use crate::pep::failure::{CRASHED, TOO_SLOW};
 
 const MAX_WORKERS: usize = 64;
 /// An event that takes longer gives up its turn, so that ordinary ones never queue behind it.

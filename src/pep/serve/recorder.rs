@@ -5,8 +5,8 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 use std::{iter, thread};
 
+use super::notice::say;
 use super::policy::Policy;
-use super::say;
 
 /// Past this, records are dropped and counted.
 const MAX_QUEUED_BYTES: usize = 64 << 20;
@@ -28,10 +28,10 @@ struct Backlog {
 }
 
 /// Tells when the [`Recorder`] has been dropped and all its records are written.
-pub struct Written(mpsc::Receiver<()>);
+pub struct Flush(mpsc::Receiver<()>);
 
 impl Recorder {
-    pub fn start() -> (Self, Written) {
+    pub fn start() -> (Self, Flush) {
         let ((queue, entries), (done, written)) = (mpsc::channel(), mpsc::channel());
         let recorder = Self { queue, backlog: Arc::default() };
         let backlog = Arc::clone(&recorder.backlog);
@@ -39,7 +39,7 @@ impl Recorder {
             write_all(&entries, &backlog);
             drop(done);
         });
-        (recorder, Written(written))
+        (recorder, Flush(written))
     }
 
     pub fn record(&self, policy: Arc<Policy>, line: Vec<u8>) {
@@ -55,7 +55,7 @@ impl Recorder {
     }
 }
 
-impl Written {
+impl Flush {
     pub fn wait(self, limit: Duration) {
         let _ = self.0.recv_timeout(limit);
     }

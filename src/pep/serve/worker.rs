@@ -5,14 +5,19 @@
 
 use std::io::{self, BufWriter, Read, Write};
 
+use jiff::Timestamp;
 use serde_json::json;
 
-use crate::client::wire::Input;
+use crate::audit::Record;
+use crate::client::wire::{Input, json_line};
 use crate::decide::event;
-use crate::pep::audit::Record;
-use crate::pep::fault::{Fault, Handling, unavailable};
-use crate::pep::{context, json_line};
+use crate::pep::context;
+use crate::pep::failure::{Handling, HookFailure, unavailable};
 use crate::table::Table;
+
+/// Ends a worker that is stuck after the server was killed. The server's own deadline is far shorter.
+#[cfg(unix)]
+const STUCK_SECONDS: u32 = 10;
 
 pub(super) struct Reply {
     /// The counterpart of the hook's exit code 1.
@@ -24,14 +29,12 @@ pub(super) struct Reply {
 
 /// Returns when the server closes the pipe.
 pub fn run() -> io::Result<()> {
-    system::outlive_stop_signals();
-    #[cfg(unix)]
-    crate::pep::limit_memory();
-    let (mut jobs, mut replies) = (io::stdin().lock(), BufWriter::new(system::unbuffered_stdout()?));
+    let (mut jobs, mut replies) = (io::stdin().lock(), BufWriter::new(prepare()?));
     let mut table = None;
     while let Ok(new_table) = read_part(&mut jobs) {
         let (registered, event) = (read_part(&mut jobs)?, read_part(&mut jobs)?);
-        let _limit = system::TimeLimit::start();
+        #[cfg(unix)]
+        nix::unistd::alarm::set(STUCK_SECONDS);
         if !new_table.is_empty() {
             table = Table::from_json(&new_table).ok();
         }
@@ -42,6 +45,8 @@ pub fn run() -> io::Result<()> {
             replies.write_all(part)?;
         }
         replies.flush()?;
+        #[cfg(unix)]
+        nix::unistd::alarm::cancel();
     }
     Ok(())
 }
@@ -60,21 +65,23 @@ impl Reply {
             Ok(input) => input,
             Err(unreadable) => {
                 let event = registered.or(unreadable.event.as_deref());
-                return Self::of(&Fault { table: Some(table), event, input: None, reason: &unavailable!(unreadable) });
+                return Self::of(&HookFailure {
+                    table: Some(table),
+                    event,
+                    input: None,
+                    reason: &unavailable!(unreadable),
+                });
             }
         };
         match event::respond(table, &input, &context::remote(input.cwd())) {
-            Ok(response) => Self {
-                failed: false,
-                answer: json_line(&response.answer(&input)),
-                record: table
-                    .audit
-                    .as_ref()
-                    .map_or_else(Vec::new, |_| Record::of(table, &input, &response).into_line()),
-            },
+            Ok(response) => {
+                let record =
+                    table.audit.as_ref().map(|_| Record::of(Timestamp::now(), table, &input, &response).into_line());
+                Self { failed: false, answer: json_line(&response.answer(&input)), record: record.unwrap_or_default() }
+            }
             Err(undecidable) => {
                 let reason = &unavailable!(undecidable);
-                Self::of(&Fault { table: Some(table), event: Some(input.name()), input: Some(&input), reason })
+                Self::of(&HookFailure { table: Some(table), event: Some(input.name()), input: Some(&input), reason })
             }
         }
     }
@@ -86,66 +93,30 @@ impl Reply {
             Ok(input) => Some(input.name()),
             Err(unreadable) => registered.or(unreadable.event.as_deref()),
         };
-        Self::of(&Fault { table: Some(table), event, input: input.as_ref().ok(), reason })
+        Self::of(&HookFailure { table: Some(table), event, input: input.as_ref().ok(), reason })
     }
 
-    fn of(fault: &Fault<'_>) -> Self {
-        let failed = fault.handling() == Handling::Report;
-        let answer = if failed { json_line(&json!({ "error": fault.reason })) } else { json_line(&fault.answer()) };
-        Self { failed, answer, record: fault.record().map(Record::into_line).unwrap_or_default() }
+    fn of(failure: &HookFailure<'_>) -> Self {
+        let failed = failure.handling() == Handling::Report;
+        let answer = if failed { json_line(&json!({ "error": failure.reason })) } else { json_line(&failure.answer()) };
+        Self { failed, answer, record: failure.record().map(Record::into_line).unwrap_or_default() }
     }
 }
 
+/// Sets the process's limits, and gives standard output without its line buffer.
 #[cfg(unix)]
-mod system {
+fn prepare() -> io::Result<impl Write> {
     use std::os::fd::AsFd;
 
-    /// A terminal or a service manager signals the whole group, and the server needs its workers to drain.
-    pub fn outlive_stop_signals() {
-        for signal in [libc::SIGINT, libc::SIGTERM] {
-            // SAFETY: ignoring a signal has no preconditions.
-            unsafe { libc::signal(signal, libc::SIG_IGN) };
-        }
-    }
+    use nix::sys::signal::{SigSet, Signal};
 
-    /// Standard output itself would make a write of each line.
-    pub fn unbuffered_stdout() -> std::io::Result<std::fs::File> {
-        Ok(std::io::stdout().as_fd().try_clone_to_owned()?.into())
-    }
-
-    /// Ends a worker that is stuck after the server was killed. The server's own deadline is far shorter.
-    pub struct TimeLimit;
-
-    impl TimeLimit {
-        pub fn start() -> Self {
-            const SECONDS: u32 = 10;
-            // SAFETY: alarm has no preconditions.
-            unsafe { libc::alarm(SECONDS) };
-            Self
-        }
-    }
-
-    impl Drop for TimeLimit {
-        fn drop(&mut self) {
-            // SAFETY: as above.
-            unsafe { libc::alarm(0) };
-        }
-    }
+    // A terminal or a service manager signals the whole group, and the server needs its workers to drain.
+    SigSet::from_iter([Signal::SIGINT, Signal::SIGTERM]).thread_block()?;
+    crate::pep::limit_memory();
+    Ok(std::fs::File::from(io::stdout().as_fd().try_clone_to_owned()?))
 }
 
 #[cfg(not(unix))]
-mod system {
-    pub fn outlive_stop_signals() {}
-
-    pub fn unbuffered_stdout() -> std::io::Result<std::io::Stdout> {
-        Ok(std::io::stdout())
-    }
-
-    pub struct TimeLimit;
-
-    impl TimeLimit {
-        pub fn start() -> Self {
-            Self
-        }
-    }
+fn prepare() -> io::Result<impl Write> {
+    Ok(io::stdout())
 }

@@ -3,9 +3,9 @@
 use std::fmt::Display;
 
 use super::parser::{Block, Form, Parser};
-use crate::policy::kdl::Element;
+use crate::policy::kdl::{Element, Literal};
 use crate::policy::merge::{Body, Setting};
-use crate::source::{Node, Span, Spanned, Value};
+use crate::source::{Node, Spanned, Value};
 use crate::table::{Fallback, Mode, Unsure};
 
 const PEP: Form = Form {
@@ -85,10 +85,12 @@ pub fn telemetry(parser: &mut Parser<'_>, element: &Element) {
 fn enabled(parser: &mut Parser<'_>, element: &Element) -> Option<Node> {
     let stated = element.arguments.first().and_then(|argument| parser.as_flag(argument));
     let is_enabled = stated.unwrap_or_else(|| element.name.span.clone().wrap(true));
-    let is_idle = |(key, value): &&(Spanned<String>, crate::policy::kdl::Literal)| {
+    let is_idle = |(key, value): &&(Spanned<String>, Literal)| {
         !matches!(key.as_str(), "ignore" | "final") && (key.value != "default" || value.node.as_str() != Some("client"))
     };
-    if let Some((key, _)) = element.properties.iter().find(is_idle).filter(|_| !is_enabled.value) {
+    if !is_enabled.value
+        && let Some((key, _)) = element.properties.iter().find(is_idle)
+    {
         let message = format!("`{}` would do nothing beside `{} #false`", key.value, element.name.value);
         parser.error(&key.span, message, "remove one of the two");
     }
@@ -98,18 +100,11 @@ fn enabled(parser: &mut Parser<'_>, element: &Element) -> Option<Node> {
 /// `final` covers the values that the element states, and leaves others open.
 fn group(parser: &mut Parser<'_>, element: &Element, key: &str, entries: impl IntoIterator<Item = Entry>) -> Setting {
     let (is_final, layer) = (parser.is_set(element, "final"), parser.layer);
-    let setting = |key: &str, span: &Span, body, is_final| Setting {
-        key: span.clone().wrap(key.to_owned()),
-        body,
-        is_final,
-        extends: false,
-        layer,
-    };
     let leaves = entries.into_iter().filter_map(|(name, node)| {
         let node = node?;
-        Some(setting(name, &node.span.clone(), Body::Leaf(node), is_final))
+        Some(Setting { is_final, ..Setting::new(node.span.clone().wrap(name.into()), Body::Leaf(node), layer) })
     });
-    setting(key, &element.name.span, Body::Object(leaves.collect()), false)
+    Setting::new(element.name.span.clone().wrap(key.into()), Body::Object(leaves.collect()), layer)
 }
 
 fn pep_address(parser: &mut Parser<'_>, text: Spanned<String>) -> Option<Spanned<String>> {
@@ -129,13 +124,8 @@ fn pep_address(parser: &mut Parser<'_>, text: Spanned<String>) -> Option<Spanned
 
 fn web_address(parser: &mut Parser<'_>, text: &Spanned<String>) -> Option<url::Url> {
     let url = url::Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.or_else(|| {
-        parser.reject(
-            &text.span,
-            "this is not an http or https address",
-            r#"write it in full: "https://host.example.com/path""#,
-        )
-    })
+    let help = r#"write it in full: "https://host.example.com/path""#;
+    url.or_else(|| parser.reject(&text.span, "this is not an http or https address", help))
 }
 
 fn variable_name(parser: &mut Parser<'_>, name: Spanned<String>) -> Option<Spanned<String>> {
@@ -144,22 +134,16 @@ fn variable_name(parser: &mut Parser<'_>, name: Spanned<String>) -> Option<Spann
     if is_name {
         return Some(name);
     }
-    parser.reject(
-        &name.span,
-        "this is not the name of an environment variable",
-        r#"name the variable in capitals, without `$`: token-env="PEPC_TOKEN""#,
-    )
+    let help = r#"name the variable in capitals, without `$`: token-env="PEPC_TOKEN""#;
+    parser.reject(&name.span, "this is not the name of an environment variable", help)
 }
 
 fn anchored(parser: &mut Parser<'_>, path: Spanned<String>) -> Option<Spanned<String>> {
     if path.starts_with('/') || path.starts_with("~/") || matches!(path.get(1..3), Some(":/" | ":\\")) {
         return Some(path);
     }
-    parser.reject(
-        &path.span,
-        "a relative log would land in whichever folder the agent is in",
-        "start the path with `/`, `~/` or a drive",
-    )
+    let message = "a relative log would land in whichever folder the agent is in";
+    parser.reject(&path.span, message, "start the path with `/`, `~/` or a drive")
 }
 
 fn text(spanned: Spanned<impl Display>) -> Node {

@@ -1,7 +1,7 @@
 //! `on "<event>"`.
 
 use super::parser::{Block, Form, Parser};
-use super::rules;
+use super::{regex, rules};
 use crate::client::Effect;
 use crate::policy::kdl::Element;
 use crate::policy::{EventBlock, Redaction};
@@ -36,7 +36,7 @@ pub fn read(parser: &mut Parser<'_>, element: &Element) {
 
 fn redaction(parser: &mut Parser<'_>, element: &Element) -> Option<Redaction> {
     parser.expect(element, &REDACT);
-    let regex = rules::regex(parser, element, &REDACT)?;
+    let regex = regex::read(parser, element, &REDACT)?;
     let id = parser.texts(element).into_iter().next()?;
     Some(Redaction {
         regex,

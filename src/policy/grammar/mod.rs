@@ -3,38 +3,22 @@
 mod controls;
 mod dates;
 mod events;
+mod gaps;
 mod parser;
+mod part;
+mod regex;
 mod rules;
 mod settings;
 mod tests;
-
-use std::collections::BTreeSet;
+mod texts;
 
 use parser::{Block, Form, Parser};
+pub use part::Part;
 
+use super::Waiver;
 use super::kdl::Element;
-use super::merge::Setting;
-use super::{EventBlock, Ignore, Rule, Test, Waiver};
 use crate::client::{Effect, Platform};
-use crate::source::{Diagnostic, Spanned};
-
-/// What one file says.
-#[derive(Default)]
-pub struct Part {
-    /// The offsets of the arguments of `use`.
-    pub uses: Vec<usize>,
-    pub settings: Vec<Setting>,
-    /// `pep` and `audit`, which are inherited as settings are.
-    pub controls: Vec<Setting>,
-    pub wrappers: Vec<Spanned<String>>,
-    pub rules: Vec<Rule>,
-    pub events: Vec<EventBlock>,
-    pub tests: Vec<Test>,
-    pub waivers: Vec<(Spanned<String>, Waiver)>,
-    pub ignores: Vec<Ignore>,
-    /// The platforms that a `platform` block treats differently from this one.
-    pub unlike: BTreeSet<Platform>,
-}
+use crate::source::Diagnostic;
 
 const STATEMENTS: &[&str] = &[
     "use",

@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use strum::VariantNames;
 
-use super::Part;
+use super::part::Part;
+use super::{gaps, texts};
 use crate::client::Platform;
 use crate::policy::Ignore;
 use crate::policy::kdl::{Element, Literal, quote};
@@ -18,6 +19,10 @@ pub struct Parser<'a> {
     /// What this file's regexes so far compile to.
     pub automata_bytes: usize,
     platform: Platform,
+    /// The names of the elements around this one, less `platform` blocks.
+    ancestors: Vec<Spanned<String>>,
+    /// This element's head, if it is damaged. One finding there is enough.
+    damage: Option<Span>,
     findings: &'a mut Vec<Diagnostic>,
 }
 
@@ -48,6 +53,8 @@ impl<'a> Parser<'a> {
             layer: Layer { file, is_platform_specific: false },
             automata_bytes: 0,
             platform,
+            ancestors: Vec::new(),
+            damage: None,
             findings,
         }
     }
@@ -55,28 +62,45 @@ impl<'a> Parser<'a> {
     /// Visits the elements that apply on this platform, looking into `platform` blocks.
     pub fn each<'e>(&mut self, elements: &'e [Element], visit: &mut dyn FnMut(&mut Self, &'e Element)) {
         for element in elements {
-            self.read_ignores(element);
-            // Among settings, a bare key may be called `platform` too.
-            if element.name.value != "platform" || element.children.is_none() || element.arguments.is_empty() {
-                visit(self, element);
-                continue;
+            let outer_damage = std::mem::replace(&mut self.damage, element.damage.clone());
+            self.element(element, visit);
+            self.damage = outer_damage;
+        }
+    }
+
+    fn element<'e>(&mut self, element: &'e Element, visit: &mut dyn FnMut(&mut Self, &'e Element)) {
+        if element.damage.is_none() {
+            self.part.texts.extend(texts::of(&self.ancestors, element));
+        } else {
+            self.part.ignores.extend(gaps::around(&self.ancestors, element));
+            self.part.damaged.push(self.ancestors.first().unwrap_or(&element.name).value.clone());
+            // What is left of a head is a guess, but the block under it is still worth checking.
+            if element.children.is_none() {
+                return;
             }
-            self.expect(element, &PLATFORM);
-            let named: Vec<Platform> =
-                self.texts(element).iter().filter_map(|name| self.choose(name, "a platform")).collect();
-            let applies = named.contains(&self.platform);
-            let all = Platform::SYSTEMS.into_iter().chain([Platform::Console]);
-            self.part.unlike.extend(all.filter(|other| named.contains(other) != applies));
-            if applies {
-                let outer = std::mem::replace(&mut self.layer.is_platform_specific, true);
-                self.each_child(element, visit);
-                self.layer.is_platform_specific = outer;
-            }
+        }
+        self.read_ignores(element);
+        // Among settings, a bare key may be called `platform` too.
+        if element.name.value != "platform" || element.children.is_none() || element.arguments.is_empty() {
+            return visit(self, element);
+        }
+        self.expect(element, &PLATFORM);
+        let named: Vec<Platform> =
+            self.texts(element).iter().filter_map(|name| self.choose(name, "a platform")).collect();
+        let applies = named.contains(&self.platform);
+        let all = Platform::SYSTEMS.into_iter().chain([Platform::Console]);
+        self.part.unlike.extend(all.filter(|other| named.contains(other) != applies));
+        if applies {
+            let outer = std::mem::replace(&mut self.layer.is_platform_specific, true);
+            self.each(element.children.as_deref().unwrap_or_default(), visit);
+            self.layer.is_platform_specific = outer;
         }
     }
 
     pub fn each_child<'e>(&mut self, element: &'e Element, visit: &mut dyn FnMut(&mut Self, &'e Element)) {
+        self.ancestors.push(element.name.clone());
         self.each(element.children.as_deref().unwrap_or_default(), visit);
+        self.ancestors.pop();
     }
 
     pub fn expect(&mut self, element: &Element, form: &Form) {
@@ -95,11 +119,8 @@ impl<'a> Parser<'a> {
             }
             _ => {}
         }
-        for (key, _) in element
-            .properties
-            .iter()
-            .filter(|(key, _)| key.value != "ignore" && !form.properties.contains(&key.as_str()))
-        {
+        let is_known = |key: &str| key == "ignore" || form.properties.contains(&key);
+        for (key, _) in element.properties.iter().filter(|(key, _)| !is_known(key)) {
             let help = nearest(key, form.properties.iter().copied())
                 .map_or(usage.clone(), |near| format!("did you mean `{near}`?"));
             self.error(&key.span, format!("`{}` has no property `{}`", name.value, key.value), &help);
@@ -115,12 +136,9 @@ impl<'a> Parser<'a> {
     pub fn patterns(&mut self, element: &Element) -> Vec<Spanned<String>> {
         for Literal { node, .. } in element.arguments.iter().filter(|argument| argument.is_bare) {
             let quoted = quote(node.span.text());
-            let mut finding = Diagnostic::new(
-                Code::Syntax,
-                node.span.clone(),
-                "a pattern needs quotes: without them, each word is a separate pattern",
-            )
-            .help(format!("write {quoted}, with all of one pattern's words inside the quotes"));
+            let message = "a pattern needs quotes: without them, each word is a separate pattern";
+            let help = format!("write {quoted}, with all of one pattern's words inside the quotes");
+            let mut finding = Diagnostic::syntax(node.span.clone(), message, help);
             if element.arguments.len() == 1 {
                 finding = finding.fix(vec![Edit { span: node.span.clone(), replacement: quoted }], false);
             }
@@ -128,11 +146,8 @@ impl<'a> Parser<'a> {
         }
         let mut patterns = self.texts(element);
         for empty in patterns.extract_if(.., |pattern| pattern.trim().is_empty() && element.name.value != "native") {
-            self.error(
-                &empty.span,
-                "this pattern is empty, so it matches nothing",
-                "remove it, or say what it should match",
-            );
+            let help = "remove it, or say what it should match";
+            self.error(&empty.span, "this pattern is empty, so it matches nothing", help);
         }
         patterns
     }
@@ -141,11 +156,8 @@ impl<'a> Parser<'a> {
         let mut given = element.properties.iter().filter(|(key, _)| key.value == name);
         let (first_key, first) = given.next()?;
         let Some((key, last)) = given.next_back() else { return Some(first) };
-        let finding = Diagnostic::new(
-            Code::DuplicateKey,
-            key.span.clone(),
-            format!("`{name}` is given twice, and only the last counts"),
-        );
+        let message = format!("`{name}` is given twice, and only the last counts");
+        let finding = Diagnostic::new(Code::DuplicateKey, key.span.clone(), message);
         self.report(finding.related(first_key.span.clone(), "first given here").help("remove one of them"));
         Some(last)
     }
@@ -177,14 +189,11 @@ impl<'a> Parser<'a> {
     }
 
     pub fn as_flag(&mut self, literal: &Literal) -> Option<Spanned<bool>> {
-        match literal.node.as_bool() {
-            Some(flag) => Some(literal.node.span.clone().wrap(flag)),
-            None => self.reject(
-                &literal.node.span,
-                "expected `#true` or `#false`",
-                "write it with the `#` and without quotes",
-            ),
-        }
+        let Literal { node, .. } = literal;
+        let flag = node.as_bool().map(|flag| node.span.clone().wrap(flag));
+        flag.or_else(|| {
+            self.reject(&node.span, "expected `#true` or `#false`", "write it with the `#` and without quotes")
+        })
     }
 
     /// Accepts the findings of the lints in `names`, which spaces or commas separate.
@@ -216,7 +225,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn error(&mut self, span: &Span, message: impl Into<String>, help: &str) {
-        self.report(Diagnostic::new(Code::Syntax, span.clone(), message).help(help));
+        self.report(Diagnostic::syntax(span.clone(), message, help));
     }
 
     /// [`Self::error`], where a value was wanted.
@@ -226,24 +235,20 @@ impl<'a> Parser<'a> {
     }
 
     pub fn report(&mut self, finding: Diagnostic) {
-        self.findings.push(finding);
-    }
-
-    fn as_text(&mut self, Literal { node, .. }: &Literal) -> Option<Spanned<String>> {
-        match node.as_str() {
-            Some(text) => Some(node.span.clone().wrap(text.to_owned())),
-            None => self.reject(&node.span, "expected text", &format!("put it in quotes: {}", quote(node.span.text()))),
+        if !self.damage.as_ref().is_some_and(|head| head.contains(&finding.span)) {
+            self.findings.push(finding);
         }
     }
 
+    fn as_text(&mut self, Literal { node, .. }: &Literal) -> Option<Spanned<String>> {
+        let help = || format!("put it in quotes: {}", quote(node.span.text()));
+        node.text().or_else(|| self.reject(&node.span, "expected text", &help()))
+    }
+
     fn choose<T: FromStr + VariantNames>(&mut self, text: &Spanned<String>, what: &str) -> Option<T> {
-        let chosen = text.to_lowercase().parse().ok();
-        chosen.or_else(|| {
-            self.reject(
-                &text.span,
-                format!("`{}` is not {what}", text.value),
-                &format!("write one of: {}", T::VARIANTS.join(", ")),
-            )
+        text.to_lowercase().parse().ok().or_else(|| {
+            let help = format!("write one of: {}", T::VARIANTS.join(", "));
+            self.reject(&text.span, format!("`{}` is not {what}", text.value), &help)
         })
     }
 

@@ -1,19 +1,13 @@
 //! `allow`, `pass`, `ask` and `deny`, with their targets and conditions.
 
-use regex_automata::nfa::thompson::NFA;
-
 use super::parser::{Block, Form, Parser};
+use super::regex;
 use crate::client::Effect;
-use crate::decide::event::compile_regex;
 use crate::policy::Rule;
 use crate::policy::kdl::Element;
 use crate::source::Spanned;
 use crate::table::{Mode, Target};
 
-/// Keeps the hook's cost to compile one regex far below its deadline.
-const MAX_REGEX_BYTES: usize = 1_000;
-/// Bounds the time to check one file's regexes. A usual one takes a few KiB.
-const MAX_AUTOMATA_BYTES: usize = 32 << 20;
 /// Each target is weighed against each exception.
 const MAX_CARVINGS: usize = 100_000;
 
@@ -56,7 +50,9 @@ pub fn read(parser: &mut Parser<'_>, element: &Element, effect: Effect, event: O
     parser.expect(element, &RULE);
     let id = parser.texts(element).into_iter().next();
     let mode = parser.choice::<Mode>(element, "mode");
-    if let Some(mode) = mode.as_ref().filter(|_| !effect.restricts()) {
+    if !effect.restricts()
+        && let Some(mode) = &mode
+    {
         parser.error(&mode.span, format!("`{effect}` cannot be monitored"), "only deny, ask and `pep` take a mode");
     }
     if event.is_none() && element.children.as_ref().is_none_or(Vec::is_empty) {
@@ -65,12 +61,14 @@ pub fn read(parser: &mut Parser<'_>, element: &Element, effect: Effect, event: O
     }
     let Targets { targets, except } =
         targets(parser, element, Context { takes_conditions: effect.restricts(), takes_fields: event.is_some() });
-    if let Some(exception) = except.first().filter(|_| event.is_none() && targets.is_empty()) {
-        parser.error(
-            &exception.span,
-            "this rule has exceptions but no target",
-            "say what the exceptions are carved out of",
-        );
+    let is_whole = element.children.iter().flatten().all(|child| child.damage.is_none());
+    if is_whole
+        && event.is_none()
+        && targets.is_empty()
+        && let Some(exception) = except.first()
+    {
+        let help = "say what the exceptions are carved out of";
+        parser.error(&exception.span, "this rule has exceptions but no target", help);
     }
     let head_end = id.as_ref().map_or(element.name.span.end, |id| id.span.end);
     let mut rule = Rule {
@@ -136,11 +134,8 @@ fn target(parser: &mut Parser<'_>, element: &Element, context: Context) -> Vec<S
         "tool" => Target::Tool,
         "native" => Target::Native,
         "with" => {
-            parser.error(
-                &element.name.span,
-                "`with` belongs inside a `run`",
-                &format!("write it like this: {}", RUN.usage),
-            );
+            let help = format!("write it like this: {}", RUN.usage);
+            parser.error(&element.name.span, "`with` belongs inside a `run`", &help);
             return Vec::new();
         }
         _ => {
@@ -205,58 +200,8 @@ fn field(parser: &mut Parser<'_>, element: &Element, context: Context) -> Option
         );
     }
     parser.expect(element, &FIELD);
-    let (name, regex) = (parser.texts(element).into_iter().next()?, regex(parser, element, &FIELD)?);
+    let (name, regex) = (parser.texts(element).into_iter().next()?, regex::read(parser, element, &FIELD)?);
     Some(name.span.wrap(Target::Field { name: name.value, regex: regex.value }))
-}
-
-/// The element's `regex=`, if the hook could compile it.
-pub fn regex(parser: &mut Parser<'_>, element: &Element, form: &Form) -> Option<Spanned<String>> {
-    let regex = parser.required_text(element, "regex", form)?;
-    let written = element.properties.iter().rfind(|(key, _)| key.value == "regex");
-    if let Some(letter) = written.and_then(|(_, literal)| literal.escape_among(&['b', 's'])) {
-        let message = format!("KDL turns `\\{letter}` into one plain character before the regex sees it");
-        return parser.reject(&regex.span, message, &format!("use a raw string: #{}#", regex.span.text()));
-    }
-    if regex.len() > MAX_REGEX_BYTES {
-        return parser.reject(
-            &regex.span,
-            format!("this regex is longer than the limit of {MAX_REGEX_BYTES} bytes"),
-            "split it into several",
-        );
-    }
-    let smaller = r"use smaller counts in `{…}`, and `[A-Za-z0-9_]` for `\w`";
-    // Already reported, at the regex that went past it.
-    if parser.automata_bytes > MAX_AUTOMATA_BYTES {
-        return None;
-    }
-    match compile_regex(&regex) {
-        Ok(_) => {
-            parser.automata_bytes += NFA::new(&regex).map_or(0, |automaton| automaton.memory_usage());
-            if parser.automata_bytes <= MAX_AUTOMATA_BYTES {
-                return Some(regex);
-            }
-            let limit = MAX_AUTOMATA_BYTES >> 20;
-            parser.reject(
-                &regex.span,
-                format!("this file's regexes together compile to more than the limit of {limit} MiB"),
-                smaller,
-            )
-        }
-        Err(regex::Error::CompiledTooBig(limit)) => {
-            let message = format!("this regex compiles to more than the limit of {} MiB", limit >> 20);
-            parser.automata_bytes += limit;
-            parser.reject(&regex.span, message, smaller)
-        }
-        Err(error) => {
-            let cause = error.to_string();
-            let cause = cause.rsplit("error: ").next().unwrap_or_default();
-            parser.reject(
-                &regex.span,
-                format!("this is not a valid regex: {cause}"),
-                "the syntax is that of Rust's regex crate",
-            )
-        }
-    }
 }
 
 fn require_conditions(parser: &mut Parser<'_>, condition: &Element, context: Context) {

@@ -53,25 +53,20 @@ fn setting<'e>(parser: &mut Parser<'_>, element: &'e Element, path: &mut Vec<&'e
     let layer = parser.layer;
     let mut members: Vec<Setting> = Vec::new();
     for (key, literal) in element.properties.iter().filter(|(key, _)| !MODIFIERS.contains(&key.as_str())) {
-        members.push(Setting {
-            key: key.clone(),
-            body: Body::Leaf(literal.node.clone()),
-            is_final: false,
-            extends: false,
-            layer,
-        });
+        members.push(Setting::new(key.clone(), Body::Leaf(literal.node.clone()), layer));
     }
     members.extend(children(parser, element, path));
     let mut values: Vec<Node> = element.arguments.iter().map(|argument| argument.node.clone()).collect();
     let has_keys = members.iter().any(|member| member.key.value != "-");
+    // What is left would not have the shape that was meant.
+    if members.is_empty() && element.children.iter().flatten().any(|child| child.damage.is_some()) {
+        return None;
+    }
 
     let shape = match &element.annotation {
         Some(annotation) => annotation.parse().ok().or_else(|| {
-            parser.reject(
-                &annotation.span,
-                format!("`({})` has no meaning on a setting", annotation.value),
-                "write (array), (object) or (value)",
-            )
+            let message = format!("`({})` has no meaning on a setting", annotation.value);
+            parser.reject(&annotation.span, message, "write (array), (object) or (value)")
         })?,
         None if has_keys => Shape::Object,
         None if !members.is_empty() || values.len() > 1 || takes_only_list(path) => Shape::Array,
@@ -90,27 +85,17 @@ fn setting<'e>(parser: &mut Parser<'_>, element: &'e Element, path: &mut Vec<&'e
             return parser.reject(&name.span, format!("`{}` has no value", name.value), &help);
         }
         _ => {
-            let help = "give it values, or a block of keys, or a block of `-` items";
-            return parser.reject(
-                &name.span,
-                format!("`{}` mixes values with keys, which JSON cannot hold", name.value),
-                help,
-            );
+            let message = format!("`{}` mixes values with keys, which JSON cannot hold", name.value);
+            return parser.reject(&name.span, message, "give it values, or a block of keys, or a block of `-` items");
         }
     };
     let extends = parser.flag(element, "extend").filter(|flag| flag.value);
-    if let Some(flag) = extends.as_ref().filter(|_| shape != Shape::Array) {
-        parser.error(
-            &flag.span,
-            format!("`{}` is not a list, so it cannot be extended", name.value),
-            "remove `extend`: blocks merge key by key",
-        );
+    if shape != Shape::Array
+        && let Some(flag) = &extends
+    {
+        let message = format!("`{}` is not a list, so it cannot be extended", name.value);
+        parser.error(&flag.span, message, "remove `extend`: blocks merge key by key");
     }
-    Some(Setting {
-        key: name.clone(),
-        body,
-        is_final: parser.is_set(element, "final"),
-        extends: extends.is_some(),
-        layer,
-    })
+    let is_final = parser.is_set(element, "final");
+    Some(Setting { is_final, extends: extends.is_some(), ..Setting::new(name.clone(), body, layer) })
 }

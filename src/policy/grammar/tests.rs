@@ -25,11 +25,8 @@ const EXPECTATIONS: &[&str] = &["allow", "pass", "ask", "deny", "on"];
 pub fn read(parser: &mut Parser<'_>, element: &Element) {
     parser.expect(element, &TEST);
     if element.children.as_ref().is_some_and(Vec::is_empty) {
-        parser.error(
-            &element.name.span,
-            "this test expects nothing, so it cannot fail",
-            &format!("write it like this: {}", TEST.usage),
-        );
+        let help = format!("write it like this: {}", TEST.usage);
+        parser.error(&element.name.span, "this test expects nothing, so it cannot fail", &help);
     }
     let mut expectations = Vec::new();
     parser.each_child(element, &mut |parser, child| match child.name.parse::<Effect>() {
@@ -37,7 +34,9 @@ pub fn read(parser: &mut Parser<'_>, element: &Element) {
         Err(_) if child.name.value == "on" => expectations.extend(events(parser, child)),
         Err(_) => parser.unknown(&child.name, "in a test", EXPECTATIONS),
     });
-    if let Some(name) = parser.texts(element).into_iter().next().filter(|_| !expectations.is_empty()) {
+    if let Some(name) = parser.texts(element).into_iter().next()
+        && !expectations.is_empty()
+    {
         parser.part.tests.push(Test { name, is_inherited: false, expectations });
     }
 }

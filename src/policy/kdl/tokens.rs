@@ -1,9 +1,10 @@
 //! Splits KDL into tokens without losing a byte.
-//!
-//! The `kdl` crate parses; this exists for what it cannot do: find the blocks without backtracking,
-//! recognise the usual slips, and format without dropping comments.
 
 use std::ops::Range;
+
+/// Finding that a comment or a multi-line string has no end takes a search of the whole file. After this many,
+/// the next one keeps the rest of the file.
+const MAX_FRUITLESS_SEARCHES: usize = 20;
 
 #[derive(Clone, Debug)]
 pub struct Token {
@@ -35,15 +36,21 @@ pub enum Kind {
     HashComment,
     /// An identifier, a number, a keyword, or a path or URL that should have been quoted.
     Bare,
-    /// A string or a comment with no end.
+    /// A string or a comment with no end, as far as it was probably meant to go.
     Unclosed,
 }
 
 pub fn scan(text: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
-    let mut start = 0;
+    let (mut start, mut fruitless_searches) = (0, 0);
     while let Some(first) = text[start..].chars().next() {
-        let (kind, length) = next_token(first, &text[start..]);
+        let (kind, mut length) = next_token(first, &text[start..]);
+        if kind == Kind::Unclosed {
+            fruitless_searches += usize::from(start + length == text.len());
+            if fruitless_searches <= MAX_FRUITLESS_SEARCHES {
+                length = intended_length(&text[start..start + length]);
+            }
+        }
         tokens.push(Token { kind, range: start..start + length });
         start += length;
     }
@@ -70,6 +77,17 @@ fn next_token(first: char, rest: &str) -> (Kind, usize) {
         '\'' | '‘' | '’' | '“' | '”' => misquoted(first, rest),
         _ => (Kind::Bare, bare_length(rest)),
     }
+}
+
+/// Where an unclosed token was probably meant to end: before the next line that looks like KDL, and before
+/// the braces that end its own line.
+fn intended_length(unclosed: &str) -> usize {
+    let mut breaks = unclosed.match_indices('\n').map(|(at, _)| at);
+    let is_code = |line: &str| line.contains(['{', '}', '"', '=', '#']);
+    let end = breaks.find(|at| unclosed[at + 1..].lines().next().is_some_and(is_code)).unwrap_or(unclosed.len());
+    let text = &unclosed[..end];
+    let text = text.split_once(" //").filter(|(_, comment)| !comment.contains('\n')).map_or(text, |(code, _)| code);
+    text.trim_end_matches(['{', '}', ';', ' ', '\t', '\r']).len()
 }
 
 fn block_comment(rest: &str) -> (Kind, usize) {

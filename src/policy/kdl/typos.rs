@@ -1,8 +1,8 @@
 //! The usual slips in writing KDL, each with what was meant.
 
-use super::quote;
+use super::spelling::{escapes, is_forbidden, quote};
 use super::tokens::Kind;
-use crate::source::{Code, Diagnostic, Edit, Span, Value};
+use crate::source::{Diagnostic, Edit, Span, Value};
 
 pub struct Slip {
     pub diagnostic: Diagnostic,
@@ -19,17 +19,13 @@ pub fn find(kind: Kind, span: &Span) -> Option<Slip> {
             let mut inner = text.chars();
             inner.next();
             inner.next_back();
-            Some(meant_text(
-                span,
-                "KDL strings take straight double quotes; with these, each word is a separate value",
-                inner.as_str(),
-            ))
+            let message = "KDL strings take straight double quotes; with these, each word is a separate value";
+            Some(meant_text(span, message, inner.as_str()))
         }
         Kind::HashComment => {
             let comment = format!("//{}", text.trim_start_matches('#'));
             Some(respell(span, "a KDL comment starts with `//`", "write `//` for `#`", comment, None))
         }
-        Kind::Unclosed => Some(unclosed(text, span)),
         _ => None,
     }
 }
@@ -46,18 +42,15 @@ fn in_bare_word(word: &str, span: &Span) -> Option<Slip> {
         return Some(respell(span, &message, &format!("write `#{keyword}`"), format!("#{keyword}"), value));
     }
     if word == "," {
-        return Some(respell(
-            span,
-            "KDL separates values with spaces, not commas",
-            "remove the comma",
-            String::new(),
-            None,
-        ));
+        let message = "KDL separates values with spaces, not commas";
+        return Some(respell(span, message, "remove the comma", String::new(), None));
     }
     if word.starts_with('[') || word == "]" {
-        let diagnostic = Diagnostic::new(Code::Syntax, span.clone(), "KDL has no square brackets")
-            .help(r#"write a list's values one after another: availableModels "sonnet" "opus""#);
-        return Some(Slip { diagnostic, meant: None });
+        let help = r#"write a list's values one after another: availableModels "sonnet" "opus""#;
+        return Some(Slip {
+            diagnostic: Diagnostic::syntax(span.clone(), "KDL has no square brackets", help),
+            meant: None,
+        });
     }
     let message = if word.contains("://") {
         "a URL needs quotes: without them, all from `//` on is a comment"
@@ -91,18 +84,23 @@ fn stray_backslash(text: &str, span: &Span) -> Option<Slip> {
         true => format!("use forward slashes, {}, or a raw string, {raw}", quote(&inner.replace('\\', "/"))),
         false => format!("double each backslash, or use a raw string: {raw}"),
     };
-    let diagnostic =
-        Diagnostic::new(Code::Syntax, span.clone(), "a backslash starts an escape in a quoted string").help(help);
+    let diagnostic = Diagnostic::syntax(span.clone(), "a backslash starts an escape in a quoted string", help);
     let meant = if is_drive_path { inner.replace('\\', "/") } else { inner.to_owned() };
     Some(Slip { diagnostic, meant: Some(Value::String(meant)) })
 }
 
-/// The text after each backslash that is not one of a doubled pair.
-pub fn escapes(written: &str) -> impl Iterator<Item = &str> {
-    written.split(r"\\").flat_map(|stretch| stretch.split('\\').skip(1))
+pub fn forbidden_character(span: &Span) -> Option<Diagnostic> {
+    let (at, c) = span.text().char_indices().find(|&(_, c)| is_forbidden(c))?;
+    let message = format!(
+        "KDL forbids the invisible character U+{:04X}, which can make text read differently from how it acts",
+        u32::from(c)
+    );
+    let help = format!("delete it, or write `{}` inside a quoted string", c.escape_unicode());
+    Some(Diagnostic::syntax(span.source.span(span.start + at..span.start + at + c.len_utf8()), message, help))
 }
 
-fn unclosed(text: &str, span: &Span) -> Slip {
+pub fn unclosed(span: &Span) -> Diagnostic {
+    let text = span.source.text[span.start..].lines().next().unwrap_or_default();
     let (message, help) = if text.starts_with("/*") {
         ("this comment is never closed", "end it with `*/`; comments nest, so each `/*` inside needs its own")
     } else if text.contains("\\\"") {
@@ -113,9 +111,7 @@ fn unclosed(text: &str, span: &Span) -> Slip {
     } else {
         ("this string is never closed", "put straight double quotes at both ends, on one line")
     };
-    let first_line = span.source.span(span.start..span.start + text.lines().next().map_or(0, str::len));
-    let meant = (!text.starts_with("/*")).then(|| Value::String(text.into()));
-    Slip { diagnostic: Diagnostic::new(Code::Syntax, first_line, message).help(help), meant }
+    Diagnostic::syntax(span.source.span(span.start..span.start + text.len()), message, help)
 }
 
 fn meant_text(span: &Span, message: &str, text: &str) -> Slip {
@@ -124,5 +120,5 @@ fn meant_text(span: &Span, message: &str, text: &str) -> Slip {
 
 fn respell(span: &Span, message: &str, help: &str, replacement: String, meant: Option<Value>) -> Slip {
     let edit = Edit { span: span.clone(), replacement };
-    Slip { diagnostic: Diagnostic::new(Code::Syntax, span.clone(), message).help(help).fix(vec![edit], false), meant }
+    Slip { diagnostic: Diagnostic::syntax(span.clone(), message, help).fix(vec![edit], false), meant }
 }

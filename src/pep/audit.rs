@@ -7,6 +7,7 @@ use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
+pub use crate::audit::Record;
 use crate::pep::context;
 use crate::table::Audit;
 
@@ -109,6 +110,8 @@ fn state_folder() -> Option<PathBuf> {
 mod system {
     use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 
+    use nix::fcntl::OFlag;
+
     use super::*;
 
     const PRIVATE: u32 = 0o600;
@@ -116,15 +119,14 @@ mod system {
     /// A link could aim the log at another file, and a FIFO with no reader would block.
     pub fn private_creation() -> (OpenOptions, DirBuilder) {
         let (mut options, mut folders) = (OpenOptions::new(), DirBuilder::new());
-        options.append(true).create(true).mode(PRIVATE).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK);
+        options.append(true).create(true).mode(PRIVATE).custom_flags((OFlag::O_NOFOLLOW | OFlag::O_NONBLOCK).bits());
         folders.recursive(true).mode(0o700);
         (options, folders)
     }
 
     /// An administrator may provide the file. One that another user planted is refused.
     pub fn keep_private(file: &File, metadata: &Metadata) -> io::Result<()> {
-        // SAFETY: geteuid has no preconditions.
-        let own = metadata.uid() == unsafe { libc::geteuid() };
+        let own = metadata.uid() == nix::unistd::geteuid().as_raw();
         if metadata.nlink() > 1 || !(own || metadata.uid() == 0) {
             return Err(io::ErrorKind::PermissionDenied.into());
         }

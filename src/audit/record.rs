@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::client::Verdict;
-use crate::client::wire::Input;
+use crate::client::wire::{Input, json_line};
 use crate::decide::Cause;
 use crate::decide::event::{self, Response};
 use crate::table::Table;
@@ -78,7 +78,7 @@ pub enum Basis {
 }
 
 impl<'a> Record<'a> {
-    pub fn of(table: &'a Table, input: &'a Input, response: &'a Response<'a>) -> Self {
+    pub fn of(time: Timestamp, table: &'a Table, input: &'a Input, response: &'a Response<'a>) -> Self {
         let Response { decision, redacted, .. } = response;
         let ruling = decision.monitored.as_ref().unwrap_or(&decision.enforced);
         let (basis, rule) = match ruling.cause {
@@ -86,20 +86,33 @@ impl<'a> Record<'a> {
             Cause::CannotTell { rule, .. } => (Basis::CannotTell, rule),
             Cause::Unmatched { .. } | Cause::Inert => (Basis::Default, None),
         };
-        let applied = decision.enforced.verdict;
+        let is_monitored = decision.monitored.is_some();
         Self {
             rule: rule.map(|rule| rule.id.as_str().into()),
-            enforced: table.mode.enforces() && decision.monitored.is_none(),
-            applied: (decision.monitored.is_some() && applied == Verdict::Ask).then_some(applied),
+            enforced: table.mode.enforces() && !is_monitored,
+            applied: if is_monitored && decision.enforced.verdict == Verdict::Ask { Some(Verdict::Ask) } else { None },
             redacted: redacted.enforced.iter().map(|&id| id.into()).collect(),
             would_redact: redacted.monitored.iter().map(|&id| id.into()).collect(),
             reason: if keeps_content(table) { event::reason(table, ruling).map(Cow::Owned) } else { None },
-            ..Self::new(table, Some(input.name()), Some(input), ruling.verdict, basis)
+            ..Self::new(time, table, Some(input.name()), Some(input), ruling.verdict, basis)
         }
     }
 
-    /// Does not allocate.
-    pub(in crate::pep) fn new(
+    /// Of an event that could not be judged. It does not allocate, so a signal handler can use it.
+    pub fn of_failure(
+        time: Timestamp,
+        table: &'a Table,
+        event: Option<&'a str>,
+        input: Option<&'a Input>,
+        verdict: Verdict,
+        reason: &'a str,
+    ) -> Self {
+        let reason = if keeps_content(table) { Some(reason.into()) } else { None };
+        Self { reason, ..Self::new(time, table, event, input, verdict, Basis::Unavailable) }
+    }
+
+    fn new(
+        time: Timestamp,
         table: &'a Table,
         event: Option<&'a str>,
         input: Option<&'a Input>,
@@ -107,10 +120,10 @@ impl<'a> Record<'a> {
         basis: Basis,
     ) -> Self {
         let label = |field| input?.text(field).and_then(cut);
-        let content = input.filter(|_| keeps_content(table));
+        let content = if keeps_content(table) { input } else { None };
         let content_text = |field| content?.text(field).map(Cow::Borrowed);
         Self {
-            time: Timestamp::now(),
+            time,
             profile: table.profile.as_str().into(),
             digest: table.digest.as_str().into(),
             event: event.and_then(cut),
@@ -133,18 +146,14 @@ impl<'a> Record<'a> {
         }
     }
 
-    pub(in crate::pep) fn with_reason(self, table: &Table, reason: &'a str) -> Self {
-        Self { reason: keeps_content(table).then_some(reason.into()), ..self }
-    }
-
-    pub(in crate::pep) fn without_content(self) -> Self {
+    pub fn without_content(self) -> Self {
         let content_omitted = self.tool_input.is_some() || self.prompt.is_some();
         Self { cwd: None, tool_name: None, tool_input: None, prompt: None, content_omitted, ..self }
     }
 
-    pub(in crate::pep) fn into_line(self) -> Vec<u8> {
-        let line = crate::pep::json_line(&self);
-        if line.len() > MAX_LINE_BYTES { crate::pep::json_line(&self.without_content()) } else { line }
+    pub fn into_line(self) -> Vec<u8> {
+        let line = json_line(&self);
+        if line.len() > MAX_LINE_BYTES { json_line(&self.without_content()) } else { line }
     }
 }
 

@@ -1,19 +1,21 @@
 //! What to answer when no decision could be reached. Nothing here allocates: a signal handler uses it.
 
-use super::audit::{Basis, Record};
+use jiff::Timestamp;
+
+use crate::audit::Record;
 use crate::client::Verdict;
 use crate::client::events::{self, Tier};
 use crate::client::wire::{Answer, Input};
 use crate::decide::event::can_deny;
 use crate::table::Table;
 
-/// A reason for a [`Fault`], at compile time from a literal or at run time from a value.
+/// A reason for a [`HookFailure`], at compile time from a literal or at run time from a value.
 macro_rules! unavailable {
     ($cause:literal) => {
         concat!("pepc: policy unavailable: ", $cause)
     };
     ($cause:expr) => {
-        format!("{}{}", $crate::pep::fault::unavailable!(""), $cause)
+        format!("{}{}", $crate::pep::failure::unavailable!(""), $cause)
     };
 }
 pub(super) use unavailable;
@@ -22,7 +24,7 @@ pub const TOO_SLOW: &str = unavailable!("no decision was reached within the dead
 pub const CRASHED: &str = unavailable!("the hook crashed");
 
 /// A failure, with as much as was known when it happened.
-pub struct Fault<'a> {
+pub struct HookFailure<'a> {
     pub table: Option<&'a Table>,
     pub event: Option<&'a str>,
     pub input: Option<&'a Input>,
@@ -41,7 +43,7 @@ pub enum Handling {
     Report,
 }
 
-impl<'a> Fault<'a> {
+impl<'a> HookFailure<'a> {
     /// The form for an event that cannot be identified: a tool call is what matters most.
     const ASSUMED_EVENT: &'static str = events::BEFORE_CALL;
 
@@ -76,6 +78,6 @@ impl<'a> Fault<'a> {
             None => true,
         };
         let verdict = if would_deny { Verdict::Deny } else { Verdict::Default };
-        Some(Record::new(table, self.event, self.input, verdict, Basis::Unavailable).with_reason(table, self.reason))
+        Some(Record::of_failure(Timestamp::now(), table, self.event, self.input, verdict, self.reason))
     }
 }

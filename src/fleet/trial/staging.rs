@@ -8,8 +8,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::Example;
-use super::sandbox::{self, PEP_ADDRESS, SERVED_TABLE};
+use super::example::Example;
+use super::layout::{self, PEP_ADDRESS, SERVED_TABLE};
 use crate::client::settings::hooks;
 use crate::fleet::built::{self, Built};
 use crate::table::LocalHook;
@@ -36,7 +36,7 @@ const UNUSABLE_VARIABLE_PREFIXES: [&str; 5] =
     ["ANTHROPIC_", "CLAUDE_CODE_USE_", "CLAUDE_CODE_SHELL", "CLAUDE_CODE_CLIENT_", "CLAUDE_CODE_PROCESS_"];
 
 #[derive(Default)]
-pub struct Rehearsal {
+pub struct Staging {
     pub settings: Vec<u8>,
     /// Where this binary goes.
     pub hook_binary: Option<String>,
@@ -47,21 +47,21 @@ pub struct Rehearsal {
     pub notes: Vec<String>,
 }
 
-impl Rehearsal {
+impl Staging {
     pub fn unmanaged() -> Self {
         Self { settings: "{}".into(), ..Self::default() }
     }
 
     pub fn of(built: &Built, examples: &[Example]) -> Self {
-        let mut rehearsal = Self { settings: built.settings.clone(), ..Self::default() };
-        let Ok(original) = built::parse_settings(Path::new(""), &built.settings) else { return rehearsal };
+        let mut staging = Self { settings: built.settings.clone(), ..Self::default() };
+        let Ok(original) = built::parse_settings(Path::new(""), &built.settings) else { return staging };
         let mut settings = original.clone();
-        rehearsal.set_aside(&mut settings, examples);
-        rehearsal.provide_hooks(&mut settings, built.table.as_deref());
+        staging.set_aside(&mut settings, examples);
+        staging.provide_hooks(&mut settings, built.table.as_deref());
         if settings != original {
-            rehearsal.settings = settings.to_string().into_bytes();
+            staging.settings = settings.to_string().into_bytes();
         }
-        rehearsal
+        staging
     }
 
     fn set_aside(&mut self, settings: &mut Value, examples: &[Example]) {
@@ -78,7 +78,9 @@ impl Rehearsal {
             variables.retain(|name, _| {
                 let unusable = name.to_ascii_uppercase().ends_with("_PROXY")
                     || UNUSABLE_VARIABLE_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-                removed.extend(unusable.then(|| format!("env.{name}")));
+                if unusable {
+                    removed.push(format!("env.{name}"));
+                }
                 !unusable
             });
         }
@@ -90,23 +92,25 @@ impl Rehearsal {
     fn provide_hooks(&mut self, settings: &mut Value, table: Option<&[u8]>) {
         let local = LocalHook::find(settings);
         let remote = hooks::tool_gates(settings).find_map(|handler| handler.get("url")).cloned();
-        let remote = remote.filter(|_| local.is_none() && table.is_some());
+        let remote = if local.is_none() && table.is_some() { remote } else { None };
         let served = format!("http://{PEP_ADDRESS}/hook");
 
         let mut others = false;
         for handler in handlers(settings) {
             if let Some(local) = local.as_ref().filter(|local| handler["command"] == local.binary) {
-                handler["command"] = sandbox::placeable(&local.binary).into();
+                handler["command"] = layout::placeable(&local.binary).into();
                 let arguments = handler.get_mut("args").and_then(Value::as_array_mut).into_iter().flatten();
                 for argument in arguments.filter(|argument| **argument == local.table) {
-                    *argument = sandbox::placeable(&local.table).into();
+                    *argument = layout::placeable(&local.table).into();
                 }
             } else if remote.is_some() && handler.get("url") == remote.as_ref() {
                 handler["url"] = served.as_str().into();
             } else {
                 others = true;
-                if let Some(program) = handler["command"].as_str().filter(|_| handler["args"].is_array()) {
-                    let program = sandbox::placeable(program);
+                if handler["args"].is_array()
+                    && let Some(program) = handler["command"].as_str()
+                {
+                    let program = layout::placeable(program);
                     handler["command"] = program.as_str().into();
                     self.stand_ins.insert(program);
                 }
@@ -117,8 +121,8 @@ impl Rehearsal {
         }
 
         if let Some(local) = local {
-            self.hook_binary = Some(sandbox::placeable(&local.binary));
-            self.table = table.map(|bytes| (sandbox::placeable(&local.table), bytes.into()));
+            self.hook_binary = Some(layout::placeable(&local.binary));
+            self.table = table.map(|bytes| (layout::placeable(&local.table), bytes.into()));
         } else if let Some(url) = remote {
             if let Some(allowed) = settings.get_mut("allowedHttpHookUrls").and_then(Value::as_array_mut) {
                 allowed.push(served.into());
