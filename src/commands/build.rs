@@ -2,16 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::Status;
-use crate::compile::config::Config;
-use crate::compile::{self, Build};
-use crate::host::output::{Files, Plan};
-use crate::host::parallel::side_by_side;
-use crate::host::repo::{self, Repo};
+use super::status::Status;
+use crate::host::Failure;
+use crate::host::files::Disk;
 use crate::host::terminal::{self, BAD, GOOD};
-use crate::host::{Failure, files};
 use crate::report;
 use crate::source::{Diagnostic, printable};
+use crate::workspace::build::{self, Compiled, Plan};
+use crate::workspace::repo::Repo;
 
 /// Check the profiles, run their tests, then write everything or nothing
 #[derive(clap::Args)]
@@ -38,11 +36,15 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status, Failure> {
     let repo = match args.files.first() {
         None => Repo::current()?,
-        Some(first) => Repo::around(first.parent().unwrap_or(first))?
-            .unwrap_or(Repo { root: PathBuf::new(), config: Config::default() }),
+        Some(first) => Repo::around(&Disk, first.parent().unwrap_or(first))?.unwrap_or(Repo::unconfigured("".as_ref())),
     };
-    let paths = if args.files.is_empty() { repo.profiles()? } else { args.files.clone() };
-    let Some(Compiled { profiles, built }) = compile_all(&paths)? else { return Ok(Status::Failed) };
+    let compiled = build::compile_all(&if args.files.is_empty() { repo.profiles(&Disk)? } else { args.files.clone() })?;
+    terminal::warn(&(report::human(&compiled.findings) + &compiled.failed_tests));
+    if let Some(refusal) = refusal(&compiled) {
+        terminal::warn(&format!("{BAD}nothing was written{BAD:#}: {refusal}\n"));
+        return Ok(Status::Failed);
+    }
+    let Compiled { profiles, files: built, .. } = compiled;
 
     let out = args.out.unwrap_or_else(|| repo.out());
     let plan = Plan::new(&out, &built, args.files.is_empty())?;
@@ -62,70 +64,17 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     Ok(Status::Success)
 }
 
-struct Compiled {
-    profiles: Vec<Vec<Build>>,
-    built: Files,
-}
-
-/// `None` after reporting why nothing can be built.
-fn compile_all(paths: &[PathBuf]) -> Result<Option<Compiled>, Failure> {
-    check_names(paths)?;
-    let (mut profiles, mut findings, mut built) = (Vec::new(), Vec::new(), Files::new());
-    let check = |path: &PathBuf| -> Result<_, Failure> {
-        Ok(compile::check(&files::read_source(path)?, &Repo::config_for(path)?, &files::read, None))
-    };
-    for checked in side_by_side(paths, check) {
-        let (builds, found) = checked?;
-        findings.extend(found);
-        for build in &builds {
-            let place = |name| format!("{}/{}/{name}", build.policy.profile, build.policy.platform);
-            match build.files() {
-                Ok(files) => built.extend(files.into_iter().map(|(name, bytes)| (place(name), bytes))),
-                Err(finding) => findings.push(finding),
-            }
-        }
-        profiles.push(builds);
-    }
-    let findings = compile::distinct(findings);
-    terminal::warn(&report::human(&findings));
-    let refusal = if findings.iter().any(|finding| !finding.code.is_ignorable()) {
-        "repair the errors above"
-    } else if findings.iter().any(Diagnostic::is_error) {
-        "repair the errors above, or accept one with ignore=\"lint-name\" on its node"
+/// Why nothing can be built, if so.
+fn refusal(compiled: &Compiled) -> Option<&'static str> {
+    if compiled.findings.iter().any(|finding| !finding.code.is_ignorable()) {
+        Some("repair the errors above")
+    } else if compiled.findings.iter().any(Diagnostic::is_error) {
+        Some("repair the errors above, or accept one with ignore=\"lint-name\" on its node")
+    } else if !compiled.failed_tests.is_empty() {
+        Some("the policy fails its own tests")
     } else {
-        let failures: String =
-            side_by_side(&profiles, |builds| super::test::failures(builds)).into_iter().flatten().collect();
-        if failures.is_empty() {
-            return Ok(Some(Compiled { profiles, built }));
-        }
-        terminal::warn(&failures);
-        "the policy fails its own tests"
-    };
-    terminal::warn(&format!("{BAD}nothing was written{BAD:#}: {refusal}\n"));
-    Ok(None)
-}
-
-/// A profile's name is its folder, on file systems that ignore case too.
-fn check_names(paths: &[PathBuf]) -> Result<(), Failure> {
-    let name = |path: &PathBuf| path.file_stem().map(|stem| stem.to_string_lossy().to_lowercase());
-    for (index, path) in paths.iter().enumerate() {
-        let shown = path.display();
-        if !repo::is_profile_name(path) {
-            let advice =
-                "Name a .kdl file whose name does not start with a dot; `pepc import` makes one from settings JSON.";
-            return Err(Failure::Usage(format!("{shown} is not a profile\n{advice}")));
-        }
-        if name(path).is_some_and(|name| name.contains(char::is_control)) {
-            return Err(Failure::Usage(format!("the name of {path:?} holds a control character: rename the file")));
-        }
-        if let Some(twin) = paths[..index].iter().find(|earlier| name(earlier) == name(path)) {
-            return Err(Failure::Usage(format!(
-                "{} and {shown} would share an output folder: rename one",
-                twin.display()
-            )));
-        }
+        None
     }
-    Ok(())
 }
 
 fn report_staleness(plan: &Plan<'_>, out: &str) -> Result<Status, Failure> {

@@ -2,7 +2,7 @@
 
 use clap::CommandFactory;
 
-use super::Status;
+use super::status::Status;
 use crate::host::{Failure, terminal};
 
 /// Print a completion script for a shell

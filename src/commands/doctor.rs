@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Status;
+use super::status::Status;
 use crate::fleet::Root;
 use crate::fleet::doctor::{self, Report};
 use crate::host::Failure;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args as _, FromArgMatches};
 
-use super::Status;
+use super::status::Status;
 use crate::host::Failure;
 use crate::pep;
 

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::Status;
+use super::status::Status;
 use crate::compile::import;
+use crate::host::settings::Settings;
 use crate::host::{Failure, files, terminal};
-use crate::source::json;
 
 /// Print a settings file as a KDL policy that builds to the same settings
 #[derive(clap::Args)]
@@ -19,10 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
-    let (settings, findings) = json::parse(&files::read_source(&args.file)?);
-    let Some(settings) = settings.filter(|_| !findings.iter().any(|finding| finding.is_error())) else {
-        return Err(findings.into());
-    };
+    let settings = Settings::read(&[args.file], &files::read)?.merged()?;
     terminal::print_data(&import::policy_text(&settings)?)?;
     Ok(Status::Success)
 }

@@ -2,7 +2,7 @@
 
 use strum::VariantNames;
 
-use super::Status;
+use super::status::Status;
 use crate::host::{Failure, terminal};
 use crate::lint;
 use crate::report::lints;

@@ -14,18 +14,18 @@ mod install;
 mod lints;
 mod schema;
 mod serve;
+mod status;
 mod test;
 mod trial_driver;
 
 use std::ffi::OsString;
-use std::process::ExitCode;
 
 use clap::Parser;
+use status::Status;
 
 use crate::host::Failure;
-use crate::host::terminal::{self, BAD};
+use crate::host::terminal;
 use crate::report;
-use crate::source::printable;
 
 /// Compile Claude Code policy to managed settings, and enforce it with a deny-closed hook.
 #[derive(Parser)]
@@ -59,27 +59,6 @@ Examples:
 
 Exit codes: 0 success, 1 findings or a failed check, 2 a wrong call or an unreadable file.";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    Success = 0,
-    /// Findings, or a failed check.
-    Failed = 1,
-    /// A wrong call or an unreadable file. From the hook, a block.
-    Unusable = 2,
-}
-
-impl Status {
-    fn failed_if(failed: bool) -> Self {
-        if failed { Self::Failed } else { Self::Success }
-    }
-}
-
-impl From<Status> for ExitCode {
-    fn from(status: Status) -> Self {
-        Self::from(status as u8)
-    }
-}
-
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> Status {
     let result = match Command::parse_from(arguments) {
         Command::Init(args) => init::run(args),
@@ -101,8 +80,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> Status {
     };
     result.unwrap_or_else(|failure| match failure {
         Failure::Usage(message) => {
-            let lines: Vec<_> = message.lines().map(printable).collect();
-            terminal::warn(&format!("{BAD}error{BAD:#}: {}\n", lines.join("\n")));
+            terminal::error(&message);
             Status::Unusable
         }
         Failure::Findings(diagnostics) => {

@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use schemars::schema_for;
 use serde_json::Value;
 
-use super::Status;
+use super::status::Status;
 use crate::host::{Failure, terminal};
 use crate::{client, compile, fleet, pep, report, table};
 

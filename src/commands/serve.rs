@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use super::Status;
+use super::status::Status;
 use crate::host::Failure;
 use crate::pep::serve::{self, Options, worker};
 

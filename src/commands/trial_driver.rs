@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use super::Status;
+use super::status::Status;
 use crate::fleet::trial::{driver, mcp_stub};
 use crate::host::Failure;
 

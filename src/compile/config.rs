@@ -95,7 +95,8 @@ impl Config {
     /// Gives each finding its configured level, and drops those that are off.
     pub fn apply_levels(&self, diagnostics: &mut Vec<Diagnostic>) {
         diagnostics.retain_mut(|diagnostic| {
-            diagnostic.severity = match self.lints.get(&diagnostic.code).filter(|_| diagnostic.code.is_ignorable()) {
+            diagnostic.severity = match self.lints.get(&diagnostic.code) {
+                _ if !diagnostic.code.is_ignorable() => diagnostic.severity,
                 None => diagnostic.severity,
                 Some(Level::Off) => return false,
                 Some(Level::Note) => Severity::Note,

@@ -2,16 +2,49 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tempfile::TempPath;
 
 use super::Failure;
+use crate::policy::Reader;
 use crate::source::Source;
 
 /// The largest policy, settings file, config or table.
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// Where files are read from: the disk, or a git ref. Paths are written as for the disk.
+pub trait FileTree: Sync {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+    /// What is directly in `folder`, in the order of the names' bytes.
+    fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>>;
+    fn exists(&self, path: &Path) -> bool;
+    fn is_folder(&self, path: &Path) -> bool;
+}
+
+pub struct Disk;
+
+impl FileTree for Disk {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        read(path)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        let paths = fs::read_dir(folder.join("."))?.map(|entry| Ok(folder.join(entry?.file_name())));
+        let mut paths = paths.collect::<io::Result<Vec<_>>>()?;
+        paths.sort();
+        Ok(paths)
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        path.exists()
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        path.join(".").is_dir()
+    }
+}
 
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
@@ -23,9 +56,18 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn read_source(path: &Path) -> Result<Arc<Source>, Failure> {
+pub fn read_source(path: &Path, read: Reader<'_>) -> Result<Arc<Source>, Failure> {
     let bytes = read(path).map_err(Failure::io("read", path))?;
     Ok(Source::decode(path.to_string_lossy(), &bytes)?)
+}
+
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    one == other || fs::canonicalize(one).is_ok_and(|one| fs::canonicalize(other).is_ok_and(|other| one == other))
+}
+
+/// Such as an editor's lock, or one of macOS's `._` companions.
+pub fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 /// Replaces a user's file whole or not at all, through any symlink and keeping its permissions and owner.

@@ -1,11 +1,11 @@
 //! Files as a git ref has them. Nothing is checked out, and the work tree is not touched.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{fs, io};
 
-use super::files::MAX_FILE_BYTES;
+use super::files::{FileTree, MAX_FILE_BYTES};
 
 const MAX_LINK_HOPS: usize = 40;
 const LINK_MODE: &str = "120000";
@@ -40,19 +40,6 @@ impl Snapshot {
         Ok(Self { folder, top, blobs: text(listing).split('\0').filter_map(listed_blob).collect() })
     }
 
-    /// `path` is written as for the file on disk, which need not exist.
-    pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let blob = self.blobs.get(&self.locate(path)?).ok_or(io::ErrorKind::NotFound)?;
-        self.contents(blob)
-    }
-
-    /// The files directly in `folder`, by name.
-    pub fn files_in(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
-        let located = self.locate(folder)?;
-        let inside = self.blobs.keys().filter(|path| path.parent() == Some(&located));
-        Ok(inside.filter_map(|path| Some(folder.join(path.file_name()?))).collect())
-    }
-
     /// `path` from the top of the tree, through any symlinks.
     fn locate(&self, path: &Path) -> io::Result<PathBuf> {
         let outside = || io::Error::other("it is outside the git repository");
@@ -80,11 +67,36 @@ impl Snapshot {
         Err(io::Error::other("its symlinks form a loop"))
     }
 
+    /// The paths of the files at or below `path`, from there.
+    fn below(&self, path: &Path) -> io::Result<impl Iterator<Item = &Path>> {
+        let located = self.locate(path)?;
+        Ok(self.blobs.range(located.clone()..).map_while(move |(file, _)| file.strip_prefix(&located).ok()))
+    }
+
     fn contents(&self, blob: &Blob) -> io::Result<Vec<u8>> {
         if blob.size > MAX_FILE_BYTES {
             return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
         }
         git(&self.folder, &["cat-file", "blob", &blob.id])
+    }
+}
+
+impl FileTree for Snapshot {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.contents(self.blobs.get(&self.locate(path)?).ok_or(io::ErrorKind::NotFound)?)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        let names: BTreeSet<_> = self.below(folder)?.filter_map(|file| file.iter().next()).collect();
+        Ok(names.into_iter().map(|name| folder.join(name)).collect())
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.below(path).is_ok_and(|mut files| files.next().is_some())
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        self.below(path).is_ok_and(|mut files| files.any(|file| file.file_name().is_some()))
     }
 }
 

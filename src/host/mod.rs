@@ -3,9 +3,7 @@
 pub mod files;
 pub mod git;
 pub mod links;
-pub mod output;
 pub mod parallel;
-pub mod repo;
 pub mod settings;
 pub mod terminal;
 pub mod transaction;

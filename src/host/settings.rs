@@ -1,12 +1,14 @@
 //! Settings JSON on disk: which files the client reads together, and as whose.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{env, fs};
 
-use super::{Failure, files};
+use super::Failure;
+use super::files::{self, FileTree};
 use crate::client::rules::withholds_allow;
-use crate::client::settings::{Scope, merge, voided_by};
+use crate::client::settings::{Scope, merge};
 use crate::client::{Effect, Platform};
+use crate::policy::Reader;
 use crate::source::{Diagnostic, Node, Source, Value, json};
 
 /// The folder of project and user settings.
@@ -21,12 +23,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Reads `path` with the files that the client reads together with it: see [`group_of`].
-    pub fn load(path: &Path) -> Result<Self, Failure> {
-        Self::read(&group_of(path)?, &files::read)
-    }
-
-    pub fn read(paths: &[PathBuf], read: &dyn Fn(&Path) -> io::Result<Vec<u8>>) -> Result<Self, Failure> {
+    pub fn read(paths: &[PathBuf], read: Reader<'_>) -> Result<Self, Failure> {
         let mut settings = Self { documents: Vec::new(), findings: Vec::new() };
         for path in paths {
             let bytes = read(path).map_err(Failure::io("read", path))?;
@@ -41,20 +38,19 @@ impl Settings {
     }
 
     /// What the client makes of the files. It fails if one is faulty, or if there is none.
-    pub fn merged(mut self) -> Result<Node, Failure> {
+    pub fn merged(self) -> Result<Node, Failure> {
         if !self.findings.is_empty() {
             return Err(self.findings.into());
         }
+        self.merged_despite_faults().ok_or_else(|| Failure::Usage("the folder of drop-ins holds no *.json file".into()))
+    }
+
+    /// What the client would make of them, if it overlooked their syntax.
+    pub fn merged_despite_faults(mut self) -> Option<Node> {
         if self.documents.len() > 1 {
             self.documents.iter_mut().for_each(drop_withheld);
         }
-        merge(&self.documents).ok_or_else(|| Failure::Usage("the folder of drop-ins holds no *.json file".into()))
-    }
-
-    /// The same, and nothing at all for a project or user file that the client skips.
-    pub fn in_force(self, scope: Scope) -> Result<serde_json::Value, Failure> {
-        let merged = self.merged()?;
-        Ok(if voided_by(&merged, scope).is_some() { serde_json::json!({}) } else { merged.to_json() })
+        merge(&self.documents)
     }
 }
 
@@ -70,18 +66,20 @@ fn drop_withheld(document: &mut Node) {
 /// The files that the client merges with `path`, in its order. For `managed-settings.json`, its
 /// `managed-settings.d` or a file in there, they are the base file and all the drop-ins. Any other
 /// file stands alone, and any other folder is taken for one of drop-ins.
-pub fn group_of(path: &Path) -> Result<Vec<PathBuf>, Failure> {
+pub fn group_of(tree: &dyn FileTree, path: &Path) -> Result<Vec<PathBuf>, Failure> {
     let parent = path.parent().unwrap_or(Path::new(""));
     let (base, folder) = if is_named(path, Platform::SETTINGS_FILE) {
         (Some(path.to_path_buf()), parent.join(Platform::DROP_IN_FOLDER))
-    } else if path.is_dir() {
-        (base_beside(path), path.to_path_buf())
-    } else if is_drop_in(path) && path.exists() && is_named(parent, Platform::DROP_IN_FOLDER) {
-        (base_beside(parent), parent.to_path_buf())
+    } else if tree.is_folder(path) {
+        (base_beside(tree, path), path.to_path_buf())
+    } else if is_drop_in(path) && tree.exists(path) && is_named(parent, Platform::DROP_IN_FOLDER) {
+        (base_beside(tree, parent), parent.to_path_buf())
     } else {
         return Ok(vec![path.into()]);
     };
-    Ok(base.into_iter().chain(drop_ins(&folder)?).collect())
+    let listed = if tree.is_folder(&folder) { tree.list(&folder) } else { Ok(Vec::new()) };
+    let listed = listed.map_err(Failure::io("read", &folder))?.into_iter();
+    Ok(base.into_iter().chain(listed.filter(|path| is_drop_in(path) && !tree.is_folder(path))).collect())
 }
 
 /// Whose settings the file is, going by its path alone.
@@ -104,8 +102,11 @@ pub fn scope_of(path: &Path) -> Scope {
 
 /// Whether the client would read a file of this name in a folder of drop-ins.
 pub fn is_drop_in(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-    name.ends_with(b".json") && !name.starts_with(b".")
+    path.extension().is_some_and(|extension| extension == "json") && !files::is_hidden(path)
+}
+
+pub fn is_drop_in_folder(folder: &Path) -> bool {
+    folder.extension().is_some_and(|extension| extension == "d") || is_named(folder, Platform::DROP_IN_FOLDER)
 }
 
 /// Whether `path` leads to something called `name`, even if it is spelt `.` or is empty.
@@ -116,25 +117,12 @@ pub fn is_named(path: &Path, name: &str) -> bool {
     }
 }
 
-fn base_beside(folder: &Path) -> Option<PathBuf> {
+fn base_beside(tree: &dyn FileTree, folder: &Path) -> Option<PathBuf> {
     let base = match folder.file_name() {
         Some(_) => folder.with_file_name(Platform::SETTINGS_FILE),
         None => folder.join("..").join(Platform::SETTINGS_FILE),
     };
-    (is_named(folder, Platform::DROP_IN_FOLDER) && base.exists()).then_some(base)
-}
-
-/// In the order of their names' bytes, so `B.json` comes before `a.json`.
-fn drop_ins(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
-    let listed = folder.join(".");
-    if !listed.is_dir() {
-        return Ok(Vec::new());
-    }
-    let entries = fs::read_dir(listed).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let paths = entries.map_err(Failure::io("read", folder))?.into_iter().map(|entry| folder.join(entry.file_name()));
-    let mut paths: Vec<PathBuf> = paths.filter(|path| is_drop_in(path) && !path.is_dir()).collect();
-    paths.sort();
-    Ok(paths)
+    if is_named(folder, Platform::DROP_IN_FOLDER) && tree.exists(&base) { Some(base) } else { None }
 }
 
 /// The user's own home, or a folder where systems keep other people's.

@@ -1,11 +1,15 @@
 //! Standard output and error. Colour follows the terminal and `NO_COLOR`.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
 
 use anstream::ColorChoice;
 
 use super::Failure;
 pub use crate::report::style::{BAD, DOUBTFUL, FAINT, GOOD, STRONG};
+use crate::source::printable;
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Prints text for people, which may hold styles.
 pub fn print(text: &str) -> Result<(), Failure> {
@@ -27,6 +31,12 @@ pub fn warn(text: &str) {
     let _ = deliver(anstream::stderr().lock(), text);
 }
 
+/// Says on standard error why a command could not do its job.
+pub fn error(message: &str) {
+    let lines: Vec<_> = message.lines().map(printable).collect();
+    warn(&format!("{BAD}error{BAD:#}: {}\n", lines.join("\n")));
+}
+
 /// A reader that has seen enough (`| head`) is no failure, and does not change the exit code.
 fn deliver(mut stream: impl Write, text: &str) -> Result<(), Failure> {
     match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
@@ -34,5 +44,34 @@ fn deliver(mut stream: impl Write, text: &str) -> Result<(), Failure> {
             Err(Failure::Usage(format!("cannot write the output: {error}")))
         }
         _ => Ok(()),
+    }
+}
+
+/// A counter on a terminal's last line, for input that takes a while.
+pub struct Progress {
+    is_on_terminal: bool,
+    next: Instant,
+    shown_width: usize,
+}
+
+impl Progress {
+    pub fn start() -> Self {
+        Self { is_on_terminal: io::stderr().is_terminal(), next: Instant::now() + PROGRESS_INTERVAL, shown_width: 0 }
+    }
+
+    pub fn show(&mut self, counter: std::fmt::Arguments<'_>) {
+        if self.is_on_terminal && Instant::now() >= self.next {
+            let counter = format!("\r{counter}");
+            warn(&counter);
+            (self.next, self.shown_width) = (Instant::now() + PROGRESS_INTERVAL, counter.len());
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if self.shown_width > 0 {
+            warn(&format!("\r{}\r", " ".repeat(self.shown_width)));
+        }
     }
 }

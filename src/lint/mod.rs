@@ -2,7 +2,6 @@
 
 mod coverage;
 pub mod credential;
-pub mod grants;
 mod policy;
 mod rules;
 mod settings;

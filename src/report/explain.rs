@@ -178,7 +178,8 @@ impl Ruling {
 impl Part {
     fn line(&self) -> String {
         let verdict = self.ruling.as_ref().map_or(" ".repeat(VERDICT_WIDTH), |it| badge(it.verdict, VERDICT_WIDTH));
-        let unruled = |ruling: &Ruling| (ruling.verdict < Verdict::Default).then_some("no rule allows it");
+        let unruled =
+            |ruling: &Ruling| if ruling.verdict < Verdict::Default { Some("no rule allows it") } else { None };
         let rule = self.ruling.as_ref().and_then(|ruling| ruling.rule.as_deref().or(unruled(ruling)));
         let rule = rule.map(|rule| format!("  {FAINT}({}){FAINT:#}", printable(rule)));
         format!("{verdict} {} {}{}", self.kind, shortened(&self.text), rule.unwrap_or_default())

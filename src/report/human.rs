@@ -1,8 +1,6 @@
 //! Findings for a terminal.
 
-use std::fmt::{self, Display};
-
-use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
+use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic};
 use rustc_hash::FxHashMap;
 
 use super::excerpt::{self, Excerpts};
@@ -28,10 +26,10 @@ pub fn human(diagnostics: &[Diagnostic]) -> String {
     for group in groups(diagnostics) {
         let (drawn, listed) = group.split_at(if group.len() < MIN_GROUP { group.len() } else { 1 });
         for diagnostic in drawn {
-            let mut picture = String::new();
-            painter.render_report(&mut picture, &Picture::of(diagnostic, &secrets)).expect("a String takes any text");
+            let mut drawing = String::new();
+            painter.render_report(&mut drawing, &*picture(diagnostic, &secrets)).expect("a String takes any text");
             // miette sets the code apart with an empty line, which would read as the end of a finding.
-            text += &picture.replacen("\n\n", "\n", 1);
+            text += &drawing.replacen("\n\n", "\n", 1);
             if !listed.is_empty() {
                 text += &format!("  and {} more like it:\n", listed.len());
                 text.extend(listed.iter().take(MAX_LISTED).map(|diagnostic| one_line(diagnostic, &secrets)));
@@ -77,69 +75,29 @@ fn one_line(diagnostic: &Diagnostic, secrets: &Secrets<'_>) -> String {
 }
 
 /// One finding as miette draws it.
-#[derive(thiserror::Error)]
-#[error("{message}")]
-struct Picture {
-    title: String,
-    severity: miette::Severity,
-    message: String,
-    help: Option<String>,
-    labels: Vec<LabeledSpan>,
-    excerpts: Excerpts,
-}
-
-impl Picture {
-    fn of(diagnostic: &Diagnostic, secrets: &Secrets<'_>) -> Self {
-        let words = |text: &str| printable(&secrets.conceal(diagnostic, text)).into_owned();
-        let mut excerpts = Excerpts::default();
-        let primary = excerpts.mark(&diagnostic.span, secrets);
-        let mut labels = vec![LabeledSpan::new_primary_with_span(diagnostic.label.as_deref().map(words), primary)];
-        for related in diagnostic.related.iter().take(MAX_RELATED) {
-            labels.push(LabeledSpan::new_with_span(Some(words(&related.text)), excerpts.mark(&related.span, secrets)));
-        }
-        let mut message = words(&diagnostic.message);
-        if diagnostic.related.len() > MAX_RELATED {
-            message += &format!(" (showing {MAX_RELATED} of {} related places)", diagnostic.related.len());
-        }
-        Self {
-            title: format!("{}[{}]", diagnostic.severity, diagnostic.code),
-            severity: match diagnostic.severity {
-                Severity::Error => miette::Severity::Error,
-                Severity::Warning => miette::Severity::Warning,
-                Severity::Note => miette::Severity::Advice,
-            },
-            message,
-            help: diagnostic.help.as_deref().map(words),
-            labels,
-            excerpts,
-        }
+fn picture(diagnostic: &Diagnostic, secrets: &Secrets<'_>) -> miette::Report {
+    let words = |text: &str| printable(&secrets.conceal(diagnostic, text)).into_owned();
+    let mut excerpts = Excerpts::default();
+    let primary = excerpts.mark(&diagnostic.span, secrets);
+    let mut labels = vec![LabeledSpan::new_primary_with_span(diagnostic.label.as_deref().map(words), primary)];
+    for related in diagnostic.related.iter().take(MAX_RELATED) {
+        labels.push(LabeledSpan::new_with_span(Some(words(&related.text)), excerpts.mark(&related.span, secrets)));
     }
-}
-
-impl fmt::Debug for Picture {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.title)
+    let mut message = words(&diagnostic.message);
+    if diagnostic.related.len() > MAX_RELATED {
+        message += &format!(" (showing {MAX_RELATED} of {} related places)", diagnostic.related.len());
     }
-}
-
-impl miette::Diagnostic for Picture {
-    fn code(&self) -> Option<Box<dyn Display + '_>> {
-        Some(Box::new(&self.title))
-    }
-
-    fn severity(&self) -> Option<miette::Severity> {
-        Some(self.severity)
-    }
-
-    fn help(&self) -> Option<Box<dyn Display + '_>> {
-        Some(Box::new(self.help.as_ref()?))
-    }
-
-    fn source_code(&self) -> Option<&dyn SourceCode> {
-        Some(&self.excerpts)
-    }
-
-    fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        Some(Box::new(self.labels.iter().cloned()))
-    }
+    let picture = MietteDiagnostic {
+        code: Some(format!("{}[{}]", diagnostic.severity, diagnostic.code)),
+        severity: Some(match diagnostic.severity {
+            Severity::Error => miette::Severity::Error,
+            Severity::Warning => miette::Severity::Warning,
+            Severity::Note => miette::Severity::Advice,
+        }),
+        message,
+        help: diagnostic.help.as_deref().map(words),
+        labels: Some(labels),
+        url: None,
+    };
+    miette::Report::new(picture).with_source_code(excerpts)
 }

@@ -13,7 +13,7 @@ pub fn summary(files: usize, findings: &[Diagnostic], has_fixed: bool) -> String
     };
     let count = |severity: Severity| {
         let number = findings.iter().filter(|finding| finding.severity == severity).count();
-        (number > 0).then(|| counted(number, &severity.to_string()))
+        if number > 0 { Some(counted(number, &severity.to_string())) } else { None }
     };
     let counts: Vec<String> =
         [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(count).collect();

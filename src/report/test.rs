@@ -95,8 +95,23 @@ pub struct Trial<'a> {
     pub agrees: Option<bool>,
 }
 
-/// `remarks` are the client's warnings and the trial's notes.
-pub fn trials(profile: &str, version: &str, remarks: &[String], trials: &[Trial<'_>]) -> String {
+/// What a real client did with one profile's examples.
+#[derive(Default)]
+pub struct Trials<'a> {
+    pub version: String,
+    /// The client's warnings and the trial's notes.
+    pub remarks: Vec<String>,
+    pub trials: Vec<Trial<'a>>,
+}
+
+impl Trials<'_> {
+    /// Whether something was tried, and the client agreed on all of it.
+    pub fn agree(&self) -> bool {
+        self.trials.iter().filter_map(|trial| trial.agrees).min() == Some(true)
+    }
+}
+
+pub fn trials(profile: &str, Trials { version, remarks, trials }: &Trials<'_>) -> String {
     let mut text = String::new();
     for trial in trials {
         let place = format!("{}: {}", trial.checked.expectation.subject.span, describe(trial.example));

@@ -1,1 +1,12 @@
-//! From a path or a git ref to a policy.
+//! From a path or a git ref to a policy, and the work that commands do on policies.
+
+pub mod build;
+pub mod check;
+pub mod diff;
+pub mod explain;
+pub mod format;
+pub mod input;
+mod output;
+pub mod repo;
+pub mod selection;
+pub mod tests;

@@ -103,3 +103,24 @@ fn a_side_that_cannot_be_read_is_never_no_change() {
     scratch.write("empty/readme", "").pepc(&["diff", "empty"]).exits(2);
     scratch.write("broken.json", "{").pepc(&["diff", "broken.json"]).exits(1);
 }
+
+#[test]
+fn a_path_names_the_same_policy_to_every_command() {
+    let scratch = Scratch::built(STRICT);
+    commit(&scratch);
+    scratch.write("alone/pep-table.json", scratch.read("out/default/linux/pep-table.json"));
+    let built = ["out/default/linux/pep-table.json", "HEAD:out/default/linux/pep-table.json", "HEAD:out/default/linux"];
+    for path in built.into_iter().chain(["HEAD:policies/default.kdl"]) {
+        assert_eq!(diff(&scratch, &[path, "policies/default.kdl"])["changes"], json!([]), "{path}");
+        let told = scratch.pepc(&["explain", path, "--run", "git -C . push", "--format", "json"]).exits(0).json();
+        assert_eq!(told["rule"], "push", "{path}");
+    }
+    scratch.pepc(&["test", "HEAD:policies"]).exits(0);
+    for table in [built[0], "alone/pep-table.json"] {
+        scratch.pepc(&["check", "--strict", table]).exits(0);
+    }
+    scratch.write("policies/default.kdl", format!("{LOOSE}\n{LOCKS}")).pepc(&["build"]).exits(0);
+    scratch.write("later/pep-table.json", scratch.read(built[0]));
+    let report = diff(&scratch, &["alone/pep-table.json", "later/pep-table.json"]);
+    assert_eq!((directions(&report), &report["changes"][0]["from"]), (vec!["widen"], &json!("deny")));
+}

@@ -62,8 +62,12 @@ fn it_moves_a_lock_to_where_the_client_reads_it() {
 
 #[test]
 fn it_narrows_an_allow_but_never_widens_one() {
-    let allow = |rule| serde_json::json!({"permissions": {"allow": [rule]}});
-    let widens = |old, new| pepc::lint::grants::widen(&allow(old), &allow(new), pepc::client::settings::Scope::Managed);
+    let scratch = Scratch::new();
+    let allow = |rule| serde_json::json!({"permissions": {"allow": [rule]}}).to_string();
+    let widens = |old, new| {
+        scratch.write("old.json", allow(old)).write("new.json", allow(new));
+        scratch.pepc(&["diff", "old.json", "new.json", "--fail-on", "widen"]).code == 1
+    };
     assert!(!widens("Bash(ls*)", "Bash(ls *)"));
     assert!(widens("Bash(ls *)", "Bash(ls*)"));
     assert!(widens("Read(/etc/x)", "Read(//etc/x)"));
@@ -82,6 +86,7 @@ fn it_never_grants_more_or_adds_the_hook_lock() {
         // The client withholds the allows for as long as no deny is valid.
         ("s.json", r#"{"permissions": {"allow": ["Bash"], "deny": ["Bash(curl *)\u200b"]}}"#),
         // The client skips these files, allows and all.
+        (".claude/settings.json", r#"{"disableAllHooks": true,}"#),
         (".claude/settings.json", r#"{"permissions": {"allow": ["Bash",]}}"#),
         (".claude/settings.json", r#"{"permissions": {"allow": ["Bash"], "disableBypassPermissionsMode": true}}"#),
     ] {

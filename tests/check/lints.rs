@@ -1,6 +1,7 @@
 //! The lints' documentation is true.
 
-use pepc::lint::{self, Example};
+use pepc::lint::{self, Example, Lint};
+use pepc::report::lints::{in_order, parts};
 use pepc::source::Code;
 use strum::VariantArray;
 
@@ -34,7 +35,7 @@ fn each_bad_example_fires_and_each_good_one_does_not() {
 
 #[test]
 fn the_manual_is_fresh() {
-    assert_generated("docs/lints.md", &pepc::report::lints::markdown());
+    assert_generated("docs/lints.md", &markdown());
 }
 
 #[test]
@@ -67,4 +68,39 @@ fn the_settings_schema_agrees_with_the_catalog() {
             "{text}"
         );
     }
+}
+
+const INTRODUCTION: &str = "\
+# Lints
+
+<!-- Generated from src/lint by `PEPC_UPDATE=1 cargo test`. -->
+
+`pepc check` runs every lint, on policies and on settings JSON, and `pepc lints NAME` prints one of the
+sections below. Tests run each example: the faulty form is reported and the corrected one is not.
+
+Errors fail `pepc check` and `pepc build`; with `check --strict`, warnings do too. To accept a finding:
+
+| Where | Write |
+|---|---|
+| On one node of a policy | `ignore=\"lint-name\"` |
+| In a whole profile | `ignore \"lint-name\" reason=\"…\"` |
+| In a repo, JSON files included | `lint-name = \"off\"` (or `\"note\"`, `\"warning\"`, `\"error\"`) under `[lints]` in `pepc.toml` |
+
+";
+
+fn markdown() -> String {
+    let lints = in_order();
+    let row = |lint: &&Lint| {
+        format!("| [`{0}`](#{0}) | {1} | {2} |\n", lint.code, lint.code.severity(), lint.summary.replace('|', "\\|"))
+    };
+    let fenced = |example| {
+        let (language, text) = parts(example);
+        format!("```{language}\n{text}\n```")
+    };
+    let section = |lint: &&'static Lint| {
+        let (bad, good) = (fenced(&lint.bad), fenced(&lint.good));
+        format!("\n## {}\n\nFaulty:\n\n{bad}\n\nCorrected:\n\n{good}\n\n{}\n", lint.code, lint.explanation.trim())
+    };
+    let (rows, sections): (String, String) = (lints.iter().map(row).collect(), lints.iter().map(section).collect());
+    format!("{INTRODUCTION}| Lint | Level | Finds |\n|---|---|---|\n{rows}{sections}")
 }

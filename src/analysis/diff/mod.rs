@@ -5,7 +5,6 @@ mod events;
 mod hooks;
 mod regex;
 mod settings;
-mod strictness;
 mod table;
 
 use schemars::JsonSchema;

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::strictness::{self, Meaning};
 use super::{Change, Direction, Topic, hooks};
-use crate::client::settings::release;
+use crate::client::settings::strictness::{self, Meaning};
+use crate::client::settings::{field_at, release};
 use crate::decide::effective_policy::EffectivePolicy;
+use crate::source::{Node, Source};
 use crate::table::LocalHook;
 
 /// Everything but the permission rules, which are compared by the calls that they match.
@@ -21,11 +22,11 @@ pub fn changes(old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
 
 /// Null stands for a setting that is not set.
 fn compare(path: &str, old: &Value, new: &Value, changes: &mut Vec<Change>) {
-    if old == new {
+    if old == new || as_read(path, old) == as_read(path, new) {
         return;
     }
     let is_list = [old, new].iter().all(|value| value.is_array() || value.is_null());
-    let meaning = strictness::of_list(path).filter(|_| is_list).or_else(|| strictness::of(path));
+    let meaning = if is_list { strictness::of_list(path) } else { strictness::of(path) };
     if meaning.is_none() && [old, new].iter().all(|value| value.is_object() || value.is_null()) {
         let keys: BTreeSet<&String> =
             [old, new].into_iter().flat_map(Value::as_object).flat_map(|it| it.keys()).collect();
@@ -66,6 +67,13 @@ fn compare(path: &str, old: &Value, new: &Value, changes: &mut Vec<Change>) {
     changes.push(change(classed.unwrap_or(unclassed)).values(old, new));
 }
 
+/// The client replaces an invalid value of a lock with a valid one.
+fn as_read(path: &str, value: &Value) -> Value {
+    let Some(field) = field_at(&path.split('.').collect::<Vec<_>>()) else { return value.clone() };
+    let node = Node::from_json(value, &Source::new("", "").span(0..0));
+    if field.shape.admits(&node) { value.clone() } else { field.reading_of(&node).unwrap_or(value.clone()) }
+}
+
 fn is_reordered(old: &Value, new: &Value) -> bool {
     old.is_array() && new.is_array() && only_in(old, new).is_empty() && only_in(new, old).is_empty()
 }
@@ -85,9 +93,8 @@ fn only_in<'a>(one: &'a Value, other: &Value) -> Vec<&'a Value> {
 fn of_value(meaning: Meaning, old: &Value, new: &Value) -> Option<(Direction, &'static str)> {
     let (direction, [looser, stricter]) = match meaning {
         Meaning::Preference => return Some((Direction::Neutral, "is a preference, which permits nothing")),
-        Meaning::Ladder { steps, summaries } => {
-            let step = |value| steps.iter().position(|step| step.contains(&spelling(value).as_str()));
-            (Direction::between(step(old)?, step(new)?), summaries)
+        Meaning::Ladder { summaries, .. } => {
+            (Direction::between(meaning.step_of(old)?, meaning.step_of(new)?), summaries)
         }
         Meaning::Pin if old.is_null() || new.is_null() => {
             (Direction::between(old.is_null(), new.is_null()), ["is no longer fixed", "is now fixed"])
@@ -105,12 +112,4 @@ fn of_value(meaning: Meaning, old: &Value, new: &Value) -> Option<(Direction, &'
         }
     };
     Some((direction, if direction == Direction::Widen { looser } else { stricter }))
-}
-
-/// As a ladder's steps name it. A text that spells `true` is not the flag, so it keeps a quote.
-fn spelling(value: &Value) -> String {
-    match value {
-        Value::String(text) => format!("'{text}"),
-        other => other.to_string(),
-    }
 }

@@ -4,15 +4,15 @@ use super::catalog::{Field, Fields, ITEM, Shape, Tier, catalog};
 use crate::client::events;
 use crate::source::{Member, Node};
 
-pub struct Fault<'a> {
-    /// The keys that lead to the fault, with [`ITEM`] for an item of a list.
+pub struct Deviation<'a> {
+    /// The keys that lead to the deviation, with [`ITEM`] for an item of a list.
     pub path: Vec<&'a str>,
-    /// The setting that holds the fault: the last field on the path before any list or map.
+    /// The setting that holds the deviation: the last field on the path before any list or map.
     pub setting: Option<&'static Field>,
-    pub kind: FaultKind<'a>,
+    pub kind: DeviationKind<'a>,
 }
 
-pub enum FaultKind<'a> {
+pub enum DeviationKind<'a> {
     /// A key that is not among the `known` ones of its object.
     Unknown { member: &'a Member, known: &'static Fields },
     /// A setting that the client takes only from other kinds of file.
@@ -23,12 +23,12 @@ pub enum FaultKind<'a> {
     Missing { node: &'a Node, key: &'static str },
 }
 
-impl Fault<'_> {
+impl Deviation<'_> {
     /// Whether the client skips a whole project or user file for it. A managed file only loses a part.
     pub fn voids_unmanaged_file(&self) -> bool {
         let node = match self.kind {
-            FaultKind::Mismatch { node, .. } | FaultKind::Missing { node, .. } => node,
-            FaultKind::Unknown { .. } | FaultKind::OutOfScope { .. } => return false,
+            DeviationKind::Mismatch { node, .. } | DeviationKind::Missing { node, .. } => node,
+            DeviationKind::Unknown { .. } | DeviationKind::OutOfScope { .. } => return false,
         };
         match self.path[..] {
             ["hooks", event, ..] => events::find(event).is_some_and(|event| event.is_strictly_validated),
@@ -40,10 +40,10 @@ impl Fault<'_> {
 }
 
 /// Every way in which `document`, as a file of the kind `tier`, departs from the catalog.
-pub fn inspect(document: &Node, tier: Tier) -> Vec<Fault<'_>> {
-    let mut walk = Walk { tier, path: Vec::new(), setting: None, is_in_collection: false, faults: Vec::new() };
+pub fn inspect(document: &Node, tier: Tier) -> Vec<Deviation<'_>> {
+    let mut walk = Walk { tier, path: Vec::new(), setting: None, is_in_collection: false, deviations: Vec::new() };
     walk.value(document, catalog());
-    walk.faults
+    walk.deviations
 }
 
 /// It goes no deeper than the catalog does.
@@ -52,13 +52,13 @@ struct Walk<'a> {
     path: Vec<&'a str>,
     setting: Option<&'static Field>,
     is_in_collection: bool,
-    faults: Vec<Fault<'a>>,
+    deviations: Vec<Deviation<'a>>,
 }
 
 impl<'a> Walk<'a> {
     fn value(&mut self, node: &'a Node, shape: &'static Shape) {
         if !shape.admits(node) {
-            return self.report(FaultKind::Mismatch { node, expected: shape.alternatives().iter().collect() });
+            return self.report(DeviationKind::Mismatch { node, expected: shape.alternatives().iter().collect() });
         }
         match shape {
             Shape::List(item) | Shape::Filled(item) => self.collection(node.items().iter().map(|n| (ITEM, n)), item),
@@ -84,7 +84,7 @@ impl<'a> Walk<'a> {
         for member in node.members() {
             self.path.push(&member.key);
             match fields.get(member.key.as_str()) {
-                None => self.report(FaultKind::Unknown { member, known: fields }),
+                None => self.report(DeviationKind::Unknown { member, known: fields }),
                 Some(field) => self.field(member, field),
             }
             self.path.pop();
@@ -95,7 +95,7 @@ impl<'a> Walk<'a> {
             return;
         }
         for (key, _) in fields.iter().filter(|(key, field)| field.required && node.get(key).is_none()) {
-            self.report(FaultKind::Missing { node, key });
+            self.report(DeviationKind::Missing { node, key });
         }
     }
 
@@ -104,7 +104,7 @@ impl<'a> Walk<'a> {
             self.setting = Some(field);
         }
         if let Some(read_from) = field.scopes.as_deref().filter(|tiers| !tiers.contains(&self.tier)) {
-            self.report(FaultKind::OutOfScope { member, read_from });
+            self.report(DeviationKind::OutOfScope { member, read_from });
         }
         self.value(&member.node, &field.shape);
     }
@@ -114,26 +114,26 @@ impl<'a> Walk<'a> {
         let admitting = || shapes.iter().filter(|shape| shape.admits(node));
         let is_chosen =
             |shape: &&Shape| tag(shape).is_none_or(|(key, word)| node.get(key).is_some_and(|n| word.admits(n)));
-        let before = self.faults.len();
+        let before = self.deviations.len();
         let trial = |shape| {
             self.value(node, shape);
-            self.faults.split_off(before)
+            self.deviations.split_off(before)
         };
-        if let Some(faults) = admitting().filter(is_chosen).map(trial).min_by_key(Vec::len) {
-            return self.faults.extend(faults);
+        if let Some(deviations) = admitting().filter(is_chosen).map(trial).min_by_key(Vec::len) {
+            return self.deviations.extend(deviations);
         }
         let Some((key, _)) = admitting().find_map(tag) else { return };
-        let Some(word) = node.get(key) else { return self.report(FaultKind::Missing { node, key }) };
+        let Some(word) = node.get(key) else { return self.report(DeviationKind::Missing { node, key }) };
         self.path.push(key);
-        self.report(FaultKind::Mismatch {
+        self.report(DeviationKind::Mismatch {
             node: word,
             expected: admitting().filter_map(tag).map(|tag| tag.1).collect(),
         });
         self.path.pop();
     }
 
-    fn report(&mut self, kind: FaultKind<'a>) {
-        self.faults.push(Fault { path: self.path.clone(), setting: self.setting, kind });
+    fn report(&mut self, kind: DeviationKind<'a>) {
+        self.deviations.push(Deviation { path: self.path.clone(), setting: self.setting, kind });
     }
 }
 

@@ -5,9 +5,10 @@ pub mod hooks;
 mod inspect;
 mod merge;
 mod schema;
+pub mod strictness;
 
 pub use catalog::{Bounds, Field, Fields, ITEM, LazyField, Shape, Tier, catalog, field_at, paths_of, shapes_at};
-pub use inspect::{Fault, FaultKind, inspect};
+pub use inspect::{Deviation, DeviationKind, inspect};
 pub use merge::merge;
 pub use schema::json_schema;
 
@@ -43,13 +44,31 @@ pub fn in_force(settings: &Node, path: &[&str], scope: Scope) -> Option<serde_js
     if field.shape.admits(node) {
         return Some(node.to_json());
     }
-    field.reading_of(node).filter(|_| scope == Scope::Managed)
+    if scope == Scope::Managed { field.reading_of(node) } else { None }
 }
 
 /// The setting for whose wrong value the client skips the whole of a project or user file.
 pub fn voided_by(document: &Node, scope: Scope) -> Option<String> {
-    let faults = (scope != Scope::Managed).then(|| inspect(document, Tier::Project))?;
-    faults.into_iter().find(Fault::voids_unmanaged_file).map(|fault| fault.path.join("."))
+    if scope == Scope::Managed {
+        return None;
+    }
+    inspect(document, Tier::Project)
+        .into_iter()
+        .find(Deviation::voids_unmanaged_file)
+        .map(|deviation| deviation.path.join("."))
+}
+
+/// `settings` without the keys that the client does not know, outside lists.
+pub fn without_unknown_keys(settings: &serde_json::Value) -> serde_json::Value {
+    fn prune(value: &mut serde_json::Value, shape: &Shape) {
+        if let (Some(members), Some(fields)) = (value.as_object_mut(), shape.fields()) {
+            members.retain(|key, _| fields.contains_key(key.as_str()));
+            members.iter_mut().for_each(|(key, value)| prune(value, &fields[key.as_str()].shape));
+        }
+    }
+    let mut known = settings.clone();
+    prune(&mut known, catalog());
+    known
 }
 
 /// The release that `requiredMinimumVersion` or `requiredMaximumVersion` names. The client also takes

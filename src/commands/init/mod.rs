@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Status;
+use super::status::Status;
 use crate::host::Failure;
 use crate::host::terminal::{self, GOOD};
 use crate::host::transaction::{FILE_MODE, Transaction};

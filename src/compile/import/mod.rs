@@ -1,9 +1,12 @@
 //! Settings JSON as a policy that builds to the same settings, faults included.
 
+mod line;
 mod rules;
 mod settings;
 
 use std::collections::BTreeSet;
+
+use line::{Line, render};
 
 use super::config::Config;
 use crate::client::Effect;
@@ -12,29 +15,6 @@ use crate::source::{Code, Diagnostic, Node, Severity, Source, Value};
 const HEADER: &str = "\
 // Imported, and it builds to the same settings. Each `ignore` marks a fault that was already there:
 // remove it, and `pepc check` explains the fault. To add the hook, write `pep default=client`.";
-
-/// One line of the policy.
-#[derive(Default)]
-struct Line {
-    depth: usize,
-    /// A node without its block, a `}`, a comment, or nothing.
-    text: String,
-    /// What follows the properties: the start of a block, or an empty one.
-    suffix: &'static str,
-    ignores: BTreeSet<Code>,
-    /// The plain target that means the same as this `native` one.
-    plain: Option<String>,
-}
-
-impl Line {
-    fn new(depth: usize, text: impl Into<String>) -> Self {
-        Self { depth, text: text.into(), ..Self::default() }
-    }
-
-    fn opening(depth: usize, text: impl Into<String>) -> Self {
-        Self { suffix: " {", ..Self::new(depth, text) }
-    }
-}
 
 pub fn policy_text(document: &Node) -> Result<String, Diagnostic> {
     let mut rest = document.clone();
@@ -110,18 +90,4 @@ fn faults(document: &Node, lines: &[Line]) -> Result<Vec<(usize, Code)>, Diagnos
     }
     let marked = findings.iter().filter(|finding| finding.severity > Severity::Note);
     Ok(marked.map(|finding| (finding.span.position().0 - 1, finding.code)).collect())
-}
-
-fn render(lines: &[Line]) -> String {
-    let mut text = String::new();
-    for line in lines {
-        text += &"    ".repeat(line.depth);
-        text += &line.text;
-        if !line.ignores.is_empty() {
-            text += &format!(" ignore=\"{}\"", line.ignores.iter().map(Code::to_string).collect::<Vec<_>>().join(" "));
-        }
-        text += line.suffix;
-        text += "\n";
-    }
-    text
 }

@@ -1,6 +1,6 @@
 //! Native rules as targets.
 
-use super::Line;
+use super::line::Line;
 use crate::client::{Effect, Platform, tools};
 use crate::lower::native;
 use crate::pattern::{command, host, name, path};
@@ -32,8 +32,8 @@ fn plain(effect: Effect, rule: &str) -> Option<String> {
     let (keyword, values, target) = candidate(effect, rule)?;
     let lowered =
         native::of_target(&Rule::unnamed(effect, Vec::new(), Source::new("", "").span(0..0)), &target, Platform::Linux);
-    (lowered.rules == [rule])
-        .then(|| values.iter().fold(keyword.to_owned(), |line, value| format!("{line} {}", quote(value))))
+    let line = values.iter().fold(keyword.to_owned(), |line, value| format!("{line} {}", quote(value)));
+    if lowered.rules == [rule] { Some(line) } else { None }
 }
 
 fn candidate(effect: Effect, rule: &str) -> Option<(&'static str, Vec<String>, Target)> {
@@ -56,7 +56,7 @@ fn candidate(effect: Effect, rule: &str) -> Option<(&'static str, Vec<String>, T
                 let values: Vec<String> = names.splitn(2, "__").map(str::to_owned).collect();
                 let target =
                     Target::Mcp { server: values[0].clone(), tool: values.get(1).map_or("*", String::as_str).into() };
-                values.iter().all(|value| !value.is_empty()).then_some(("mcp", values, target))
+                if values.iter().any(String::is_empty) { None } else { Some(("mcp", values, target)) }
             }
             None => one("tool", rule.into(), Target::Tool),
         },
@@ -64,11 +64,12 @@ fn candidate(effect: Effect, rule: &str) -> Option<(&'static str, Vec<String>, T
 }
 
 fn plain_path(effect: Effect, content: &str) -> Option<String> {
-    let pattern = match content.strip_prefix("//**/").filter(|_| effect.restricts()) {
-        Some(anywhere) => anywhere.to_owned(),
-        None if content.starts_with("//") => content[1..].to_owned(),
-        None if content.starts_with('/') => format!(".{content}"),
-        None => content.starts_with("~/").then(|| content.to_owned())?,
+    let pattern = match content.strip_prefix("//**/") {
+        Some(anywhere) if effect.restricts() => anywhere.to_owned(),
+        _ if content.starts_with("//") => content[1..].to_owned(),
+        _ if content.starts_with('/') => format!(".{content}"),
+        _ if content.starts_with("~/") => content.to_owned(),
+        _ => return None,
     };
-    path::validate(&pattern).is_ok().then_some(pattern)
+    path::validate(&pattern).ok().map(|_| pattern)
 }

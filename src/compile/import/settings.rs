@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Line;
+use super::line::Line;
 use crate::client::settings::takes_only_list;
 use crate::policy::kdl::{is_keyword, quote};
 use crate::source::{Member, Node, Value};

@@ -1,4 +1,3 @@
-use super::beginning;
 use super::wording::Syntax;
 use crate::client::settings::{Scope, in_force};
 use crate::lint::{Example, Lint, Subject};
@@ -36,8 +35,11 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     if subject.scope != Scope::Managed {
         return Vec::new();
     }
-    let permissions = subject.settings.member("permissions").filter(|_| subject.policy.is_none());
-    let place = permissions.map_or_else(|| beginning(subject), |permissions| permissions.key.span.clone());
+    let place = match (subject.policy, subject.settings.member("permissions")) {
+        (Some(policy), _) => policy.origin.clone(),
+        (None, Some(permissions)) => permissions.key.span.clone(),
+        (None, None) => subject.settings.span.source.span(subject.settings.span.start..subject.settings.span.start + 1),
+    };
     let message = "bypass mode is available: with `--dangerously-skip-permissions`, whatever is not denied or asked \
                    about runs with no prompt";
     vec![Diagnostic::new(LINT.code, place, message).help(advice)]

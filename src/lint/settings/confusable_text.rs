@@ -1,4 +1,4 @@
-use super::texts::{Role, Text, texts};
+use super::texts::{Text, TextKind, texts};
 use crate::lint::{Example, Lint, Subject};
 use crate::source::{Code, Diagnostic, Edit, Span};
 
@@ -31,9 +31,11 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
 
 fn report(text: &Text<'_>, impostor: &Impostor) -> Diagnostic {
     let code = format!("U+{:04X}", u32::from(impostor.character));
-    let effect = match text.role {
-        Role::Restriction | Role::Exact | Role::Command => "this text does not match or mean what it seems to",
-        Role::Prose | Role::Comment => "this text says something else than a reviewer sees",
+    let effect = match text.kind {
+        TextKind::Restriction | TextKind::Exact | TextKind::Command => {
+            "this text does not match or mean what it seems to"
+        }
+        TextKind::Prose | TextKind::Comment => "this text says something else than a reviewer sees",
     };
     let (fault, help) = match impostor.looks_like {
         None => (format!("`{code}` is invisible"), "remove it".into()),
@@ -46,7 +48,7 @@ fn report(text: &Text<'_>, impostor: &Impostor) -> Diagnostic {
     let finding = Diagnostic::new(LINT.code, place, format!("{fault}, so {effect}")).label(code).help(help);
     // A long dash may stand for one hyphen or two, and a straight quote would need an escape.
     let is_certain = impostor.looks_like.is_none_or(|plain| plain == ' ' || plain.is_ascii_alphanumeric());
-    if text.role != Role::Restriction || !is_certain || places.is_empty() {
+    if text.kind != TextKind::Restriction || !is_certain || places.is_empty() {
         return finding;
     }
     let replacement: String = impostor.looks_like.into_iter().collect();
@@ -73,15 +75,15 @@ fn places(span: &Span, character: char) -> Vec<Span> {
 
 fn impostor(text: &Text<'_>) -> Option<Impostor> {
     let characters: Vec<char> = std::iter::once(' ').chain(text.value.chars()).chain([' ']).collect();
-    let mark = characters.windows(3).find_map(|three| mark(three[0], three[1], three[2], text.role));
+    let mark = characters.windows(3).find_map(|three| mark(three[0], three[1], three[2], text.kind));
     mark.or_else(|| foreign_letter(text))
 }
 
 /// Judges a character that is no letter by its neighbours.
-fn mark(before: char, character: char, after: char, role: Role) -> Option<Impostor> {
-    let is_exact = matches!(role, Role::Restriction | Role::Exact);
+fn mark(before: char, character: char, after: char, kind: TextKind) -> Option<Impostor> {
+    let is_exact = matches!(kind, TextKind::Restriction | TextKind::Exact);
     let amid_ascii = before.is_ascii() && after.is_ascii();
-    let is_read_by_a_program = is_exact || (role == Role::Command && amid_ascii);
+    let is_read_by_a_program = is_exact || (kind == TextKind::Command && amid_ascii);
     let starts_an_option = before == ' ' && (after.is_ascii_alphanumeric() || after == '-');
     let looks_like = match character {
         '\n' | '\t' | ' '..='~' => return None,
@@ -107,7 +109,7 @@ fn mark(before: char, character: char, after: char, role: Role) -> Option<Impost
             None
         }
         // A command may colour what it prints.
-        _ if character.is_control() && !(character == '\u{1b}' && role == Role::Command) => None,
+        _ if character.is_control() && !(character == '\u{1b}' && kind == TextKind::Command) => None,
         _ if character.is_whitespace() && is_read_by_a_program => Some(' '),
         '\u{2010}'..='\u{2015}' | '\u{2212}'
             if is_read_by_a_program && (starts_an_option || (is_exact && after != ' ')) =>
@@ -130,7 +132,7 @@ fn mark(before: char, character: char, after: char, role: Role) -> Option<Impost
 fn foreign_letter(text: &Text<'_>) -> Option<Impostor> {
     let reads_as_ascii =
         |text: &str| text.chars().all(|c| c.is_ascii() || !c.is_alphabetic() || latin_twin(c).is_some());
-    let is_all_disguise = matches!(text.role, Role::Restriction | Role::Exact) && reads_as_ascii(text.value);
+    let is_all_disguise = matches!(text.kind, TextKind::Restriction | TextKind::Exact) && reads_as_ascii(text.value);
     let mut words = text.value.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_ascii());
     let word = words.find(|word| {
         reads_as_ascii(word)

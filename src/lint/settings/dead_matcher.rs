@@ -63,14 +63,14 @@ fn judge(node: &Node, candidates: Candidates) -> Option<Diagnostic> {
     match Matcher::parse(text) {
         Matcher::Everything | Matcher::Undecided => None,
         Matcher::Malformed => Some(dead("is not a valid regular expression")),
-        Matcher::Regex(search) => (!can_find(&search, text, candidates)).then(|| dead(matches_nothing)),
+        Matcher::Regex(search) if can_find(&search, text, candidates) => None,
         Matcher::Names(names) if names.iter().any(|name| exists(name, candidates)) => {
             let (typo, meant) = names.iter().find_map(|name| Some((name, correction(name, candidates)?)))?;
             let message = format!("`{typo}` {matches_nothing}, so this hook runs only for the other names");
             let finding = Diagnostic::new(LINT.code, node.span.clone(), message).severity(Severity::Warning);
             Some(finding.help(format!("did you mean `{meant}`?")))
         }
-        Matcher::Names(_) => Some(dead(matches_nothing)),
+        Matcher::Regex(_) | Matcher::Names(_) => Some(dead(matches_nothing)),
     }
 }
 
@@ -92,9 +92,10 @@ fn correction(name: &str, candidates: Candidates) -> Option<String> {
     if exists(name, candidates) || tools::RETIRED.contains(&name) {
         return None;
     }
-    let server = name.strip_prefix(tools::MCP_PREFIX).filter(|_| candidates == Candidates::Tools);
-    let whole_server = server.map(|server| format!("mcp__{}__.*", server.trim_end_matches('_')));
-    whole_server.or_else(|| nearest(name, names(candidates)).map(String::from))
+    match (name.strip_prefix(tools::MCP_PREFIX), candidates) {
+        (Some(server), Candidates::Tools) => Some(format!("mcp__{}__.*", server.trim_end_matches('_'))),
+        _ => nearest(name, names(candidates)).map(String::from),
+    }
 }
 
 fn can_find(search: &Search, text: &str, candidates: Candidates) -> bool {
@@ -106,8 +107,8 @@ fn can_find(search: &Search, text: &str, candidates: Candidates) -> bool {
 
 /// The tool, if `text` is written like a permission rule.
 fn ruled_tool(text: &str) -> Option<&str> {
-    let (tool, _) = text.split_once(['(', ':', '.']).filter(|_| !text.contains(tools::MCP_PREFIX))?;
-    tools::is_built_in(tool).then_some(tool)
+    let (tool, _) = text.split_once(['(', ':', '.'])?;
+    if tools::is_built_in(tool) && !text.contains(tools::MCP_PREFIX) { Some(tool) } else { None }
 }
 
 fn advice(text: &str, candidates: Candidates) -> String {

@@ -1,6 +1,7 @@
 use rustc_hash::FxHashMap;
 
-use super::{is_comment, repairs};
+use super::reading::is_comment;
+use super::repairs;
 use crate::lint::{Example, Lint, Subject};
 use crate::source::{Code, Diagnostic, Member, Node};
 
@@ -41,8 +42,8 @@ fn report(members: &[Member], earlier: usize, later: &Member) -> Diagnostic {
         .related(members[earlier].key.span.clone(), "discarded")
         .help("join the two into one");
     let is_repeat = members[earlier].node.span.text() == later.node.span.text();
-    match repairs::removal(members, earlier).filter(|_| is_repeat) {
-        Some(removal) => finding.fix(vec![removal], false),
-        None => finding,
+    match repairs::removal(members, earlier) {
+        Some(removal) if is_repeat => finding.fix(vec![removal], false),
+        _ => finding,
     }
 }

@@ -1,7 +1,7 @@
 use rustc_hash::FxHashSet;
 
+use super::reading::{error_in_policy, is_on};
 use super::wording::Syntax;
-use super::{error_in_policy, is_on};
 use crate::client::Version;
 use crate::client::events::{self, Event, Tier};
 use crate::client::settings::{Scope, hooks, release};
@@ -128,7 +128,7 @@ fn old_clients(subject: &Subject<'_>, gate: &Span) -> Option<Diagnostic> {
 }
 
 fn all_disabled(subject: &Subject<'_>, hook: Option<&Span>) -> Option<Diagnostic> {
-    let switch = subject.settings.member("disableAllHooks").filter(|_| is_on(subject, &["disableAllHooks"]))?;
+    let switch = subject.settings.member("disableAllHooks").filter(|switch| is_on(subject, &[&switch.key]))?;
     let (message, help) = match subject.scope {
         Scope::Managed => (
             "`disableAllHooks` also turns off the managed hooks, in this file and in every drop-in",
@@ -142,6 +142,7 @@ fn all_disabled(subject: &Subject<'_>, hook: Option<&Span>) -> Option<Diagnostic
     match hook {
         Some(hook) => Some(finding.related(hook.clone(), "never runs")),
         // A managed JSON file may be deployed beside drop-ins that are not in view.
-        None => (subject.scope == Scope::Managed && subject.policy.is_none()).then_some(finding),
+        None if subject.scope == Scope::Managed && subject.policy.is_none() => Some(finding),
+        None => None,
     }
 }

@@ -1,5 +1,5 @@
+use super::reading::tier;
 use super::texts::{Text, texts};
-use super::tier;
 use crate::client::settings::Tier;
 use crate::lint::{Example, Lint, Subject, credential};
 use crate::source::{Code, Diagnostic};

@@ -1,7 +1,8 @@
+use super::reading::{deviations, tier};
+use super::repairs;
 use super::wording::{any_of, dotted};
-use super::{faults, repairs, tier};
 use crate::client::events;
-use crate::client::settings::{FaultKind, ITEM, Tier, field_at, paths_of};
+use crate::client::settings::{DeviationKind, ITEM, Tier, field_at, paths_of};
 use crate::lint::{Example, Lint, Subject};
 use crate::source::{Code, Diagnostic, Edit, Member, Node};
 
@@ -19,18 +20,18 @@ The scope of a JSON file comes from its path, or from `--scope`.",
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
-    let in_objects = faults(subject).filter_map(|(document, fault)| match fault.kind {
-        FaultKind::Unknown { member, .. } => {
-            let finding = wrong_level(&fault.path, member)?;
-            Some(match relocation(document, &fault.path, member).filter(|_| subject.policy.is_none()) {
-                Some(edits) => finding.fix(edits, true),
-                None => finding,
+    let in_objects = deviations(subject).filter_map(|(document, deviation)| match deviation.kind {
+        DeviationKind::Unknown { member, .. } => {
+            let finding = wrong_level(&deviation.path, member)?;
+            Some(match relocation(document, &deviation.path, member) {
+                Some(edits) if subject.policy.is_none() => finding.fix(edits, true),
+                _ => finding,
             })
         }
-        FaultKind::OutOfScope { member, read_from } => {
-            Some(wrong_file(&fault.path, member, tier(subject.scope, document), read_from))
+        DeviationKind::OutOfScope { member, read_from } => {
+            Some(wrong_file(&deviation.path, member, tier(subject.scope, document), read_from))
         }
-        FaultKind::Mismatch { .. } | FaultKind::Missing { .. } => None,
+        DeviationKind::Mismatch { .. } | DeviationKind::Missing { .. } => None,
     });
     let among_events = subject.documents.iter().filter_map(|document| document.get("hooks")).flat_map(Node::members);
     let among_events = among_events.filter(|member| is_setting(member));
@@ -70,7 +71,7 @@ fn closest_namesake(path: &[&str], member: &Member) -> Option<Vec<&'static str>>
     };
     let best = homes.iter().map(closeness).max()?;
     homes.retain(|home| closeness(home) == best);
-    (homes.len() == 1 || is_distinctive).then(|| homes.swap_remove(0))
+    if homes.len() == 1 || is_distinctive { Some(homes.swap_remove(0)) } else { None }
 }
 
 fn wrong_level(path: &[&str], member: &Member) -> Option<Diagnostic> {
@@ -86,7 +87,7 @@ fn relocation(document: &Node, path: &[&str], member: &Member) -> Option<Vec<Edi
     let home = home(path, member)?;
     let (key, parent) = home.split_last()?;
     let (from, to) = (document.at(&path[..path.len() - 1])?.members(), document.at(parent)?);
-    if *key != member.key.value || to.get(key).is_some() || !repairs::tightens(key, field_at(&home)?, &member.node) {
+    if *key != member.key.value || to.get(key).is_some() || !repairs::tightens(&home, &member.node) {
         return None;
     }
     let index = from.iter().position(|other| std::ptr::eq(other, member))?;

@@ -1,4 +1,4 @@
-use super::is_on;
+use super::reading::is_on;
 use super::wording::Syntax;
 use crate::client::settings::{Scope, hooks};
 use crate::lint::{Example, Lint, Subject};
@@ -37,7 +37,7 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     }
     let pep = subject.policy.and_then(Policy::hook);
     let has_handlers = hooks::registrations(subject.settings).any(|hook| !hook.handlers().is_empty());
-    let own_hooks = subject.settings.member("hooks").filter(|_| has_handlers).map(|hooks| &hooks.key.span);
+    let own_hooks = if has_handlers { subject.settings.member("hooks").map(|hooks| &hooks.key.span) } else { None };
     let Some(hooks) = pep.map(|pep| &pep.span).or(own_hooks) else { return Vec::new() };
 
     let message = "managed hooks are set without `allowManagedHooksOnly`, so a project's own hook can rewrite a call \

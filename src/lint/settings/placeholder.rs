@@ -1,4 +1,4 @@
-use super::texts::{Role, Text, texts};
+use super::texts::{Text, TextKind, texts};
 use crate::lint::{Example, Lint, Subject};
 use crate::source::{Code, Diagnostic};
 
@@ -38,7 +38,7 @@ const BLANKS: [&str; 5] = ["TODO", "TBD", "FIXME", "PLACEHOLDER", "00000000-0000
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let texts = texts(subject);
     let stand_ins =
-        texts.iter().filter(|text| text.role != Role::Comment).filter_map(|text| Some((text, stand_in(text)?)));
+        texts.iter().filter(|text| text.kind != TextKind::Comment).filter_map(|text| Some((text, stand_in(text)?)));
     let report = |(text, stand_in): (&Text<'_>, &str)| {
         let start = text.value.find(stand_in).unwrap_or(0);
         let message = format!("`{stand_in}` is a stand-in, which the client takes literally");
@@ -51,28 +51,28 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
 fn stand_in<'a>(text: &Text<'a>) -> Option<&'a str> {
     let value = text.value.trim();
     let mut words = value.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '-'));
-    if text.role == Role::Prose {
+    if text.kind == TextKind::Prose {
         // People write "your-team" in a sentence, but not "YOUR_TEAM".
         return words.find(|word| is_marked(word) && !word.contains(char::is_lowercase));
     }
     // A policy's own patterns have no key, and in them `<name>` has a meaning.
-    let blank = || (!text.key.is_empty()).then(|| blank_to_fill(value, text.role)).flatten();
+    let blank = || if text.key.is_empty() { None } else { blank_to_fill(value, text.kind) };
     words.find(|word| is_marked(word)).or_else(|| value.matches("/path/to/").next()).or_else(blank)
 }
 
 /// A value that is all `TODO` or `{{ name }}`, or a `<name>` anywhere outside a shell line.
-fn blank_to_fill(value: &str, role: Role) -> Option<&str> {
+fn blank_to_fill(value: &str, kind: TextKind) -> Option<&str> {
     let is_name = |name: &str| name.len() > 3 && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-. ".contains(c));
     let is_between =
         |open, close| value.strip_prefix(open).and_then(|rest| rest.strip_suffix(close)).is_some_and(is_name);
     if BLANKS.iter().any(|blank| value.eq_ignore_ascii_case(blank)) || is_between("{{", "}}") || is_between("<", ">") {
         return Some(value);
     }
-    let (before, rest) = value.split_once('<').filter(|_| role != Role::Command)?;
+    let (before, rest) = value.split_once('<')?;
     let (name, _) = rest.split_once('>')?;
     let is_regex_group = before.ends_with('?') || before.ends_with("?P");
-    (is_name(name) && !name.contains(' ') && !is_regex_group)
-        .then(|| &value[before.len()..before.len() + name.len() + 2])
+    let is_blank = kind != TextKind::Command && is_name(name) && !name.contains(' ') && !is_regex_group;
+    if is_blank { Some(&value[before.len()..before.len() + name.len() + 2]) } else { None }
 }
 
 fn is_marked(word: &str) -> bool {

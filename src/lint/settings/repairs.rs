@@ -1,20 +1,19 @@
 //! Edits to the members of an object, for the lints whose repairs rename, move or remove one.
 
-use crate::client::settings::Field;
+use crate::client::settings::{field_at, strictness};
 use crate::source::{Edit, Member, Node, Span};
 
-/// Whether making this setting work can only forbid more.
-pub fn tightens(key: &str, field: &Field, value: &Node) -> bool {
-    let is_list_of_refusals = matches!(key, "deny" | "ask") || key.starts_with("denied");
-    let is_lock = key.starts_with("disable") && field.fallback == Some(value.to_json());
-    field.shape.admits(value) && (is_list_of_refusals || is_lock)
+/// Whether `value` would work at `path`, and could only forbid more.
+pub fn tightens(path: &[&str], value: &Node) -> bool {
+    field_at(path).is_some_and(|field| field.shape.admits(value))
+        && strictness::only_forbids(&path.join("."), &value.to_json())
 }
 
 /// `None` where the key is written with escapes, or was not written as a key at all.
 pub fn renaming(member: &Member, name: &str) -> Option<Edit> {
     let (key, written) = (member.key.as_str(), member.key.span.text());
-    (written.trim_matches('"') == key)
-        .then(|| Edit { span: member.key.span.clone(), replacement: written.replace(key, name) })
+    let edit = Edit { span: member.key.span.clone(), replacement: written.replace(key, name) };
+    if written.trim_matches('"') == key { Some(edit) } else { None }
 }
 
 /// Takes a member out of a JSON object together with one comma. `None` where a comment would go with it.

@@ -1,4 +1,4 @@
-use super::is_on;
+use super::reading::is_on;
 use super::wording::Syntax;
 use crate::client::Platform;
 use crate::lint::{Example, Lint, Subject};
@@ -25,7 +25,7 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let is_windows = subject.policy.is_some_and(|policy| policy.platform == Platform::Windows);
     let fails_open = is_on(subject, &ENABLED) && !is_on(subject, &GUARD) && !is_windows;
     let place = subject.settings.at(&GUARD).or_else(|| subject.settings.at(&ENABLED));
-    let Some(place) = place.filter(|_| fails_open) else { return Vec::new() };
+    let (true, Some(place)) = (fails_open, place) else { return Vec::new() };
     let message = "where the sandbox cannot start, the client only warns, and runs commands without it";
     let help = format!("{}, except for native Windows", Syntax::of(subject).advise(&GUARD, true));
     vec![Diagnostic::new(LINT.code, place.span.clone(), message).help(help)]

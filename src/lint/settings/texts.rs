@@ -13,11 +13,11 @@ pub struct Text<'a> {
     pub span: Span,
     /// The key that it stands under, or the option that it follows; empty for a key itself and for a policy's own strings.
     pub key: &'a str,
-    pub role: Role,
+    pub kind: TextKind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum TextKind {
     /// A deny or ask rule's pattern: making it work can only tighten.
     Restriction,
     /// Any other text that a program compares or looks up.
@@ -35,7 +35,7 @@ const NEARBY_BYTES: usize = 1000;
 pub fn texts<'a>(subject: &Subject<'a>) -> Vec<Text<'a>> {
     let mut texts = Vec::new();
     for document in subject.documents {
-        in_node(document, "", Role::Exact, &mut texts);
+        in_node(document, "", TextKind::Exact, &mut texts);
     }
     if let Some(policy) = subject.policy {
         in_policy(policy, &mut texts);
@@ -53,31 +53,35 @@ impl Text<'_> {
     }
 }
 
-fn in_node<'a>(node: &'a Node, key: &'a str, role: Role, texts: &mut Vec<Text<'a>>) {
+fn in_node<'a>(node: &'a Node, key: &'a str, kind: TextKind, texts: &mut Vec<Text<'a>>) {
     match &node.value {
-        Value::String(value) => texts.push(Text { value, span: node.span.clone(), key, role }),
+        Value::String(value) => texts.push(Text { value, span: node.span.clone(), key, kind }),
         Value::List(items) => {
             let mut option = None;
             for item in items {
-                in_node(item, option.unwrap_or(key), role, texts);
+                in_node(item, option.unwrap_or(key), kind, texts);
                 option = item.as_str().filter(|text| text.starts_with("--"));
             }
         }
         Value::Object(members) => {
             for member in members {
-                texts.push(Text { value: &member.key, span: member.key.span.clone(), key: "", role: Role::Exact });
-                let role = if super::is_comment(member) { Role::Comment } else { role_under(key, &member.key, role) };
-                in_node(&member.node, &member.key, role, texts);
+                texts.push(Text { value: &member.key, span: member.key.span.clone(), key: "", kind: TextKind::Exact });
+                let kind = if super::reading::is_comment(member) {
+                    TextKind::Comment
+                } else {
+                    kind_under(key, &member.key, kind)
+                };
+                in_node(&member.node, &member.key, kind, texts);
             }
         }
         Value::Null | Value::Bool(_) | Value::Number(_) => {}
     }
 }
 
-fn role_under(parent: &str, key: &str, inherited: Role) -> Role {
+fn kind_under(parent: &str, key: &str, inherited: TextKind) -> TextKind {
     match key {
-        "deny" | "ask" if parent == "permissions" => Role::Restriction,
-        "command" | "args" | "awsAuthRefresh" | "awsCredentialExport" | "gcpAuthRefresh" => Role::Command,
+        "deny" | "ask" if parent == "permissions" => TextKind::Restriction,
+        "command" | "args" | "awsAuthRefresh" | "awsCredentialExport" | "gcpAuthRefresh" => TextKind::Command,
         "attribution"
         | "autoMode"
         | "claudeMd"
@@ -92,19 +96,19 @@ fn role_under(parent: &str, key: &str, inherited: Role) -> Role {
         | "spinnerTipsOverride"
         | "spinnerVerbs"
         | "statusMessage"
-        | "when" => Role::Prose,
-        "name" if matches!(parent, "sshConfigs" | "owner") => Role::Prose,
-        _ if key.ends_with("Helper") => Role::Command,
+        | "when" => TextKind::Prose,
+        "name" if matches!(parent, "sshConfigs" | "owner") => TextKind::Prose,
+        _ if key.ends_with("Helper") => TextKind::Command,
         _ => inherited,
     }
 }
 
 fn in_policy<'a>(policy: &'a Policy, texts: &mut Vec<Text<'a>>) {
-    let own = |role| move |text: &'a Spanned<String>| Text { value: text, span: text.span.clone(), key: "", role };
-    texts.extend(policy.pep.iter().flat_map(|pep| &pep.url).chain(&policy.wrappers).map(own(Role::Exact)));
-    texts.extend(policy.events.iter().flat_map(|block| &block.context).map(own(Role::Prose)));
+    let own = |kind| move |text: &'a Spanned<String>| Text { value: text, span: text.span.clone(), key: "", kind };
+    texts.extend(policy.pep.iter().flat_map(|pep| &pep.url).chain(&policy.wrappers).map(own(TextKind::Exact)));
+    texts.extend(policy.events.iter().flat_map(|block| &block.context).map(own(TextKind::Prose)));
     if let Some(audit) = &policy.audit {
-        texts.extend(audit.path.as_deref().map(|path| near(&audit.span, path, Role::Exact)));
+        texts.extend(audit.path.as_deref().map(|path| near(&audit.span, path, TextKind::Exact)));
     }
     for rule in policy.rules.iter().chain(policy.events.iter().flat_map(|block| &block.rules)) {
         in_rule(rule, texts);
@@ -112,34 +116,34 @@ fn in_policy<'a>(policy: &'a Policy, texts: &mut Vec<Text<'a>>) {
 }
 
 fn in_rule<'a>(rule: &'a Rule, texts: &mut Vec<Text<'a>>) {
-    texts.extend(rule.reason.as_deref().map(|reason| near(&rule.span, reason, Role::Prose)));
-    texts.extend(rule.waiver.as_ref().map(|waiver| near(&waiver.span, &waiver.reason, Role::Prose)));
-    let role = if matches!(rule.effect, Effect::Deny | Effect::Ask) { Role::Restriction } else { Role::Exact };
-    let targets = rule.targets.iter().map(|target| (target, role));
-    for (target, role) in targets.chain(rule.except.iter().map(|target| (target, Role::Exact))) {
+    texts.extend(rule.reason.as_deref().map(|reason| near(&rule.span, reason, TextKind::Prose)));
+    texts.extend(rule.waiver.as_ref().map(|waiver| near(&waiver.span, &waiver.reason, TextKind::Prose)));
+    let kind = if matches!(rule.effect, Effect::Deny | Effect::Ask) { TextKind::Restriction } else { TextKind::Exact };
+    let targets = rule.targets.iter().map(|target| (target, kind));
+    for (target, kind) in targets.chain(rule.except.iter().map(|target| (target, TextKind::Exact))) {
         let pattern = match &target.value {
             Target::Run(text) | Target::Read(text) | Target::Edit(text) => text,
             Target::Fetch(text) | Target::Tool(text) | Target::Native(text) => text,
             Target::RunWith { run, with } => {
-                texts.extend(with.iter().flatten().map(|flag| near(&target.span, flag, role)));
+                texts.extend(with.iter().flatten().map(|flag| near(&target.span, flag, kind)));
                 run
             }
             Target::Mcp { server, tool } => {
-                texts.push(Text { value: server, span: target.span.clone(), key: "", role });
+                texts.push(Text { value: server, span: target.span.clone(), key: "", kind });
                 tool
             }
             // A regex names what it looks for, which may well be a key's form or a hidden character.
             Target::Field { name, .. } => name,
         };
-        texts.push(Text { value: pattern, span: target.span.clone(), key: "", role });
+        texts.push(Text { value: pattern, span: target.span.clone(), key: "", kind });
     }
 }
 
 /// A string with no span of its own, placed where it is written at or soon after `head`.
-fn near<'a>(head: &Span, value: &'a str, role: Role) -> Text<'a> {
+fn near<'a>(head: &Span, value: &'a str, kind: TextKind) -> Text<'a> {
     let source = &head.source;
     let end = source.text.floor_char_boundary(head.end + NEARBY_BYTES + value.len());
     let start = source.text.get(head.start..end).and_then(|nearby| nearby.find(value)).map(|at| head.start + at);
     let span = start.map_or_else(|| head.clone(), |start| source.span(start..start + value.len()));
-    Text { value, span, key: "", role }
+    Text { value, span, key: "", kind }
 }

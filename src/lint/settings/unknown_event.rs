@@ -1,4 +1,5 @@
-use super::{is_comment, misplaced_setting};
+use super::misplaced_setting;
+use super::reading::is_comment;
 use crate::client::Version;
 use crate::client::events::{self, EVENTS};
 use crate::lint::{Example, Lint, Subject};

@@ -1,7 +1,8 @@
+use super::reading::{deviations, error_in_policy, is_comment};
 use super::wording::dotted;
-use super::{error_in_policy, faults, is_comment, misplaced_setting, repairs};
+use super::{misplaced_setting, repairs};
 use crate::client::Version;
-use crate::client::settings::{FaultKind, Fields};
+use crate::client::settings::{DeviationKind, Fields};
 use crate::lint::{Example, Lint, Subject};
 use crate::source::{Code, Diagnostic, Member, Node, nearest};
 
@@ -26,8 +27,10 @@ const ELSEWHERE: &[(&str, &str)] = &[
 ];
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
-    let unknown = faults(subject).filter_map(|(document, fault)| match fault.kind {
-        FaultKind::Unknown { member, known } if !is_comment(member) => Some((document, fault.path, member, known)),
+    let unknown = deviations(subject).filter_map(|(document, deviation)| match deviation.kind {
+        DeviationKind::Unknown { member, known } if !is_comment(member) => {
+            Some((document, deviation.path, member, known))
+        }
         _ => None,
     });
     unknown
@@ -49,11 +52,12 @@ fn report(document: &Node, path: &[&str], member: &Member, known: &Fields) -> Di
         return finding.help("remove it, unless it is meant for a newer client");
     };
     let finding = finding.help(format!("did you mean `{meant}`?"));
-    let is_free = document.at(&path[..path.len() - 1]).is_some_and(|parent| parent.get(meant).is_none());
+    let parent = &path[..path.len() - 1];
+    let is_free = document.at(parent).is_some_and(|parent| parent.get(meant).is_none());
     let is_certain = strsim::osa_distance(&key.to_lowercase(), &meant.to_lowercase()) <= 1;
-    let is_safe = is_free && is_certain && repairs::tightens(meant, &known[meant], &member.node);
-    match repairs::renaming(member, meant).filter(|_| is_safe) {
-        Some(renaming) => finding.fix(vec![renaming], true),
-        None => finding,
+    let is_safe = is_free && is_certain && repairs::tightens(&[parent, &[meant]].concat(), &member.node);
+    match repairs::renaming(member, meant) {
+        Some(renaming) if is_safe => finding.fix(vec![renaming], true),
+        _ => finding,
     }
 }

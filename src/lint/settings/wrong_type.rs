@@ -1,7 +1,7 @@
-use super::faults;
+use super::reading::deviations;
 use super::wording::{Syntax, dotted};
 use crate::client::events;
-use crate::client::settings::{Fault, FaultKind, ITEM, Scope, Shape, field_at, shapes_at};
+use crate::client::settings::{Deviation, DeviationKind, ITEM, Scope, Shape, field_at, shapes_at};
 use crate::lint::{Example, Lint, Subject};
 use crate::source::{Code, Diagnostic, Edit, Node, Value, nearest};
 
@@ -23,30 +23,30 @@ const MAX_QUOTED: usize = 40;
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let under_known_event =
-        |fault: &Fault<'_>| !matches!(fault.path[..], ["hooks", name, ..] if events::find(name).is_none());
-    let faults = faults(subject).map(|(_, fault)| fault).filter(under_known_event);
-    let mut findings: Vec<Diagnostic> = faults.filter_map(|fault| report(subject, &fault)).collect();
+        |deviation: &Deviation<'_>| !matches!(deviation.path[..], ["hooks", name, ..] if events::find(name).is_none());
+    let deviations = deviations(subject).map(|(_, deviation)| deviation).filter(under_known_event);
+    let mut findings: Vec<Diagnostic> = deviations.filter_map(|deviation| report(subject, &deviation)).collect();
     findings.extend(subject.documents.iter().flat_map(unclear_servers));
     findings
 }
 
-fn report(subject: &Subject<'_>, fault: &Fault<'_>) -> Option<Diagnostic> {
-    let (name, syntax) = (dotted(&fault.path), Syntax::of(subject));
-    match &fault.kind {
-        FaultKind::Missing { node, key } => {
-            let message = format!("`{name}` lacks its required `{key}`: {}", consequence(subject, fault, node));
-            let advice = match fault.path[..] {
+fn report(subject: &Subject<'_>, deviation: &Deviation<'_>) -> Option<Diagnostic> {
+    let (name, syntax) = (dotted(&deviation.path), Syntax::of(subject));
+    match &deviation.kind {
+        DeviationKind::Missing { node, key } => {
+            let message = format!("`{name}` lacks its required `{key}`: {}", consequence(subject, deviation, node));
+            let advice = match deviation.path[..] {
                 ["hooks", _, ITEM] => "put the handlers in a `hooks` list, beside the `matcher`".into(),
                 _ => {
-                    let shapes = shapes_at(&[&fault.path[..], &[key]].concat());
+                    let shapes = shapes_at(&[&deviation.path[..], &[key]].concat());
                     format!("add `{key}`, which takes {}", syntax.expectation(&shapes))
                 }
             };
             Some(Diagnostic::new(LINT.code, node.span.clone(), message).help(advice))
         }
-        FaultKind::Mismatch { node, expected } => {
+        DeviationKind::Mismatch { node, expected } => {
             let (wanted, found) = (syntax.expectation(expected), describe(node, syntax));
-            let message = format!("`{name}` takes {wanted}, not {found}: {}", consequence(subject, fault, node));
+            let message = format!("`{name}` takes {wanted}, not {found}: {}", consequence(subject, deviation, node));
             let mut finding = Diagnostic::new(LINT.code, node.span.clone(), message);
             let Some(meant) = meant(node, expected) else {
                 return Some(finding.help(format!("write {wanted}, or remove it")));
@@ -54,19 +54,21 @@ fn report(subject: &Subject<'_>, fault: &Fault<'_>) -> Option<Diagnostic> {
             let replacement = syntax.value(&meant);
             finding = finding.help(format!("write `{replacement}`"));
             // Only where the client already reads it so, since a value that starts to count may grant more.
-            if subject.scope == Scope::Managed && reading(fault, node) == Some(meant) {
+            if subject.scope == Scope::Managed && reading(deviation, node) == Some(meant) {
                 finding = finding.fix(vec![Edit { span: node.span.clone(), replacement }], false);
             }
             Some(finding)
         }
-        FaultKind::Unknown { .. } | FaultKind::OutOfScope { .. } => None,
+        DeviationKind::Unknown { .. } | DeviationKind::OutOfScope { .. } => None,
     }
 }
 
-fn consequence(subject: &Subject<'_>, fault: &Fault<'_>, node: &Node) -> String {
+fn consequence(subject: &Subject<'_>, deviation: &Deviation<'_>, node: &Node) -> String {
     let is_managed = subject.scope == Scope::Managed;
-    let text = match fault.path[..] {
-        _ if !is_managed && fault.voids_unmanaged_file() => "the client skips this whole file, its deny rules included",
+    let text = match deviation.path[..] {
+        _ if !is_managed && deviation.voids_unmanaged_file() => {
+            "the client skips this whole file, its deny rules included"
+        }
         ["hooks", event, ..] if events::find(event).is_some_and(|event| event.is_strictly_validated) => {
             "the client drops every hook in this file"
         }
@@ -79,7 +81,8 @@ fn consequence(subject: &Subject<'_>, fault: &Fault<'_>, node: &Node) -> String 
         ["permissions", "deny" | "ask"] => "the client drops the list, and withholds the `allow` list too",
         ["permissions" | "sandbox"] => "the client drops it, and sets every lock in it to its strictest",
         ["allowedMcpServers" | "deniedMcpServers", ITEM, ..] => "the client drops this entry",
-        _ => match reading(fault, node).filter(|_| is_managed) {
+        _ if !is_managed => "the client drops it",
+        _ => match reading(deviation, node) {
             Some(serde_json::Value::Array(_)) => "the client reads it as an empty list, which allows nothing",
             Some(value) => {
                 return format!("the client reads it as `{}`, with a warning", Syntax::of(subject).value(&value));
@@ -91,8 +94,8 @@ fn consequence(subject: &Subject<'_>, fault: &Fault<'_>, node: &Node) -> String 
 }
 
 /// What a managed client puts in the place of the faulty `node`.
-fn reading(fault: &Fault<'_>, node: &Node) -> Option<serde_json::Value> {
-    field_at(&fault.path)?.reading_of(node)
+fn reading(deviation: &Deviation<'_>, node: &Node) -> Option<serde_json::Value> {
+    field_at(&deviation.path)?.reading_of(node)
 }
 
 fn describe(node: &Node, syntax: Syntax) -> String {
@@ -119,7 +122,7 @@ fn meant(node: &Node, expected: &[&Shape]) -> Option<serde_json::Value> {
     };
     let as_node = Node::from_json(&candidate, &node.span);
     let is_spellable = !candidate.is_array() || !node.span.source.name.ends_with(".kdl");
-    (is_spellable && expected.iter().any(|shape| shape.admits(&as_node))).then_some(candidate)
+    if is_spellable && expected.iter().any(|shape| shape.admits(&as_node)) { Some(candidate) } else { None }
 }
 
 /// The client wants more of these entries than its types say.

@@ -2,10 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::in_force::{Credit, InForce};
-use super::verdict::shell_line;
+use super::credits::{Credit, CreditedPolicy};
 use crate::client::rules::Entry;
-use crate::client::{CallContext, Effect, ToolCall, Verdict};
+use crate::client::{CallContext, Effect, ToolCall, Verdict, tools};
 use crate::decide::{Cause, Step, rule_matches};
 use crate::report::explain::{Basis, Explanation, OtherRule};
 use crate::shell::syntax::outline::Outline;
@@ -13,13 +12,13 @@ use crate::table::{Rule, Table};
 
 /// `steps` are the hook's, if there is one.
 pub(super) fn matching(
-    in_force: &InForce,
+    policy: &CreditedPolicy,
     call: &ToolCall,
     place: &CallContext<'_>,
     steps: &[Step<'_>],
     told: &Explanation,
 ) -> Vec<OtherRule> {
-    let mut others: Vec<OtherRule> = match in_force.regime.hook() {
+    let mut others: Vec<OtherRule> = match policy.loaded.effective.hook() {
         Some(table) => {
             let met: FxHashSet<&str> = steps.iter().flat_map(rules_of).map(|rule| rule.id.as_str()).collect();
             let why = |rule: &Rule| match met.contains(rule.id.as_str()) {
@@ -32,7 +31,7 @@ pub(super) fn matching(
             table
                 .rules
                 .iter()
-                .filter_map(|rule| Some(other(why(rule)?, in_force.credit_rule(rule), rule.effect)))
+                .filter_map(|rule| Some(other(why(rule)?, policy.credit_rule(rule), rule.effect)))
                 .collect()
         }
         None => {
@@ -41,8 +40,8 @@ pub(super) fn matching(
                 outline.commands.iter().any(|command| entry.rule.matches_command(&call.tool_name, command))
                     || entry.rule.matches(call, place)
             };
-            (in_force.regime.rules().entries().filter(matches))
-                .map(|entry| other(outcome(entry.rule.effect, told), in_force.credit_native(entry), entry.rule.effect))
+            (policy.loaded.effective.rules().entries().filter(matches))
+                .map(|entry| other(outcome(entry.rule.effect, told), policy.credit_native(entry), entry.rule.effect))
                 .collect()
         }
     };
@@ -72,7 +71,7 @@ fn lifted(table: &Table, rule: &Rule, call: &ToolCall, place: &CallContext<'_>) 
         _ => "its `except` takes this call out".to_owned(),
     };
     let bare = Rule { except: Vec::new(), waiver: None, ..rule.clone() };
-    rule_matches(table, &bare, call, place).is_ok_and(|matches| matches == Some(true)).then_some(why)
+    if matches!(rule_matches(table, &bare, call, place), Ok(Some(true))) { Some(why) } else { None }
 }
 
 fn outcome(effect: Effect, told: &Explanation) -> String {
@@ -87,4 +86,8 @@ fn outcome(effect: Effect, told: &Explanation) -> String {
         }
         _ => "the client sets it aside here, for a `!` rule or an allow of the whole line".to_owned(),
     }
+}
+
+pub(super) fn shell_line(call: &ToolCall) -> Option<&str> {
+    tools::inputs(&call.tool_name).iter().find(|input| input.pointer == "/command").and(call.text("command"))
 }

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use super::unit::{Kind, Review, Unit, is_same_file};
-use crate::client::settings::Scope;
-use crate::host::{Failure, files};
-use crate::lint::grants;
-use crate::source::{Code, Diagnostic, Edit, Source};
+use super::unit::{Review, Unit};
+use crate::analysis::diff;
+use crate::client::settings::without_unknown_keys;
+use crate::decide::effective_policy::EffectivePolicy;
+use crate::host::Failure;
+use crate::host::files::{self, is_same_file};
+use crate::source::{Diagnostic, Edit, Source};
 
 /// One repair may uncover another, so repairs are made in rounds.
 const MAX_ROUNDS: usize = 10;
@@ -46,7 +48,7 @@ fn safe_repairs<'a>(unit: &Unit, draft: &Draft, before: &'a Review) -> Result<Ve
         let Some(batch) = batches.pop().filter(|batch| !batch.is_empty()) else { break };
         let tried = [&safe, batch].concat();
         let trial = draft.with(&tried)?;
-        if is_sound(unit, before, &unit.review(&|path| trial.read(path))?) {
+        if is_sound(before, &unit.review(&|path| trial.read(path))?) {
             safe = tried;
         } else if batch.len() > 1 {
             let (first, second) = batch.split_at(batch.len() / 2);
@@ -70,29 +72,32 @@ fn candidates<'a>(unit: &Unit, findings: &'a [Diagnostic]) -> Vec<&'a Diagnostic
             previous.is_none_or(|&(other, from, until)| other != name || (until <= start && from != start))
         };
         let is_claimed = edits.iter().all(|edit| is_editable(edit) && is_free(edit));
-        taken.extend(edits.iter().filter(|_| is_claimed).map(|edit| edit.span.key()));
+        if is_claimed {
+            taken.extend(edits.iter().map(|edit| edit.span.key()));
+        }
         is_claimed
     };
     findings.iter().filter(|finding| finding.fix.as_ref().is_some_and(|fix| claim(&fix.edits))).collect()
 }
 
-/// Whether the files still have a meaning, and grant nothing new.
-fn is_sound(unit: &Unit, before: &Review, after: &Review) -> bool {
+/// Whether the files still have a meaning, and `diff` finds that nothing may widen.
+fn is_sound(before: &Review, after: &Review) -> bool {
     let broken = |review: &Review| review.findings.iter().filter(|finding| !finding.code.is_ignorable()).count();
-    let scope = match unit.kind {
-        Kind::Settings(scope) => scope,
-        Kind::Profiles => Scope::Managed,
-    };
-    // The client skips a project or user file that it cannot parse, so mending one brings its grants to life.
-    let is_skipped =
-        |review: &Review| scope != Scope::Managed && review.findings.iter().any(|f| f.code == Code::Syntax);
-    let nothing = serde_json::json!({});
-    let keeps_grants =
-        |(old, new)| !grants::widen(if is_skipped(before) && !is_skipped(after) { &nothing } else { old }, new, scope);
+    let mut pairs = before.policies.iter().zip(&after.policies);
     broken(after) <= broken(before)
-        && before.results.len() == after.results.len()
-        && !after.results.is_empty()
-        && before.results.iter().zip(&after.results).all(keeps_grants)
+        && before.policies.len() == after.policies.len()
+        && !after.policies.is_empty()
+        && pairs.all(|(old, new)| is_harmless(&old.effective, &new.effective))
+}
+
+fn is_harmless(old: &EffectivePolicy, new: &EffectivePolicy) -> bool {
+    // `diff` doubts the loss of a key that a newer client may know. Here that key was a slip.
+    let known =
+        |it: &EffectivePolicy| EffectivePolicy::new(without_unknown_keys(&it.settings), it.scope, it.table.clone());
+    let changes = diff::with_other_changes(diff::changes_in_calls(old, new), &known(old), &known(new));
+    // A mistyped deny or ask matches its own spelling, which its repair no longer does.
+    let is_respelling = |change: &diff::Change| change.from == "deny" || change.from == "ask";
+    changes.iter().all(|change| !change.direction.may_widen() || is_respelling(change))
 }
 
 impl Draft {

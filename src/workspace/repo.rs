@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::{Failure, files};
 use crate::compile::config::{self, Config};
+use crate::host::Failure;
+use crate::host::files::{self, Disk, FileTree};
 
 pub struct Repo {
     /// As the user would type it: empty for the current folder.
@@ -15,7 +16,7 @@ pub struct Repo {
 impl Repo {
     /// The repo around the current folder.
     pub fn current() -> Result<Self, Failure> {
-        Self::around(Path::new(""))?.ok_or_else(|| {
+        Self::around(&Disk, Path::new(""))?.ok_or_else(|| {
             Failure::Usage(
                 "no policy repo here: neither this folder nor one above it has a pepc.toml or policies/*.kdl\n\
                  Name a file, or start a repo with `pepc init`."
@@ -24,18 +25,18 @@ impl Repo {
         })
     }
 
-    /// The configuration that governs a file or folder: its repo's, or the default.
-    pub fn config_for(path: &Path) -> Result<Config, Failure> {
-        let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
-        Ok(Self::around(folder)?.map(|repo| repo.config).unwrap_or_default())
+    /// The configuration that governs a file: its repo's, or the default.
+    pub fn config_for(tree: &dyn FileTree, file: &Path) -> Result<Config, Failure> {
+        Ok(Self::around(tree, file.parent().unwrap_or(file))?.map(|repo| repo.config).unwrap_or_default())
     }
 
     /// The nearest repo at or above `folder`.
-    pub fn around(folder: &Path) -> Result<Option<Self>, Failure> {
-        let depth = fs::canonicalize(folder.join(".")).map_or(0, |real| real.ancestors().count());
+    pub fn around(tree: &dyn FileTree, folder: &Path) -> Result<Option<Self>, Failure> {
+        let real = fs::canonicalize(folder.join(".")).or_else(|_| std::path::absolute(folder));
+        let depth = real.map_or(0, |real| real.ancestors().count());
         let mut root = folder.to_path_buf();
         for _ in 0..depth {
-            if let Some(repo) = Self::at(&root)? {
+            if let Some(repo) = Self::at(tree, &root)? {
                 return Ok(Some(repo));
             }
             if matches!(root.components().next_back(), Some(Component::Normal(_))) {
@@ -48,14 +49,22 @@ impl Repo {
     }
 
     /// The repo whose top is exactly `root`.
-    pub fn at(root: &Path) -> Result<Option<Self>, Failure> {
-        let config_path = root.join(config::FILE_NAME);
-        if config_path.exists() {
-            let config = Config::parse(&files::read_source(&config_path)?)?;
-            return Ok(Some(Self { root: root.into(), config }));
+    pub fn at(tree: &dyn FileTree, root: &Path) -> Result<Option<Self>, Failure> {
+        let (config_path, mut repo) = (root.join(config::FILE_NAME), Self::unconfigured(root));
+        if tree.exists(&config_path) {
+            repo.config = Config::parse(&files::read_source(&config_path, &|path| tree.read(path))?)?;
+        } else if !repo.has_profiles(tree) {
+            return Ok(None);
         }
-        let repo = Self { root: root.into(), config: Config::default() };
-        Ok(repo.profiles().is_ok().then_some(repo))
+        Ok(Some(repo))
+    }
+
+    pub fn unconfigured(root: &Path) -> Self {
+        Self { root: root.into(), config: Config::default() }
+    }
+
+    pub fn has_profiles(&self, tree: &dyn FileTree) -> bool {
+        self.profiles(tree).is_ok()
     }
 
     pub fn policies(&self) -> PathBuf {
@@ -67,16 +76,14 @@ impl Repo {
     }
 
     /// Every `*.kdl` directly in the policies folder, by name. Having none is a failure.
-    pub fn profiles(&self) -> Result<Vec<PathBuf>, Failure> {
+    pub fn profiles(&self, tree: &dyn FileTree) -> Result<Vec<PathBuf>, Failure> {
         let folder = self.policies();
-        let entries = fs::read_dir(&folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
         let unreadable = |error| {
             let advice = format!("Profiles go in the folder that `policies` names in {}.", config::FILE_NAME);
             Failure::Usage(format!("cannot read {}: {error}\n{advice}", folder.display()))
         };
-        let paths = entries.map_err(unreadable)?.into_iter().map(|entry| entry.path());
-        let mut profiles: Vec<PathBuf> = paths.filter(|path| is_profile_name(path) && !path.is_dir()).collect();
-        profiles.sort();
+        let mut profiles = tree.list(&folder).map_err(unreadable)?;
+        profiles.retain(|path| is_profile_name(path) && !tree.is_folder(path));
         if profiles.is_empty() {
             return Err(Failure::Usage(format!("{} has no profile: add one, such as default.kdl", folder.display())));
         }
@@ -88,7 +95,6 @@ pub fn is_kdl(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("kdl"))
 }
 
-/// Hidden files are editors' locks and macOS's `._` companions, not profiles.
 pub fn is_profile_name(path: &Path) -> bool {
-    is_kdl(path) && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    is_kdl(path) && !files::is_hidden(path)
 }

@@ -1,21 +1,15 @@
 //! `pepc explain`.
 
-mod events;
-mod in_force;
-mod losing_rules;
-mod verdict;
-
 use std::path::{Path, PathBuf};
 
-use super::Status;
+use super::status::Status;
 use crate::client::settings::Scope;
 use crate::client::wire::Input;
 use crate::client::{Platform, ToolCall};
 use crate::decide::effective_policy;
 use crate::host::{Failure, terminal};
 use crate::pep::context;
-use in_force::InForce;
-use verdict::Depth;
+use crate::workspace::explain::{self, Depth};
 
 /// Show the verdict on a call, and its cause
 ///
@@ -30,7 +24,7 @@ Examples:
   pepc explain /etc/claude-code --run 'kubectl apply -f x.yaml'    Why was it stopped on this machine?
   pepc explain policies/default.kdl --events calls.jsonl --format json")]
 pub struct Args {
-    /// A .kdl profile, a settings JSON file, a built or installed folder, or a pep-table.json
+    /// A .kdl profile, a settings JSON file, a built or installed folder, a pep-table.json, or REF:PATH
     policy: PathBuf,
     /// A shell line. It is only read, never run
     #[arg(long, group = "call", value_name = "CMD", allow_hyphen_values = true)]
@@ -80,13 +74,13 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
-    let in_force = InForce::load(&args.policy, args.platform, args.scope)?;
+    let policy = explain::load(&args.policy, args.platform.unwrap_or(Platform::HOST), args.scope)?;
     let cwd = working_folder(args.cwd.as_deref())?;
     let depth = if args.events.is_none() || args.verbose { Depth::Full } else { Depth::Verdict };
     let mut output = String::new();
     let mut add = |input: &Input| {
         let mut explanation =
-            context::local(Some(input.cwd().unwrap_or(&cwd)), |place| verdict::explain(&in_force, input, place, depth));
+            context::local(Some(input.cwd().unwrap_or(&cwd)), |place| explain::explain(&policy, input, place, depth));
         explanation.hide_credentials();
         output += &match (args.format, depth) {
             (Format::Json, _) => serde_json::to_string(&explanation).expect("it has only text keys") + "\n",
@@ -96,7 +90,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
         };
     };
     match &args.events {
-        Some(path) => events::each(path, add)?,
+        Some(path) => explain::each_event(path, add)?,
         None => {
             add(&effective_policy::event_for(&args.call(), &cwd).map_err(|cause| Failure::Usage(cause.to_string()))?)
         }

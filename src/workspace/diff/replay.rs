@@ -2,17 +2,16 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, IsTerminal, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::thread::{self, Scope, ScopedJoinHandle};
-use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
 
 use super::pairs::Pair;
 use crate::analysis::replay::{LogReader, PastCall, Sides, Tally, Unusable};
-use crate::host::{self, Failure, terminal};
+use crate::host::{self, Failure};
 use crate::report::diff::Replay;
 
 const MAX_LINE_BYTES: usize = 16 << 20;
@@ -21,10 +20,10 @@ const BATCH_BYTES: usize = 1 << 20;
 /// About as many as short lines make of that.
 const BATCH_CALLS: usize = BATCH_BYTES / 128;
 const MAX_THREADS: usize = 8;
-const LINES_PER_CLOCK_READING: u64 = 256;
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
+const LINES_PER_PROGRESS_REPORT: u64 = 256;
 
-pub fn run(paths: &[PathBuf], pairs: &[Pair<'_>]) -> Result<Replay, Failure> {
+/// `progress` is told now and then how many calls have been read.
+pub fn replay(paths: &[PathBuf], pairs: &[Pair<'_>], progress: &mut dyn FnMut(u64)) -> Result<Replay, Failure> {
     // Logs do not say which platform they come from, so each profile is judged on its first.
     let firsts = pairs.chunk_by(|one, other| one.profile() == other.profile()).map(|platforms| &platforms[0]);
     let today = host::today();
@@ -40,14 +39,13 @@ pub fn run(paths: &[PathBuf], pairs: &[Pair<'_>]) -> Result<Replay, Failure> {
             workers: VecDeque::new(),
             summary: Replay::default(),
             tally: Tally::default(),
-            progress: Progress::new(),
         };
         for path in paths {
             for entry in WalkDir::new(path).sort_by_file_name() {
                 let entry = entry.map_err(|error| Failure::io("read", path)(error.into()))?;
                 let is_log = entry.depth() == 0 || entry.file_name().to_string_lossy().contains(".jsonl");
                 if is_log && !entry.path().is_dir() {
-                    run.read(entry.path()).map_err(Failure::io("read", entry.path()))?;
+                    run.read(entry.path(), progress).map_err(Failure::io("read", entry.path()))?;
                 }
             }
         }
@@ -70,11 +68,10 @@ struct Run<'scope, 'env> {
     workers: VecDeque<ScopedJoinHandle<'scope, Tally>>,
     summary: Replay,
     tally: Tally,
-    progress: Progress,
 }
 
 impl Run<'_, '_> {
-    fn read(&mut self, path: &Path) -> io::Result<()> {
+    fn read(&mut self, path: &Path, progress: &mut dyn FnMut(u64)) -> io::Result<()> {
         let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
         match encoding_rs::Encoding::for_bom(file.fill_buf()?) {
             Some((encoding, length)) if encoding == encoding_rs::UTF_8 => file.consume(length),
@@ -103,8 +100,8 @@ impl Run<'_, '_> {
             if self.batch.bytes >= BATCH_BYTES {
                 self.hand_over(self.threads);
             }
-            if self.summary.lines.is_multiple_of(LINES_PER_CLOCK_READING) {
-                self.progress.show(self.summary.calls);
+            if self.summary.lines.is_multiple_of(LINES_PER_PROGRESS_REPORT) {
+                progress(self.summary.calls);
             }
         }
         Ok(())
@@ -153,34 +150,5 @@ impl Batch {
             }
         }
         tally
-    }
-}
-
-/// A counter on a terminal's last line, for input that takes a while.
-struct Progress {
-    /// `None` where standard error is no terminal.
-    next: Option<Instant>,
-    shown_width: usize,
-}
-
-impl Progress {
-    fn new() -> Self {
-        Self { next: io::stderr().is_terminal().then(|| Instant::now() + PROGRESS_INTERVAL), shown_width: 0 }
-    }
-
-    fn show(&mut self, calls: u64) {
-        if let Some(next) = self.next.as_mut().filter(|next| Instant::now() >= **next) {
-            let counter = format!("\rreplayed {calls} calls");
-            terminal::warn(&counter);
-            (*next, self.shown_width) = (Instant::now() + PROGRESS_INTERVAL, counter.len());
-        }
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if self.shown_width > 0 {
-            terminal::warn(&format!("\r{}\r", " ".repeat(self.shown_width)));
-        }
     }
 }

@@ -1,18 +1,14 @@
 //! `pepc check`.
 
-mod discover;
-mod fix;
-mod unit;
-
 use std::path::PathBuf;
 
-use super::Status;
+use super::status::Status;
 use crate::client::settings::Scope;
-use crate::compile;
-use crate::host::terminal::{self, BAD};
-use crate::host::{Failure, files};
+use crate::host::Failure;
+use crate::host::terminal;
 use crate::report::{self, Findings};
-use crate::source::{Diagnostic, Severity, printable};
+use crate::source::{Diagnostic, Severity};
+use crate::workspace::check::{self, CheckResult};
 
 /// Find what a policy or a settings file gets wrong, or silently fails to do
 ///
@@ -58,47 +54,17 @@ enum Format {
     Github,
 }
 
-#[derive(Default)]
-struct Outcome {
-    files: usize,
-    findings: Vec<Diagnostic>,
-    repaired: Vec<Diagnostic>,
-    /// Why some path could not be checked. The others still are.
-    obstacles: Vec<String>,
-}
-
 pub fn run(args: Args) -> Result<Status, Failure> {
-    let mut outcome = Outcome::default();
-    for unit in discover::units(&args.paths, args.scope) {
-        match unit.and_then(|unit| outcome.add(&unit, args.fix)) {
-            Ok(()) => {}
-            Err(Failure::Findings(findings)) => outcome.findings.extend(findings),
-            Err(Failure::Usage(obstacle)) => outcome.obstacles.push(obstacle),
-        }
-    }
-    let Outcome { files, findings, repaired, mut obstacles } = outcome;
-    let findings = compile::distinct(findings);
+    let CheckResult { files, findings, repaired, mut obstacles } = check::run(&args.paths, args.scope, args.fix);
     if files > 0 || !findings.is_empty() {
         print(&args, files, &findings, &repaired)?;
     }
     if let Some(last) = obstacles.pop() {
-        obstacles.iter().for_each(|obstacle| terminal::warn(&format!("{BAD}error{BAD:#}: {}\n", printable(obstacle))));
+        obstacles.iter().for_each(|obstacle| terminal::error(obstacle));
         return Err(Failure::Usage(last));
     }
     let failing = if args.strict { Severity::Warning } else { Severity::Error };
     Ok(Status::failed_if(findings.iter().any(|finding| finding.severity >= failing)))
-}
-
-impl Outcome {
-    fn add(&mut self, unit: &unit::Unit, repairs: bool) -> Result<(), Failure> {
-        if repairs {
-            self.repaired.extend(fix::repair(unit)?);
-        }
-        let review = unit.review(&files::read)?;
-        self.files += review.files;
-        self.findings.extend(review.findings);
-        Ok(())
-    }
 }
 
 fn print(args: &Args, files: usize, findings: &[Diagnostic], repaired: &[Diagnostic]) -> Result<(), Failure> {

@@ -18,7 +18,7 @@ const SHAPE: &str =
 const MAX_BYTES: u64 = 128 << 20;
 
 /// Visits every event, up to the first thing that is not one. A bare call is taken for a PreToolUse.
-pub(super) fn each(path: &Path, mut visit: impl FnMut(&Input)) -> Result<(), Failure> {
+pub fn each_event(path: &Path, mut visit: impl FnMut(&Input)) -> Result<(), Failure> {
     let is_stdin = path == Path::new("-");
     let name = if is_stdin { "standard input".into() } else { path.to_string_lossy() };
     let stream: Box<dyn Read> =

@@ -1,14 +1,14 @@
 //! `pepc diff`.
 
-mod pairs;
-mod replay;
-mod side;
+use std::path::{Path, PathBuf};
 
-use std::path::PathBuf;
-
-use super::Status;
-use crate::host::{Failure, terminal};
+use super::status::Status;
+use crate::host::Failure;
+use crate::host::parallel::side_by_side;
+use crate::host::terminal::{self, Progress};
 use crate::report::diff::{self, Report};
+use crate::source::printable;
+use crate::workspace::diff::{Pair, Side, changes, pairs, replay};
 
 /// Show what a change makes possible, with an example call for each difference
 ///
@@ -60,17 +60,21 @@ enum Gate {
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
-    let (old, new) = side::load(args.old.as_deref(), args.new.as_deref())?;
-    let pairs = pairs::of(&old, &new)?;
+    let (old, new) = (args.old.as_deref().or(Some(Path::new("HEAD"))), args.new.as_deref());
+    let mut sides = side_by_side(&[(old, new), (new, old)], |&(own, other)| Side::load(own, other));
+    let (old, new) = (naming_the_ref(sides.remove(0), old)?, naming_the_ref(sides.remove(0), new)?);
+    let pairs = pairs(&old, &new)?;
 
-    let changes = pairs::changes(&pairs);
+    let changes = changes(&pairs);
     let compared = pairs.iter().zip(changes).map(|(pair, changes)| (pair.profile(), pair.platform(), changes));
     let mut report = Report::new(&old.name, &new.name, compared.collect());
     if !args.replay.is_empty() {
-        report.replay = Some(replay::run(&args.replay, &pairs)?);
+        let mut progress = Progress::start();
+        let mut show = |calls| progress.show(format_args!("replayed {calls} calls"));
+        report.replay = Some(replay(&args.replay, &pairs, &mut show)?);
     }
     if args.text {
-        report.text = Some(pairs.iter().map(pairs::Pair::text_diff).collect());
+        report.text = Some(pairs.iter().map(Pair::text_diff).collect());
     }
 
     match args.format {
@@ -83,4 +87,12 @@ pub fn run(args: Args) -> Result<Status, Failure> {
         Some(Gate::Widen) => report.changes.iter().any(|listed| listed.change.direction.may_widen()),
         Some(Gate::Change) => !report.changes.is_empty(),
     }))
+}
+
+/// Findings at a git ref name files that may be sound on disk.
+fn naming_the_ref(side: Result<Side, Failure>, argument: Option<&Path>) -> Result<Side, Failure> {
+    if let (Err(Failure::Findings(_)), Some(reference)) = (&side, argument.filter(|path| !path.exists())) {
+        terminal::warn(&format!("These files are as {} has them:\n", printable(&reference.to_string_lossy())));
+    }
+    side
 }

@@ -7,77 +7,71 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::unit::{Kind, Unit, is_same_file};
+use super::unit::Unit;
 use crate::client::Platform;
 use crate::client::settings::{Scope, field_at};
-use crate::host::repo::{self, Repo};
+use crate::host::Failure;
+use crate::host::files::{self, Disk, is_same_file};
 use crate::host::settings::{self, CLIENT_FOLDER, is_named};
-use crate::host::{Failure, files};
 use crate::source::json;
+use crate::workspace::input::Input;
+use crate::workspace::repo::{self, Repo};
+use crate::workspace::selection::profiles_of;
 
 /// Folders of other people's files and of build products.
 const SKIPPED: [&str; 3] = [".git", "node_modules", "target"];
 
 type Found = Result<Unit, Failure>;
 
-/// Each unit once, or why a path gives none.
+/// Each unit once, or why a path gives none. `scope` overrides what the paths of settings files show.
 pub fn units(paths: &[PathBuf], scope: Option<Scope>) -> Vec<Found> {
     if paths.is_empty() {
-        return vec![Repo::current().and_then(whole_repo)];
+        return vec![Repo::current().and_then(|repo| whole_repo(&repo))];
     }
-    let mut found: Vec<Found> = (paths.iter())
-        .flat_map(|path| if path.is_dir() { in_folder(path, scope) } else { vec![named(path, scope)] })
-        .collect();
+    let mut found: Vec<Found> =
+        paths.iter().flat_map(|path| if path.is_dir() { in_folder(path) } else { vec![named(path)] }).collect();
     let mut seen = BTreeSet::new();
-    found.retain(|unit| unit.as_ref().map_or(true, |unit| seen.insert((unit.paths.clone(), unit.focus.clone()))));
+    found.retain(|unit| {
+        let Ok(unit) = unit else { return true };
+        seen.insert((
+            unit.inputs.iter().map(|input| input.path().map(PathBuf::from)).collect::<Vec<_>>(),
+            unit.focus.clone(),
+        ))
+    });
+    for input in found.iter_mut().flatten().flat_map(|unit| &mut unit.inputs) {
+        if let (Input::Settings(files), Some(scope)) = (input, scope) {
+            files.scope = scope;
+        }
+    }
     found
 }
 
-fn named(path: &Path, scope: Option<Scope>) -> Found {
+/// A file, or a folder of drop-ins. A part means something only in the profiles that use it.
+fn named(path: &Path) -> Found {
     fs::metadata(path).map_err(Failure::io("read", path))?;
-    if repo::is_kdl(path) { policy_file(path) } else { settings_at(path, scope) }
-}
-
-/// A settings file, or a folder of drop-ins.
-fn settings_at(path: &Path, scope: Option<Scope>) -> Found {
-    let paths = settings::group_of(path)?;
-    let is_drop_in = paths.len() > 1 && !path.is_dir() && !is_named(path, Platform::SETTINGS_FILE);
-    Ok(Unit {
-        kind: Kind::Settings(scope.unwrap_or_else(|| settings::scope_of(path))),
-        paths,
-        focus: is_drop_in.then(|| path.into()),
-        config: Repo::config_for(path)?,
-    })
-}
-
-/// A profile stands for itself. A part means something only in the profiles that use it.
-fn policy_file(path: &Path) -> Found {
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let repo = Repo::around(folder)?;
+    let (input, folder) = (Input::at(&Disk, path)?, path.parent().unwrap_or(Path::new("")));
     let real = |folder: &Path| fs::canonicalize(folder.join(".")).ok();
     let holds_as_part = |repo: &Repo| {
         real(folder).zip(real(&repo.policies())).is_some_and(|(own, top)| own != top && own.starts_with(top))
     };
-    match repo {
-        Some(repo) if holds_as_part(&repo) => Ok(Unit { focus: Some(path.into()), ..whole_repo(repo)? }),
-        _ => {
-            let config = repo.map(|repo| repo.config).unwrap_or_default();
-            Ok(Unit { kind: Kind::Profiles, paths: vec![path.into()], focus: None, config })
+    match &input {
+        Input::Profile(_) if let Some(repo) = Repo::around(&Disk, folder)?.filter(holds_as_part) => {
+            Ok(Unit { focus: Some(path.into()), ..whole_repo(&repo)? })
         }
+        Input::Settings(files) if files.paths.len() > 1 && is_named(folder, Platform::DROP_IN_FOLDER) => {
+            Ok(Unit { inputs: vec![input], focus: Some(path.into()) })
+        }
+        _ => Ok(Unit { inputs: vec![input], focus: None }),
     }
 }
 
-fn whole_repo(repo: Repo) -> Found {
-    Ok(Unit { kind: Kind::Profiles, paths: repo.profiles()?, focus: None, config: repo.config })
+fn whole_repo(repo: &Repo) -> Found {
+    Ok(Unit { inputs: profiles_of(&Disk, repo)?, focus: None })
 }
 
-fn in_folder(folder: &Path, scope: Option<Scope>) -> Vec<Found> {
-    let mut found = if folder.extension().is_some_and(|extension| extension == "d") {
-        vec![settings_at(folder, scope)]
-    } else {
-        search(folder, scope)
-    };
-    found.retain(|unit| !unit.as_ref().is_ok_and(|unit| unit.paths.is_empty()));
+fn in_folder(folder: &Path) -> Vec<Found> {
+    let mut found = if settings::is_drop_in_folder(folder) { vec![named(folder)] } else { search(folder) };
+    found.retain(|unit| !unit.as_ref().is_ok_and(|unit| unit.inputs.iter().all(|input| input.path().is_none())));
     if found.is_empty() {
         found.push(Err(Failure::Usage(format!(
             "nothing to check in {}: it has no policy repo, managed-settings.json or .claude/settings.json\n\
@@ -89,8 +83,8 @@ fn in_folder(folder: &Path, scope: Option<Scope>) -> Vec<Found> {
 }
 
 /// Repos, and files that the client reads by name, at any depth. At the top also any other policy or settings file.
-fn search(top: &Path, scope: Option<Scope>) -> Vec<Found> {
-    let mut search = Search { scope, found: Vec::new(), covered: Vec::new(), top_is_repo: false };
+fn search(top: &Path) -> Vec<Found> {
+    let mut search = Search::default();
     let mut entries = WalkDir::new(top).sort_by_file_name().into_iter();
     while let Some(entry) = entries.next() {
         match entry {
@@ -106,8 +100,8 @@ fn search(top: &Path, scope: Option<Scope>) -> Vec<Found> {
     search.found
 }
 
+#[derive(Default)]
 struct Search {
-    scope: Option<Scope>,
     found: Vec<Found>,
     /// The sources and the output of the repos found so far.
     covered: Vec<PathBuf>,
@@ -121,7 +115,7 @@ impl Search {
             || (entry.depth() == 1 && repo::is_profile_name(path) && !self.top_is_repo)
             || (entry.depth() == 1 && looks_like_settings(path));
         if is_wanted {
-            self.found.push(named(path, self.scope));
+            self.found.push(named(path));
         }
     }
 
@@ -132,19 +126,19 @@ impl Search {
             return ControlFlow::Break(());
         }
         if is_named(path, Platform::DROP_IN_FOLDER) {
-            self.found.push(settings_at(path, self.scope));
+            self.found.push(named(path));
             return ControlFlow::Break(());
         }
         if is_named(path, CLIENT_FOLDER) {
             let files = ["settings.json", "settings.local.json"].map(|name| path.join(name));
-            self.found.extend(files.iter().filter(|file| file.is_file()).map(|file| named(file, self.scope)));
+            self.found.extend(files.iter().filter(|file| file.is_file()).map(|file| named(file)));
         }
-        match Repo::at(path) {
+        match Repo::at(&Disk, path) {
             // A pepc.toml with no policies beside it is there to set levels for settings files.
             Ok(Some(repo)) if repo.policies().exists() => {
                 self.top_is_repo |= entry.depth() == 0;
                 self.covered.extend([repo.policies(), repo.out()]);
-                self.found.push(whole_repo(repo));
+                self.found.push(whole_repo(&repo));
             }
             Ok(_) => {}
             Err(failure) => self.found.push(Err(failure)),
@@ -168,7 +162,7 @@ fn looks_like_settings(path: &Path) -> bool {
     if !settings::is_drop_in(path) || !path.is_file() {
         return false;
     }
-    let Ok(source) = files::read_source(path) else { return false };
+    let Ok(source) = files::read_source(path, &files::read) else { return false };
     let Some(document) = json::parse(&source).0 else { return source.text.contains("\"permissions\"") };
     let keys = || document.members().iter().map(|member| member.key.as_str()).filter(|key| *key != "$schema");
     let has_rules = ["allow", "ask", "deny"].iter().any(|list| document.at(&["permissions", list]).is_some());

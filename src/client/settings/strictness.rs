@@ -1,4 +1,6 @@
-//! What each setting does, as far as a diff needs to know. A change to any other is "cannot tell".
+//! What each setting permits. Of a setting that is not listed here, pepc cannot tell.
+
+use serde_json::Value;
 
 use crate::pattern::name;
 
@@ -21,6 +23,7 @@ pub enum Meaning {
     Floor,
     Ceiling,
     Preference,
+    /// Permission rules and hooks, which have a language of their own.
     ComparedElsewhere,
 }
 
@@ -30,12 +33,30 @@ pub fn of(path: &str) -> Option<Meaning> {
     MEANINGS.iter().find(names_it).map(|(meaning, _)| *meaning)
 }
 
-/// For the settings that take a list as well as one value, the meaning of the list.
+/// Whether `value` at a dotted path can only forbid more: a list of refusals, or a lock that disables something.
+pub fn only_forbids(path: &str, value: &Value) -> bool {
+    let is_disabling = path.rsplit('.').next().is_some_and(|key| key.starts_with("disable"));
+    match of(path) {
+        Some(lock) if lock == LOCK => is_disabling && lock.step_of(value) == Some(0),
+        meaning => meaning == Some(Meaning::Denylist) || matches!(path, "permissions.deny" | "permissions.ask"),
+    }
+}
+
+impl Meaning {
+    /// How far up a ladder `value` stands, from 0 for the strictest. Null is "not set".
+    pub fn step_of(self, value: &Value) -> Option<usize> {
+        let Self::Ladder { steps, .. } = self else { return None };
+        let spelling = value.as_str().map_or_else(|| value.to_string(), |text| format!("'{text}"));
+        steps.iter().position(|step| step.contains(&spelling.as_str()))
+    }
+}
+
+/// The same where its value is a list, since a few settings take a list as well as one value.
 pub fn of_list(path: &str) -> Option<Meaning> {
     match path {
         "forceLoginOrgUUID" => Some(Meaning::Allowlist),
         "strictPluginOnlyCustomization" => Some(Meaning::Denylist),
-        _ => None,
+        _ => of(path),
     }
 }
 

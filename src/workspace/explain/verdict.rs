@@ -1,7 +1,7 @@
 //! Puts what the two enforcers make of an event into an explanation.
 
-use super::in_force::{Credit, InForce};
-use super::losing_rules;
+use super::credits::{Credit, CreditedPolicy};
+use super::losing_rules::{self, shell_line};
 use crate::client::events::{self, Tier};
 use crate::client::rules::withholds_allow;
 use crate::client::wire::Input;
@@ -16,17 +16,17 @@ use crate::shell::syntax::outline::Outline;
 const MAX_LISTED: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Depth {
+pub enum Depth {
     Verdict,
     /// Also each command, the rules that lost and advice, which cost a pass over every rule.
     Full,
 }
 
-pub(super) fn explain(in_force: &InForce, input: &Input, place: &CallContext<'_>, depth: Depth) -> Explanation {
-    let opinions = in_force.regime.opinions(input, place);
-    let call = input.call().filter(|_| events::tier(input.name()) == Tier::ToolGate);
-    let by_client = opinions.client_rule().map(|entry| in_force.credit_native(entry));
-    let credit = opinions.hook_rule().map(|rule| in_force.credit_rule(rule)).or(by_client);
+pub fn explain(policy: &CreditedPolicy, input: &Input, place: &CallContext<'_>, depth: Depth) -> Explanation {
+    let opinions = policy.loaded.effective.opinions(input, place);
+    let call = if events::tier(input.name()) == Tier::ToolGate { input.call() } else { None };
+    let by_client = opinions.client_rule().map(|entry| policy.credit_native(entry));
+    let credit = opinions.hook_rule().map(|rule| policy.credit_rule(rule)).or(by_client);
     let rule = credit.as_ref().map(|credit| credit.name.clone());
     let (cause, detail) = cause(&opinions, call.is_some());
     let decision = opinions.hook.as_ref().and_then(|hook| hook.as_ref().ok());
@@ -47,16 +47,16 @@ pub(super) fn explain(in_force: &InForce, input: &Input, place: &CallContext<'_>
         next: Vec::new(),
         rule,
     };
-    if let Some(call) = call.filter(|_| depth == Depth::Full) {
-        let traced = in_force.regime.hook().and_then(|table| decide::trace(table, &call, place).ok());
+    if let (Some(call), Depth::Full) = (call, depth) {
+        let traced = policy.loaded.effective.hook().and_then(|table| decide::trace(table, &call, place).ok());
         explanation.found = match (shell_line(&call), &traced) {
             (None, _) => Vec::new(),
             (Some(_), Some(steps)) => steps.iter().filter_map(part).take(MAX_LISTED).collect(),
-            (Some(line), None) => commands_as_written(in_force, line, place),
+            (Some(line), None) => commands_as_written(policy, line, place),
         };
         explanation.other_rules =
-            losing_rules::matching(in_force, &call, place, &traced.unwrap_or_default(), &explanation);
-        explanation.next = advice(in_force, &explanation);
+            losing_rules::matching(policy, &call, place, &traced.unwrap_or_default(), &explanation);
+        explanation.next = advice(policy, &explanation);
     }
     explanation
 }
@@ -116,42 +116,38 @@ fn subject(call: &ToolCall) -> Option<&str> {
 
 fn part(step: &Step<'_>) -> Option<Part> {
     let part = Part { kind: step.kind.to_string(), text: step.text.clone(), ruling: step.ruling.as_ref().map(ruling) };
-    (matches!(step.kind, StepKind::Run | StepKind::Unknown) || part.ruling.is_some()).then_some(part)
+    if matches!(step.kind, StepKind::Run | StepKind::Unknown) || part.ruling.is_some() { Some(part) } else { None }
 }
 
 /// With no hook, the client's view of the line is all there is.
-fn commands_as_written(in_force: &InForce, line: &str, place: &CallContext<'_>) -> Vec<Part> {
+fn commands_as_written(policy: &CreditedPolicy, line: &str, place: &CallContext<'_>) -> Vec<Part> {
     let judged = |text: String| {
-        let entry = in_force.regime.rules().deciding(&ToolCall::run(&text), place);
+        let entry = policy.loaded.effective.rules().deciding(&ToolCall::run(&text), place);
         let verdict = entry.map_or(Verdict::Default, |entry| entry.rule.effect.verdict());
-        let ruling = Ruling { verdict, rule: entry.map(|entry| in_force.credit_native(entry).name) };
+        let ruling = Ruling { verdict, rule: entry.map(|entry| policy.credit_native(entry).name) };
         Part { kind: StepKind::Run.to_string(), text, ruling: Some(ruling) }
     };
     let texts = Outline::of(line).commands.into_iter().map(|command| command.text.into_owned());
     texts.filter(|text| !text.is_empty()).take(MAX_LISTED).map(judged).collect()
 }
 
-pub(super) fn shell_line(call: &ToolCall) -> Option<&str> {
-    call.text("command").filter(|_| tools::inputs(&call.tool_name).iter().any(|input| input.pointer == "/command"))
-}
-
-fn advice(in_force: &InForce, explanation: &Explanation) -> Vec<String> {
-    let regime = &in_force.regime;
+fn advice(policy: &CreditedPolicy, explanation: &Explanation) -> Vec<String> {
+    let effective = &policy.loaded.effective;
     let mut steps = Vec::new();
-    if let Some(setting) = &in_force.voided_by {
+    if let Some(setting) = &policy.loaded.voided_by {
         steps.push(format!("the client skips this whole file for a wrong value in `{setting}`: see `pepc check`"));
     }
-    if let Some(effect) = withholds_allow(&regime.settings, in_force.scope) {
+    if let Some(effect) = withholds_allow(&effective.settings, effective.scope) {
         steps
             .push(format!("the client ignores this `allow` list, since no `{effect}` rule is valid: see `pepc check`"));
     }
-    if regime.table.is_none() && regime.settings.pointer("/hooks/PreToolUse").is_some() {
+    if effective.table.is_none() && effective.settings.pointer("/hooks/PreToolUse").is_some() {
         steps.push(
             "this file's hooks were not run, and may be stricter; for pepc's, name the folder instead".to_owned(),
         );
     }
     let rule =
-        in_force.policy().and_then(|policy| policy.rules.iter().find(|it| Some(&it.id) == explanation.rule.as_ref()));
+        policy.loaded.kdl().and_then(|policy| policy.rules.iter().find(|it| Some(&it.id) == explanation.rule.as_ref()));
     let step = match (explanation.cause, rule) {
         (Basis::CannotTell, _) => {
             "write the line with literal words in place of variables and generated commands".into()

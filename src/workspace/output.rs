@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Component, Path};
 
-use super::transaction::{FILE_MODE, Transaction};
-use super::{Failure, files};
 use crate::client::Platform;
+use crate::host::transaction::{FILE_MODE, Transaction};
+use crate::host::{Failure, files};
 
 const MANIFEST: &str = ".pepc-manifest";
 const MANIFEST_HEADER: &str = "# The files that `pepc build` made. It removes no others.\n";
@@ -95,5 +95,5 @@ fn read_manifest(folder: &Path) -> Result<BTreeSet<String>, Failure> {
         }
         _ => false,
     };
-    Ok(files::read_source(&path)?.text.lines().filter(is_ours).map(str::to_owned).collect())
+    Ok(files::read_source(&path, &files::read)?.text.lines().filter(is_ours).map(str::to_owned).collect())
 }

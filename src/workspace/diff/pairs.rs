@@ -1,50 +1,72 @@
 //! Which profile and platform of one side is compared with which of the other.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use serde_json::json;
 
-use super::side::{Side, Unit};
 use crate::analysis::diff::{self, Change, Direction, Topic};
 use crate::client::Platform;
 use crate::client::settings::Scope;
 use crate::decide::effective_policy::EffectivePolicy;
 use crate::host::Failure;
 use crate::host::parallel::side_by_side;
+use crate::workspace::input::LoadedPolicy;
+use crate::workspace::selection::{Extent, Selection};
 use crate::{lower, table};
 
 /// A machine with no policy.
 static NOTHING: LazyLock<EffectivePolicy> = LazyLock::new(|| EffectivePolicy::new(json!({}), Scope::Managed, None));
 
-/// One of the two may be missing, where a profile or a platform comes or goes.
-pub struct Pair<'a> {
-    old: Option<&'a Unit>,
-    new: Option<&'a Unit>,
+pub struct Side {
+    pub name: String,
+    policies: Vec<LoadedPolicy>,
+    extent: Extent,
 }
 
-pub fn of<'a>(old: &'a Side, new: &'a Side) -> Result<Vec<Pair<'a>>, Failure> {
-    let shares_a_name = old.units.iter().any(|one| new.units.iter().any(|other| one.profile == other.profile));
+impl Side {
+    /// With no argument it is the work tree. A bare git ref is read for what the `other` side names.
+    pub fn load(argument: Option<&Path>, other: Option<&Path>) -> Result<Self, Failure> {
+        let selection = match argument.map(|path| (path, path.to_string_lossy())) {
+            None => Selection::work_tree()?,
+            Some((path, name)) if path.exists() || name.contains(':') => Selection::open(path)?,
+            Some((_, reference)) => Selection::at_ref(&reference, other)?,
+        };
+        Ok(Self { policies: selection.load()?, name: selection.name, extent: selection.extent })
+    }
+}
+
+/// One of the two may be missing, where a profile or a platform comes or goes.
+pub struct Pair<'a> {
+    old: Option<&'a LoadedPolicy>,
+    new: Option<&'a LoadedPolicy>,
+}
+
+pub fn pairs<'a>(old: &'a Side, new: &'a Side) -> Result<Vec<Pair<'a>>, Failure> {
+    let shares_a_name = old.policies.iter().any(|one| new.policies.iter().any(|other| one.profile == other.profile));
     // A lone profile is compared with its namesake, or failing that with every profile of the other side.
-    let goes_by_name = shares_a_name || (old.has_every_profile && new.has_every_profile);
-    let same_profile = |one: &Unit, other: &Unit| !goes_by_name || one.profile == other.profile;
-    let are_single = !old.has_every_platform && !new.has_every_platform;
-    let correspond = |one: &Unit, other: &Unit| {
+    let goes_by_name = shares_a_name || [old.extent, new.extent] == [Extent::EveryProfile; 2];
+    let same_profile = |one: &LoadedPolicy, other: &LoadedPolicy| !goes_by_name || one.profile == other.profile;
+    let are_single = [old.extent, new.extent] == [Extent::OnePlatform; 2];
+    let correspond = |one: &LoadedPolicy, other: &LoadedPolicy| {
         same_profile(one, other)
             && (are_single || one.platform.zip(other.platform).is_none_or(|(one, other)| one == other))
     };
-    let is_absent_from = |unit: &Unit, side: &Side| {
-        let has_profile = side.units.iter().any(|other| same_profile(unit, other));
-        let would_have_it = if has_profile { side.has_every_platform } else { side.has_every_profile };
-        would_have_it && !side.units.iter().any(|other| correspond(unit, other))
+    let is_absent_from = |policy: &LoadedPolicy, side: &Side| {
+        let has_profile = side.policies.iter().any(|other| same_profile(policy, other));
+        let would_have_it = side.extent == Extent::EveryProfile || (has_profile && side.extent == Extent::OneProfile);
+        would_have_it && !side.policies.iter().any(|other| correspond(policy, other))
     };
 
     let mut pairs = Vec::new();
-    for before in &old.units {
-        let afters = new.units.iter().filter(|after| correspond(before, after)).map(Some);
-        let afters = afters.chain(is_absent_from(before, new).then_some(None));
-        pairs.extend(afters.map(|new| Pair { old: Some(before), new }));
+    for before in &old.policies {
+        let afters = new.policies.iter().filter(|after| correspond(before, after));
+        pairs.extend(afters.map(|after| Pair { old: Some(before), new: Some(after) }));
+        if is_absent_from(before, new) {
+            pairs.push(Pair { old: Some(before), new: None });
+        }
     }
-    let arrivals = new.units.iter().filter(|after| is_absent_from(after, old));
+    let arrivals = new.policies.iter().filter(|after| is_absent_from(after, old));
     pairs.extend(arrivals.map(|after| Pair { old: None, new: Some(after) }));
     if pairs.is_empty() {
         return Err(Failure::Usage(format!("neither {} nor {} has a policy to compare", old.name, new.name)));
@@ -76,23 +98,23 @@ impl<'a> Pair<'a> {
     }
 
     pub fn before(&self) -> &'a EffectivePolicy {
-        self.old.map_or(&NOTHING, |unit| &unit.regime)
+        self.old.map_or(&NOTHING, |policy| &policy.effective)
     }
 
     pub fn after(&self) -> &'a EffectivePolicy {
-        self.new.map_or(&NOTHING, |unit| &unit.regime)
+        self.new.map_or(&NOTHING, |policy| &policy.effective)
     }
 
     /// Where one lone profile is compared with many, each of those needs its own name in the report.
     pub fn profile(&self) -> Option<String> {
-        match [self.old, self.new].map(|unit| unit.and_then(|unit| unit.profile.as_ref())) {
+        match [self.old, self.new].map(|policy| policy.and_then(|policy| policy.profile.as_ref())) {
             [Some(old), Some(new)] if old != new => Some(format!("{old} → {new}")),
             [old, new] => new.or(old).cloned(),
         }
     }
 
     pub fn platform(&self) -> Option<Platform> {
-        [self.new, self.old].into_iter().find_map(|unit| unit?.platform)
+        [self.new, self.old].into_iter().find_map(|policy| policy?.platform)
     }
 
     fn arrival_or_departure(&self) -> Option<Change> {
@@ -107,9 +129,10 @@ impl<'a> Pair<'a> {
     pub fn text_diff(&self) -> String {
         let folder: String =
             self.profile().into_iter().chain(self.platform().map(|it| it.to_string())).map(|name| name + "/").collect();
-        let texts = |unit: Option<&Unit>| {
-            let table = unit.and_then(|unit| unit.regime.table.as_ref()).map(lower::table_text);
-            [unit.map(|unit| lower::settings_text(&unit.regime.settings)), table].map(Option::unwrap_or_default)
+        let texts = |policy: Option<&LoadedPolicy>| {
+            let table = policy.and_then(|policy| policy.effective.table.as_ref()).map(lower::table_text);
+            [policy.map(|policy| lower::settings_text(&policy.effective.settings)), table]
+                .map(Option::unwrap_or_default)
         };
         let files = [Platform::SETTINGS_FILE, table::FILE_NAME].into_iter().zip(texts(self.old)).zip(texts(self.new));
         let diffs = files.filter(|((_, before), after)| before != after).map(|((name, before), after)| {

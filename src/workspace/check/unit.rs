@@ -1,0 +1,101 @@
+//! What is judged as a whole: one settings file with its drop-ins, or the profiles of one repo.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use crate::client::settings::{Scope, merge};
+use crate::compile::{self, Reader};
+use crate::host::files::{Disk, is_same_file};
+use crate::host::settings::Settings;
+use crate::host::{self, Failure};
+use crate::lint::{self, Subject};
+use crate::source::{Code, Diagnostic};
+use crate::workspace::input::{Input, LoadedPolicy, Profile, SettingsFiles};
+use crate::workspace::repo::Repo;
+
+pub struct Unit {
+    pub inputs: Vec<Input>,
+    /// A drop-in or a part that was named on its own. Only its findings are wanted.
+    pub focus: Option<PathBuf>,
+}
+
+#[derive(Default)]
+pub struct Review {
+    pub files: BTreeSet<PathBuf>,
+    pub findings: Vec<Diagnostic>,
+    /// What would be in force, as far as the files have a meaning.
+    pub policies: Vec<LoadedPolicy>,
+}
+
+impl Unit {
+    pub fn review(&self, read: Reader<'_>) -> Result<Review, Failure> {
+        let mut whole = Review::default();
+        for input in &self.inputs {
+            let review = review(input, read)?;
+            if self.focus.as_ref().is_none_or(|focus| review.files.iter().any(|file| is_same_file(file, focus))) {
+                whole.files.extend(review.files);
+                whole.findings.extend(review.findings);
+                whole.policies.extend(review.policies);
+            }
+        }
+        if let Some(focus) = &self.focus {
+            let is_unused_part = whole.files.is_empty();
+            if is_unused_part {
+                whole = review(&Input::Profile(Profile::at(&Disk, focus)?), read)?;
+                whole.findings.retain(|finding| !needs_the_whole(finding));
+            }
+            keep_those_about(focus, &mut whole.findings);
+            whole.files = [focus.clone()].into();
+        }
+        whole.findings = compile::distinct(whole.findings);
+        Ok(whole)
+    }
+}
+
+fn review(input: &Input, read: Reader<'_>) -> Result<Review, Failure> {
+    match input {
+        Input::Settings(files) => review_settings(files, read),
+        Input::Profile(profile) => {
+            let files = RefCell::new(BTreeSet::new());
+            let recording = |path: &Path| read(path).inspect(|_| drop(files.borrow_mut().replace(path.to_path_buf())));
+            let (builds, findings) = profile.check(&recording, Some(host::today()))?;
+            Ok(Review { files: files.into_inner(), findings, policies: builds.into_iter().map(Into::into).collect() })
+        }
+    }
+}
+
+fn review_settings(files: &SettingsFiles, read: Reader<'_>) -> Result<Review, Failure> {
+    let settings = Settings::read(&files.paths, read)?;
+    let mut findings = settings.findings.clone();
+    let is_skipped = files.scope != Scope::Managed && !findings.is_empty();
+    if let Some(merged) = &merge(&settings.documents) {
+        findings.extend(lint::run(&Subject::of_settings(merged, &settings.documents, files.scope)));
+    }
+    if settings.documents.len() < files.paths.len() {
+        findings.retain(|finding| !needs_the_whole(finding));
+    }
+    if let Some(first) = files.paths.first() {
+        Repo::config_for(&Disk, first)?.apply_levels(&mut findings);
+    }
+    // The client skips a project or user file that it cannot parse, so mending one brings its grants to life.
+    let policy = files.policy(if is_skipped { None } else { settings.merged_despite_faults() }, read)?;
+    let named = if files.paths.is_empty() { files.table.as_slice() } else { &files.paths };
+    Ok(Review { files: named.iter().cloned().collect(), findings, policies: vec![policy] })
+}
+
+fn keep_those_about(file: &Path, findings: &mut Vec<Diagnostic>) {
+    let mut names: BTreeSet<String> =
+        findings.iter().flat_map(lint::places).map(|span| span.source.name.clone()).collect();
+    names.retain(|name| is_same_file(Path::new(name), file));
+    // Another file that has no meaning keeps lints from running, which must not look like a pass.
+    findings.retain(|finding| {
+        !finding.code.is_ignorable() || lint::places(finding).any(|span| names.contains(&span.source.name))
+    });
+}
+
+/// Whether the finding is about something missing, which a file that is not in view may well supply.
+fn needs_the_whole(finding: &Diagnostic) -> bool {
+    use Code::{BypassAvailable, HookFailsOpen, MissingManagedHooksOnly, SandboxFailsOpen};
+    matches!(finding.code, MissingManagedHooksOnly | HookFailsOpen | BypassAvailable | SandboxFailsOpen)
+}

@@ -1,0 +1,7 @@
+//! Compares the policies that two arguments name.
+
+mod pairs;
+mod replay;
+
+pub use pairs::{Pair, Side, changes, pairs};
+pub use replay::replay;

@@ -1,0 +1,123 @@
+//! Runs the `test` blocks of profiles.
+
+mod client;
+
+use std::path::PathBuf;
+
+pub use client::on_client;
+use rustc_hash::FxHashMap;
+
+use super::input::Input;
+use super::selection::Selection;
+use crate::analysis::verify::Verifier;
+use crate::client::Platform;
+use crate::client::settings::Scope;
+use crate::compile::{self, Build};
+use crate::decide::effective_policy::EffectivePolicy;
+use crate::host::Failure;
+use crate::host::parallel::side_by_side;
+use crate::policy::{self, packs};
+use crate::report::test::{self as report, Checked};
+use crate::table::{Fallback, Mode};
+
+/// The builds of each profile that `arguments` name, or of the current repo's.
+pub fn load(arguments: &[PathBuf], needs_linux: bool) -> Result<Vec<Vec<Build>>, Failure> {
+    let mut selections = arguments.iter().map(|argument| Selection::open(argument)).collect::<Result<Vec<_>, _>>()?;
+    if arguments.is_empty() {
+        selections.push(Selection::work_tree()?);
+    }
+    let mut profiles = Vec::new();
+    for Selection { name, tree, inputs, .. } in &mut selections {
+        for input in inputs {
+            let Input::Profile(profile) = input else {
+                return Err(Failure::Usage(format!("{name} is not a policy: tests are `test` blocks in a .kdl file")));
+            };
+            if needs_linux {
+                profile.config.platforms.push(Platform::Linux);
+            }
+            profiles.push((&*profile, &**tree));
+        }
+    }
+    let translated = side_by_side(&profiles, |(profile, tree)| {
+        let builds = profile.translate(&|path| tree.read(path))?;
+        Ok(if profile.is_pack() { builds.into_iter().map(standing_alone).collect() } else { builds })
+    });
+    translated.into_iter().collect()
+}
+
+/// What came of one profile's tests, and the rules that none of them reaches.
+pub fn review(builds: &[Build]) -> (Vec<Checked<'_>>, Vec<&policy::Rule>) {
+    let Some(first) = builds.first() else { return Default::default() };
+    let mut verifiers = Verifiers::default();
+    let results = check(builds, &mut verifiers);
+    let is_listed = |rule: &&policy::Rule| {
+        let file = &rule.span.source.name;
+        rule.waiver.is_none() && (!file.starts_with(packs::PREFIX) || *file == first.policy.origin.source.name)
+    };
+    let (listed, unwaived) = (first.policy.all_rules().filter(is_listed).collect(), verifiers.position(first, false));
+    (results, verifiers.0[unwaived].unreached(&first.policy, listed))
+}
+
+/// The failures of one profile's tests, for a terminal.
+pub fn failures(builds: &[Build]) -> String {
+    let Some(first) = builds.first() else { return String::new() };
+    report::failures(&first.policy.profile, &check(builds, &mut Verifiers::default()), builds.len())
+}
+
+/// A pack has no default of its own. One that only restricts is tested where all else passes, and one
+/// that grants where all else is denied.
+fn standing_alone(mut pack: Build) -> Build {
+    if pack.policy.rules.iter().all(|rule| rule.effect.restricts()) {
+        pack.policy.pep.iter_mut().for_each(|pep| pep.default = Fallback::Client);
+    }
+    compile::as_enforced(&pack, true)
+}
+
+/// Every expectation on every platform, said once where platforms agree.
+fn check<'b>(builds: &'b [Build], verifiers: &mut Verifiers) -> Vec<Checked<'b>> {
+    let mut results: Vec<Checked<'_>> = Vec::new();
+    let (mut positions, mut findings) = (FxHashMap::<_, Vec<usize>>::default(), FxHashMap::default());
+    for build in builds {
+        let mut chosen = [None, None];
+        for test in &build.policy.tests {
+            let keep_waivers = !test.is_inherited;
+            let at = *chosen[usize::from(keep_waivers)].get_or_insert_with(|| verifiers.position(build, keep_waivers));
+            for expectation in &test.expectations {
+                let finding = findings.entry((at, expectation.subject.span.key()));
+                let finding = finding.or_insert_with(|| verifiers.0[at].verify(expectation)).clone();
+                let earlier = positions.entry(expectation.subject.span.key()).or_default();
+                match earlier.iter().find(|at| results[**at].finding == finding) {
+                    Some(at) => results[*at].platforms.push(build.policy.platform),
+                    None => {
+                        earlier.push(results.len());
+                        results.push(Checked { test, expectation, finding, platforms: vec![build.policy.platform] });
+                    }
+                }
+            }
+        }
+    }
+    results
+}
+
+/// One for each set of rules that a profile's tests meet. Most profiles have one for all platforms.
+#[derive(Default)]
+struct Verifiers(Vec<Verifier>);
+
+impl Verifiers {
+    fn position(&mut self, build: &Build, keep_waivers: bool) -> usize {
+        let is_lifted = |mode: Mode, has_waiver: bool| !mode.enforces() || (has_waiver && !keep_waivers);
+        let policy = &build.policy;
+        let (settings, table) =
+            if policy.is_monitored() || policy.all_rules().any(|rule| is_lifted(rule.mode, rule.waiver.is_some())) {
+                let Build { settings, table, .. } = compile::as_enforced(build, keep_waivers);
+                (settings, table)
+            } else {
+                (build.settings.clone(), build.table.clone())
+            };
+        let regime = EffectivePolicy::new(settings, Scope::Managed, table);
+        self.0.iter().position(|known| known.regime.judges_like(&regime)).unwrap_or_else(|| {
+            self.0.push(Verifier::new(regime));
+            self.0.len() - 1
+        })
+    }
+}
