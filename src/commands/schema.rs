@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::status::Status;
 use crate::host::{Failure, terminal};
-use crate::{client, compile, fleet, pep, report, table};
+use crate::{audit, client, compile, fleet, report, table};
 
 /// Print the JSON Schema of a file or an output
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     let schema: Value = match args.name {
         Name::Table => schema_for!(table::Table).into(),
         Name::Config => schema_for!(compile::config::Config).into(),
-        Name::Audit => schema_for!(pep::audit::Record<'_>).into(),
+        Name::Audit => schema_for!(audit::Record<'_>).into(),
         Name::ManagedSettings => client::settings::json_schema(),
         Name::Check => schema_for!(report::Findings).into(),
         Name::Explain => schema_for!(report::explain::Explanation).into(),

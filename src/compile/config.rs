@@ -60,15 +60,18 @@ impl Default for Config {
 
 impl Config {
     pub fn parse(source: &Arc<Source>) -> Result<Self, Diagnostic> {
-        let error = |range: Option<Range<usize>>, message: &str| {
-            Diagnostic::new(Code::Syntax, source.span(range.unwrap_or(0..0)), message)
+        let error = |range: Option<Range<usize>>, message: &str, help| {
+            Diagnostic::syntax(source.span(range.unwrap_or(0..0)), message, help)
         };
         let config: Self = toml::from_str(&source.text)
-            .map_err(|fault| error(fault.span(), fault.message()).help("`pepc schema config` describes this file"))?;
+            .map_err(|fault| error(fault.span(), fault.message(), "`pepc schema config` describes this file"))?;
         let place_of = |text: &str| source.text.find(text).map(|at| at..at + text.len());
         if config.platforms.is_empty() {
-            return Err(error(place_of("platforms"), "with no platform there is nothing to build")
-                .help("list at least one, or remove the key"));
+            return Err(error(
+                place_of("platforms"),
+                "with no platform there is nothing to build",
+                "list at least one, or remove the key",
+            ));
         }
         for (&platform, paths) in &config.install {
             let is_absolute = |path: &str| {
@@ -81,7 +84,7 @@ impl Config {
             if let Some(path) = paths.binary.iter().chain(&paths.table).find(|path| !is_absolute(path)) {
                 let message =
                     format!("`{path}` is not an absolute path on {platform}, so a project could supply that file");
-                return Err(error(place_of(path), &message).help("write the whole path"));
+                return Err(error(place_of(path), &message, "write the whole path"));
             }
         }
         Ok(config)

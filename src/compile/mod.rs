@@ -14,7 +14,7 @@ use crate::lint::{self, Subject};
 use crate::lower::{self, mdm};
 pub use crate::policy::Reader;
 use crate::policy::{self, Policy};
-use crate::source::{Code, Diagnostic, Source};
+use crate::source::{Diagnostic, Source};
 use crate::table::{self, LocalHook, Mode, Table};
 
 /// One profile, lowered for one platform.
@@ -38,7 +38,7 @@ impl Build {
         let text = lower::settings_text(&self.settings);
         let mut files = mdm::files(profile, *platform, &self.settings, &text).map_err(|cause| {
             let help = format!("change that setting, or leave {platform} out of `platforms` in {}", config::FILE_NAME);
-            Diagnostic::new(Code::Syntax, origin.clone(), format!("cannot build for {platform}: {cause}")).help(help)
+            Diagnostic::syntax(origin.clone(), format!("cannot build for {platform}: {cause}"), help)
         })?;
         files.extend(self.table.as_ref().map(|table| (table::FILE_NAME, lower::table_text(table).into())));
         files.push((Platform::SETTINGS_FILE, text.into()));
@@ -76,7 +76,9 @@ pub fn as_enforced(build: &Build, keep_waivers: bool) -> Build {
     let mut policy = build.policy.clone();
     let enforce = |mode: &mut Mode, waiver: &mut Option<policy::Waiver>| {
         *mode = Mode::Enforce;
-        waiver.take_if(|_| !keep_waivers);
+        if !keep_waivers {
+            *waiver = None;
+        }
     };
     policy.pep.iter_mut().for_each(|pep| pep.mode = Mode::Enforce);
     policy.rules.iter_mut().for_each(|rule| enforce(&mut rule.mode, &mut rule.waiver));
@@ -97,7 +99,7 @@ pub fn distinct(mut findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
 /// A policy for each platform, and whether linting it could find anything that an earlier one would not.
 fn resolve_all(profile: &Arc<Source>, config: &Config, read: Reader<'_>) -> (Vec<(Policy, bool)>, Vec<Diagnostic>) {
     let mut findings = Vec::new();
-    let Some(files) = policy::load(profile, read, &mut findings) else { return (Vec::new(), findings) };
+    let files = policy::load(profile, read, &mut findings);
     let mut policies: Vec<(Policy, bool)> = Vec::new();
     let mut unlike_each: Vec<(usize, BTreeSet<Platform>)> = Vec::new();
     let mut unknown_waivers: Option<Vec<Diagnostic>> = None;

@@ -33,10 +33,10 @@ pub(super) struct File {
 }
 
 /// Every fault is added to `findings`, and a file that cannot be read stands there as one damaged element.
-pub fn load(profile: &Arc<Source>, read: Reader<'_>, findings: &mut Vec<Diagnostic>) -> Option<Files> {
+pub fn load(profile: &Arc<Source>, read: Reader<'_>, findings: &mut Vec<Diagnostic>) -> Files {
     let mut loader = Loader { read, findings, files: Vec::new(), chain: Vec::new() };
     loader.add(Arc::clone(profile));
-    Some(Files { files: loader.files })
+    Files { files: loader.files }
 }
 
 struct Loader<'a> {

@@ -96,7 +96,7 @@ fn is_harmless(old: &EffectivePolicy, new: &EffectivePolicy) -> bool {
         |it: &EffectivePolicy| EffectivePolicy::new(without_unknown_keys(&it.settings), it.scope, it.table.clone());
     let changes = diff::with_other_changes(diff::changes_in_calls(old, new), &known(old), &known(new));
     // A mistyped deny or ask matches its own spelling, which its repair no longer does.
-    let is_respelling = |change: &diff::Change| change.from == "deny" || change.from == "ask";
+    let is_respelling = |change: &diff::Change| change.from == "deny" || change.from == "ask" || change.to == "deny";
     changes.iter().all(|change| !change.direction.may_widen() || is_respelling(change))
 }
 
