@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use super::Undecidable;
 use super::commands::CommandView;
-use super::paths::{Location, Roots};
+use super::paths::{Location, Roots, literal_folder};
 use crate::client::tools::{self, Holds};
 use crate::client::{CallContext, ToolCall};
-use crate::pattern::{hole, host};
+use crate::pattern::{Hole, Text, TextBuf, host, text};
 use crate::shell::{self, Access, Analysis, Dialect, FileAccess};
 use crate::table::{Rule, Table};
 
@@ -49,7 +49,7 @@ pub struct Case<'t, 'c, 'p> {
     pub table: &'t Table,
     pub call: &'c ToolCall,
     pub tool: &'c str,
-    pub place: &'c CallContext<'p>,
+    pub context: &'c CallContext<'p>,
     pub contents: &'c Contents,
     pub roots: Roots<'c, 'p>,
     views: OnceCell<Vec<CommandView<'c>>>,
@@ -57,7 +57,7 @@ pub struct Case<'t, 'c, 'p> {
 }
 
 impl Contents {
-    pub fn of(call: &ToolCall, place: &CallContext<'_>, wrappers: &[String]) -> Result<Self, Undecidable> {
+    pub fn of(call: &ToolCall, context: &CallContext<'_>, wrappers: &[String]) -> Result<Self, Undecidable> {
         let mut contents = Self::default();
         let inputs = tools::inputs(&call.tool_name);
         for input in inputs {
@@ -71,7 +71,7 @@ impl Contents {
             };
             let lacks = || Undecidable(format!("the {} call has no text in `{field}`", call.tool_name));
             for text in texts.ok_or_else(lacks)? {
-                let main = contents.add(input.holds, text, call, place, wrappers)?;
+                let main = contents.add(input.holds, text, call, context, wrappers)?;
                 contents.main = if input.grants { main } else { contents.main };
             }
         }
@@ -89,11 +89,11 @@ impl Contents {
         holds: Holds,
         text: &str,
         call: &ToolCall,
-        place: &CallContext<'_>,
+        context: &CallContext<'_>,
         wrappers: &[String],
     ) -> Result<Main, Undecidable> {
         let mut touch = |path, access, is_tree| {
-            self.analysis.touches.push(FileAccess {
+            self.analysis.accesses.push(FileAccess {
                 path,
                 access,
                 is_tree,
@@ -102,10 +102,11 @@ impl Contents {
                 command: None,
             });
         };
+        let cwd = Text::new(context.cwd);
         match holds {
             Holds::Bash | Holds::PowerShell => {
                 let dialect = if holds == Holds::Bash { Dialect::Bash } else { Dialect::PowerShell };
-                self.analysis = shell::analyse(text, dialect, place.cwd, wrappers)
+                self.analysis = shell::analyse(text, dialect, context.cwd, wrappers)
                     .map_err(|limit| Undecidable(limit.to_string()))?;
                 return Ok(Main::Line(dialect));
             }
@@ -113,33 +114,35 @@ impl Contents {
                 self.host = Some(host::of_url(text));
                 return Ok(Main::Host);
             }
-            Holds::ReadPath => touch(locate(&hole::admit(text), place.cwd), Access::Read, false),
-            Holds::EditedPath => touch(locate(&hole::admit(text), place.cwd), Access::Edit, false),
+            Holds::ReadPath => touch(locate(Text::new(text), cwd), Access::Read, false),
+            Holds::EditedPath => touch(locate(Text::new(text), cwd), Access::Edit, false),
             Holds::SearchRoot { filter, reads_content: true } => {
-                let root = locate(&hole::admit(text), place.cwd);
-                let filters = shell::name_filters(&hole::admit(call.text(filter).unwrap_or_default()), true);
+                let root = locate(Text::new(text), cwd);
+                let filters = shell::name_filters(Text::new(call.text(filter).unwrap_or_default()), true);
                 touch(root.clone(), Access::Read, filters.is_empty());
-                filters.iter().for_each(|glob| touch(format!("{root}/{}/{glob}", hole::BELOW), Access::Read, false));
+                filters
+                    .iter()
+                    .for_each(|glob| touch(text![root, "/", Text::ANY_DEPTH, "/", glob], Access::Read, false));
             }
             Holds::SearchRoot { filter, reads_content: false } => {
-                let root = locate(&hole::admit(text), place.cwd);
+                let root = locate(Text::new(text), cwd);
                 // The pattern may lead out of the root.
-                let listed: Vec<_> = shell::name_filters(&hole::admit(call.text(filter).unwrap_or_default()), false)
+                let listed: Vec<_> = shell::name_filters(Text::new(call.text(filter).unwrap_or_default()), false)
                     .iter()
                     .map(|glob| locate(glob, &root))
                     .collect();
                 let may_climb =
-                    |glob: &String| glob.get(literal_folder(glob).len()..).is_some_and(|rest| rest.contains(".."));
+                    |glob: &TextBuf| glob.strip_prefix(literal_folder(glob)).is_some_and(|rest| rest.contains(".."));
                 let start = match listed.as_slice() {
                     [glob] if !may_climb(glob) => literal_folder(glob),
                     globs
                         if globs.iter().all(|glob| {
-                            glob.strip_prefix(&root).is_some_and(|rest| rest.starts_with('/') && !rest.contains(".."))
+                            glob.strip_prefix(&*root).is_some_and(|rest| rest.starts_with('/') && !rest.contains(".."))
                         }) =>
                     {
                         &root
                     }
-                    _ => "/",
+                    _ => Text::new("/"),
                 };
                 touch(start.to_owned(), Access::Look, false);
                 listed.into_iter().for_each(|glob| touch(glob, Access::Look, false));
@@ -150,32 +153,26 @@ impl Contents {
 }
 
 /// Where a file tool's path is.
-fn locate(path: &str, folder: &str) -> String {
-    let path = path.trim();
-    let below_home = ["~", "$HOME", "${HOME}", "%USERPROFILE%"].iter().find_map(|home| path.strip_prefix(home));
+fn locate(path: &Text, folder: &Text) -> TextBuf {
+    let path = path.trim_start_matches(char::is_whitespace).trim_end_matches(char::is_whitespace);
+    let below_home = ["~", "$HOME", "${HOME}", "%USERPROFILE%"].iter().find_map(|home| path.strip_prefix(*home));
     match below_home.filter(|rest| rest.is_empty() || rest.starts_with(['/', '\\'])) {
-        Some(rest) => format!("{}{}", hole::HOME, rest.replace('\\', "/")),
+        Some(rest) => text![Hole::Home, rest.replace('\\', "/")],
         None if shell::is_absolute(path) => path.to_owned(),
-        None => [folder, "/", path].concat(),
+        None => text![folder, "/", path],
     }
 }
 
-/// The deepest folder of `path` that has no hole, or all of it.
-pub fn literal_folder(path: &str) -> &str {
-    let Some(start) = path.find(hole::is_hole).and_then(|at| path.get(..at)) else { return path };
-    start.get(..start.rfind(['/', '\\']).map_or(0, |at| at.max(1))).unwrap_or_default()
-}
-
 impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
-    pub fn new(table: &'t Table, call: &'c ToolCall, place: &'c CallContext<'p>, contents: &'c Contents) -> Self {
-        let locations = contents.analysis.touches.iter().map(|_| OnceCell::new()).collect();
-        let (tool, roots) = (tools::canonical(&call.tool_name), Roots::new(place));
-        Self { table, call, tool, place, contents, roots, views: OnceCell::new(), locations }
+    pub fn new(table: &'t Table, call: &'c ToolCall, context: &'c CallContext<'p>, contents: &'c Contents) -> Self {
+        let locations = contents.analysis.accesses.iter().map(|_| OnceCell::new()).collect();
+        let (tool, roots) = (tools::canonical(&call.tool_name), Roots::new(context));
+        Self { table, call, tool, context, contents, roots, views: OnceCell::new(), locations }
     }
 
     /// The table's rules, less those that are waived today.
     pub fn rules(&self) -> impl Iterator<Item = &'t Rule> + use<'t> {
-        let today = self.place.today;
+        let today = self.context.today;
         self.table.rules.iter().filter(move |rule| rule.status().mode_on(today).is_some())
     }
 
@@ -193,20 +190,24 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
 
     /// Each place that a touch may mean: one for each home, and both ends of a symlink.
     pub fn locations(&self, index: usize) -> &[Location] {
-        let both = self.locations.get(index).zip(self.contents.analysis.touches.get(index));
-        both.map_or(&[], |(locations, touch)| locations.get_or_init(|| Location::all(&touch.path, self.place)))
+        let both = self.locations.get(index).zip(self.contents.analysis.accesses.get(index));
+        both.map_or(&[], |(locations, touch)| locations.get_or_init(|| Location::all(&touch.path, self.context)))
     }
 
     pub fn describe(&self, subject: Subject) -> String {
         let analysis = &self.contents.analysis;
         let text = match subject {
             Subject::Call => Some(self.tool.to_owned()),
-            Subject::Command(index) => analysis.commands.get(index).map(|command| command.words.join(" ")),
-            Subject::FileAccess(index) => analysis.touches.get(index).map(|touch| touch.path.replace("/./", "/")),
+            Subject::Command(index) => {
+                analysis.commands.get(index).map(|command| Text::join(&command.words, " ").to_string())
+            }
+            Subject::FileAccess(index) => {
+                analysis.accesses.get(index).map(|touch| touch.path.replace("/./", "/").to_string())
+            }
             Subject::Host => self.contents.host.clone().flatten(),
             Subject::Unseen => analysis.doubt.clone(),
         };
-        hole::show(&text.unwrap_or_default())
+        text.unwrap_or_default()
     }
 
     pub fn why_unsure(&self, subject: Subject) -> String {
@@ -216,7 +217,7 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
                 format!("it may run `{text}`, in code that is more than plain commands")
             }
             Subject::Command(_) => format!("a part of `{text}` is only known when it runs"),
-            Subject::FileAccess(index) if analysis.touches.get(index).is_some_and(|touch| touch.is_tree) => {
+            Subject::FileAccess(index) if analysis.accesses.get(index).is_some_and(|touch| touch.is_tree) => {
                 format!("the tree at `{text}` may hold a path that the rule covers")
             }
             Subject::FileAccess(_) => format!("`{text}` may be a path that the rule covers"),

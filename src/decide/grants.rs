@@ -5,18 +5,18 @@ use super::{Cause, Ruling};
 use crate::client::rules::{self, ignored_by_allow};
 use crate::client::{Effect, Verdict};
 use crate::pattern::{Match, command, host, path};
-use crate::shell::{Access, Dialect, Written};
+use crate::shell::{Access, Dialect, WrittenCommand};
 use crate::table::{Fallback, Rule, Target};
 
 /// What needs a grant: one command of a line, or else the whole call.
 pub struct Need<'c> {
-    pub written: Option<&'c Written>,
+    pub written: Option<&'c WrittenCommand>,
     /// The command as the client's allow sees it.
     texts: Vec<String>,
 }
 
 impl<'c> Need<'c> {
-    fn of(written: Option<&'c Written>) -> Self {
+    fn of(written: Option<&'c WrittenCommand>) -> Self {
         let words = written.map_or(&[][..], |written| &written.words);
         let mut texts: Vec<String> = Vec::new();
         for start in [0, ignored_by_allow(words)] {
@@ -74,7 +74,8 @@ impl<'t, 'c> Case<'t, 'c, '_> {
     pub fn needs(&self) -> impl Iterator<Item = Need<'c>> + use<'c> {
         let analysis = &self.contents.analysis;
         let is_whole = !matches!(self.contents.main, Main::Line(_)) || analysis.is_unreadable;
-        analysis.written.iter().map(Some).chain(is_whole.then_some(None)).map(Need::of)
+        let whole = if is_whole { Some(Need::of(None)) } else { None };
+        analysis.written.iter().map(Some).map(Need::of).chain(whole)
     }
 
     /// `None` for an inert command that no rule grants.
@@ -82,8 +83,10 @@ impl<'t, 'c> Case<'t, 'c, '_> {
         let granting = self.rules().filter(|rule| !rule.effect.restricts() && self.grants(rule, need));
         if let Some(rule) = granting.min_by_key(|rule| (rule.effect, &rule.id)) {
             // A pass on an inert command must not hide an allow on the rest of the line.
-            let is_idle = need.is_inert() && rule.effect == Effect::Pass;
-            return (!is_idle).then(|| Ruling { verdict: rule.effect.verdict(), cause: Cause::Rule(rule) });
+            if need.is_inert() && rule.effect == Effect::Pass {
+                return None;
+            }
+            return Some(Ruling { verdict: rule.effect.verdict(), cause: Cause::Rule(rule) });
         }
         if need.is_inert() {
             return None;
@@ -100,7 +103,7 @@ impl<'t, 'c> Case<'t, 'c, '_> {
     }
 
     pub fn grants(&self, rule: &Rule, need: &Need<'_>) -> bool {
-        let is_edit = self.contents.analysis.touches.first().is_some_and(|touch| touch.access == Access::Edit);
+        let is_edit = self.contents.analysis.accesses.first().is_some_and(|file| file.access == Access::Edit);
         let covers = |target: &Target, location| match target {
             Target::Read(_) if is_edit => false,
             Target::Read(pattern) | Target::Edit(pattern) => {
@@ -151,10 +154,10 @@ impl<'t, 'c> Case<'t, 'c, '_> {
         let mut chain = written.command.into_iter().flat_map(|index| self.chain(index));
         chain.any(|view| {
             let is_exempt =
-                |except: &Target| matches!(except, Target::Run(pattern) if view.is_exempt(pattern, &[], self.place));
+                |except: &Target| matches!(except, Target::Run(pattern) if view.is_exempt(pattern, &[], self.context));
             let matches = |target: &Target| match target {
-                Target::Run(pattern) => view.matches(pattern, &[], self.place) == Match::Yes,
-                Target::RunWith { run, with } => view.matches(run, with, self.place) == Match::Yes,
+                Target::Run(pattern) => view.matches(pattern, &[], self.context) == Match::Yes,
+                Target::RunWith { run, with } => view.matches(run, with, self.context) == Match::Yes,
                 Target::Native(text) => rules::Rule::parse(text, Effect::Ask)
                     .is_ok_and(|native| native.matches_words(self.tool, &written.words)),
                 _ => self.matches_whole_call(target, Effect::Ask),
@@ -165,7 +168,7 @@ impl<'t, 'c> Case<'t, 'c, '_> {
 
     /// In words that can follow "no rule allows".
     fn name(&self, need: &Need<'_>) -> String {
-        let is_edit = self.contents.analysis.touches.first().is_some_and(|touch| touch.access == Access::Edit);
+        let is_edit = self.contents.analysis.accesses.first().is_some_and(|file| file.access == Access::Edit);
         match (need.written, self.contents.main) {
             (Some(written), _) => format!("the command `{}`", written.words.join(" ")),
             (None, Main::Path) => {

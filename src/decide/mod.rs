@@ -52,9 +52,9 @@ pub enum Cause<'t> {
 #[error("{0}")]
 pub struct Undecidable(pub String);
 
-pub fn call<'t>(table: &'t Table, call: &ToolCall, place: &CallContext<'_>) -> Result<Decision<'t>, Undecidable> {
-    let contents = case::Contents::of(call, place, &table.wrappers)?;
-    let case = Case::new(table, call, place, &contents);
+pub fn call<'t>(table: &'t Table, call: &ToolCall, context: &CallContext<'_>) -> Result<Decision<'t>, Undecidable> {
+    let contents = case::Contents::of(call, context, &table.wrappers)?;
+    let case = Case::new(table, call, context, &contents);
     // The strictest hit of the enforced rules, and of the monitored ones.
     let (mut enforced, mut monitored): (Option<Hit<'t>>, Option<Hit<'t>>) = (None, None);
     for rule in case.rules().filter(|rule| rule.effect.restricts()) {
@@ -86,10 +86,10 @@ pub fn rule_matches(
     table: &Table,
     rule: &Rule,
     call: &ToolCall,
-    place: &CallContext<'_>,
+    context: &CallContext<'_>,
 ) -> Result<Option<bool>, Undecidable> {
-    let contents = case::Contents::of(call, place, &table.wrappers)?;
-    Ok(Case::new(table, call, place, &contents).matches(rule))
+    let contents = case::Contents::of(call, context, &table.wrappers)?;
+    Ok(Case::new(table, call, context, &contents).matches(rule))
 }
 
 impl Case<'_, '_, '_> {
@@ -99,7 +99,7 @@ impl Case<'_, '_, '_> {
         }
         let mut best = Match::No;
         self.each_hit(rule, &mut |_, certainty| best = best.max(certainty));
-        (best != Match::Maybe).then_some(best == Match::Yes)
+        if best == Match::Maybe { None } else { Some(best == Match::Yes) }
     }
 }
 

@@ -2,10 +2,9 @@
 
 use std::cell::OnceCell;
 
-use super::case::literal_folder;
 use crate::client::CallContext;
 use crate::pattern::path::{Anchor, PathPattern};
-use crate::pattern::{Match, hole};
+use crate::pattern::{Hole, Match, Text, TextBuf, drive, text};
 use crate::shell::{Access, FileAccess};
 
 /// Where homes usually are, for a PEP that does not know the user's.
@@ -15,9 +14,9 @@ const SOME_HOME: &str = "/home/~";
 
 /// A path in lower case, with `.` and `..` resolved. A drive is its first segment, as `c:`.
 pub struct Location {
-    segments: Vec<String>,
-    joined: String,
-    is_literal: bool,
+    segments: Vec<TextBuf>,
+    /// The segments joined, where they are wholly known.
+    literal: Option<String>,
     /// Its first segment stands for some unknown folder.
     is_adrift: bool,
     pub is_far_end: bool,
@@ -25,85 +24,82 @@ pub struct Location {
 
 /// The folders that anchors stand for, as globs. Each is worked out when a rule first needs it.
 pub struct Roots<'c, 'p> {
-    place: &'c CallContext<'p>,
+    context: &'c CallContext<'p>,
     homes: OnceCell<Vec<String>>,
     project: OnceCell<Vec<String>>,
 }
 
 impl Location {
     /// Each place that `path` may mean. The first is the one that the shell or the tool takes it for.
-    pub fn all(path: &str, place: &CallContext<'_>) -> Vec<Self> {
-        let mut found = Vec::new();
-        let mut add = |path: &str| {
-            found.push(Self::new(path, place, false));
-            let folder = literal_folder(path);
-            if let Some(far) = Some(folder).filter(|folder| !folder.is_empty()).and_then(place.resolve_link) {
-                found.push(Self::new(&[&far, path.get(folder.len()..).unwrap_or_default()].concat(), place, true));
-            }
-        };
-        if path.contains(hole::HOME) {
-            let home = (place.homes)().first().map_or(SOME_HOME, String::as_str);
-            add(&path.replace(hole::HOME, home));
+    pub fn all(path: &Text, context: &CallContext<'_>) -> Vec<Self> {
+        let path = if path.contains(Hole::Home) {
+            &path.replace(Hole::Home, (context.homes)().first().map_or(SOME_HOME, String::as_str))
         } else {
-            add(path);
+            path
+        };
+        let mut found = vec![Self::new(path, context, false)];
+        let folder = literal_folder(path);
+        if let Some(far) = folder.as_str().filter(|folder| !folder.is_empty()).and_then(context.resolve_link) {
+            found.push(Self::new(&text![far, path.strip_prefix(folder).unwrap_or_default()], context, true));
         }
         found
     }
 
-    fn new(path: &str, place: &CallContext<'_>, is_far_end: bool) -> Self {
-        let cwd_drive = drive(place.cwd);
+    fn new(path: &Text, context: &CallContext<'_>, is_far_end: bool) -> Self {
+        let cwd_drive = drive::split(context.cwd).map(|(letter, _)| letter);
         let is_windows =
-            cwd_drive.is_some() || drive(path).is_some() || path.starts_with('\\') || place.cwd.starts_with('\\');
+            cwd_drive.is_some() || has_drive(path) || path.starts_with('\\') || context.cwd.starts_with('\\');
         let lowered = path.to_lowercase();
-        let is_adrift = lowered.starts_with(hole::is_unknown);
-        let mut segments: Vec<String> = Vec::new();
+        let is_adrift = lowered.starts_with(Hole::UNKNOWN);
+        let mut segments: Vec<TextBuf> = Vec::new();
         for segment in lowered.split(|c| c == '/' || is_windows && c == '\\') {
-            let is_at_top = matches!(segments.as_slice(), [only] if is_adrift || drive(only).is_some());
-            match segment {
-                "" | "." => {}
-                ".." if is_at_top => {}
-                ".." => drop(segments.pop()),
+            let is_at_top = matches!(segments.as_slice(), [only] if is_adrift || has_drive(only));
+            let is_in_process = matches!(segments.as_slice(), [proc, _] if proc == "proc");
+            match segment.as_str() {
+                Some("" | ".") => {}
+                Some("..") if is_at_top => {}
+                Some("..") => drop(segments.pop()),
                 // The `\\?\` and `\\.\` prefixes.
-                "?" | "\u{5}" if is_windows && segments.is_empty() => {}
+                _ if is_windows && segments.is_empty() && (segment == "?" || segment == Hole::One.as_text()) => {}
                 // `\\host\d$` is that host's drive.
-                _ if is_windows && segments.len() <= 2 && matches!(segment.as_bytes(), [_, b'$']) => {
+                _ if is_windows && segments.len() <= 2 && segment.len() == 2 && segment.ends_with('$') => {
                     segments = vec![segment.replace('$', ":")]
                 }
                 // Windows ignores a stream's name, and final dots and spaces.
                 _ if is_windows && !segments.is_empty() => {
-                    segments.push(segment.split(':').next().unwrap_or(segment).trim_end_matches(['.', ' ']).to_owned());
+                    segments.push(segment.before(':').trim_end_matches(['.', ' ']).to_owned());
                 }
                 // Git Bash writes `/c/` for `C:\`.
-                _ if cwd_drive.is_some() && segment.len() == 1 && !is_adrift => segments.push(format!("{segment}:")),
-                "root" if matches!(segments.as_slice(), [proc, _] if proc == "proc") => segments.clear(),
-                "cwd" if matches!(segments.as_slice(), [proc, _] if proc == "proc") => {
-                    segments = place
+                _ if cwd_drive.is_some() && segment.len() == 1 && !is_adrift => segments.push(text![segment, ":"]),
+                Some("root") if is_in_process => segments.clear(),
+                Some("cwd") if is_in_process => {
+                    segments = context
                         .cwd
                         .to_lowercase()
                         .split('/')
                         .filter(|name| !name.is_empty())
-                        .map(str::to_owned)
+                        .map(TextBuf::from)
                         .collect();
                 }
                 _ => segments.push(segment.to_owned()),
             }
         }
-        let has_drive =
-            is_adrift || path.starts_with(r"\\") || segments.first().is_some_and(|first| drive(first).is_some());
-        if let Some(letter) = cwd_drive.filter(|_| !has_drive) {
-            segments.insert(0, format!("{letter}:"));
+        let names_volume =
+            is_adrift || path.starts_with(r"\\") || segments.first().is_some_and(|first| has_drive(first));
+        if !names_volume && let Some(letter) = cwd_drive {
+            segments.insert(0, text![letter.to_string(), ":"]);
         }
-        let joined = segments.join("/");
-        Self { is_literal: hole::is_literal(&joined), segments, joined, is_adrift, is_far_end }
+        let literal = Text::join(&segments, "/").as_str().map(str::to_owned);
+        Self { segments, literal, is_adrift, is_far_end }
     }
 
     /// How a deny or an ask sees it.
-    pub fn is_restricted_by(&self, pattern: PathPattern<'_>, touch: &FileAccess, roots: &Roots<'_, '_>) -> Match {
-        let found = self.matches(pattern, touch.is_tree, true, roots);
-        match touch.access {
+    pub fn is_restricted_by(&self, pattern: PathPattern<'_>, file: &FileAccess, roots: &Roots<'_, '_>) -> Match {
+        let found = self.matches(pattern, file.is_tree, true, roots);
+        match file.access {
             // Listing a folder is harmless, unless it certainly is the one that is governed.
             Access::Look if found == Match::Maybe => Match::No,
-            _ if touch.is_certain && (!touch.after_failed_cd || pattern.anchor == Anchor::Anywhere) => found,
+            _ if file.is_certain && (!file.after_failed_cd || pattern.anchor == Anchor::Anywhere) => found,
             _ => found.min(Match::Maybe),
         }
     }
@@ -114,7 +110,7 @@ impl Location {
     }
 
     fn matches(&self, pattern: PathPattern<'_>, is_tree: bool, restricts: bool, roots: &Roots<'_, '_>) -> Match {
-        if self.is_literal && !is_tree && !pattern.may_match(&self.joined) {
+        if !is_tree && self.literal.as_ref().is_some_and(|literal| !pattern.may_match(literal)) {
             return Match::No;
         }
         if pattern.anchor == Anchor::Anywhere {
@@ -130,9 +126,8 @@ impl Location {
         };
         let under_any = |roots: &[String]| Match::any(roots.iter().map(|root| under(root)));
         match pattern.anchor {
-            Anchor::Root | Anchor::Anywhere => {
-                under("").max(if drive(&self.joined).is_some() { under("?:") } else { Match::No })
-            }
+            Anchor::Root | Anchor::Anywhere => under("")
+                .max(if self.segments.first().is_some_and(|first| has_drive(first)) { under("?:") } else { Match::No }),
             Anchor::Drive(letter) => under_any(&["", "mnt/", "cygdrive/"].map(|mount| format!("{mount}{letter}")))
                 .max(under(&format!("{letter}:"))),
             Anchor::Home if roots.homes().is_empty() => {
@@ -143,7 +138,7 @@ impl Location {
             }
             Anchor::Home => under_any(roots.homes()),
             // The agent may have moved into any folder of the project.
-            Anchor::Project if restricts && roots.place.project.is_none() => {
+            Anchor::Project if restricts && roots.context.project.is_none() => {
                 let cwd = roots.project().first().map_or("", String::as_str);
                 let above = cwd.match_indices('/').filter_map(|(at, _)| cwd.get(..at));
                 under_any(roots.project()).max(Match::any(above.map(under)))
@@ -154,33 +149,43 @@ impl Location {
 }
 
 impl<'c, 'p> Roots<'c, 'p> {
-    pub fn new(place: &'c CallContext<'p>) -> Self {
-        Self { place, homes: OnceCell::new(), project: OnceCell::new() }
+    pub fn new(context: &'c CallContext<'p>) -> Self {
+        Self { context, homes: OnceCell::new(), project: OnceCell::new() }
     }
 
     fn homes(&self) -> &[String] {
         self.homes.get_or_init(|| {
-            (self.place.homes)().iter().map(|home| as_glob(&Location::new(home, self.place, false))).collect()
+            (self.context.homes)()
+                .iter()
+                .map(|home| as_glob(&Location::new(Text::new(home), self.context, false)))
+                .collect()
         })
     }
 
     fn project(&self) -> &[String] {
         self.project.get_or_init(|| {
-            Location::all(self.place.project.unwrap_or(self.place.cwd), self.place).iter().map(as_glob).collect()
+            Location::all(Text::new(self.context.project.unwrap_or(self.context.cwd)), self.context)
+                .iter()
+                .map(as_glob)
+                .collect()
         })
     }
 }
 
 fn as_glob(folder: &Location) -> String {
-    folder.joined.replace(['*', '[', '{'], "?")
+    Text::join(&folder.segments, "/").to_string().replace(['*', '[', '{'], "?")
 }
 
-/// The letter of `C:` or `C:\…`.
-fn drive(path: &str) -> Option<char> {
-    match path.as_bytes() {
-        [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic() => {
-            Some(letter.to_ascii_lowercase().into())
-        }
-        _ => None,
+fn has_drive(path: &Text) -> bool {
+    drive::split(path.known_start()).is_some_and(|(_, rest)| !rest.is_empty() || path.is_exact())
+}
+
+/// The deepest folder of `path` that is exact, or all of it.
+pub fn literal_folder(path: &Text) -> &Text {
+    let Some((start, _)) = path.split_once(Hole::INEXACT) else { return path };
+    match start.rsplit_once(['/', '\\']) {
+        Some((folder, _)) if folder.is_empty() => start.split_first().unwrap_or_default().0,
+        Some((folder, _)) => folder,
+        None => Text::new(""),
     }
 }

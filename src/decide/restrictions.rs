@@ -4,7 +4,7 @@ use super::case::{Case, Main, Subject};
 use super::paths::Location;
 use crate::client::rules::{self, Form};
 use crate::client::{Effect, tools};
-use crate::pattern::{Match, hole, host, name, path};
+use crate::pattern::{Match, Text, host, name, path};
 use crate::shell::{Access, FileAccess};
 use crate::table::{Rule, Target};
 
@@ -24,15 +24,15 @@ impl Case<'_, '_, '_> {
                 Target::Run(pattern) | Target::RunWith { run: pattern, .. } => {
                     let with = if let Target::RunWith { with, .. } = target { with.as_slice() } else { &[] };
                     for (index, view) in self.views().iter().enumerate().filter(|(_, view)| view.may_match(pattern)) {
-                        hit(Subject::Command(index), view.matches(pattern, with, self.place), None);
+                        hit(Subject::Command(index), view.matches(pattern, with, self.context), None);
                     }
                 }
                 Target::Read(pattern) | Target::Edit(pattern) => {
-                    let touches = analysis.touches.iter().enumerate();
-                    for (index, touch) in touches.filter(|(_, touch)| governs_access(target, rule.effect, touch)) {
+                    let files = analysis.accesses.iter().enumerate();
+                    for (index, file) in files.filter(|(_, file)| governs_access(target, rule.effect, file)) {
                         for location in self.locations(index) {
-                            let found = location.is_restricted_by(path::parse(pattern), touch, &self.roots);
-                            if found == Match::Yes || !is_far_fetched(target, touch) {
+                            let found = location.is_restricted_by(path::parse(pattern), file, &self.roots);
+                            if found == Match::Yes || !is_far_fetched(target, file) {
                                 hit(Subject::FileAccess(index), found, Some(location));
                             }
                         }
@@ -73,15 +73,15 @@ impl Case<'_, '_, '_> {
 
     /// Whether `except` certainly covers a subject that `target` has matched.
     fn exempts(&self, except: &Target, target: &Target, subject: Subject, location: Option<&Location>) -> bool {
-        let touch =
-            if let Subject::FileAccess(index) = subject { self.contents.analysis.touches.get(index) } else { None };
+        let file =
+            if let Subject::FileAccess(index) = subject { self.contents.analysis.accesses.get(index) } else { None };
         let command =
-            if let Subject::Command(index) = subject { Some(index) } else { touch.and_then(|touch| touch.command) };
+            if let Subject::Command(index) = subject { Some(index) } else { file.and_then(|file| file.command) };
         let mut views = command.into_iter().flat_map(|index| self.chain(index));
-        let is_edit = touch.is_some_and(|touch| touch.access == Access::Edit);
+        let is_edit = file.is_some_and(|file| file.access == Access::Edit);
         match except {
-            Target::Run(pattern) => views.any(|view| view.is_exempt(pattern, &[], self.place)),
-            Target::RunWith { run, with } => views.any(|view| view.is_exempt(run, with, self.place)),
+            Target::Run(pattern) => views.any(|view| view.is_exempt(pattern, &[], self.context)),
+            Target::RunWith { run, with } => views.any(|view| view.is_exempt(run, with, self.context)),
             // A `read` exception also lifts the ban on editing that a `read` deny brings.
             Target::Read(_) if is_edit && !matches!(target, Target::Read(_)) => false,
             Target::Edit(_) if !is_edit => false,
@@ -105,7 +105,7 @@ impl Case<'_, '_, '_> {
             }),
             Target::Native(text) => rules::Rule::parse(text, effect).is_ok_and(|native| {
                 self.names_program_of(&native)
-                    && native.matches(self.call, self.place)
+                    && native.matches(self.call, self.context)
                     && !(effect.restricts() && self.may_be_negated(&native, effect))
             }),
             _ => false,
@@ -129,8 +129,8 @@ impl Case<'_, '_, '_> {
 }
 
 /// As in the client, denying `read` denies `edit`.
-fn governs_access(target: &Target, effect: Effect, touch: &FileAccess) -> bool {
-    match (target, touch.access) {
+fn governs_access(target: &Target, effect: Effect, file: &FileAccess) -> bool {
+    match (target, file.access) {
         (Target::Read(_), Access::Edit) => effect == Effect::Deny,
         (Target::Read(_), _) | (_, Access::Edit) => true,
         _ => false,
@@ -138,7 +138,7 @@ fn governs_access(target: &Target, effect: Effect, touch: &FileAccess) -> bool {
 }
 
 /// `find / -name '*.tmp' -delete` neither reads a secret nor names one, though one might be among its files.
-fn is_far_fetched(target: &Target, touch: &FileAccess) -> bool {
-    let is_narrowed = touch.path.split_once(hole::BELOW).is_some_and(|(_, name)| !name.is_empty());
-    matches!(target, Target::Read(_)) && touch.access == Access::Edit && is_narrowed
+fn is_far_fetched(target: &Target, file: &FileAccess) -> bool {
+    let is_narrowed = file.path.split_once(Text::ANY_DEPTH).is_some_and(|(_, name)| !name.is_empty());
+    matches!(target, Target::Read(_)) && file.access == Access::Edit && is_narrowed
 }

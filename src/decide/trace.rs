@@ -33,9 +33,9 @@ pub enum StepKind {
 }
 
 /// The steps behind [`super::call`], as they are with `pep mode=enforce`.
-pub fn trace<'t>(table: &'t Table, call: &ToolCall, place: &CallContext<'_>) -> Result<Vec<Step<'t>>, Undecidable> {
-    let contents = Contents::of(call, place, &table.wrappers)?;
-    let case = Case::new(table, call, place, &contents);
+pub fn trace<'t>(table: &'t Table, call: &ToolCall, context: &CallContext<'_>) -> Result<Vec<Step<'t>>, Undecidable> {
+    let contents = Contents::of(call, context, &table.wrappers)?;
+    let case = Case::new(table, call, context, &contents);
     let mut hits: FxHashMap<Subject, Vec<Hit<'t>>> = FxHashMap::default();
     for rule in case.rules().filter(|rule| rule.effect.restricts()) {
         case.each_hit(rule, &mut |subject, certainty| {
@@ -81,10 +81,10 @@ pub fn trace<'t>(table: &'t Table, call: &ToolCall, place: &CallContext<'_>) -> 
 fn subjects(contents: &Contents) -> impl Iterator<Item = (Subject, StepKind)> {
     let analysis = &contents.analysis;
     let commands = (0..analysis.commands.len()).map(|index| (Subject::Command(index), StepKind::Run));
-    let touches = analysis.touches.iter().enumerate().map(|(index, touch)| {
-        (Subject::FileAccess(index), if touch.access == Access::Edit { StepKind::Edit } else { StepKind::Read })
+    let files = analysis.accesses.iter().enumerate().map(|(index, file)| {
+        (Subject::FileAccess(index), if file.access == Access::Edit { StepKind::Edit } else { StepKind::Read })
     });
     let host = contents.host.iter().map(|_| (Subject::Host, StepKind::Fetch));
     let unseen = analysis.doubt.iter().map(|_| (Subject::Unseen, StepKind::Unknown));
-    [(Subject::Call, StepKind::Tool)].into_iter().chain(commands).chain(touches).chain(host).chain(unseen)
+    [(Subject::Call, StepKind::Tool)].into_iter().chain(commands).chain(files).chain(host).chain(unseen)
 }

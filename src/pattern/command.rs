@@ -3,10 +3,49 @@
 //! The matcher keeps the set of places in the pattern that the subject so far can have reached, so it never
 //! backtracks. A hole in the subject is passed only by a `*` for "yes", and by all that it could hold for "maybe".
 
-use super::{Fault, Match, PatternError, hole, validate_text};
+use std::borrow::Cow;
 
-/// Stands between the words of a subject, so that a quoted space is not taken for a boundary.
-pub const BOUNDARY: char = '\0';
+use super::{Fault, Hole, Match, PatternError, Text, validate_text};
+
+/// Stands between words. Neither UTF-8 nor a hole uses this byte.
+const BOUNDARY: u8 = 0xff;
+
+/// A command's words, joined so that a quoted space is not taken for a boundary.
+#[derive(Clone, PartialEq)]
+pub struct Words<'a>(Cow<'a, [u8]>);
+
+impl<'a> Words<'a> {
+    pub fn one(word: &'a Text) -> Self {
+        Self(word.as_bytes().into())
+    }
+
+    pub fn into_owned(self) -> Words<'static> {
+        Words(self.0.into_owned().into())
+    }
+
+    pub fn followed_by(&self, words: impl IntoIterator<Item = impl AsRef<Text>>) -> Words<'static> {
+        let mut joined = self.0.to_vec();
+        for word in words {
+            joined.push(BOUNDARY);
+            joined.extend(word.as_ref().as_bytes());
+        }
+        Words(joined.into())
+    }
+
+    pub fn contains(&self, hole: Hole) -> bool {
+        self.0.contains(&(hole as u8))
+    }
+
+    pub fn filled(&self, hole: Hole, text: &str) -> Words<'static> {
+        Words(self.0.split(|byte| *byte == hole as u8).collect::<Vec<_>>().join(text.as_bytes()).into())
+    }
+
+    /// A quick test that settles most rules of a large table: whether a command that starts so could match.
+    #[inline]
+    pub fn may_lead(&self, pattern: &str) -> bool {
+        may_start(pattern, &self.0, Some(BOUNDARY))
+    }
+}
 
 /// A pattern, trimmed and with single spaces.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,59 +67,62 @@ pub enum Piece {
 
 /// Whether `pattern` matches a command's text. This is how an allow sees it.
 pub fn matches(pattern: &str, text: &str) -> bool {
-    may_start(pattern, text)
+    let text = text.as_bytes();
+    may_start(pattern, text, None)
         && settle_plainly(pattern, text)
             .unwrap_or_else(|| has_words_of(pattern, text) && Matcher::new(pattern, Reading::Text).accepts(text, false))
 }
 
-/// How a deny or an ask sees `words`, which are joined by [`BOUNDARY`] and may have holes.
-pub fn governs(pattern: &str, words: &str) -> Match {
-    if !may_start(pattern, words) {
+/// How a deny or an ask sees a command.
+pub fn governs(pattern: &str, Words(words): &Words<'_>) -> Match {
+    if !may_start(pattern, words, None) {
         return Match::No;
     }
-    if pattern.starts_with('*') && !has_words_of(pattern, words) && hole::is_literal(words) {
+    let is_exact = words.iter().all(|byte| Hole::from_repr(*byte).is_none());
+    if pattern.starts_with('*') && is_exact && !has_words_of(pattern, words) {
         return Match::No;
     }
-    if let Some(is_match) = settle_plainly(pattern, words).filter(|is_match| *is_match || hole::is_literal(words)) {
+    if let Some(is_match) = settle_plainly(pattern, words).filter(|is_match| *is_match || is_exact) {
         return is_match.into();
     }
     let matcher = Matcher::new(pattern, Reading::Text);
     if matcher.accepts(words, false) {
         return Match::Yes;
     }
-    Match::maybe_if(!hole::is_literal(words) && matcher.accepts(words, true))
+    Match::maybe_if(!is_exact && matcher.accepts(words, true))
 }
 
 /// Whether an exception certainly matches `words`, word for word.
-pub fn exempts(pattern: &str, words: &str) -> bool {
-    may_start(pattern, words) && Matcher::new(pattern, Reading::Words).accepts(words, false)
+pub fn exempts(pattern: &str, Words(words): &Words<'_>) -> bool {
+    may_start(pattern, words, None) && Matcher::new(pattern, Reading::Words).accepts(words, false)
 }
 
-/// A quick test on the literal start of both, which settles most rules of a large table.
+/// A quick test on the literal start of both. `next` follows the subject.
 #[inline]
-pub fn may_start(pattern: &str, subject: &str) -> bool {
-    for (ours, theirs) in pattern.bytes().zip(subject.bytes()) {
-        if ours != theirs && (ours, theirs) != (b' ', BOUNDARY as u8) {
-            return matches!(ours, b'*' | b'<' | b' ') || (hole::TEXT..=hole::HOME).contains(&char::from(theirs));
+fn may_start(pattern: &str, subject: &[u8], next: Option<u8>) -> bool {
+    for (ours, theirs) in pattern.bytes().zip(subject.iter().copied().chain(next)) {
+        if ours != theirs && (ours, theirs) != (b' ', BOUNDARY) {
+            return matches!(ours, b'*' | b'<' | b' ') || Hole::from_repr(theirs).is_some();
         }
     }
     true
 }
 
 /// A quick test for what [`may_start`] cannot settle: every match holds each literal word of the pattern.
-fn has_words_of(pattern: &str, subject: &str) -> bool {
-    pattern.split(['*', ' ']).all(|word| subject.contains(word) || word.contains('<'))
+fn has_words_of(pattern: &str, subject: &[u8]) -> bool {
+    pattern.split(['*', ' ']).all(|word| memchr::memmem::find(subject, word.as_bytes()).is_some() || word.contains('<'))
 }
 
 /// Most patterns are plain words with at most a final ` *`, and need no matcher.
-fn settle_plainly(pattern: &str, subject: &str) -> Option<bool> {
+fn settle_plainly(pattern: &str, subject: &[u8]) -> Option<bool> {
     let body = pattern.strip_suffix(" *");
     let words = body.unwrap_or(pattern);
-    let is_same = |(ours, theirs): (u8, u8)| ours == theirs || (ours, theirs) == (b' ', BOUNDARY as u8);
-    let is_plain = !words.contains(['*', '<']) && !words.split(' ').any(str::is_empty);
-    let ends_there =
-        subject.as_bytes().get(words.len()).is_none_or(|next| body.is_some() && [b' ', BOUNDARY as u8].contains(next));
-    is_plain.then(|| subject.len() >= words.len() && ends_there && words.bytes().zip(subject.bytes()).all(is_same))
+    let is_same = |(ours, theirs): (u8, u8)| ours == theirs || (ours, theirs) == (b' ', BOUNDARY);
+    if words.contains(['*', '<']) || words.split(' ').any(str::is_empty) {
+        return None;
+    }
+    let ends_there = subject.get(words.len()).is_none_or(|next| body.is_some() && [b' ', BOUNDARY].contains(next));
+    Some(subject.len() >= words.len() && ends_there && words.bytes().zip(subject.iter().copied()).all(is_same))
 }
 
 pub fn validate(pattern: &str) -> Result<(), PatternError> {
@@ -191,31 +233,33 @@ impl Matcher {
                 }
             }
         }
-        let early_end = parsed.has_optional_tail.then_some(tokens.len());
+        let mut early_end = None;
         if parsed.has_optional_tail {
+            early_end = Some(tokens.len());
             tokens.extend([Token::Byte(b' '), Token::Any]);
         }
         tokens.push(Token::End);
         Self { tokens, early_end, reading }
     }
 
-    fn accepts(&self, subject: &str, fills_holes: bool) -> bool {
+    fn accepts(&self, subject: &[u8], fills_holes: bool) -> bool {
         let mut stands: Vec<Stand> = vec![0; self.tokens.len()];
         self.step(&mut stands, BEFORE, |_, _, _| (0, false));
-        let final_star = self.tokens.ends_with(&[Token::Any, Token::End]).then(|| self.tokens.len() - 2);
+        let final_star =
+            if self.tokens.ends_with(&[Token::Any, Token::End]) { Some(self.tokens.len() - 2) } else { None };
         let stands_at = |stands: &[Stand], at: Option<usize>| at.and_then(|at| stands.get(at)).is_some_and(|s| *s != 0);
-        let (bytes, boundary) = (subject.as_bytes(), BOUNDARY as u8);
+
         let mut without_word = Vec::new();
-        let mut previous = boundary;
-        for (at, &byte) in bytes.iter().enumerate() {
+        let mut previous = BOUNDARY;
+        for (at, &byte) in subject.iter().enumerate() {
             if stands_at(&stands, final_star) {
                 return true;
             }
-            let is_alive = if fills_holes && hole::is_hole(byte.into()) {
-                self.step(&mut stands, 0, filler(byte.into(), previous == boundary))
+            let is_alive = if fills_holes && let Some(hole) = Hole::from_repr(byte) {
+                self.step(&mut stands, 0, filler(hole, previous == BOUNDARY))
             } else {
-                let next = (bytes.get(at + 1).copied(), bytes.get(at + 2).copied().unwrap_or(boundary));
-                if fills_holes && byte == boundary && next == (Some(hole::WORDS as u8), boundary) {
+                let next = (subject.get(at + 1).copied(), subject.get(at + 2).copied().unwrap_or(BOUNDARY));
+                if fills_holes && byte == BOUNDARY && next == (Some(Hole::Words as u8), BOUNDARY) {
                     without_word.clone_from(&stands);
                     self.step(&mut stands, 0, |token, stand, _| self.read(token, stand, byte));
                     previous = byte;
@@ -259,7 +303,7 @@ impl Matcher {
     fn read(&self, token: Token, stand: Stand, byte: u8) -> (Stand, bool) {
         match token {
             _ if stand == 0 => (0, false),
-            Token::Byte(b' ') => (0, byte == BOUNDARY as u8 || (byte == b' ' && self.reading == Reading::Text)),
+            Token::Byte(b' ') => (0, byte == BOUNDARY || (byte == b' ' && self.reading == Reading::Text)),
             Token::Byte(ours) => (0, ours == byte),
             Token::Any => (BEFORE, false),
             Token::Name { is_below_folder } => (within_name(stand, byte, is_below_folder), false),
@@ -282,22 +326,22 @@ fn within_name(stand: Stand, byte: u8, is_below_folder: bool) -> Stand {
                 | moves(DOTS | PLAIN, PLAIN)
         }
         b'-' => moves(!BEFORE, PLAIN),
-        _ if byte == BOUNDARY as u8 || hole::is_hole(byte.into()) => 0,
+        _ if byte == BOUNDARY || Hole::from_repr(byte).is_some() => 0,
         _ => PLAIN,
     }
 }
 
 /// The step over a hole, which may hold whatever suits the pattern.
-fn filler(kind: char, starts_word: bool) -> impl Fn(Token, Stand, bool) -> (Stand, bool) {
-    let may_be_empty = matches!(kind, hole::TEXT | hole::WORDS | hole::STAR);
-    let may_be_option = !starts_word || matches!(kind, hole::TEXT | hole::WORDS);
+fn filler(kind: Hole, starts_word: bool) -> impl Fn(Token, Stand, bool) -> (Stand, bool) {
+    let may_be_empty = matches!(kind, Hole::Text | Hole::Words | Hole::Star);
+    let may_be_option = !starts_word || matches!(kind, Hole::Text | Hole::Words);
     move |token, stand, is_inside| {
-        let is_inside = is_inside && kind != hole::ONE;
+        let is_inside = is_inside && kind != Hole::One;
         let kept = if may_be_empty { stand } else { 0 };
         match token {
             _ if stand == 0 && !is_inside => (0, false),
-            Token::Byte(b' ') => (kept, kind == hole::WORDS),
-            Token::Byte(b'/') => (kept, hole::is_unknown(kind)),
+            Token::Byte(b' ') => (kept, kind == Hole::Words),
+            Token::Byte(b'/') => (kept, Hole::UNKNOWN.contains(&kind)),
             Token::Byte(b'-' | b'+') => (kept, may_be_option || is_inside),
             Token::Byte(_) => (kept, true),
             Token::Any => (BEFORE, false),

@@ -3,11 +3,15 @@
 //! The matchers work on a pattern's text and keep nothing, since the hook uses each pattern once.
 
 pub mod command;
-pub mod hole;
+pub mod drive;
 pub mod host;
 pub mod name;
 pub mod path;
 mod segment;
+mod text;
+
+pub(crate) use text::text;
+pub use text::{Hole, Mask, Symbol, Text, TextBuf};
 
 /// Whether a pattern matches a subject that may be partly unknown. `max` is "or", and `min` is "and".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

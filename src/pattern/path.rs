@@ -2,7 +2,7 @@
 
 use super::segment::{self, Holes};
 pub use super::segment::{Glyph, glyphs};
-use super::{Fault, Match, PatternError, hole, validate_text};
+use super::{Fault, Hole, Match, PatternError, Text, drive, validate_text};
 
 /// The most patterns that the braces of one may stand for.
 pub const MAX_ALTERNATIVES: usize = 256;
@@ -33,9 +33,7 @@ pub fn parse(pattern: &str) -> PathPattern<'_> {
         [b'/', ..] => (Anchor::Root, 1),
         [b'~'] | [b'~', b'/', ..] => (Anchor::Home, 1),
         [b'.'] | [b'.', b'/', ..] => (Anchor::Project, 1),
-        [letter, b':'] | [letter, b':', b'/', ..] if letter.is_ascii_alphabetic() => {
-            (Anchor::Drive(letter.to_ascii_uppercase().into()), 2)
-        }
+        _ if let Some((letter, _)) = drive::split(pattern) => (Anchor::Drive(letter.to_ascii_uppercase()), 2),
         _ => (Anchor::Anywhere, 0),
     };
     PathPattern { anchor, glob: pattern.get(length..).unwrap_or_default().trim_matches('/') }
@@ -43,19 +41,19 @@ pub fn parse(pattern: &str) -> PathPattern<'_> {
 
 impl PathPattern<'_> {
     /// `path` holds the segments below the anchor, in lower case; they may have holes.
-    pub fn matches(&self, path: &[impl AsRef<str>]) -> Match {
+    pub fn matches(&self, path: &[impl AsRef<Text>]) -> Match {
         let floats = self.anchor == Anchor::Anywhere;
         if self.any_glob(|glob| walk(glob, path, 1, floats, Holes::All).is_match) {
             return Match::Yes;
         }
         let holes = if floats { Holes::Named } else { Holes::Some };
-        let has_holes = !path.iter().all(|segment| hole::is_literal(segment.as_ref()));
+        let has_holes = !path.iter().all(|segment| segment.as_ref().is_exact());
         Match::maybe_if(has_holes && self.any_glob(|glob| walk(glob, path, 1, floats, holes).is_match))
     }
 
     /// Whether the tree at `folder`, given as for [`Self::matches`], holds the place that an anchored pattern
     /// names. What follows a `**` could be in any tree, so only the part before it counts.
-    pub fn lies_within(&self, folder: &[impl AsRef<str>]) -> bool {
+    pub fn lies_within(&self, folder: &[impl AsRef<Text>]) -> bool {
         self.anchor != Anchor::Anywhere
             && self.any_glob(|glob| {
                 let fixed = glob.split("**").next().unwrap_or(glob);
@@ -74,13 +72,13 @@ impl PathPattern<'_> {
     }
 
     /// Whether `tail`, which starts in an unknown folder, spells out the end of this pattern.
-    pub fn is_named_by(&self, tail: &[impl AsRef<str>]) -> bool {
+    pub fn is_named_by(&self, tail: &[impl AsRef<Text>]) -> bool {
         self.any_glob(|glob| {
             let named = segments(glob).enumerate().filter(|(_, segment)| segment.contains(char::is_alphanumeric));
             let starts = named.fold(0, |starts, (at, _)| starts | bit(at));
             let mut ends = (0..tail.len().min(MAX_SEGMENTS)).filter_map(|skipped| tail.get(skipped..));
             // `*.json` names a kind of file, and not `config.json`.
-            let is_spelt = |name: &str| !name.starts_with(hole::is_hole) || glob.contains("*.");
+            let is_spelt = |name: &Text| !name.starts_with(Hole::INEXACT) || glob.contains("*.");
             ends.any(|end| {
                 end.first().is_some_and(|name| is_spelt(name.as_ref()))
                     && walk(glob, end, starts, false, Holes::Named).is_match
@@ -113,14 +111,14 @@ struct Walk {
 }
 
 /// Keeps the set of the glob's segments that the path so far can have reached, beginning with `starts`.
-fn walk(glob: &str, path: &[impl AsRef<str>], starts: u64, floats: bool, holes: Holes) -> Walk {
+fn walk(glob: &str, path: &[impl AsRef<Text>], starts: u64, floats: bool, holes: Holes) -> Walk {
     let mut reached = starts;
     let mut names = path.iter();
     loop {
         let name = names.next().map(AsRef::as_ref);
         // An unknown stretch may hold slashes, and so may the shell's `**`.
         let is_deep =
-            holes == Holes::Some && name.is_some_and(|name| name.chars().all(hole::is_unknown) || name == hole::BELOW);
+            holes == Holes::Some && name.is_some_and(|name| name.has_only(Hole::UNKNOWN) || name == Text::ANY_DEPTH);
         let (mut next, mut here) = (u64::from(floats), 1u64);
         for segment in segments(glob) {
             if reached & here != 0 {
@@ -131,7 +129,7 @@ fn walk(glob: &str, path: &[impl AsRef<str>], starts: u64, floats: bool, holes: 
                     next |= here << 1;
                     reached |= if is_deep { here << 1 } else { 0 };
                 }
-                next |= if is_deep && name.is_some_and(|name| name.starts_with(hole::STAR)) { here } else { 0 };
+                next |= if is_deep && name.is_some_and(|name| name.starts_with(Hole::Star)) { here } else { 0 };
             }
             here <<= 1;
         }

@@ -1,6 +1,6 @@
 //! One segment of a path pattern against one of a path, which is in lower case and may have holes.
 
-use super::hole;
+use super::{Hole, Symbol, Text};
 
 /// What a character of a segment's pattern matches.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,28 +73,30 @@ pub enum Holes {
     Named,
 }
 
-pub fn matches(pattern: &str, subject: &str, holes: Holes) -> bool {
+pub fn matches(pattern: &str, subject: &Text, holes: Holes) -> bool {
     let is_letter = |byte: &u8| byte.is_ascii_graphic() && !b"*?[]".contains(byte);
-    let agree = |ours: Option<&u8>, theirs: Option<&u8>| {
-        let both = ours.filter(|byte| is_letter(byte)).zip(theirs.filter(|byte| byte.is_ascii_graphic()));
-        both.map(|(ours, theirs)| ours.eq_ignore_ascii_case(theirs))
+    let agree = |ours: Option<&u8>, theirs: Option<&u8>| match (ours, theirs) {
+        (Some(ours), Some(theirs)) if is_letter(ours) && theirs.is_ascii_graphic() => {
+            Some(ours.eq_ignore_ascii_case(theirs))
+        }
+        _ => None,
     };
     let (ours, theirs) = (pattern.as_bytes(), subject.as_bytes());
     let ends = [agree(ours.first(), theirs.first()), agree(ours.last(), theirs.last())];
     if ends.contains(&Some(false)) {
         return false;
     }
-    let is_literal = hole::is_literal(subject);
-    if is_literal && ours.iter().all(is_letter) {
-        return pattern.eq_ignore_ascii_case(subject);
+    let is_exact = subject.is_exact();
+    if is_exact && ours.iter().all(is_letter) {
+        return ours.eq_ignore_ascii_case(theirs);
     }
     // The shell's wildcards pass over hidden files.
-    if pattern.starts_with('.') && subject.starts_with([hole::STAR, hole::ONE]) {
+    if pattern.starts_with('.') && subject.starts_with([Hole::Star, Hole::One]) {
         return false;
     }
     let Some(glyphs) = glyphs(pattern) else { return false };
     match holes {
-        Holes::Named if !is_literal && !ends.contains(&Some(true)) => {
+        Holes::Named if !is_exact && !ends.contains(&Some(true)) => {
             subject.contains(char::is_alphanumeric) && walk(&glyphs, subject, Holes::Named)
         }
         Holes::Named | Holes::Some => walk(&glyphs, subject, Holes::Some),
@@ -103,18 +105,18 @@ pub fn matches(pattern: &str, subject: &str, holes: Holes) -> bool {
 }
 
 /// Keeps the set of glyphs that the subject so far can have reached.
-fn walk(glyphs: &[Glyph], subject: &str, holes: Holes) -> bool {
+fn walk(glyphs: &[Glyph], subject: &Text, holes: Holes) -> bool {
     let mut reached = vec![false; glyphs.len() + 1];
-    let mut step = |mut carried: bool, c: Option<char>| {
+    let mut step = |mut carried: bool, symbol: Option<Symbol>| {
         for (at, is_reached) in reached.iter_mut().enumerate() {
             let glyph = glyphs.get(at);
             let is_star = glyph == Some(&Glyph::Any);
-            let (stays, passes) = match c {
+            let (stays, passes) = match symbol {
                 None => (false, false),
-                Some(c) if !hole::is_hole(c) && is_star => (*is_reached && holes != Holes::Named, false),
-                Some(c) if !hole::is_hole(c) => (false, *is_reached && glyph.is_some_and(|glyph| glyph.admits(c))),
+                Some(Symbol::Char(_)) if is_star => (*is_reached && holes != Holes::Named, false),
+                Some(Symbol::Char(c)) => (false, *is_reached && glyph.is_some_and(|glyph| glyph.admits(c))),
                 Some(_) if holes == Holes::All => (*is_reached && is_star, false),
-                Some(hole::ONE) => (*is_reached && is_star, *is_reached),
+                Some(Symbol::Hole(Hole::One)) => (*is_reached && is_star, *is_reached),
                 Some(_) => (*is_reached, *is_reached || carried),
             };
             *is_reached = stays || carried;
@@ -122,5 +124,5 @@ fn walk(glyphs: &[Glyph], subject: &str, holes: Holes) -> bool {
         }
         reached.contains(&true)
     };
-    step(true, None) && subject.chars().all(|c| step(false, Some(c))) && reached.last() == Some(&true)
+    step(true, None) && subject.symbols().all(|symbol| step(false, Some(symbol))) && reached.last() == Some(&true)
 }

@@ -85,7 +85,10 @@ impl Links {
         }
         let mut walk = self.walk.clone();
         walk.follow(name.as_ref(), &mut |_| {});
-        let far_end = (walk.links > 0).then(|| walk.reached.to_string_lossy())?;
+        if walk.links == 0 {
+            return None;
+        }
+        let far_end = walk.reached.to_string_lossy();
         Some(far_end.strip_prefix(r"\\?\").unwrap_or(&far_end).to_owned())
     }
 }

@@ -1,7 +1,7 @@
 //! What a shell line would run and touch. The only module that knows the parser.
 //!
 //! A line is parsed (`grammar`, `word`), then followed as bash would run it (`walk`, `expand`, `builtins`),
-//! with what is not known kept as [holes](crate::pattern::hole). Each command that it reaches is looked up in
+//! with what is not known kept as [holes](crate::pattern::Hole). Each command that it reaches is looked up in
 //! a table of programs (`programs`) to find the commands that it starts in turn (`launch`) and the files
 //! that it names (`operands`).
 
@@ -11,12 +11,12 @@ mod eval;
 pub mod programs;
 pub mod syntax;
 
-pub use eval::arguments::{Argument, Arguments, program_name};
+pub use eval::arguments::{Argument, Arguments, program_of};
 pub use eval::builtins::INERT;
 pub use eval::expand::name_filters;
 pub use syntax::parse::Unreadable;
 
-use crate::pattern::hole;
+use crate::pattern::{Hole, Text, TextBuf, drive};
 use budget::Budget;
 use eval::state::State;
 use eval::walk::Walker;
@@ -31,10 +31,10 @@ pub enum Dialect {
 #[derive(Debug, Default)]
 pub struct Analysis {
     /// The line's own simple commands, which is what an allow must cover.
-    pub written: Vec<Written>,
+    pub written: Vec<WrittenCommand>,
     /// Those, expanded, and all that they start.
     pub commands: Vec<Command>,
-    pub touches: Vec<FileAccess>,
+    pub accesses: Vec<FileAccess>,
     /// Why the line may run something that is not in `commands`.
     pub doubt: Option<String>,
     /// The line itself does not parse, so `written` is not all of it.
@@ -42,7 +42,7 @@ pub struct Analysis {
 }
 
 #[derive(Debug)]
-pub struct Written {
+pub struct WrittenCommand {
     /// With their quotes and leading assignments, without redirections.
     pub words: Vec<String>,
     /// It does nothing that a rule needs to grant.
@@ -53,8 +53,8 @@ pub struct Written {
 
 #[derive(Debug)]
 pub struct Command {
-    /// Never empty. They may have holes.
-    pub words: Vec<String>,
+    /// Never empty.
+    pub words: Vec<TextBuf>,
     /// It is a wrapper, and the next command is the one that it runs.
     pub wraps: bool,
     /// False where the words are only a guess at what runs.
@@ -65,8 +65,8 @@ pub struct Command {
 /// A path that a command or a redirection names.
 #[derive(Debug, PartialEq, Eq)]
 pub struct FileAccess {
-    /// Absolute, or starting with [`hole::HOME`] or an unknown stretch. `..` is not resolved.
-    pub path: String,
+    /// Absolute, or starting with [`Hole::Home`] or an unknown stretch. `..` is not resolved.
+    pub path: TextBuf,
     pub access: Access,
     /// All that is below it is read or changed too.
     pub is_tree: bool,
@@ -94,10 +94,10 @@ pub struct TooComplex(&'static str);
 pub fn analyse(line: &str, dialect: Dialect, cwd: &str, wrappers: &[String]) -> Result<Analysis, TooComplex> {
     let budget = Budget::for_line(line);
     let mut walker = Walker::new(&budget, wrappers);
-    let (line, state) = (hole::admit(line), State::in_folder(&hole::admit(cwd)));
+    let (line, state) = (Text::new(line), State::in_folder(Text::new(cwd)));
     match dialect {
-        Dialect::Bash => walker.line(&line, state),
-        Dialect::PowerShell => walker.powershell(&line, state),
+        Dialect::Bash => walker.line(line, state),
+        Dialect::PowerShell => walker.powershell(line, state),
     }
     match budget.check() {
         Err(Unreadable::Limit(why)) => Err(TooComplex(why)),
@@ -105,8 +105,12 @@ pub fn analyse(line: &str, dialect: Dialect, cwd: &str, wrappers: &[String]) -> 
     }
 }
 
+/// [`program_of`] a word that is wholly known.
+pub fn program_name(word: &str) -> String {
+    program_of(Text::new(word)).to_string()
+}
+
 /// Whether a path does not depend on the working folder, on Unix or on Windows.
-pub fn is_absolute(path: &str) -> bool {
-    path.starts_with(['/', '\\', hole::HOME])
-        || matches!(path.as_bytes(), [drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic())
+pub fn is_absolute(path: &Text) -> bool {
+    path.starts_with(['/', '\\']) || path.starts_with(Hole::Home) || drive::is_rooted(path.known_start())
 }

@@ -1,7 +1,7 @@
 //! The matchers against regular expressions and against their own holes, and what the validators refuse.
 
 use fastrand::Rng;
-use pepc::pattern::{Fault, Match, PatternError, command, hole, host, path};
+use pepc::pattern::{Fault, Hole, Match, PatternError, Text, TextBuf, command, host, path};
 use regex::Regex;
 
 fn text(rng: &mut Rng, pieces: &[&str], most: usize) -> String {
@@ -25,17 +25,45 @@ fn commands_match_as_a_regex_does() {
 #[test]
 fn yes_and_no_hold_for_whatever_fills_a_hole() {
     let mut rng = Rng::with_seed(2);
+    // `|` is a boundary, `T` unknown text and `W` unknown words.
+    let governs = |pattern: &str, subject: &str| {
+        let words: Vec<TextBuf> =
+            subject.split('|').map(|word| Text::new(word).replace('T', Hole::Text).replace('W', Hole::Words)).collect();
+        command::governs(pattern, &command::Words::one(&words[0]).followed_by(&words[1..]))
+    };
     for _ in 0..20_000 {
         let pattern = text(&mut rng, &["a", "b", "*", "a b", "a *", "<x>"], 3);
-        let subject = text(&mut rng, &["a", "b", "a\0b", "\u{1}", "\u{2}"], 4);
+        let subject = text(&mut rng, &["a", "b", "a|b", "T", "W"], 4);
         let filled = subject
-            .replace(hole::TEXT, &text(&mut rng, &["", "a", "b"], 2))
-            .replace(hole::WORDS, &text(&mut rng, &["", "a", "a\0b"], 2));
-        let found = command::governs(&pattern, &subject);
+            .replace('T', &text(&mut rng, &["", "a", "b"], 2))
+            .replace('W', &text(&mut rng, &["", "a", "a|b"], 2));
+        let found = governs(&pattern, &subject);
         assert!(
-            found == Match::Maybe || found == command::governs(&pattern, &filled),
+            found == Match::Maybe || found == governs(&pattern, &filled),
             "{pattern:?} on {subject:?} as {filled:?}"
         );
+    }
+}
+
+#[test]
+fn text_with_holes_is_cut_and_masked_as_a_string_is() {
+    let mut rng = Rng::with_seed(4);
+    // `H` is a hole. The last two are what a mask would choose first.
+    let with_holes = |plain: &str| Text::new(plain).replace('H', Hole::Name);
+    let both = |pair: Option<(&Text, &Text)>| pair.map(|(before, after)| (before.to_owned(), after.to_owned()));
+    for _ in 0..5_000 {
+        let plain = text(&mut rng, &["", "a", "é", "\n", "\0", "\u{1}", "H", "\u{10fff0}", "\u{10fff2}"], 6);
+        let (ours, needle) = (with_holes(&plain), text(&mut rng, &["a", "é", "\u{1}", "H"], 2));
+        let our_needle = &*with_holes(&needle);
+        let expected = |pair: Option<(&str, &str)>| pair.map(|(before, after)| (with_holes(before), with_holes(after)));
+        assert_eq!(ours.as_str().is_some(), !plain.contains('H'));
+        assert_eq!(both(ours.split_once(our_needle)), expected(plain.split_once(&needle)));
+        assert_eq!(both(ours.rsplit_once(our_needle)), expected(plain.rsplit_once(&needle)));
+        assert_eq!(ours.trim_end_matches(our_needle).to_owned(), with_holes(plain.trim_end_matches(&needle)));
+        assert_eq!(ours.trim_end_matches('é').to_owned(), with_holes(plain.trim_end_matches('é')));
+        assert!(ours.lines().map(Text::to_owned).eq(plain.lines().map(with_holes)), "{plain:?}");
+        let (masked, mask) = ours.masked();
+        assert_eq!(mask.restore(&masked).into_owned(), ours);
     }
 }
 

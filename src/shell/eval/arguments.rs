@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 
-use crate::pattern::hole;
+use crate::pattern::{Text, TextBuf, text};
 use crate::shell::programs::{self, List, Program, Role, Style, Subcommands, Switch};
 
-#[derive(Debug)]
 pub struct Arguments<'a> {
-    /// The program, as [`program_name`] gives it.
-    pub name: String,
+    /// The program, as [`program_of`] gives it.
+    pub name: TextBuf,
     /// The table's entry for it, if there is one.
     pub program: Option<&'static Program>,
     /// The entry for the deepest subcommand that has one, else the program's.
@@ -16,15 +15,14 @@ pub struct Arguments<'a> {
     pub list: Vec<Argument<'a>>,
 }
 
-#[derive(Debug)]
 pub struct Argument<'a> {
     /// Which of the command's words it starts in, and how many it takes.
     pub at: usize,
     pub length: usize,
     /// `-f`, also out of a cluster, or `--force`. `None` for an operand.
-    pub option: Option<Cow<'a, str>>,
+    pub option: Option<Cow<'a, Text>>,
     /// The operand, or the option's value.
-    pub value: Option<&'a str>,
+    pub value: Option<&'a Text>,
     /// `None` for a subcommand, and for an option that is not known to take a value.
     pub role: Option<Role>,
     /// An option that the program's own entry lists, in a place where it applies.
@@ -33,26 +31,29 @@ pub struct Argument<'a> {
     pub is_past_options: bool,
 }
 
-/// The name of the program that a command's first word runs: no folder, no `.exe`, no `@version`, in lower case.
-pub fn program_name(word: &str) -> String {
-    let file = word.rsplit(['/', '\\']).next().unwrap_or(word);
-    let mut name =
-        file.split_once('@').filter(|(name, _)| !name.is_empty()).map_or(file, |(name, _)| name).to_ascii_lowercase();
-    if [".exe", ".cmd", ".bat"].iter().any(|suffix| name.ends_with(suffix)) {
-        name.truncate(name.len() - 4);
+impl Argument<'_> {
+    /// `None` for an operand, and for an option that is not wholly known.
+    pub fn option_name(&self) -> Option<&str> {
+        self.option.as_deref()?.as_str()
     }
-    name
+}
+
+/// The name of the program that a command's first word runs: no folder, no `.exe`, no `@version`, in lower case.
+pub fn program_of(word: &Text) -> TextBuf {
+    let file = word.after_last(['/', '\\']);
+    let name = if file.starts_with('@') { file } else { file.before('@') }.to_ascii_lowercase();
+    [".exe", ".cmd", ".bat"].iter().find_map(|suffix| name.strip_suffix(*suffix)).map(Text::to_owned).unwrap_or(name)
 }
 
 impl<'a> Arguments<'a> {
-    pub fn of(words: &'a [String]) -> Self {
-        let name = program_name(words.first().map_or("", String::as_str));
-        let program = programs::find_versioned(&name);
+    pub fn of(words: &'a [impl AsRef<Text>]) -> Self {
+        let words: Vec<_> = words.iter().map(AsRef::as_ref).collect();
+        let name = program_of(words.first().copied().unwrap_or_default());
+        let program = name.as_str().and_then(programs::find_versioned);
         let entry = program.unwrap_or_else(programs::unlisted);
         let mut scan = Scan {
-            words,
             at: 1,
-            path: entry.shares.unwrap_or(&name).to_owned(),
+            path: entry.shares.map_or(name.clone(), TextBuf::from),
             root: entry,
             roles: entry.operands,
             operands: 0,
@@ -60,6 +61,7 @@ impl<'a> Arguments<'a> {
             is_in_subcommand: false,
             is_past_options: false,
             sorted: Self { name, program, entry, list: Vec::with_capacity(words.len()) },
+            words,
         };
         scan.run();
         scan.sorted
@@ -69,12 +71,17 @@ impl<'a> Arguments<'a> {
         self.list.iter().filter(|argument| argument.option.is_none() && argument.role.is_some())
     }
 
-    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &'a str> {
+    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &'a Text> {
         self.list.iter().filter(move |argument| argument.role == Some(role)).filter_map(|argument| argument.value)
     }
 
     pub fn find(&self, names: &[&str]) -> Option<&Argument<'a>> {
-        self.list.iter().rfind(|argument| argument.option.as_deref().is_some_and(|option| names.contains(&option)))
+        self.list.iter().rfind(|argument| argument.option.as_deref().is_some_and(|option| option.is_one_of(names)))
+    }
+
+    /// The options that the entry has in `list`.
+    pub fn listed(&self, list: List) -> impl Iterator<Item = &Argument<'a>> {
+        self.list.iter().filter(move |it| it.option_name().is_some_and(|option| self.entry.has(list, option)))
     }
 
     pub fn is_on(&self, switch: Switch) -> bool {
@@ -92,10 +99,10 @@ impl<'a> Arguments<'a> {
 }
 
 struct Scan<'a> {
-    words: &'a [String],
+    words: Vec<&'a Text>,
     at: usize,
     /// Such as `git/submodule`.
-    path: String,
+    path: TextBuf,
     root: &'static Program,
     roles: &'static [Role],
     operands: usize,
@@ -108,34 +115,40 @@ struct Scan<'a> {
 impl<'a> Scan<'a> {
     fn run(&mut self) {
         let style = self.root.style;
-        while let Some(word) = self.words.get(self.at) {
+        while let Some(&word) = self.words.get(self.at) {
             let at = self.at;
             self.at += 1;
-            match word.as_bytes() {
+            match word.strip_prefix('-') {
                 _ if self.is_past_options => {}
-                b"--" => {
+                Some(rest) if rest == "-" => {
                     self.is_past_options = true;
                     self.operands = self.operands.max(self.sorted.entry.has(List::ReplacesFirst, "--").into());
                     continue;
                 }
                 // `cargo +nightly publish`
-                [b'+', _, ..] if self.seeks_subcommand && self.root.is_on(Switch::Toolchains, |_| false) => {
-                    self.push(at, Some(word.into()), None, None, true);
+                None if word.starts_with('+')
+                    && word.len() > 1
+                    && self.seeks_subcommand
+                    && self.root.is_on(Switch::Toolchains, |_| false) =>
+                {
+                    self.push(at, Some(Cow::Borrowed(word)), None, None, true);
                     continue;
                 }
-                [b'-', second, ..] => {
-                    if *second == b'-'
+                Some(letters) if !letters.is_empty() => {
+                    if letters.starts_with('-')
                         || matches!(style, Style::Words | Style::Cmdlet)
                         || word.len() > 2 && self.lookup(word).is_some()
                     {
                         self.long(at, word, style);
                     } else {
-                        self.cluster(at, word.get(1..).unwrap_or_default());
+                        self.cluster(at, letters);
                     }
                     continue;
                 }
-                _ if at == 1 && style == Style::Tar && word.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
-                    word.chars().for_each(|letter| self.option(at, format!("-{letter}").into(), None));
+                _ if at == 1 && style == Style::Tar && word.has_only(|c: char| c.is_ascii_alphabetic()) => {
+                    for letter in word.known_start().chars() {
+                        self.option(at, Cow::Owned(text!["-", letter.to_string()]), None);
+                    }
                     continue;
                 }
                 _ => {}
@@ -146,11 +159,11 @@ impl<'a> Scan<'a> {
         }
     }
 
-    fn operand(&mut self, at: usize, word: &'a str) -> Option<Role> {
+    fn operand(&mut self, at: usize, word: &'a Text) -> Option<Role> {
         if std::mem::take(&mut self.seeks_subcommand) {
             self.is_in_subcommand = true;
-            self.path = [&self.path, "/", word].concat();
-            if let Some(entry) = programs::find(&self.path) {
+            self.path = text![self.path, "/", word];
+            if let Some(entry) = self.path.as_str().and_then(programs::find) {
                 self.seeks_subcommand = entry.subcommands.is_some();
                 (self.sorted.entry, self.roles) = (entry, entry.operands);
             }
@@ -160,7 +173,7 @@ impl<'a> Scan<'a> {
         let mut role = self.roles.get(self.operands).or(self.roles.last()).copied().unwrap_or(Role::Mention);
         // `yq eval FILTER`, and the empty suffix of BSD's `sed -i '' SCRIPT`.
         if self.operands == 0
-            && (self.sorted.entry.has(List::Verbs, word) || word.is_empty() && self.sorted.is_on(Switch::WritesWith))
+            && (self.lists(List::Verbs, word) || word.is_empty() && self.sorted.is_on(Switch::WritesWith))
         {
             self.push(at, None, Some(word), Some(Role::Text), false);
             return None;
@@ -170,8 +183,7 @@ impl<'a> Scan<'a> {
         }
         // `env - A=b cmd`
         if role == Role::Command
-            && (word == "-"
-                || word.split_once('=').is_some_and(|(name, _)| !name.contains('/') && hole::is_literal(name)))
+            && (word == "-" || word.split_once('=').is_some_and(|(name, _)| !name.contains('/') && name.is_exact()))
         {
             role = Role::Text;
         } else {
@@ -181,78 +193,87 @@ impl<'a> Scan<'a> {
         Some(role)
     }
 
-    fn long(&mut self, at: usize, word: &'a str, style: Style) {
+    fn long(&mut self, at: usize, word: &'a Text, style: Style) {
         let separator = if style == Style::Cmdlet { ':' } else { '=' };
         let (name, value) = word.split_once(separator).map_or((word, None), |(name, value)| (name, Some(value)));
         let name = match style {
-            Style::Cmdlet => self
-                .completed(&name.to_ascii_lowercase())
-                .map_or_else(|| name.to_ascii_lowercase().into(), Cow::Borrowed),
-            Style::Words => name.strip_prefix('-').filter(|name| name.starts_with('-')).unwrap_or(name).into(),
+            Style::Cmdlet => {
+                let name = name.to_ascii_lowercase();
+                self.completed(&name).map_or(Cow::Owned(name), Cow::Borrowed)
+            }
+            Style::Words => Cow::Borrowed(name.strip_prefix('-').filter(|name| name.starts_with('-')).unwrap_or(name)),
             // A wrapper's options are all listed, so its abbreviations can be told.
-            _ if self.sorted.entry.is_wrapper() => self.completed(name).unwrap_or(name).into(),
+            _ if self.sorted.entry.is_wrapper() => Cow::Borrowed(self.completed(name).unwrap_or(name)),
             // `grep --reg=x FILE`
             _ if value.is_some()
                 && let Some(full) =
-                    self.sorted.entry.words(List::ReplacesFirst).find(|full| full.starts_with(name)) =>
+                    self.sorted.entry.words(List::ReplacesFirst).map(Text::new).find(|full| full.starts_with(name)) =>
             {
-                full.into()
+                Cow::Borrowed(full)
             }
-            _ => name.into(),
+            _ => Cow::Borrowed(name),
         };
         self.option(at, name, value);
     }
 
-    fn completed(&self, start: &str) -> Option<&'static str> {
-        let options = self.sorted.entry.options.iter().map(|&(option, _)| option);
+    fn completed(&self, start: &Text) -> Option<&'static Text> {
+        let options = self.sorted.entry.options.iter().map(|&(option, _)| Text::new(option));
         options.filter(|option| option.starts_with(start)).min_by_key(|option| option.len())
     }
 
-    fn cluster(&mut self, at: usize, letters: &'a str) {
-        let mut chars = letters.chars();
-        while let Some(letter) = chars.next() {
-            let (name, rest) = (String::from_iter(['-', letter]), chars.as_str());
-            let takes_value =
-                || matches!(self.lookup(&name), Some((Some(_), _))) || self.sorted.entry.has(List::Attached, &name);
+    fn lists(&self, list: List, word: &Text) -> bool {
+        word.as_str().is_some_and(|word| self.sorted.entry.has(list, word))
+    }
+
+    fn cluster(&mut self, at: usize, mut letters: &'a Text) {
+        while let Some((letter, rest)) = letters.split_first() {
+            let name = text!["-", letter];
+            let takes_value = || matches!(self.lookup(&name), Some((Some(_), _))) || self.lists(List::Attached, &name);
             if !rest.is_empty() && (rest.starts_with('=') || takes_value()) {
-                return self.option(at, name.into(), Some(rest.strip_prefix('=').unwrap_or(rest)));
+                return self.option(at, Cow::Owned(name), Some(rest.strip_prefix('=').unwrap_or(rest)));
             }
-            self.option(at, name.into(), None);
+            self.option(at, Cow::Owned(name), None);
+            letters = rest;
         }
     }
 
-    fn option(&mut self, at: usize, name: Cow<'a, str>, mut value: Option<&'a str>) {
+    fn option(&mut self, at: usize, name: Cow<'a, Text>, mut value: Option<&'a Text>) {
         let (mut role, is_global) = self.lookup(&name).unwrap_or((None, false));
         if role == Some(Role::Command) {
             (self.roles, role) = (&[Role::Command], None);
         }
         if role.is_some() && value.is_none() {
-            self.at += usize::from(self.sorted.entry.has(List::Pairs, &name));
-            value = self.words.get(self.at).map(String::as_str);
+            self.at += usize::from(self.lists(List::Pairs, &name));
+            value = self.words.get(self.at).copied();
             self.at += 1;
         }
-        if self.operands == 0 && self.sorted.entry.has(List::ReplacesFirst, &name) {
+        if self.operands == 0 && self.lists(List::ReplacesFirst, &name) {
             self.operands = 1;
         }
         self.push(at, Some(name), value, role, is_global);
     }
 
     /// The role of an option's value, and whether the option is a global one.
-    fn lookup(&self, name: &str) -> Option<(Option<Role>, bool)> {
+    fn lookup(&self, name: &Text) -> Option<(Option<Role>, bool)> {
+        let name = name.as_str()?;
         let has_subcommands = self.seeks_subcommand || self.is_in_subcommand;
         if !self.is_in_subcommand {
             return self.root.option(name).map(|role| (role, has_subcommands));
         }
-        let own = self.sorted.entry.option(name).filter(|_| !self.sorted.entry.is(self.root));
-        let global = || self.root.option(name).filter(|_| self.root.subcommands == Some(Subcommands::Anywhere));
-        own.map(|role| (role, self.seeks_subcommand)).or_else(|| global().map(|role| (role, true)))
+        match self.sorted.entry.option(name) {
+            Some(role) if !self.sorted.entry.is(self.root) => Some((role, self.seeks_subcommand)),
+            _ if self.root.subcommands == Some(Subcommands::Anywhere) => {
+                self.root.option(name).map(|role| (role, true))
+            }
+            _ => None,
+        }
     }
 
     fn push(
         &mut self,
         at: usize,
-        option: Option<Cow<'a, str>>,
-        value: Option<&'a str>,
+        option: Option<Cow<'a, Text>>,
+        value: Option<&'a Text>,
         role: Option<Role>,
         is_global: bool,
     ) {

@@ -1,17 +1,18 @@
 //! Brace expansion: `a{b,c}` and `{1..3}`.
 
-use crate::pattern::hole;
 use crate::shell::Unreadable;
 use crate::shell::budget::Budget;
 use crate::shell::syntax::Part;
 
-/// The longest range that is spelt out. A longer one can only be of numbers, and is one unknown name.
+/// The longest range that is spelt out. A longer one can only be of numbers, and is one unknown number.
 const MAX_RANGE: u64 = 64;
 
 #[derive(Clone, Copy)]
 enum Atom<'a> {
     Char(char),
     Part(&'a Part),
+    /// Any number of a long range.
+    Number,
 }
 
 pub fn has_braces(parts: &[Part]) -> bool {
@@ -69,13 +70,13 @@ fn first_group<'a, 'p>(atoms: &'a [Atom<'p>]) -> Option<Group<'a, 'p>> {
     let marks = first?;
     let mut pieces = marks.iter().zip(marks.iter().skip(1)).filter_map(|(start, end)| atoms.get(start + 1..*end));
     let choices = match marks.len() {
-        2 => range(pieces.next()?)?.iter().map(|item| item.chars().map(Atom::Char).collect()).collect(),
+        2 => range(pieces.next()?)?,
         _ => pieces.map(<[_]>::to_vec).collect(),
     };
     Some(Group { head: atoms.get(..*marks.first()?)?, choices, tail: atoms.get(marks.last()? + 1..)? })
 }
 
-fn range(atoms: &[Atom<'_>]) -> Option<Vec<String>> {
+fn range<'p>(atoms: &[Atom<'p>]) -> Option<Vec<Vec<Atom<'p>>>> {
     const MAX_LENGTH: usize = 64;
     let chars = atoms.iter().take(MAX_LENGTH).map(|atom| if let Atom::Char(c) = atom { Some(*c) } else { None });
     let text: String = chars.collect::<Option<_>>()?;
@@ -89,14 +90,16 @@ fn range(atoms: &[Atom<'_>]) -> Option<Vec<String>> {
         && from.is_ascii_alphabetic()
         && to.is_ascii_alphabetic()
     {
-        return Some(steps((*from).into(), (*to).into()).map(|code| char::from(code as u8).to_string()).collect());
+        return Some(
+            steps((*from).into(), (*to).into()).map(|code| vec![Atom::Char(char::from(code as u8))]).collect(),
+        );
     }
     let width = [from, to].iter().filter(|end| end.starts_with('0')).map(|end| end.len()).max().unwrap_or(0);
     let (from, to): (i64, i64) = (from.parse().ok()?, to.parse().ok()?);
     if from.abs_diff(to) > MAX_RANGE {
-        return Some(vec![hole::NAME.to_string()]);
+        return Some(vec![vec![Atom::Number]]);
     }
-    Some(steps(from, to).map(|number| format!("{number:0width$}")).collect())
+    Some(steps(from, to).map(|number| format!("{number:0width$}").chars().map(Atom::Char).collect()).collect())
 }
 
 fn rejoin(atoms: &[Atom<'_>], budget: &Budget) -> Result<Vec<Part>, Unreadable> {
@@ -105,6 +108,7 @@ fn rejoin(atoms: &[Atom<'_>], budget: &Budget) -> Result<Vec<Part>, Unreadable> 
         match (atom, parts.last_mut()) {
             (Atom::Char(c), Some(Part::Bare(text))) => text.push(*c),
             (Atom::Char(c), _) => parts.push(Part::Bare(c.to_string())),
+            (Atom::Number, _) => parts.push(Part::Arithmetic([].into())),
             (Atom::Part(part), _) => {
                 budget.spend(if let Part::Literal(text) = part { text.len() } else { 1 })?;
                 parts.push((*part).clone());

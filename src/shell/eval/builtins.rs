@@ -1,11 +1,10 @@
 //! The builtins that change the shell itself, or run a string in it.
 
-use super::simple::array;
-use super::state::{ELEMENT_END, Outcome, State, Variable, is_plain_word};
+use super::state::{Exits, State, Variable, has_unknown_length, is_plain_word, split_name};
 use super::walk::Walker;
-use crate::pattern::hole;
+use crate::pattern::{Hole, Text, TextBuf, text};
 use crate::shell::Access;
-use crate::shell::syntax::{is_assignment, is_name, name_length};
+use crate::shell::syntax::{is_assignment, is_name};
 
 /// Builtins that need no rule. Their substitutions and redirections are judged all the same.
 pub const INERT: [&str; 19] = [
@@ -15,21 +14,21 @@ pub const INERT: [&str; 19] = [
 
 pub const DECLARING: [&str; 5] = ["export", "declare", "typeset", "local", "readonly"];
 
-pub fn is_inert(words: &[String]) -> bool {
+pub fn is_inert(words: &[TextBuf]) -> bool {
     match words {
         [name, option, ..] if name == "printf" && option.starts_with("-v") => false,
         [name, arguments @ ..] if name == "read" => !arguments.iter().any(|word| word == "PATH"),
-        [name, ..] => INERT.contains(&name.as_str()),
+        [name, ..] => name.is_one_of(&INERT),
         [] => true,
     }
 }
 
-fn is_option(word: &str) -> bool {
+fn is_option(word: &Text) -> bool {
     word.len() > 1 && word.starts_with(['-', '+'])
 }
 
 /// A builtin's leading options, and what follows them.
-fn split_options(arguments: &[String]) -> (&[String], &[String]) {
+fn split_options(arguments: &[TextBuf]) -> (&[TextBuf], &[TextBuf]) {
     let count = arguments.iter().take_while(|word| is_option(word) && *word != "--").count();
     let (options, rest) = arguments.split_at_checked(count).unwrap_or((arguments, &[]));
     (options, rest.split_first().filter(|(first, _)| *first == "--").map_or(rest, |(_, rest)| rest))
@@ -37,26 +36,26 @@ fn split_options(arguments: &[String]) -> (&[String], &[String]) {
 
 impl Walker<'_> {
     /// `None` where `name` is not such a builtin.
-    pub fn builtin(&mut self, name: &str, arguments: &[String], state: &State) -> Option<Outcome> {
+    pub fn builtin(&mut self, name: &str, arguments: &[TextBuf], state: &State) -> Option<Exits> {
         let (options, operands) = split_options(arguments);
-        let has = |letters: &str| options.iter().any(|option| option.contains(|c| letters.contains(c)));
+        let has = |letters: &str| options.iter().any(|option| option.contains(|c: char| letters.contains(c)));
         let mut state = state.clone();
         match name {
-            "true" | ":" => return Some(Outcome::success(state)),
+            "true" | ":" => return Some(Exits::success(state)),
             "cd" | "pushd" | "popd" => return Some(change_folder(name, operands.first(), has("P"), state)),
-            "eval" => return Some(self.code(&operands.join(" "), &state)),
-            "exit" => return Some(Outcome::default()),
+            "eval" => return Some(self.code(&Text::join(operands, " "), &state)),
+            "exit" => return Some(Exits::default()),
             "break" | "continue" | "return" => {
                 self.perhaps(|walker| walker.print(" "));
                 self.jumped.add(state.clone());
             }
             "source" | "." => {
                 let (path, rest) = operands.split_first()?;
-                self.touch(path, Access::Read, false, self.found.commands.len().checked_sub(1), &state);
+                self.note_access(path, Access::Read, false, self.found.commands.len().checked_sub(1), &state);
                 if !rest.is_empty() {
-                    state.set("@", &array(rest));
+                    state.set_array("@", rest);
                 }
-                return Some(self.run_file(path, &state).unwrap_or_else(|| Outcome::either(state)));
+                return Some(self.run_file(path, &state).unwrap_or_else(|| Exits::either(state)));
             }
             "trap" => {
                 if let [code, _, ..] = operands {
@@ -76,22 +75,24 @@ impl Walker<'_> {
             "shopt" if arguments.iter().any(|word| word == "dotglob") => state.set("GLOBIGNORE", ""),
             "set" => set_positionals(arguments, &mut state),
             "shift" => {
-                let count = arguments.first().map_or(Some(1), |count| count.parse::<usize>().ok());
-                let known = state
-                    .value("@")
-                    .filter(|all| !all.contains(hole::WORDS) && (all.is_empty() || all.ends_with(ELEMENT_END)));
-                let rest = known.zip(count).map(|(all, count)| {
-                    all.splitn(count.saturating_add(1), ELEMENT_END).nth(count).unwrap_or(all).to_owned()
-                });
-                state.set("@", rest.as_deref().unwrap_or("\u{1}"));
+                let count = arguments.first().map_or(Some(1), |count| count.as_str()?.parse::<usize>().ok());
+                let all = state.elements("@").into_owned();
+                match count {
+                    Some(count) if !has_unknown_length(&all) => state.set_array("@", all.get(count..).unwrap_or(&all)),
+                    _ => state.set("@", Hole::Text),
+                }
             }
             "unset" => {
                 for name in operands {
                     self.reevaluate(name, &mut state);
-                    state.define(name, None);
-                    if !is_name(name) {
+                    if let Some(function) = name.as_str() {
+                        state.define(function, None);
+                    }
+                    let Some(name) = name.as_str().filter(|name| is_name(name)) else {
                         forget(name, &mut state);
-                    } else if !has("f") {
+                        continue;
+                    };
+                    if !has("f") {
                         state.restore(name, Some(Variable { value: None, is_exported: false }));
                     }
                 }
@@ -119,9 +120,9 @@ impl Walker<'_> {
                 let attached = options.first()?.strip_prefix("-v").filter(|name| !name.is_empty());
                 let (variable, rest) = attached
                     .map(|name| (name, operands))
-                    .or_else(|| operands.split_first().map(|(name, rest)| (name.as_str(), rest)))?;
+                    .or_else(|| operands.split_first().map(|(name, rest)| (name.as_text(), rest)))?;
                 let (_, text) = self.capture(|walker| walker.printf(rest));
-                self.declare(&format!("{variable}={text}"), &mut state);
+                self.declare(&text![variable, "=", text], &mut state);
             }
             _ if DECLARING.contains(&name) => {
                 // These attributes change what is stored, or where.
@@ -130,19 +131,18 @@ impl Walker<'_> {
                     state.make_opaque();
                 }
                 for operand in operands {
-                    let variable = operand.get(..name_length(operand)).unwrap_or_default();
-                    if let Some(call) =
-                        self.calls.last_mut().filter(|_| !matches!(name, "export" | "readonly") && !has("g"))
-                    {
+                    let variable = split_name(operand).0;
+                    let is_local = !matches!(name, "export" | "readonly") && !has("g");
+                    if is_local && let Some(call) = self.calls.last_mut() {
                         call.shadowed.push((variable.to_owned(), state.variable(variable).cloned()));
-                        if variable == operand {
+                        if operand == variable {
                             state.restore(variable, None);
                         }
                     }
                     if has("aA") && operand.contains("=(") {
                         self.reevaluate(operand, &mut state);
                         forget(operand, &mut state);
-                    } else if variable != operand {
+                    } else if operand != variable {
                         self.declare(operand, &mut state);
                     }
                     if name == "export" && has("n") {
@@ -151,20 +151,20 @@ impl Walker<'_> {
                         state.export(variable);
                     }
                 }
-                return Some(Outcome::success(state));
+                return Some(Exits::success(state));
             }
             _ => return None,
         }
-        Some(Outcome::either(state))
+        Some(Exits::either(state))
     }
 
-    fn declare(&mut self, assignment: &str, state: &mut State) {
-        if is_assignment(assignment) { self.assign(assignment, state) } else { forget(assignment, state) }
+    fn declare(&mut self, assignment: &Text, state: &mut State) {
+        if is_assignment(&assignment.masked().0) { self.assign(assignment, state) } else { forget(assignment, state) }
     }
 
-    fn read(&mut self, builtin: &str, arguments: &[String], state: &mut State) {
+    fn read(&mut self, builtin: &str, arguments: &[TextBuf], state: &mut State) {
         let (mut names, mut is_whole_line) = (Vec::new(), builtin == "read");
-        let mut words = arguments.iter().map(String::as_str);
+        let mut words = arguments.iter().map(TextBuf::as_text);
         while let Some(word) = words.next() {
             is_whole_line &= !is_option(word) || !word.contains(['a', 'n', 'N', 'u']);
             if !is_option(word) {
@@ -175,70 +175,83 @@ impl Walker<'_> {
                 names.push(attached);
             }
         }
-        let input = self.input.clone();
-        let line =
-            input.as_deref().map(|input| input.trim_end_matches('\n')).filter(|_| is_whole_line && names.len() <= 1);
-        let value = match line {
+        let input = if is_whole_line && names.len() <= 1 { self.input.clone() } else { None };
+        let value = match input.as_ref().map(|input| input.trim_end_matches('\n')) {
             Some(line) if self.budget.spend(line.len()).is_err() => return,
-            Some(line) if !line.contains(['\n', '\\']) => line.trim_matches([' ', '\t']),
-            Some(lines) if lines.lines().all(is_plain_word) => "\u{3}",
-            _ => "\u{1}",
+            Some(line) if !line.contains(['\n', '\\']) => {
+                line.trim_start_matches([' ', '\t']).trim_end_matches([' ', '\t'])
+            }
+            Some(lines) if lines.lines().all(is_plain_word) => Hole::Name.as_text(),
+            _ => Hole::Text.as_text(),
         };
-        for name in names.iter().chain(names.is_empty().then_some(&"REPLY")) {
-            self.declare(&format!("{name}={value}"), state);
+        if names.is_empty() {
+            names.push(Text::new("REPLY"));
+        }
+        for name in names {
+            self.declare(&text![name, "=", value], state);
         }
     }
 }
 
 /// For an assignment to `target`, which is more than a plain name.
-fn forget(target: &str, state: &mut State) {
-    match target.split_at_checked(name_length(target)) {
-        Some((name, rest)) if !rest.starts_with(hole::is_hole) => state.set(name, "\u{1}"),
-        _ => state.make_opaque(),
-    }
+fn forget(target: &Text, state: &mut State) {
+    let (name, rest) = split_name(target);
+    if rest.starts_with(Hole::INEXACT) { state.make_opaque() } else { state.set(name, Hole::Text) }
 }
 
-fn set_positionals(arguments: &[String], state: &mut State) {
+fn set_positionals(arguments: &[TextBuf], state: &mut State) {
     let mut rest = arguments;
     while let [first, after @ ..] = rest {
         if first == "--" || !is_option(first) {
-            return state.set("@", &array(if matches!(first.as_str(), "--" | "-") { after } else { rest }));
+            return state.set_array("@", if first.is_one_of(&["--", "-"]) { after } else { rest });
         }
         rest = after.get(usize::from(first.ends_with('o'))..).unwrap_or_default();
     }
 }
 
 /// `cd ..` takes off the last name, even where that is a symlink.
-fn parent(folder: &str) -> Option<&str> {
+fn parent(folder: &Text) -> Option<&Text> {
     let (parent, name) = folder.rsplit_once('/')?;
-    (!parent.is_empty() && !matches!(name, "" | "." | "..") && hole::is_literal(name) && !name.contains('\\'))
-        .then_some(parent)
+    let is_plain = !name.is_one_of(&["", ".", ".."]) && name.is_exact() && !name.contains('\\');
+    if is_plain && !parent.is_empty() { Some(parent) } else { None }
 }
 
-fn change_folder(builtin: &str, operand: Option<&String>, is_physical: bool, state: State) -> Outcome {
+fn change_folder(builtin: &str, operand: Option<&TextBuf>, is_physical: bool, state: State) -> Exits {
     let value = |name| state.value(name).unwrap_or_default();
-    let (stack_top, stack_rest) = value("DIRSTACK").split_once(ELEMENT_END).unwrap_or(("\u{1}", "\u{1}"));
-    let (folder, is_sure) = match (builtin, operand.map(String::as_str)) {
-        ("popd", _) | ("pushd", None) => (stack_top.to_owned(), true),
+    let stack = state.elements("DIRSTACK");
+    let (folder, is_sure) = match (builtin, operand) {
+        ("popd", _) | ("pushd", None) => {
+            (stack.first().map_or(Hole::Text.into(), |top| top.replace(Hole::Words, Hole::Text)), true)
+        }
         (_, None) => (value("HOME").to_owned(), true),
-        (_, Some("-")) => (value("OLDPWD").to_owned(), true),
+        (_, Some(path)) if path == "-" => (value("OLDPWD").to_owned(), true),
         (_, Some(path)) if state.variable("CDPATH").is_some() && !crate::shell::is_absolute(path) => {
-            (format!("{}/{path}", value("CDPATH")), false)
+            (text![value("CDPATH"), "/", path], false)
         }
         // The `.` keeps a later `cd ..` from taking off the name of a symlink.
-        (_, Some(path)) if is_physical => (state.locate(path) + "/.", false),
-        (_, Some(".." | "../")) if let Some(parent) = parent(state.folder()) => (parent.to_owned(), true),
+        (_, Some(path)) if is_physical => (text![state.locate(path), "/."], false),
+        (_, Some(path))
+            if path.is_one_of(&["..", "../"])
+                && let Some(parent) = parent(state.folder()) =>
+        {
+            (parent.to_owned(), true)
+        }
         (_, Some(path)) => {
-            (state.locate(path), matches!(path.trim_end_matches('/'), "" | "." | ".." | "/tmp" | "\u{6}"))
+            let name = path.trim_end_matches('/');
+            (state.locate(path), name.is_one_of(&["", ".", "..", "/tmp"]) || name == Hole::Home.as_text())
         }
     };
     let mut moved = state.clone();
     match builtin {
-        "pushd" => moved.set("DIRSTACK", &format!("{}{ELEMENT_END}{}", state.folder(), value("DIRSTACK"))),
-        "popd" => moved.set("DIRSTACK", stack_rest),
+        "pushd" => moved.set_array("DIRSTACK", &[&[state.folder().to_owned()], &*stack].concat()),
+        "popd" => moved.set_array("DIRSTACK", stack.get(1..).unwrap_or_default()),
         _ => {}
     }
     moved.set("OLDPWD", state.folder());
     moved.move_to(&folder);
-    if is_sure { Outcome::success(moved) } else { Outcome { succeeded: moved.into(), failed: state.astray().into() } }
+    if is_sure {
+        Exits::success(moved)
+    } else {
+        Exits { succeeded: moved.into(), failed: state.with_failed_cd().into() }
+    }
 }

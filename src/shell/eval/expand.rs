@@ -1,12 +1,12 @@
 //! Expands words as bash does, and follows the commands that their substitutions run.
 
 use std::mem;
+use std::rc::Rc;
 
-use super::simple::array;
-use super::state::{ELEMENT_END, State};
+use super::state::{State, split_name};
 use super::walk::Walker;
 use super::{braces, builtins};
-use crate::pattern::{MAX_LENGTH, hole, path};
+use crate::pattern::{Hole, MAX_LENGTH, Text, TextBuf, path, text};
 use crate::shell::syntax::word::{Context, Reader};
 use crate::shell::syntax::{Part, Word, is_assignment, is_name, name_length};
 
@@ -23,39 +23,47 @@ pub enum Quoting {
 /// The words that an expansion has made so far.
 #[derive(Default)]
 pub struct Fields {
-    done: Vec<String>,
+    done: Vec<TextBuf>,
     /// `None` between words, where an empty expansion makes none.
-    current: Option<String>,
+    current: Option<TextBuf>,
+    /// The elements of the last `(a b)`.
+    array: Option<Vec<TextBuf>>,
+}
+
+/// What `name=(a b)` or `name+=(a b)` leaves in the variable.
+pub struct Array {
+    pub name: String,
+    pub elements: Vec<TextBuf>,
 }
 
 impl Fields {
-    pub fn push(&mut self, text: &str) {
-        self.current.get_or_insert_default().push_str(text);
+    pub fn push(&mut self, text: impl AsRef<Text>) {
+        self.current.get_or_insert_default().push(text);
     }
 
     pub fn end_word(&mut self) {
         self.done.extend(self.current.take());
     }
 
-    pub fn push_value(&mut self, value: &str, quoting: Quoting, state: &State) {
+    pub fn push_value(&mut self, value: &Text, quoting: Quoting, state: &State) {
         if quoting == Quoting::Quoted {
             return self.push(value);
         }
-        let separators = state.value("IFS").unwrap_or(" \t\n");
-        if !hole::is_literal(separators) {
-            return self.push("\u{2}");
+        let separators = state.value("IFS").unwrap_or(Text::new(" \t\n"));
+        if !separators.is_exact() {
+            return self.push(Hole::Words);
         }
-        for (at, piece) in value.split(|c| separators.contains(c)).enumerate() {
+        for (at, piece) in value.split(|c: char| separators.contains(c)).enumerate() {
             if at > 0 {
                 self.end_word();
             }
             if !piece.is_empty() {
-                self.push(&with_wildcards(piece, state).replace(hole::TEXT, "\u{2}"));
+                self.push(&with_wildcards(piece, state).replace(Hole::Text, Hole::Words));
             }
         }
     }
 
-    fn finish(mut self) -> Vec<String> {
+    fn finish(mut self) -> Vec<TextBuf> {
         self.end_word();
         self.done
     }
@@ -63,28 +71,46 @@ impl Fields {
 
 impl Walker<'_> {
     /// A command's words. The operands of `export` and its like are assignments, which are not split.
-    pub fn expand_command(&mut self, words: &[Word], state: &mut State) -> Vec<String> {
+    pub fn expand_command(&mut self, words: &[Word], state: &mut State) -> (Vec<TextBuf>, Vec<Array>) {
         if !words.first().is_some_and(|first| builtins::DECLARING.contains(&first.written.as_str())) {
-            return self.expand_words(words, state);
+            return (self.expand_words(words, state), Vec::new());
         }
-        let mut expanded = Vec::new();
+        let (mut expanded, mut arrays) = (Vec::new(), Vec::new());
         for word in words {
             if is_assignment(&word.written) {
-                expanded.push(self.expand_text(&word.parts, state));
+                let (text, array) = self.expand_assignment(word, state);
+                expanded.push(text);
+                arrays.extend(array);
             } else {
                 expanded.extend(self.expand_parts(&word.parts, state));
             }
         }
-        expanded
+        (expanded, arrays)
     }
 
-    pub fn expand_words(&mut self, words: &[Word], state: &mut State) -> Vec<String> {
+    /// Its text, and the array that it makes, if it makes one.
+    pub fn expand_assignment(&mut self, word: &Word, state: &mut State) -> (TextBuf, Option<Array>) {
+        let mut fields = Fields::default();
+        self.expand(&word.parts, Quoting::Quoted, state, &mut fields);
+        let (array, text) = (fields.array.take(), Text::join(fields.finish(), " "));
+        let Some(mut elements) = array else { return (text, None) };
+        let (name, rest) = split_name(&text);
+        if rest.starts_with("+=") {
+            let scalar = state.value(name).map(Text::to_owned);
+            elements = [state.array(name).unwrap_or(scalar.as_slice()), &elements].concat();
+        }
+        let size = elements.iter().map(|element| element.len() + 1).sum();
+        let array = self.budget.spend(size).ok().map(|()| Array { name: name.to_owned(), elements });
+        (text, array)
+    }
+
+    pub fn expand_words(&mut self, words: &[Word], state: &mut State) -> Vec<TextBuf> {
         let mut fields = Fields::default();
         words.iter().for_each(|word| self.expand_word(&word.parts, state, &mut fields));
         fields.finish()
     }
 
-    pub fn expand_parts(&mut self, parts: &[Part], state: &mut State) -> Vec<String> {
+    pub fn expand_parts(&mut self, parts: &[Part], state: &mut State) -> Vec<TextBuf> {
         let mut fields = Fields::default();
         self.expand_word(parts, state, &mut fields);
         fields.finish()
@@ -102,10 +128,10 @@ impl Walker<'_> {
     }
 
     /// As one string, with no splitting and no wildcards: an assignment, a heredoc.
-    pub fn expand_text(&mut self, parts: &[Part], state: &mut State) -> String {
+    pub fn expand_text(&mut self, parts: &[Part], state: &mut State) -> TextBuf {
         let mut fields = Fields::default();
         self.expand(parts, Quoting::Quoted, state, &mut fields);
-        fields.finish().join(" ")
+        Text::join(fields.finish(), " ")
     }
 
     pub fn expand(&mut self, parts: &[Part], quoting: Quoting, state: &mut State, fields: &mut Fields) {
@@ -117,14 +143,15 @@ impl Walker<'_> {
             }
             match part {
                 Part::Bare(text) => {
-                    let rest = if at == 0 { tilde(text, parts.len() == 1, state, fields) } else { text };
+                    let rest =
+                        &self.mask.restore(if at == 0 { tilde(text, parts.len() == 1, state, fields) } else { text });
                     match quoting {
                         Quoting::Bare if rest.contains(['*', '?', '[']) => fields.push(&with_wildcards(rest, state)),
                         Quoting::Operand => fields.push_value(rest, quoting, state),
                         Quoting::Bare | Quoting::Quoted => fields.push(rest),
                     }
                 }
-                Part::Literal(text) => fields.push(text),
+                Part::Literal(text) => fields.push(self.mask.restore(text)),
                 Part::Quoted(inner) if inner.is_empty() => fields.push(""),
                 Part::Quoted(inner) => self.expand(inner, Quoting::Quoted, state, fields),
                 Part::Parameter(parameter) => self.parameter(parameter, quoting, state, fields),
@@ -133,67 +160,73 @@ impl Walker<'_> {
                     fields.push_value(printed.trim_end_matches('\n'), quoting, state);
                 }
                 Part::Process { body, is_fed } => {
-                    let input = if *is_fed { Some(hole::TEXT.to_string().into()) } else { self.input.clone() };
+                    let input = if *is_fed { Some(Rc::new(Hole::Text.into())) } else { self.input.clone() };
                     let outer = mem::replace(&mut self.input, input);
                     let (_, printed) = self.capture(|walker| walker.subshell(body, state.clone().into()));
                     self.input = outer;
-                    let path = format!("/dev/fd/{}", 63 + self.stored.len());
+                    let path = text!["/dev/fd/", (63 + self.stored.len()).to_string()];
                     fields.push(&path);
                     self.store(path, &printed, false);
                 }
                 Part::Arithmetic(inner) => {
                     let expression = self.expand_text(inner, state);
                     self.arithmetic(&expression, state);
-                    fields.push("\u{3}");
+                    fields.push(Hole::Name);
                 }
                 Part::Array(words) => {
                     let is_keyed = words.iter().any(|word| word.written.starts_with('['));
                     let elements = self.expand_words(words, state);
-                    fields.push(&if is_keyed { format!("{}{ELEMENT_END}", hole::WORDS) } else { array(&elements) });
+                    fields.push(text!["(", Text::join(&elements, " "), ")"]);
+                    fields.array = Some(if is_keyed { vec![Hole::Words.into()] } else { elements });
                 }
             }
         }
     }
 
     /// Arithmetic evaluates the variables that it names, and expands their subscripts: `x='a[$(cmd)]'; ((x))`.
-    pub fn arithmetic(&mut self, expression: &str, state: &mut State) {
+    pub fn arithmetic(&mut self, expression: &Text, state: &mut State) {
         let Ok(_level) = self.budget.descend() else { return };
         if expression.contains('[') {
             self.reevaluate(expression, state);
         }
-        let mut rest = expression;
+        let (expression, _) = expression.masked();
+        let mut rest = &*expression;
         while let Some(start) = rest.find(|c: char| c.is_ascii_alphanumeric() || c == '_') {
             let tail = rest.get(start..).unwrap_or_default();
             let (name, after) = tail.split_at_checked(name_length(tail)).unwrap_or((tail, ""));
             rest = after;
             let next = after.trim_start().trim_start_matches(['+', '-', '*', '/']);
-            if let Some(variable) = state.variable(name).cloned()
-                && let Some(value) = variable.value.as_deref().filter(|value| self.budget.spend(value.len()).is_ok())
-            {
+            if let Some(variable) = state.variable(name).cloned() {
                 // Hidden meanwhile, so that a variable that names itself is followed once.
                 state.restore(name, None);
-                self.arithmetic(value, state);
-                state.restore(name, Some(variable.clone()));
+                for value in variable.elements() {
+                    if self.budget.spend(value.len() + 1).is_err() {
+                        break;
+                    }
+                    self.arithmetic(value, state);
+                }
+                state.restore(name, Some(variable));
             }
             let is_changed =
                 next.starts_with('=') && !next.starts_with("==") || after.starts_with("++") || after.starts_with("--");
             if is_changed && is_name(name) {
-                state.set(name, "\u{3}");
+                state.set(name, Hole::Name);
             }
         }
     }
 
     /// Follows the substitutions in text that bash expands a second time.
-    pub fn reevaluate(&mut self, text: &str, state: &mut State) {
+    pub fn reevaluate(&mut self, text: &Text, state: &mut State) {
         if !text.contains("$(") && !text.contains('`') {
             return;
         }
-        let outer = mem::replace(&mut self.is_surface, false);
-        match Reader::new(text, 0, &[], self.budget).parts(Context::Heredoc) {
+        let (text, mask) = text.masked();
+        let outer = (mem::replace(&mut self.is_surface, false), mem::replace(&mut self.mask, mask));
+        match Reader::new(&text, 0, &[], self.budget).parts(Context::Heredoc) {
             Ok(parts) => drop(self.expand_text(&parts, state)),
             Err(error) => self.unreadable(&error),
         }
-        self.is_surface = outer;
+        (self.is_surface, self.mask) = outer;
     }
 }
 
@@ -206,11 +239,11 @@ fn tilde<'t>(text: &'t str, is_whole_word: bool, state: &State, fields: &mut Fie
         return text;
     }
     let folder = match user {
-        "" => state.value("HOME").unwrap_or("\u{6}").to_owned(),
+        "" => state.value("HOME").unwrap_or(Hole::Home.as_text()).to_owned(),
         "+" | "0" => state.folder().to_owned(),
         "-" => state.value("OLDPWD").unwrap_or_default().to_owned(),
-        "root" => "/root".to_owned(),
-        _ if is_name(&user.replace(['-', '.'], "_")) => format!("{}/../{user}", hole::HOME),
+        "root" => "/root".into(),
+        _ if is_name(&user.replace(['-', '.'], "_")) => text![Hole::Home, "/../", user],
         _ => return text,
     };
     fields.push(before);
@@ -219,44 +252,65 @@ fn tilde<'t>(text: &'t str, is_whole_word: bool, state: &State, fields: &mut Fie
 }
 
 /// The globs of a search's filter, with their wildcards as holes. None where it does not narrow the search.
-pub fn name_filters(filter: &str, is_list: bool) -> Vec<String> {
-    let choices = Some(filter).filter(|filter| filter.len() <= MAX_LENGTH).and_then(|it| path::expand_braces(it).ok());
-    let choices = choices.unwrap_or_else(|| vec![hole::STAR.to_string()]);
+pub fn name_filters(filter: &Text, is_list: bool) -> Vec<TextBuf> {
+    let (masked, mask) = filter.masked();
+    let choices = match path::expand_braces(&masked) {
+        Ok(choices) if filter.len() <= MAX_LENGTH => choices,
+        _ => return vec![name_filter(Hole::Star.as_text())],
+    };
     let globs = choices.iter().flat_map(|choice| choice.split(|c| is_list && matches!(c, ' ' | ',')));
-    globs.filter(|glob| !glob.is_empty() && !glob.starts_with('!')).map(name_filter).collect()
+    globs
+        .filter(|glob| !glob.is_empty() && !glob.starts_with('!'))
+        .map(|glob| name_filter(&mask.restore(glob)))
+        .collect()
 }
 
 /// A pattern for file names, as `find -name` and `grep --include` take it: its `*` also finds hidden files.
-pub fn name_filter(pattern: &str) -> String {
-    let marked = with_wildcards(pattern, &State::default()).replace(hole::TEXT, "\u{3}");
-    match marked.strip_prefix(hole::STAR).filter(|rest| !rest.starts_with(hole::STAR)) {
-        Some(rest) => format!("{}{rest}", hole::NAME),
-        None => marked,
+pub fn name_filter(pattern: &Text) -> TextBuf {
+    let marked = with_wildcards(pattern, &State::default()).replace(Hole::Text, Hole::Name);
+    match marked.strip_prefix(Hole::Star) {
+        Some(rest) if !rest.starts_with(Hole::Star) => text![Hole::Name, rest],
+        _ => marked,
     }
 }
 
 /// `text` with its wildcards as holes.
-pub fn with_wildcards(text: &str, state: &State) -> String {
+pub fn with_wildcards(text: &Text, state: &State) -> TextBuf {
     // A plain `*` passes over hidden files; a name does not.
     let finds_hidden = state.variable("GLOBIGNORE").is_some();
-    let mut marked = String::with_capacity(text.len());
+    let (text, mask) = text.masked();
+    let mut marked = TextBuf::default();
     let mut chars = text.chars();
     let last_bracket = text.rfind(']').map_or(usize::MAX, |at| text.len() - at);
     while let Some(c) = chars.next() {
         let rest = chars.as_str();
         match c {
-            '*' | '?' if finds_hidden => marked.push(hole::NAME),
-            '*' => marked.push(hole::STAR),
-            '?' => marked.push(hole::ONE),
+            '*' | '?' if finds_hidden => marked.push(Hole::Name),
+            '*' => marked.push(Hole::Star),
+            '?' => marked.push(Hole::One),
             '[' if rest.len() > last_bracket
                 && let Some((members, after)) = rest.split_once(']') =>
             {
                 // A class of one is just a way to spell that character.
-                marked.push(members.parse().unwrap_or(hole::ONE));
-                chars = after.strip_prefix(']').filter(|_| members.ends_with(':')).unwrap_or(after).chars();
+                match members.parse() {
+                    Ok(only) => mask.restore_onto(&mut marked, only),
+                    Err(_) => marked.push(Hole::One),
+                }
+                chars = if members.ends_with(':') { after.strip_prefix(']').unwrap_or(after) } else { after }.chars();
             }
-            _ => marked.push(c),
+            _ => mask.restore_onto(&mut marked, c),
         }
     }
     marked
+}
+
+/// For a program that expands a leading `~` itself.
+pub fn with_tilde(path: &Text) -> TextBuf {
+    path.strip_prefix('~').map_or_else(|| path.to_owned(), |rest| text![Hole::Home, rest])
+}
+
+/// Splits at blanks and takes off quotes, as `xargs` and `env -S` do. `None` where a quote is not closed.
+pub fn split_words(text: &Text) -> Option<Vec<TextBuf>> {
+    let (text, mask) = text.masked();
+    Some(shlex::split(&text)?.iter().map(|word| mask.restore(word).into_owned()).collect())
 }

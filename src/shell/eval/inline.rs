@@ -5,9 +5,10 @@
 
 use std::mem;
 
+use super::expand::with_tilde;
 use super::state::State;
 use super::walk::Walker;
-use crate::pattern::hole;
+use crate::pattern::{Text, TextBuf};
 use crate::shell::programs::{Kind, Role};
 use crate::shell::{Access, Arguments};
 
@@ -18,9 +19,9 @@ const READING_CALLS: &str = "open read readFile readFileSync readlines file_get_
 impl Walker<'_> {
     pub fn inline_code(&mut self, arguments: &Arguments<'_>, state: &State) {
         let reads_input = arguments.entry.kind == Some(Kind::Interpreter)
-            && arguments.list.iter().all(|it| it.role.is_none() || it.value == Some("-"));
-        let input = self.input.clone().filter(|_| reads_input);
-        for code in arguments.with_role(Role::Inline).chain(input.as_deref()) {
+            && arguments.list.iter().all(|it| it.role.is_none() || it.value == Some(Text::new("-")));
+        let input = if reads_input { self.input.clone() } else { None };
+        for code in arguments.with_role(Role::Inline).chain(input.as_deref().map(TextBuf::as_text)) {
             if self.budget.spend(code.len()).is_err() {
                 return;
             }
@@ -30,28 +31,36 @@ impl Walker<'_> {
         }
     }
 
-    fn guess(&mut self, code: &str, state: &State) {
-        let mut rest = code;
+    fn guess(&mut self, code: &Text, state: &State) {
+        let (code, mask) = code.masked();
+        let mut rest = &*code;
         while let Some((before, first, after)) = next_string(rest) {
-            let mut strings = vec![first.to_owned()];
+            let first = mask.restore(first);
+            let mut strings = vec![first.clone().into_owned()];
             rest = after;
             while let Some((between, next, after)) =
                 next_string(rest).filter(|(between, ..)| between.chars().all(|c| " ,[".contains(c)))
             {
-                strings.extend(between.contains(',').then(|| next.to_owned()));
+                if between.contains(',') {
+                    strings.push(mask.restore(next).into_owned());
+                }
                 rest = after;
             }
             let call =
                 before.trim_end_matches([' ', '(', '[']).rsplit(|c: char| !c.is_alphanumeric() && c != '_').next();
             let is_one_of = |calls: &str| calls.split(' ').any(|known| Some(known) == call);
             if is_one_of(RUNNING_CALLS) {
-                self.known_code(first, &state.child());
+                self.known_code(&first, &state.child());
                 self.launch(&strings, state.clone());
             } else if is_one_of(READING_CALLS) {
                 let writes = strings.get(1).is_some_and(|mode| mode.len() <= 2 && mode.starts_with(['w', 'a']));
-                let path =
-                    first.strip_prefix('~').map_or_else(|| first.to_owned(), |rest| format!("{}{rest}", hole::HOME));
-                self.touch(&path, if writes { Access::Edit } else { Access::Read }, false, None, state);
+                self.note_access(
+                    &with_tilde(&first),
+                    if writes { Access::Edit } else { Access::Read },
+                    false,
+                    None,
+                    state,
+                );
             }
         }
     }

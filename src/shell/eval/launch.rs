@@ -1,40 +1,42 @@
 //! Follows a command into the commands that it starts: through wrappers, shells and options that hold code.
 
 use std::mem;
+use std::rc::Rc;
 
-use super::simple::array;
-use super::state::{Outcome, State};
+use super::expand::split_words;
+
+use super::state::{Exits, State, split_name};
 use super::walk::Walker;
-use crate::pattern::hole;
+use crate::pattern::{Hole, Text, TextBuf, name};
 use crate::shell::programs::{Kind, List, Role, Switch};
-use crate::shell::{Access, Arguments, Command, program_name};
+use crate::shell::{Access, Arguments, Command, program_of};
 
 /// What looking a command up and judging it costs, in the budget's units.
 const COMMAND_WORK: usize = 64;
 
 impl Walker<'_> {
     /// Runs a builtin or a program.
-    pub fn launch(&mut self, words: &[String], mut state: State) -> Outcome {
-        let work = COMMAND_WORK + state.folder().len() + words.iter().map(String::len).sum::<usize>();
+    pub fn launch(&mut self, words: &[TextBuf], mut state: State) -> Exits {
+        let work = COMMAND_WORK + state.folder().len() + words.iter().map(|word| word.len()).sum::<usize>();
         let (Some((first, rest)), Ok(_level)) =
             (words.split_first(), self.budget.spend(work).and_then(|()| self.budget.descend()))
         else {
-            return Outcome::either(state);
+            return Exits::either(state);
         };
         let index = self.note_command(words);
         if let Some(inner) = self.wrappers.iter().find_map(|wrapper| unwrapped(wrapper, words)) {
             self.wrap(index, inner, state.clone());
-            return Outcome::either(state);
+            return Exits::either(state);
         }
-        if let Some(outcome) = self.builtin(first, rest, &state) {
-            return outcome;
+        if let Some(exits) = first.as_str().and_then(|name| self.builtin(name, rest, &state)) {
+            return exits;
         }
         let arguments = Arguments::of(words);
-        if !hole::is_literal(&arguments.name) && !names_script(first, rest.is_empty() && self.input.is_none()) {
+        if !arguments.name.is_exact() && !names_script(first, rest.is_empty() && self.input.is_none()) {
             self.doubt(|| "its program is only known when it runs".into());
         } else if first.contains('/') && self.content(first, &state).is_some_and(|script| is_shell_script(&script)) {
             let mut child = state.child();
-            child.set("@", &array(rest));
+            child.set_array("@", rest);
             self.run_file(first, &child);
         }
         let outer = state.clone();
@@ -49,25 +51,25 @@ impl Walker<'_> {
             Some(Kind::Parallel) => self.parallel(words, &arguments, &state),
             Some(Kind::Builtin) => return self.start_inner(words, &arguments, index, state),
             kind => {
-                self.touch_operands(&arguments, index, &outer, &state);
+                self.note_operands(&arguments, index, &outer, &state);
                 self.start_inner(words, &arguments, index, state.clone());
                 if kind == Some(Kind::Git) {
                     self.git(words, &arguments, &state);
                 }
             }
         }
-        Outcome::either(outer)
+        Exits::either(outer)
     }
 
-    pub fn note_command(&mut self, words: &[String]) -> usize {
+    pub fn note_command(&mut self, words: &[TextBuf]) -> usize {
         // A line that ends in CRLF means the same to its author.
-        let words = words.iter().map(|word| word.trim_end_matches('\r').replace('\0', " ")).collect();
+        let words = words.iter().map(|word| word.trim_end_matches('\r').to_owned()).collect();
         self.found.commands.push(Command { words, wraps: false, is_certain: self.is_certain, dialect: self.dialect });
         self.found.commands.len() - 1
     }
 
     /// Runs `inner` as the command that the one at `index` stands for.
-    pub fn wrap(&mut self, index: usize, inner: &[String], state: State) -> Outcome {
+    pub fn wrap(&mut self, index: usize, inner: &[TextBuf], state: State) -> Exits {
         let is_next = self.found.commands.len() == index + 1 && !inner.is_empty();
         if let Some(wrapper) = self.found.commands.get_mut(index) {
             wrapper.wraps |= is_next;
@@ -76,10 +78,10 @@ impl Walker<'_> {
     }
 
     /// Runs whatever the arguments hold that is a command or code.
-    fn start_inner(&mut self, words: &[String], arguments: &Arguments<'_>, index: usize, mut state: State) -> Outcome {
+    fn start_inner(&mut self, words: &[TextBuf], arguments: &Arguments<'_>, index: usize, mut state: State) -> Exits {
         if arguments.is_on(Switch::IdleWith) {
             self.output(words, arguments, &state);
-            return Outcome::either(state);
+            return Exits::either(state);
         }
         let tail = arguments.list.last().filter(|last| matches!(last.role, Some(Role::Command | Role::Script)));
         let inner = tail.and_then(|tail| words.get(tail.at..)).unwrap_or_default();
@@ -91,31 +93,27 @@ impl Walker<'_> {
                 arguments.operands().filter(|operand| operand.role == Some(Role::Text)).filter_map(|it| it.value)
             {
                 self.assign(assignment, &mut state);
-                state.export(assignment.split('=').next().unwrap_or_default());
+                state.export(split_name(assignment).0);
             }
         }
-        if let Some(split) = arguments
-            .list
-            .iter()
-            .find(|it| it.option.as_deref().is_some_and(|option| arguments.entry.has(List::Splits, option)))
-        {
+        if let Some(split) = arguments.listed(List::Splits).next() {
             // `env -S 'a b' c` is `env a b c`.
             let text = split.value.unwrap_or_default().replace("\\_", " ");
-            let pieces =
-                shlex::split(&text).filter(|_| !text.contains('$')).unwrap_or_else(|| vec![hole::WORDS.to_string()]);
+            let pieces = if text.contains('$') { None } else { split_words(&text) };
+            let pieces = pieces.unwrap_or_else(|| vec![Hole::Words.into()]);
             let after = words.get(split.at + split.length..).unwrap_or_default();
             return self.wrap(index, &[words.get(..1).unwrap_or_default(), &pieces, after].concat(), state);
         }
         let mut has_run = false;
-        let outcome = match tail.and_then(|tail| tail.role) {
+        let exits = match tail.and_then(|tail| tail.role) {
             Some(Role::Command) => Some(self.wrap(index, inner, state.clone())),
             Some(_) => {
-                self.perhaps(|walker| walker.code(&inner.join(" "), &state.child()));
+                self.perhaps(|walker| walker.code(&Text::join(inner, " "), &state.child()));
                 // Some versions, and `watch -x`, run the words as they are.
                 if inner.iter().skip(1).any(|word| word.contains(' ')) {
                     self.capture(|walker| walker.launch(inner, state.clone()));
                 }
-                Some(Outcome::either(state.clone()))
+                Some(Exits::either(state.clone()))
             }
             None => None,
         };
@@ -124,97 +122,95 @@ impl Walker<'_> {
             has_run = true;
         }
         self.inline_code(arguments, &state);
-        outcome.unwrap_or_else(|| {
-            if arguments.entry.is_wrapper() && words.iter().any(|word| word.contains(hole::WORDS)) {
+        exits.unwrap_or_else(|| {
+            if arguments.entry.is_wrapper() && words.iter().any(|word| word.contains(Hole::Words)) {
                 self.doubt(|| "its program is only known when it runs".into());
             } else if !has_run && arguments.is_on(Switch::ShellWith) {
-                self.run_file("-", &state.child());
+                self.run_file(Text::new("-"), &state.child());
             }
             self.output(words, arguments, &state);
-            Outcome::either(state)
+            Exits::either(state)
         })
     }
 
     /// `sh`, `bash` and their like.
-    fn shell(&mut self, arguments: &[String], index: usize, state: &State) {
-        let (mut rest, mut letters) = (arguments, String::new());
+    fn shell(&mut self, arguments: &[TextBuf], index: usize, state: &State) {
+        let (mut rest, mut letters) = (arguments, TextBuf::default());
         while let [option, after @ ..] = rest
             && option.starts_with(['-', '+'])
         {
             rest = after;
             let values = match option.as_str() {
-                "-" | "--" => break,
-                "--version" | "--help" => return self.print("\u{1}"),
-                "--rcfile" | "--init-file" => 1,
-                "--command" => {
-                    letters.push('c');
+                Some("-" | "--") => break,
+                Some("--version" | "--help") => return self.print(Hole::Text),
+                Some("--rcfile" | "--init-file") => 1,
+                Some("--command") => {
+                    letters.push("c");
                     0
                 }
-                long if long.starts_with("--") => 0,
-                cluster => {
-                    letters.push_str(cluster);
-                    cluster.matches(['o', 'O']).count()
+                _ if option.starts_with("--") => 0,
+                _ => {
+                    letters.push(option);
+                    option.count(['o', 'O'])
                 }
             };
             rest = rest.get(values..).unwrap_or_default();
         }
         let mut child = state.child();
-        let positionals = |skipped: usize| array(rest.get(skipped..).unwrap_or_default());
+        let positionals = |skipped: usize| rest.get(skipped..).unwrap_or_default();
         match rest.first() {
-            Some(code) if letters.contains(|c| c == 'c' || hole::is_hole(c)) => {
-                child.set("@", &positionals(2));
-                child.set("0", rest.get(1).map_or("sh", String::as_str));
+            Some(code) if letters.contains('c') || !letters.is_exact() => {
+                child.set_array("@", positionals(2));
+                child.set("0", rest.get(1).map_or(Text::new("sh"), TextBuf::as_text));
                 self.code(code, &child);
             }
             Some(path) if !letters.contains('s') => {
-                child.set("@", &positionals(1));
-                self.touch(path, Access::Read, false, Some(index), state);
-                if hole::is_literal(path) && letters != "-n" {
+                child.set_array("@", positionals(1));
+                self.note_access(path, Access::Read, false, Some(index), state);
+                if path.is_exact() && letters != *"-n" {
                     self.note_command(rest);
                 }
-                if path.chars().all(|c| matches!(c, hole::TEXT | hole::WORDS))
-                    && rest.iter().skip(1).any(|word| word.contains(' '))
-                {
+                if path.has_only(Hole::ARBITRARY) && rest.iter().skip(1).any(|word| word.contains(' ')) {
                     self.doubt(|| "an unknown word may be the shell's `-c`".into());
                 }
-                if letters == "-n" || self.run_file(path, &child).is_none() {
-                    self.print("\u{1}");
+                if letters == *"-n" || self.run_file(path, &child).is_none() {
+                    self.print(Hole::Text);
                 }
             }
-            _ if letters == "-n" => {}
+            _ if letters == *"-n" => {}
             _ => {
-                child.set("@", &positionals(0));
-                self.run_file("-", &child);
+                child.set_array("@", positionals(0));
+                self.run_file(Text::new("-"), &child);
             }
         }
     }
 
     /// Runs a script, if the line itself provides it. `-` is standard input.
-    pub fn run_file(&mut self, path: &str, state: &State) -> Option<Outcome> {
+    pub fn run_file(&mut self, path: &Text, state: &State) -> Option<Exits> {
         let script = self.content(path, state)?;
-        let is_input = self.input.as_ref().is_some_and(|input| std::rc::Rc::ptr_eq(input, &script));
+        let is_input = self.input.as_ref().is_some_and(|input| Rc::ptr_eq(input, &script));
         let input = if is_input { mem::take(&mut self.input) } else { self.input.clone() };
         // A script that runs itself is followed once.
-        let stored = self.stored.extract_if(.., |_, content| std::rc::Rc::ptr_eq(content, &script)).next();
-        let outcome = self.code(&script, state);
+        let stored = self.stored.extract_if(.., |_, content| Rc::ptr_eq(content, &script)).next();
+        let exits = self.code(&script, state);
         self.stored.extend(stored);
         self.input = input;
-        Some(outcome)
+        Some(exits)
     }
 }
 
 /// Whether a program of unknown name is a script on disk. `tests/*.sh` finds no shell or wrapper, and one that
 /// `tests/*` finds has nothing to run if it `is_bare` of arguments and input.
-fn names_script(program: &str, is_bare: bool) -> bool {
-    if is_bare && program.contains('/') && !program.contains(hole::is_unknown) {
+fn names_script(program: &Text, is_bare: bool) -> bool {
+    if is_bare && program.contains('/') && !program.contains(Hole::UNKNOWN) {
         return true;
     }
-    let name = program_name(program);
-    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    !program.contains(hole::WORDS) && !extension.is_empty() && extension.bytes().all(|byte| byte.is_ascii_alphabetic())
+    let name = program_of(program);
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension).unwrap_or_default();
+    !program.contains(Hole::Words) && !extension.is_empty() && extension.has_only(|c: char| c.is_ascii_alphabetic())
 }
 
-fn is_shell_script(text: &str) -> bool {
+fn is_shell_script(text: &Text) -> bool {
     text.lines()
         .next()
         .and_then(|line| line.strip_prefix("#!"))
@@ -222,18 +218,23 @@ fn is_shell_script(text: &str) -> bool {
 }
 
 /// The command behind one of a profile's own wrappers. Where that ends in `--`, more words may stand before it.
-fn unwrapped<'w>(wrapper: &str, words: &'w [String]) -> Option<&'w [String]> {
+fn unwrapped<'w>(wrapper: &str, words: &'w [TextBuf]) -> Option<&'w [TextBuf]> {
     let mut prefix = wrapper.split_whitespace();
     let (program, mut rest) = words.split_first()?;
-    if program_name(prefix.next()?) != program_name(program) {
+    if program_of(Text::new(prefix.next()?)) != program_of(program) {
         return None;
     }
     for expected in prefix {
-        let at = rest.iter().position(|word| crate::pattern::name::matches(expected, word))?;
+        let at = rest.iter().position(|word| name::matches(expected, &word.masked().0))?;
         let is_skippable = at == 0 || expected == "--" || rest.first().is_some_and(|word| word.starts_with('-'));
-        rest = rest.get(at + 1..).filter(|_| is_skippable)?;
+        if !is_skippable {
+            return None;
+        }
+        rest = rest.get(at + 1..)?;
     }
-    let options =
-        rest.iter().take_while(|word| word.starts_with('-') || crate::shell::syntax::is_assignment(word)).count();
+    let options = rest
+        .iter()
+        .take_while(|word| word.starts_with('-') || crate::shell::syntax::is_assignment(&word.masked().0))
+        .count();
     rest.get(options..).filter(|inner| !inner.is_empty())
 }

@@ -1,14 +1,15 @@
 //! The files that a command's operands and options name.
 
+use super::expand::with_tilde;
 use super::state::State;
 use super::walk::Walker;
-use crate::pattern::hole;
+use crate::pattern::{Hole, Text, TextBuf, drive, text};
 use crate::shell::programs::{List, Role, Switch};
 use crate::shell::{Access, Arguments, FileAccess, is_absolute, name_filters};
 
 impl Walker<'_> {
     /// `outer` is the shell's own state, and `state` has moved to the folder that the command's options name.
-    pub fn touch_operands(&mut self, arguments: &Arguments<'_>, index: usize, outer: &State, state: &State) {
+    pub fn note_operands(&mut self, arguments: &Arguments<'_>, index: usize, outer: &State, state: &State) {
         if arguments.is_on(Switch::IdleWith) {
             return;
         }
@@ -17,47 +18,51 @@ impl Walker<'_> {
         let archives = arguments.is_on(Switch::ArchivesWith);
         let last_role = arguments.entry.last;
         let has_target = arguments.with_role(Role::Target).next().is_some();
-        let last = arguments.operands().next_back().filter(|_| !has_target && arguments.operands().nth(1).is_some());
-        let target = match last.filter(|_| last_role == Some(Role::Target)) {
-            Some(last) => last.value,
-            None => arguments.with_role(Role::Target).next(),
+        let last = if has_target { None } else { arguments.operands().skip(1).last() };
+        let target = match last {
+            Some(last) if last_role == Some(Role::Target) => last.value,
+            _ => arguments.with_role(Role::Target).next(),
         };
         let has_remotes = arguments.is_on(Switch::Remotes);
-        let mut touch = |path: &str, access, is_tree, state: &State| {
-            let is_remote =
-                has_remotes && !is_absolute(path) && path.split('/').next().is_some_and(|host| host.contains(':'));
+        let mut touch = |path: &Text, access, is_tree, state: &State| {
+            let is_remote = has_remotes && !is_absolute(path) && path.before('/').contains(':');
             if !is_remote {
-                self.touch(path, access, is_tree, Some(index), state);
+                self.note_access(path, access, is_tree, Some(index), state);
             }
         };
-        let filters = arguments
-            .list
-            .iter()
-            .filter(|it| it.option.as_deref().is_some_and(|option| arguments.entry.has(List::Filters, option)));
-        let filters: Vec<_> =
-            filters.filter_map(|it| it.value).flat_map(|filter| name_filters(filter, false)).collect();
+        let filters: Vec<_> = arguments
+            .listed(List::Filters)
+            .filter_map(|it| it.value)
+            .flat_map(|filter| name_filters(filter, false))
+            .collect();
 
         // `grep -r --include=.env KEY src`
-        let named = |root| filters.iter().map(move |filter| format!("{root}/{}/{filter}", hole::BELOW));
+        let named = |root: &Text| -> Vec<_> {
+            filters.iter().map(|filter| text![root, "/", Text::ANY_DEPTH, "/", filter]).collect()
+        };
         let shows = arguments.is_on(Switch::ReadsWith);
         let mut names_file = false;
         for argument in &arguments.list {
             let Some(value) = argument.value else { continue };
             let is_operand = argument.option.is_none();
             let is_last = last.is_some_and(|last| last.at == argument.at);
-            // Only a program of which nothing is known may take a file in an option that is not listed.
-            let fallback = (!is_operand && arguments.program.is_none()).then_some(Role::Mention);
-            let Some(role) = last_role.filter(|_| is_last).or(argument.role).or(fallback) else { continue };
+            let role = match (last_role, argument.role) {
+                (Some(role), _) if is_last => role,
+                (_, Some(role)) => role,
+                // Only a program of which nothing is known may take a file in an option that is not listed.
+                _ if !is_operand && arguments.program.is_none() => Role::Mention,
+                _ => continue,
+            };
             names_file |= is_operand && role != Role::Text;
             match role {
                 Role::Look => touch(value, Access::Look, false, state),
                 // Of the files that `find` finds, only the folder is known to be affected.
-                Role::Stamp => touch(value.split(hole::BELOW).next().unwrap_or(value), Access::Edit, is_tree, state),
+                Role::Stamp => touch(value.before(Text::ANY_DEPTH), Access::Edit, is_tree, state),
                 Role::Read if is_operand && writes => touch(value, Access::Edit, is_tree, state),
                 Role::Read if !is_operand && archives => touch(value, Access::Edit, false, outer),
                 Role::Read if is_operand && is_tree => {
                     touch(value, Access::Read, true, state);
-                    named(value).for_each(|path| touch(&path, Access::Read, false, state));
+                    named(value).iter().for_each(|path| touch(path, Access::Read, false, state));
                 }
                 Role::Read => touch(value, Access::Read, false, state),
                 Role::Text if is_operand && shows => touch(value, Access::Read, false, state),
@@ -69,11 +74,12 @@ impl Walker<'_> {
                     if role == Role::Move || writes {
                         touch(value, Access::Edit, is_tree, state);
                     }
-                    let name =
-                        value.rsplit(['/', '\\', ':']).find(|name| !name.is_empty()).filter(|name| *name != "..");
-                    if let Some((target, name)) = target.zip(name).filter(|(_, name)| !name.starts_with(hole::is_hole))
+                    let name = value.trim_end_matches(['/', '\\', ':']).after_last(['/', '\\', ':']);
+                    if let Some(target) = target
+                        && !name.is_one_of(&["", ".."])
+                        && !name.starts_with(Hole::INEXACT)
                     {
-                        touch(&[target, "/", name].concat(), Access::Edit, false, state);
+                        touch(&text![target, "/", name], Access::Edit, false, state);
                     }
                 }
                 Role::Mention
@@ -82,24 +88,25 @@ impl Walker<'_> {
                 {
                     touch(path, Access::Edit, false, state);
                 }
-                Role::Mention => mentioned(value).for_each(|path| touch(&path, Access::Read, false, state)),
+                Role::Mention => mentioned(value).iter().for_each(|path| touch(path, Access::Read, false, state)),
                 Role::Folder if arguments.is_on(Switch::ExtractsWith) => touch(value, Access::Edit, false, outer),
                 Role::Text | Role::Folder | Role::Code | Role::Inline | Role::Command | Role::Script => {}
             }
         }
         if !names_file && is_tree && arguments.is_on(Switch::Searches) && self.input.is_none() {
-            self.touch(".", Access::Read, true, Some(index), state);
-            named(".").for_each(|path| self.touch(&path, Access::Read, false, Some(index), state));
+            self.note_access(Text::new("."), Access::Read, true, Some(index), state);
+            named(Text::new("."))
+                .iter()
+                .for_each(|path| self.note_access(path, Access::Read, false, Some(index), state));
         }
     }
 
-    pub fn touch(&mut self, path: &str, access: Access, is_tree: bool, command: Option<usize>, state: &State) {
+    pub fn note_access(&mut self, path: &Text, access: Access, is_tree: bool, command: Option<usize>, state: &State) {
         let path = path.trim_end_matches('\r');
         // `"$f"`, `./$f` and `$PWD/$f` could be any file at all.
         let relative = path.strip_prefix(state.folder()).and_then(|rest| rest.strip_prefix('/')).unwrap_or(path);
-        let names_nothing =
-            relative.trim_start_matches("./").chars().all(hole::is_unknown) && !hole::is_literal(relative);
-        let is_stream = matches!(path, "" | "-" | "/dev/null" | "/dev/stdin" | "/dev/stdout" | "/dev/stderr")
+        let names_nothing = relative.trim_start_matches("./").has_only(Hole::UNKNOWN) && !relative.is_exact();
+        let is_stream = path.is_one_of(&["", "-", "/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr"])
             || path.starts_with("/dev/fd/") && !path.contains("..");
         if names_nothing || is_stream || self.budget.spend(path.len() + state.folder().len()).is_err() {
             return;
@@ -113,22 +120,23 @@ impl Walker<'_> {
             after_failed_cd,
             command,
         };
-        if !(after_failed_cd && is_tree) && self.found.touches.last() != Some(&touch) {
-            self.found.touches.push(touch);
+        if !(after_failed_cd && is_tree) && self.found.accesses.last() != Some(&touch) {
+            self.found.accesses.push(touch);
         }
     }
 }
 
 /// The paths that a word may hold: `x`, `@x`, `if=x`, `HEAD:x`, `x:/mount`, `file:///x`. Not a sentence or a URL.
-fn mentioned(word: &str) -> impl Iterator<Item = String> {
+fn mentioned(word: &Text) -> Vec<TextBuf> {
     let word = word.strip_prefix("file://").map_or(word, |rest| rest.strip_prefix("localhost").unwrap_or(rest));
     let is_prose = word.contains('\n')
         || word.contains("://")
         || word.contains(' ') && !is_absolute(word) && !word.starts_with('.');
-    let has_drive = word.as_bytes().get(1) == Some(&b':') && is_absolute(word);
-    let pieces = word.split(move |c| matches!(c, '=' | '@' | ',' | ';' | '<') || c == ':' && !has_drive).take(8);
-    let paths = [word].into_iter().chain(pieces.filter(move |piece| piece.len() < word.len()));
-    paths
-        .filter(move |_| !is_prose)
-        .map(|path| path.strip_prefix("~/").map_or_else(|| path.to_owned(), |rest| format!("{}/{rest}", hole::HOME)))
+    if is_prose {
+        return Vec::new();
+    }
+    let has_drive = drive::is_rooted(word.known_start());
+    let pieces = word.split(|c| matches!(c, '=' | '@' | ',' | ';' | '<') || c == ':' && !has_drive).take(8);
+    let paths = [word].into_iter().chain(pieces.filter(|piece| piece.len() < word.len()));
+    paths.map(|path| if path.starts_with("~/") { with_tilde(path) } else { path.to_owned() }).collect()
 }

@@ -1,16 +1,19 @@
 //! What a command prints, as far as the line shows it. That is what `$(…)`, `| sh` and `| xargs` get.
 
+use std::rc::Rc;
+
 use super::state::{State, is_plain_word};
 use super::walk::Walker;
-use crate::pattern::hole;
+use crate::pattern::{Hole, Symbol, Text, TextBuf, text};
 use crate::shell::Arguments;
 use crate::shell::escapes::{self, Dialect};
+use crate::shell::programs::Role;
 use crate::shell::programs::Switch;
 
 impl Walker<'_> {
-    pub fn output(&mut self, words: &[String], arguments: &Arguments<'_>, state: &State) {
+    pub fn output(&mut self, words: &[TextBuf], arguments: &Arguments<'_>, state: &State) {
         let files = || arguments.operands().filter_map(|operand| operand.value);
-        if arguments.name == "tee" {
+        if arguments.name == *"tee" {
             let text = self.input.clone().unwrap_or_default();
             files()
                 .for_each(|path| self.store(state.locate(path), &text, arguments.find(&["-a", "--append"]).is_some()));
@@ -20,70 +23,69 @@ impl Walker<'_> {
         }
         let rest = words.get(1..).unwrap_or_default();
         let has_options = arguments.list.iter().any(|argument| argument.option.is_some());
-        match (arguments.name.as_str(), rest) {
+        match (arguments.name.as_str().unwrap_or_default(), rest) {
             ("echo", _) => self.echo(rest),
             ("printf", _) => self.printf(rest),
-            ("pwd", _) => self.print(&format!("{}\n", state.folder())),
+            ("pwd", _) => self.print(text![state.folder(), "\n"]),
             ("which" | "command" | "type", [.., name]) if files().count() == 1 && is_plain_word(name) => {
-                self.print(&format!("/usr/bin/{name}\n"));
+                self.print(text!["/usr/bin/", name, "\n"]);
             }
-            ("mktemp", _) => self.print("/tmp/tmp.\u{3}\n"),
-            ("cat" | "tee", _) if !has_options || arguments.name == "tee" => {
-                let sources: Vec<_> = files().filter(|_| arguments.name == "cat").collect();
-                for path in if sources.is_empty() { &["-"] } else { sources.as_slice() } {
-                    self.print(self.content(path, state).as_deref().unwrap_or("\u{1}"));
-                }
+            ("mktemp", _) => self.print(text!["/tmp/tmp.", Hole::Name, "\n"]),
+            ("cat", _) if !has_options && files().next().is_some() => {
+                files().for_each(|path| self.print_if_known(self.content(path, state)));
             }
+            ("cat", _) if !has_options => self.print_if_known(self.input.clone()),
+            ("tee", _) => self.print_if_known(self.input.clone()),
             // What `eval "$(pyenv init -)"` runs is as much the tool's own as a script on disk is.
             _ if arguments.is_on(Switch::SetsUp) && rest.iter().all(|word| is_harmless_as_code(word)) => {
-                self.print("source \u{3}\n")
+                self.print(text!["source ", Hole::Name, "\n"])
             }
             // `date +-f` prints an option.
-            _ if arguments.is_on(Switch::NamesWith) && !files().any(could_print_option) => self.print("\u{3}\n"),
-            _ => {
-                let reads_input = arguments.with_role(crate::shell::programs::Role::Read).next().is_none();
-                let names = self
-                    .input
-                    .clone()
-                    .filter(|input| input.lines().all(|line| is_plain_word(line) && !hole::is_literal(line)));
-                self.print(
-                    names.filter(|_| reads_input && arguments.is_on(Switch::Selects)).as_deref().unwrap_or("\u{1}"),
-                );
+            _ if arguments.is_on(Switch::NamesWith) && !files().any(could_print_option) => {
+                self.print(text![Hole::Name, "\n"])
             }
+            // A filter of names that `find` found leaves such names.
+            _ if arguments.is_on(Switch::Selects) && arguments.with_role(Role::Read).next().is_none() => {
+                let has_names = |input: &Rc<TextBuf>| input.lines().all(|line| is_plain_word(line) && !line.is_exact());
+                self.print_if_known(self.input.clone().filter(has_names));
+            }
+            _ => self.print(Hole::Text),
         }
     }
 
-    fn echo(&mut self, words: &[String]) {
-        let is_option = |word: &&String| {
-            word.strip_prefix('-')
-                .is_some_and(|letters| !letters.is_empty() && letters.chars().all(|c| "neE".contains(c)))
+    fn print_if_known(&mut self, text: Option<Rc<TextBuf>>) {
+        self.print(text.as_deref().map_or(Hole::Text.as_text(), TextBuf::as_text));
+    }
+
+    fn echo(&mut self, words: &[TextBuf]) {
+        let is_option = |word: &&TextBuf| {
+            word.strip_prefix('-').is_some_and(|letters| !letters.is_empty() && letters.has_only(['n', 'e', 'E']))
         };
         let (options, words) = words.split_at_checked(words.iter().take_while(is_option).count()).unwrap_or_default();
-        let (options, text) = (options.concat(), words.join(" "));
-        let decodes = options.rfind('e') > options.rfind('E');
-        self.print(&if decodes { escapes::decode(&text, Dialect::Echo) } else { text });
+        let (options, text) = (Text::join(options, ""), Text::join(words, " "));
+        let decodes = options.after_last('E').contains('e');
+        self.print(&if decodes { decode(&text, Dialect::Echo) } else { text });
         self.print(if options.contains('n') { "" } else { "\n" });
     }
 
-    pub fn printf(&mut self, words: &[String]) {
+    pub fn printf(&mut self, words: &[TextBuf]) {
         let words = words.split_first().filter(|(first, _)| *first == "--").map_or(words, |(_, rest)| rest);
         let Some((format, values)) = words.split_first() else { return };
         let mut values = values.iter();
         loop {
-            let (left, mut rest) = (values.len(), format.as_str());
+            let (left, mut rest) = (values.len(), format.as_text());
             while let Some((text, after)) = rest.split_once('%') {
-                self.print(&escapes::decode(text, Dialect::Format));
-                let mut chars = after.chars();
-                let letter = chars.next();
-                let value = if letter == Some('%') { "%" } else { values.next().map_or("", String::as_str) };
-                match letter {
-                    Some('s' | '%') => self.print(value),
-                    Some('b') => self.print(&escapes::decode(value, Dialect::Echo)),
-                    _ => return self.print("\u{1}"),
+                self.print(decode(text, Dialect::Format));
+                let mut next_value = || values.next().map(TextBuf::as_text).unwrap_or_default();
+                match after.symbols().next() {
+                    Some(Symbol::Char('%')) => self.print("%"),
+                    Some(Symbol::Char('s')) => self.print(next_value()),
+                    Some(Symbol::Char('b')) => self.print(decode(next_value(), Dialect::Echo)),
+                    _ => return self.print(Hole::Text),
                 }
-                rest = chars.as_str();
+                rest = after.strip_prefix(['%', 's', 'b']).unwrap_or_default();
             }
-            self.print(&escapes::decode(rest, Dialect::Format));
+            self.print(decode(rest, Dialect::Format));
             if values.len() == 0 || values.len() == left || self.budget.spend(format.len()).is_err() {
                 return;
             }
@@ -91,11 +93,16 @@ impl Walker<'_> {
     }
 }
 
-fn is_harmless_as_code(word: &str) -> bool {
-    word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=".contains(c))
+fn decode(text: &Text, dialect: Dialect) -> TextBuf {
+    let (text, mask) = text.masked();
+    mask.restore(&escapes::decode(&text, dialect)).into_owned()
 }
 
-fn could_print_option(operand: &str) -> bool {
+fn is_harmless_as_code(word: &Text) -> bool {
+    word.has_only(|c: char| c.is_ascii_alphanumeric() || "-_./=".contains(c))
+}
+
+fn could_print_option(operand: &Text) -> bool {
     operand
         .strip_prefix('+')
         .unwrap_or(operand)

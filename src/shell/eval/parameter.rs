@@ -1,10 +1,10 @@
 //! `$name` and `${…}`.
 
 use super::expand::{Fields, Quoting};
-use super::state::{ELEMENT_END, State, is_plain_word};
+use super::state::{State, has_unknown_length, is_plain_word};
 use super::walk::Walker;
-use crate::pattern::{hole, name};
-use crate::shell::syntax::{Parameter, Part};
+use crate::pattern::{Hole, Text, TextBuf, name};
+use crate::shell::syntax::{Parameter, Part, is_name};
 
 /// The longest value that is trimmed by a pattern, which takes quadratic time. A longer one becomes unknown.
 const MAX_TRIMMED: usize = 256;
@@ -15,15 +15,21 @@ impl Walker<'_> {
         if let Some(subscript) = &subscript {
             self.arithmetic(subscript, state);
         }
-        let spread = subscript.as_deref().unwrap_or(&parameter.name);
+        let spread = subscript.as_deref().map_or(Some(&*parameter.name), Text::as_str);
         let mut values = match (parameter.prefix, elements(&parameter.name, subscript.as_deref(), state)) {
             (None, values) => values,
-            (Some('#'), _) => vec![hole::NAME.to_string()],
+            (Some('#'), _) => vec![Hole::Name.into()],
             (Some(_), names) => match names.as_slice() {
-                [name] if crate::shell::syntax::is_name(name) && subscript.is_none() => elements(name, None, state),
+                [name]
+                    if let Some(name) = name.as_str()
+                        && is_name(name)
+                        && subscript.is_none() =>
+                {
+                    elements(name, None, state)
+                }
                 _ => {
                     names.iter().for_each(|name| self.reevaluate(name, state));
-                    vec![hole::TEXT.to_string()]
+                    vec![Hole::Text.into()]
                 }
             },
         };
@@ -35,7 +41,7 @@ impl Walker<'_> {
                 if self.takes_operand(parameter, &values) && kind != "?" {
                     if kind != "=" {
                         let quoting = if quoting == Quoting::Quoted { quoting } else { Quoting::Operand };
-                        fields.push_value("", quoting, state);
+                        fields.push_value(Text::new(""), quoting, state);
                         return self.expand(&parameter.operand, quoting, state, fields);
                     }
                     let value = self.expand_text(&parameter.operand, state);
@@ -44,18 +50,21 @@ impl Walker<'_> {
                 } else {
                     // Not used here, and judged like any other branch.
                     self.expand_text(&parameter.operand, state);
-                    values.retain(|_| kind != "+");
+                    if kind == "+" {
+                        values.clear();
+                    }
                 }
             }
             _ if parameter.operator.is_empty() => {}
-            _ => values = self.transform(parameter, values, matches!(spread, "@" | "*"), state),
+            _ => values = self.transform(parameter, values, matches!(spread, Some("@" | "*")), state),
         }
-        if spread == "*" && quoting == Quoting::Quoted {
-            let separator: String = state.value("IFS").unwrap_or(" ").chars().take(1).collect();
-            values = vec![values.join(&separator)];
+        if spread == Some("*") && quoting == Quoting::Quoted {
+            let (separators, mask) = state.value("IFS").unwrap_or(Text::new(" ")).masked();
+            let separator: String = separators.chars().take(1).collect();
+            values = vec![Text::join(&values, mask.restore(&separator))];
         }
-        if values.is_empty() && spread != "@" {
-            values.push(String::new());
+        if values.is_empty() && spread != Some("@") {
+            values.push(TextBuf::default());
         }
         for (at, value) in values.iter().enumerate() {
             if at > 0 {
@@ -66,11 +75,11 @@ impl Walker<'_> {
     }
 
     /// For `${x:-y}` and its like. Where that depends on an unknown value, the command is followed both ways.
-    fn takes_operand(&mut self, parameter: &Parameter, values: &[String]) -> bool {
+    fn takes_operand(&mut self, parameter: &Parameter, values: &[TextBuf]) -> bool {
         let is_missing = match values {
             [] => true,
             [value] if value.is_empty() => parameter.operator.starts_with(':'),
-            [value] if value.chars().all(|c| matches!(c, hole::TEXT | hole::WORDS)) => {
+            [value] if value.has_only(Hole::ARBITRARY) => {
                 self.met_default |= !parameter.operator.ends_with('?');
                 self.takes_defaults
             }
@@ -82,60 +91,54 @@ impl Walker<'_> {
     fn transform(
         &mut self,
         parameter: &Parameter,
-        values: Vec<String>,
+        values: Vec<TextBuf>,
         is_list: bool,
         state: &mut State,
-    ) -> Vec<String> {
+    ) -> Vec<TextBuf> {
         let operand = self.expand_text(&parameter.operand, state);
         match parameter.operator {
             ":" => self.arithmetic(&operand, state),
-            "@" if operand == "P" => values.iter().for_each(|value| self.reevaluate(value, state)),
+            "@" if operand == *"P" => values.iter().for_each(|value| self.reevaluate(value, state)),
             _ => {}
         }
         if is_list && parameter.operator == ":" {
             let first = usize::from(parameter.subscript.is_none());
-            let skipped = operand.trim().parse::<usize>().ok().and_then(|from| from.checked_sub(first));
-            let known = skipped.filter(|_| values.iter().all(|value| !value.contains(hole::WORDS)));
-            return known
-                .map_or_else(|| vec![hole::WORDS.to_string()], |skipped| values.into_iter().skip(skipped).collect());
+            let skipped = operand.as_str().and_then(|from| from.trim().parse::<usize>().ok()?.checked_sub(first));
+            return match skipped {
+                Some(skipped) if !has_unknown_length(&values) => values.into_iter().skip(skipped).collect(),
+                _ => vec![Hole::Words.into()],
+            };
         }
         // Quoting and variables change what a pattern's characters mean, so only a plain one is applied.
         let is_plain = parameter.operator == ":" || parameter.operand.iter().all(|part| matches!(part, Part::Bare(_)));
-        let transformed = values.iter().map(|value| {
-            let is_known =
-                is_plain && hole::is_literal(value) && !value.contains(hole::HOME) && value.len() <= MAX_TRIMMED;
-            let keeps_start = matches!(parameter.operator, "%" | "%%") || operand.starts_with("*/");
-            let unknown = if !is_known && is_plain_word(value) && !hole::is_literal(value) && keeps_start {
-                hole::NAME
-            } else {
-                hole::TEXT
-            };
-            is_known
-                .then(|| apply(parameter.operator, &operand, value))
-                .flatten()
-                .unwrap_or_else(|| unknown.to_string())
-        });
-        transformed.collect()
+        let keeps_start = matches!(parameter.operator, "%" | "%%") || operand.starts_with("*/");
+        let transform = |value: &TextBuf| match (operand.as_str(), value.as_str()) {
+            (Some(operand), Some(value)) if is_plain && value.len() <= MAX_TRIMMED => {
+                apply(parameter.operator, operand, value).map_or(Hole::Text.into(), |result| TextBuf::from(&result))
+            }
+            _ if keeps_start && is_plain_word(value) && !value.is_exact() => Hole::Name.into(),
+            _ => Hole::Text.into(),
+        };
+        values.iter().map(transform).collect()
     }
 }
 
 /// The values that a reference stands for: none where it is unset.
-fn elements(name: &str, subscript: Option<&str>, state: &State) -> Vec<String> {
-    let (name, subscript) = match name.parse::<usize>() {
-        Ok(position @ 1..) => ("@", Ok(position - 1)),
-        _ if matches!(name, "@" | "*") => ("@", Err("@")),
-        _ => (name, subscript.map_or(Ok(0), |text| text.parse().map_err(|_| text))),
+fn elements(name: &str, subscript: Option<&Text>, state: &State) -> Vec<TextBuf> {
+    let (name, index) = match (name.parse::<usize>(), subscript) {
+        (Ok(position @ 1..), _) => ("@", Some(position - 1)),
+        _ if matches!(name, "@" | "*") => return state.elements("@").into_owned(),
+        (_, Some(subscript)) if subscript.is_one_of(&["@", "*"]) => return state.elements(name).into_owned(),
+        (_, Some(subscript)) => (name, subscript.as_str().and_then(|index| index.parse().ok())),
+        (_, None) => (name, Some(0)),
     };
-    let Some(value) = state.value(name) else { return Vec::new() };
-    let is_array = value.ends_with(ELEMENT_END) || name == "@" && value.is_empty();
-    let all = value.split_terminator(ELEMENT_END);
-    let is_unknown = value.contains(hole::WORDS) || !is_array && value.contains(hole::TEXT);
-    match subscript {
-        Ok(0) if !is_array => vec![value.to_owned()],
-        Err("@" | "*") if !is_array && is_unknown => vec![hole::WORDS.to_string()],
-        Err("@" | "*") => all.map(str::to_owned).collect(),
-        Ok(at) if !is_unknown => all.skip(at).take(1).map(str::to_owned).collect(),
-        _ => vec![hole::TEXT.to_string()],
+    if index == Some(0) && state.array(name).is_none() {
+        return state.value(name).into_iter().map(Text::to_owned).collect();
+    }
+    let all = state.elements(name);
+    match index {
+        Some(index) if !has_unknown_length(&all) => all.get(index).into_iter().cloned().collect(),
+        _ => vec![Hole::Text.into()],
     }
 }
 
@@ -160,7 +163,9 @@ fn apply(operator: &str, operand: &str, value: &str) -> Option<String> {
         ",," if operand.is_empty() => value.to_lowercase(),
         ":" => {
             let (offset, length) = operand.split_once(':').unwrap_or((operand, "1000"));
-            let number = |text: &str| text.trim().parse().ok().filter(|_| text == "0" || !text.trim().starts_with('0'));
+            // A leading zero makes it octal.
+            let number =
+                |text: &str| if text != "0" && text.trim().starts_with('0') { None } else { text.trim().parse().ok() };
             value.chars().skip(number(offset)?).take(number(length)?).collect()
         }
         _ => return None,

@@ -5,28 +5,29 @@ use std::iter::Peekable;
 use std::mem;
 use std::str::Chars;
 
-use super::expand::with_wildcards;
+use super::expand::{with_tilde, with_wildcards};
 use super::state::State;
 use super::walk::Walker;
-use crate::pattern::hole;
-use crate::shell::{Access, Dialect, Written, program_name, programs};
+use crate::pattern::{Hole, Mask, Text, TextBuf, text};
+use crate::shell::{Access, Dialect, WrittenCommand, program_of, programs};
 
 const HOME_SPELLINGS: [&str; 4] = ["$env:userprofile", "$env:home", "${home}", "$home"];
 
 #[derive(Default)]
 struct Plain {
-    words: Vec<String>,
+    words: Vec<TextBuf>,
     written: Vec<String>,
     /// The targets of `>`.
-    outputs: Vec<String>,
+    outputs: Vec<TextBuf>,
 }
 
 impl Walker<'_> {
-    pub fn powershell(&mut self, line: &str, mut state: State) {
+    pub fn powershell(&mut self, line: &Text, mut state: State) {
         let Ok(_level) = self.budget.spend(line.len()).and_then(|()| self.budget.descend()) else { return };
         let outer = mem::replace(&mut self.dialect, Dialect::PowerShell);
-        let line = with_home(line);
-        match read(&line, &state) {
+        let line = line.map_known(with_home);
+        let (masked, mask) = line.masked();
+        match read(&masked, mask, &state) {
             Some(commands) => commands.iter().for_each(|command| self.plain_command(command, &mut state)),
             None => self.guess_names(&line, &state),
         }
@@ -34,26 +35,28 @@ impl Walker<'_> {
     }
 
     /// `pwsh -Command …` and `cmd /c …`.
-    pub fn powershell_program(&mut self, arguments: &[String], state: &State) {
-        let abbreviates = |word: &str, option: &str| {
-            word.strip_prefix(['-', '/']).is_some_and(|name| {
+    pub fn powershell_program(&mut self, arguments: &[TextBuf], state: &State) {
+        let abbreviates = |word: &Text, option: &str| {
+            word.strip_prefix(['-', '/']).and_then(Text::as_str).is_some_and(|name| {
                 !name.is_empty() && option.starts_with(&name.trim_start_matches(['-', '/']).to_ascii_lowercase())
             })
         };
-        if arguments.iter().any(|word| abbreviates(word, "encodedcommand") || word.eq_ignore_ascii_case("-ec")) {
+        if arguments.iter().any(|word| abbreviates(word, "encodedcommand") || word.to_ascii_lowercase() == *"-ec") {
             self.doubt(|| "it runs an encoded command".into());
         }
         let start =
             arguments.iter().position(|word| abbreviates(word, "command") || abbreviates(word, "k")).map(|at| at + 1);
         let start = start.or_else(|| arguments.iter().position(|word| !word.starts_with('-')));
-        let code =
-            start.and_then(|start| arguments.get(start..)).map(|words| words.join(" ")).filter(|code| code != "-");
-        self.nested_powershell(&code.or_else(|| self.input.as_deref().map(str::to_owned)).unwrap_or_default(), state);
-        self.print("\u{1}");
+        let code = start
+            .and_then(|start| arguments.get(start..))
+            .map(|words| Text::join(words, " "))
+            .filter(|code| code != "-");
+        self.nested_powershell(&code.or_else(|| self.input.as_deref().cloned()).unwrap_or_default(), state);
+        self.print(Hole::Text);
     }
 
-    fn nested_powershell(&mut self, code: &str, state: &State) {
-        if code.contains([hole::TEXT, hole::WORDS]) {
+    fn nested_powershell(&mut self, code: &Text, state: &State) {
+        if code.contains(Hole::ARBITRARY) {
             self.doubt(|| "it runs shell code that is only known when it runs".into());
         }
         let outer = (mem::replace(&mut self.is_surface, false), self.input.take());
@@ -62,42 +65,43 @@ impl Walker<'_> {
     }
 
     fn plain_command(&mut self, command: &Plain, state: &mut State) {
-        command.outputs.iter().for_each(|path| self.touch(path, Access::Edit, false, None, state));
+        command.outputs.iter().for_each(|path| self.note_access(path, Access::Edit, false, None, state));
         let Some((first, rest)) = command.words.split_first() else { return };
-        let name = program_name(first);
-        let cmdlet = programs::find(&format!("powershell/{name}")).and_then(|entry| entry.like);
-        let cmdlet = cmdlet.unwrap_or(&name);
+        let name = program_of(first);
+        let cmdlet = aliased_cmdlet(&name).or(name.as_str()).unwrap_or_default();
         if self.is_surface {
             let is_inert = matches!(cmdlet, "set-location" | "get-location" | "write-output" | "write-host");
-            self.found.written.push(Written {
+            self.found.written.push(WrittenCommand {
                 words: command.written.clone(),
                 is_inert,
                 command: Some(self.found.commands.len()),
             });
         }
         let operands = || rest.iter().filter(|word| !word.starts_with('-'));
-        if cmdlet == name {
+        if cmdlet.is_empty() || name == *cmdlet {
             self.launch(&command.words, state.clone());
         } else {
             let alias = self.note_command(&command.words);
-            self.wrap(alias, &[&[cmdlet.to_owned()], rest].concat(), state.clone());
+            self.wrap(alias, &[&[cmdlet.into()], rest].concat(), state.clone());
         }
         match (cmdlet, operands().next()) {
             ("set-location", Some(folder)) => state.move_to(&state.locate(folder)),
-            ("invoke-expression", code) => self.nested_powershell(code.map_or("\u{1}", String::as_str), state),
-            ("start-process" | "set-alias" | "new-alias", _) => self.guess_words(&rest.join(" "), state),
+            ("invoke-expression", code) => {
+                self.nested_powershell(code.map_or(Hole::Text.as_text(), TextBuf::as_text), state)
+            }
+            ("start-process" | "set-alias" | "new-alias", _) => self.guess_words(&Text::join(rest, " "), state),
             _ => {}
         }
     }
 
-    fn guess_names(&mut self, line: &str, state: &State) {
+    fn guess_names(&mut self, line: &Text, state: &State) {
         if self.is_surface {
-            self.found.written.push(Written { words: vec![line.to_owned()], is_inert: false, command: None });
+            self.found.written.push(WrittenCommand { words: vec![line.to_string()], is_inert: false, command: None });
         }
         self.guess_words(line, state);
     }
 
-    fn guess_words(&mut self, line: &str, state: &State) {
+    fn guess_words(&mut self, line: &Text, state: &State) {
         let outer = mem::replace(&mut self.is_certain, false);
         let line = line.replace('`', "");
         let mut names: Vec<_> = line.split(|c: char| c.is_whitespace() || "'\"(){}[];,|&=<>@$+".contains(c)).collect();
@@ -106,47 +110,56 @@ impl Walker<'_> {
         names.sort_unstable();
         names.dedup();
         for name in names.into_iter().filter(|name| !name.is_empty() && !name.starts_with('-')) {
-            let cmdlet = programs::find(&format!("powershell/{}", program_name(name))).and_then(|entry| entry.like);
+            let cmdlet = aliased_cmdlet(&program_of(name));
             if cmdlet == Some("invoke-expression") {
                 self.doubt(|| "it runs shell code that is only known when it runs".into());
             }
-            for program in [name].into_iter().chain(cmdlet) {
-                self.note_command(&[program.to_owned(), hole::WORDS.to_string()]);
+            for program in [name].into_iter().chain(cmdlet.map(Text::new)) {
+                self.note_command(&[program.to_owned(), Hole::Words.into()]);
             }
-            let path = name.strip_prefix('~').map_or_else(|| name.to_owned(), |rest| format!("{}{rest}", hole::HOME));
-            let path = with_wildcards(&path, state).replace('\\', "/");
-            [Access::Read, Access::Edit].into_iter().for_each(|access| self.touch(&path, access, false, None, state));
+            let path = with_wildcards(&with_tilde(name), state).replace('\\', "/");
+            [Access::Read, Access::Edit]
+                .into_iter()
+                .for_each(|access| self.note_access(&path, access, false, None, state));
         }
         self.is_certain = outer;
     }
 }
 
+fn aliased_cmdlet(name: &Text) -> Option<&'static str> {
+    programs::find(text!["powershell/", name].as_str()?)?.like
+}
+
 /// The line with the variables that hold the home folder filled in, and PowerShell's other quotes and dashes as ASCII.
-fn with_home(line: &str) -> String {
-    let mut filled = String::with_capacity(line.len());
+fn with_home(line: &str) -> TextBuf {
+    let mut filled = TextBuf::default();
     let mut chars = line.chars();
     loop {
         let rest = chars.as_str();
         let after_home = HOME_SPELLINGS.iter().find_map(|spelling| {
             let (start, after) = rest.split_at_checked(spelling.len())?;
-            (start.eq_ignore_ascii_case(spelling) && !after.starts_with(char::is_alphanumeric)).then_some(after)
+            if start.eq_ignore_ascii_case(spelling) && !after.starts_with(char::is_alphanumeric) {
+                Some(after)
+            } else {
+                None
+            }
         });
-        filled.push(match (after_home, chars.next()) {
+        match (after_home, chars.next()) {
             (_, None) => return filled,
             (Some(after), _) => {
                 chars = after.chars();
-                hole::HOME
+                filled.push(Hole::Home);
             }
-            (_, Some('\u{2013}'..='\u{2015}')) => '-',
-            (_, Some('\u{2018}'..='\u{201b}')) => '\'',
-            (_, Some('\u{201c}'..='\u{201e}')) => '"',
-            (_, Some(c)) => c,
-        });
+            (_, Some('\u{2013}'..='\u{2015}')) => filled.push("-"),
+            (_, Some('\u{2018}'..='\u{201b}')) => filled.push("'"),
+            (_, Some('\u{201c}'..='\u{201e}')) => filled.push("\""),
+            (_, Some(c)) => filled.push(&*c.encode_utf8(&mut [0; 4])),
+        }
     }
 }
 
 /// `None` where the line is more than plain commands, pipes and `>`.
-fn read(line: &str, state: &State) -> Option<Vec<Plain>> {
+fn read(line: &str, mask: Mask, state: &State) -> Option<Vec<Plain>> {
     let (mut commands, mut command) = (Vec::new(), Plain::default());
     let mut chars = line.chars().peekable();
     let mut is_output = false;
@@ -165,10 +178,11 @@ fn read(line: &str, state: &State) -> Option<Vec<Plain>> {
             // A list is given to a program as separate words.
             _ if c == ',' || c.is_whitespace() => {}
             _ => {
-                let (word, written) = word(&mut chars, state)?;
+                let (word, written) = word(&mut chars, mask, state)?;
                 if mem::take(&mut is_output) {
                     command.outputs.push(word);
-                } else if !(chars.peek() == Some(&'>') && written.len() == 1 || command.words.is_empty() && word == ".")
+                } else if !(chars.peek() == Some(&'>') && written.len() == 1
+                    || command.words.is_empty() && word == *".")
                 {
                     command.words.push(word);
                     command.written.push(written);
@@ -183,7 +197,7 @@ fn read(line: &str, state: &State) -> Option<Vec<Plain>> {
 }
 
 /// One word, expanded and as written.
-fn word(chars: &mut Peekable<Chars<'_>>, state: &State) -> Option<(String, String)> {
+fn word(chars: &mut Peekable<Chars<'_>>, mask: Mask, state: &State) -> Option<(TextBuf, String)> {
     let (mut word, mut written, mut quote) = (String::new(), String::new(), None);
     while let Some(c) = chars.next_if(|c| quote.is_some() || !(c.is_whitespace() || ";|&>,".contains(*c))) {
         written.push(c);
@@ -193,13 +207,17 @@ fn word(chars: &mut Peekable<Chars<'_>>, state: &State) -> Option<(String, Strin
             (None, '$') if is_constant(chars.clone()) => word.push(c),
             (None | Some('"'), '$' | '`') | (None, '(' | ')' | '{' | '}' | '<') => return None,
             (None, '@' | '[') if word.is_empty() => return None,
-            (_, '~') if word.is_empty() => word.push(hole::HOME),
+
             _ => word.push(c),
         }
     }
+    if quote.is_some() {
+        return None;
+    }
+    let word = with_tilde(&mask.restore(&word));
     let is_path = !word.contains(' ') || crate::shell::is_absolute(&word);
     let word = if is_path { with_wildcards(&word.replace('\\', "/"), state) } else { word };
-    quote.is_none().then_some((word, written))
+    Some((word, mask.restore(&written).to_string()))
 }
 
 /// Whether the variable whose name starts here always has the same value.

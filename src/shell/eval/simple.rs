@@ -1,18 +1,22 @@
 //! One simple command: its words, assignments and redirections, and the function or alias that it may name.
 
+use std::borrow::Cow;
 use std::mem;
 use std::rc::Rc;
 
 use super::builtins;
-use super::state::{ELEMENT_END, Outcome, State};
+use super::state::{Exits, Function, State, split_name};
 use super::walk::{Call, Walker};
-use crate::pattern::hole;
-use crate::shell::syntax::{Flow, Node, Redirect, Simple, Word, is_assignment, name_length};
-use crate::shell::{Access, Written, programs};
+use crate::pattern::{Hole, Text, TextBuf, text};
+use crate::shell::syntax::{Flow, Redirect, Simple, Word, is_assignment, name_length};
+use crate::shell::{Access, WrittenCommand, programs};
 
 /// Variables whose value some program runs as a command.
-const COMMAND_VARIABLES: &str = "EDITOR VISUAL PAGER MANPAGER PROMPT_COMMAND GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER \
-    GIT_SSH_COMMAND GIT_EXTERNAL_DIFF KUBE_EDITOR RSYNC_RSH";
+#[rustfmt::skip]
+const COMMAND_VARIABLES: [&str; 12] = [
+    "EDITOR", "VISUAL", "PAGER", "MANPAGER", "PROMPT_COMMAND", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_PAGER",
+    "GIT_SSH_COMMAND", "GIT_EXTERNAL_DIFF", "KUBE_EDITOR", "RSYNC_RSH",
+];
 /// Variables whose value a shell expands again.
 const EXPANDED_VARIABLES: [&str; 5] = ["PS0", "PS1", "PS4", "BASH_ENV", "ENV"];
 /// Variables that are already exported and decide what later commands are.
@@ -22,36 +26,39 @@ const STEERING_VARIABLES: [&str; 5] = ["PATH", "HOME", "SHELL", "LD_PRELOAD", "L
 const MAX_APPENDED_TO: usize = 16 << 10;
 
 impl Walker<'_> {
-    pub fn simple(&mut self, simple: &Simple, state: State) -> Outcome {
+    pub fn simple(&mut self, simple: &Simple, state: State) -> Exits {
         let outer = (mem::take(&mut self.takes_defaults), mem::take(&mut self.met_default));
-        let printed = self.output.as_ref().map_or(0, String::len);
-        let mut outcome = self.expand_and_run(simple, state.clone());
+        let printed = self.printed_length();
+        let mut exits = self.expand_and_run(simple, state.clone());
         if self.met_default {
             // Once more, as it runs where the variables behind `${x:-default}` are unset.
             self.takes_defaults = true;
             if let Some(output) = &mut self.output {
                 output.truncate(printed);
             }
-            outcome = outcome.and(self.perhaps(|walker| walker.expand_and_run(simple, state)));
+            exits = exits.and(self.perhaps(|walker| walker.expand_and_run(simple, state)));
         }
         (self.takes_defaults, self.met_default) = outer;
-        outcome
+        exits
     }
 
-    fn expand_and_run(&mut self, simple: &Simple, mut state: State) -> Outcome {
-        let words = self.expand_command(&simple.words, &mut state);
+    fn expand_and_run(&mut self, simple: &Simple, mut state: State) -> Exits {
+        let (words, arrays) = self.expand_command(&simple.words, &mut state);
         if let Some(first) = simple.words.first() {
             self.run_alias(&first.written, simple.words.get(1..).unwrap_or_default(), &state);
         }
-        let keeps_input = words == ["exec"];
+        let keeps_input = matches!(words.as_slice(), [name] if name == "exec");
         let mut input = None;
-        let outcome = self.redirected(&simple.redirects, state, |walker, mut state| {
+        let exits = self.redirected(&simple.redirects, state, |walker, mut state| {
             let mut shadowed = Vec::new();
             for assignment in &simple.assignments {
-                let text = walker.expand_text(&assignment.parts, &mut state);
-                let name = text.get(..name_length(&text)).unwrap_or_default();
+                let (text, array) = walker.expand_assignment(assignment, &mut state);
+                let (name, _) = split_name(&text);
                 shadowed.push((name.to_owned(), state.variable(name).cloned()));
                 walker.assign(&text, &mut state);
+                if let Some(array) = array {
+                    state.set_array(name, &array.elements);
+                }
                 if !words.is_empty() {
                     state.export(name);
                 }
@@ -60,24 +67,27 @@ impl Walker<'_> {
             walker.note_written(simple, &words, &state);
             let Some(name) = words.first() else {
                 let is_plain = simple.assignments.iter().all(|word| !word.written.contains(['(', '`']));
-                return if is_plain { Outcome::success(state) } else { Outcome::either(state) };
+                return if is_plain { Exits::success(state) } else { Exits::either(state) };
             };
-            let outcome = match state.function(name) {
-                Some(body) => walker.call(&body, &words, state),
+            let mut exits = match state.function(name) {
+                Some(function) => walker.call(&function, &words, state),
                 None => walker.launch(&words, state),
             };
-            if shadowed.is_empty() {
-                return outcome;
+            for array in &arrays {
+                exits = exits.map(|state| state.set_array(&array.name, &array.elements));
             }
-            outcome.map(|state| shadowed.iter().rev().for_each(|(name, old)| state.restore(name, old.clone())))
+            if shadowed.is_empty() {
+                return exits;
+            }
+            exits.map(|state| shadowed.iter().rev().for_each(|(name, old)| state.restore(name, old.clone())))
         });
         if keeps_input {
             self.input = input;
         }
-        outcome
+        exits
     }
 
-    fn note_written(&mut self, simple: &Simple, words: &[String], state: &State) {
+    fn note_written(&mut self, simple: &Simple, words: &[TextBuf], state: &State) {
         if !self.is_surface {
             return;
         }
@@ -94,37 +104,34 @@ impl Walker<'_> {
             }
             _ => builtins::is_inert(words),
         };
-        let written: Vec<_> = simple.assignments.iter().chain(&simple.words).map(|word| word.written.clone()).collect();
-        if self.budget.spend(written.iter().map(String::len).sum()).is_ok() {
-            let command = (!words.is_empty()).then_some(self.found.commands.len());
-            self.found.written.push(Written { words: written, is_inert, command });
+        let written: Vec<_> = simple
+            .assignments
+            .iter()
+            .chain(&simple.words)
+            .map(|word| self.mask.restore(&word.written).to_string())
+            .collect();
+        if self.budget.spend(written.iter().map(|word| word.len()).sum()).is_ok() {
+            let command = if words.is_empty() { None } else { Some(self.found.commands.len()) };
+            self.found.written.push(WrittenCommand { words: written, is_inert, command });
         }
     }
 
     /// Carries out `name=value`, `name+=value` or `name[key]=value`, already expanded.
-    pub fn assign(&mut self, assignment: &str, state: &mut State) {
-        let Some((name, rest)) =
-            assignment.split_at_checked(name_length(assignment)).filter(|_| is_assignment(assignment))
-        else {
+    pub fn assign(&mut self, assignment: &Text, state: &mut State) {
+        if !is_assignment(&assignment.masked().0) {
             return;
-        };
-        let value = if let Some(value) = rest.strip_prefix('=') {
-            value.to_owned()
-        } else if let Some(more) = rest.strip_prefix("+=") {
-            let old = state.value(name).unwrap_or_default();
-            match (old.strip_suffix(ELEMENT_END), more.ends_with(ELEMENT_END)) {
-                (Some(_), false) => hole::TEXT.to_string(),
-                (None, true) if !old.is_empty() => format!("{old}{ELEMENT_END}{more}"),
-                _ => [old, more].concat(),
+        }
+        let (name, rest) = split_name(assignment);
+        let value = match (rest.strip_prefix('='), rest.strip_prefix("+=")) {
+            (Some(value), _) => value.to_owned(),
+            (_, Some(_)) if state.array(name).is_some() => Hole::Text.into(),
+            (_, Some(more)) => text![state.value(name).unwrap_or_default(), more],
+            (None, None) => {
+                self.reevaluate(rest.before("]="), state);
+                Hole::Text.into()
             }
-        } else {
-            self.reevaluate(rest.split_once("]=").map_or(rest, |(key, _)| key), state);
-            hole::TEXT.to_string()
         };
-        if COMMAND_VARIABLES.contains(name)
-            && COMMAND_VARIABLES.split(' ').any(|known| known == name)
-            && hole::is_literal(&value)
-        {
+        if COMMAND_VARIABLES.contains(&name) && value.is_exact() {
             self.capture(|walker| walker.known_code(&value, state));
         } else if EXPANDED_VARIABLES.contains(&name) {
             self.reevaluate(&value, state);
@@ -136,43 +143,47 @@ impl Walker<'_> {
 
     /// Whether aliases are on is not known, so the caller judges the command as written too.
     fn run_alias(&mut self, name: &str, arguments: &[Word], state: &State) {
-        let Some(alias) = state.alias(name).filter(|_| self.calls.iter().all(|call| call.name != name)) else { return };
-        let code = arguments.iter().fold(alias.to_owned(), |code, word| code + " " + &word.written);
-        self.calls.push(Call { name: name.to_owned(), shadowed: Vec::new() });
+        let Some(alias) = state.alias(name) else { return };
+        if self.calls.iter().any(|call| call.name == *name) {
+            return;
+        }
+        let code = Text::join(
+            [Cow::Borrowed(alias)].into_iter().chain(arguments.iter().map(|word| self.mask.restore(&word.written))),
+            " ",
+        );
+        self.calls.push(Call { name: name.into(), shadowed: Vec::new() });
         self.perhaps(|walker| walker.code(&code, state));
         self.calls.pop();
     }
 
-    fn call(&mut self, body: &Rc<Node>, words: &[String], mut state: State) -> Outcome {
-        let Some((name, arguments)) = words.split_first() else { return Outcome::either(state) };
+    fn call(&mut self, function: &Function, words: &[TextBuf], mut state: State) -> Exits {
+        let Some((name, arguments)) = words.split_first() else { return Exits::either(state) };
         // A child shell, or one that has unset the function, would run the program of that name.
-        if programs::find(name).is_some() {
+        if name.as_str().and_then(programs::find).is_some() {
             self.capture(|walker| walker.launch(words, state.clone()));
         } else {
             self.note_command(words);
         }
         if self.calls.iter().any(|call| call.name == *name) {
-            self.doubt(|| format!("the function `{name}` calls itself"));
-            return Outcome::either(state);
+            self.doubt(|| format!("the function `{}` calls itself", name.as_text()));
+            return Exits::either(state);
         }
-        self.uncalled.remove(&Rc::as_ptr(body));
+        self.uncalled.remove(&Rc::as_ptr(&function.body));
         self.calls.push(Call { name: name.clone(), shadowed: vec![("@".into(), state.variable("@").cloned())] });
-        state.set("@", &array(arguments));
-        let outer = mem::take(&mut self.jumped);
-        let after = self.round(body, state.into());
-        self.jumped = outer;
+        state.set_array("@", arguments);
+        let outer = (mem::take(&mut self.jumped), mem::replace(&mut self.mask, function.mask));
+        let after = self.round(&function.body, state.into());
+        (self.jumped, self.mask) = outer;
         let shadowed = self.calls.pop().map(|call| call.shadowed).unwrap_or_default();
-        Outcome::either(
-            after.map(|state| shadowed.iter().rev().for_each(|(name, old)| state.restore(name, old.clone()))),
-        )
+        Exits::either(after.map(|state| shadowed.iter().rev().for_each(|(name, old)| state.restore(name, old.clone()))))
     }
 
     pub fn redirected(
         &mut self,
         redirects: &[Redirect],
         mut state: State,
-        run: impl FnOnce(&mut Self, State) -> Outcome,
-    ) -> Outcome {
+        run: impl FnOnce(&mut Self, State) -> Exits,
+    ) -> Exits {
         if redirects.is_empty() {
             return run(self, state);
         }
@@ -184,20 +195,20 @@ impl Walker<'_> {
             let (feeds, drains) = (descriptor.unwrap_or(0) == 0, descriptor.unwrap_or(1) == 1);
             if *flow == Flow::Text {
                 let text = Rc::from(self.expand_text(target, &mut state));
-                match descriptor.filter(|_| !feeds) {
-                    Some(number) => drop(self.stored.insert(format!("/dev/fd/{number}"), text)),
-                    None => input = Some(text),
+                match descriptor {
+                    Some(number @ 1..) => drop(self.stored.insert(text!["/dev/fd/", number.to_string()], text)),
+                    _ => input = Some(text),
                 }
                 continue;
             }
             for path in self.expand_parts(target, &mut state) {
-                let is_descriptor = path.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+                let is_descriptor = path.has_only(|c: char| c.is_ascii_digit() || c == '-');
                 match flow {
-                    Flow::CopyInput if feeds => input = Some(hole::TEXT.to_string().into()),
+                    Flow::CopyInput if feeds => input = Some(Rc::new(Hole::Text.into())),
                     Flow::CopyInput | Flow::Text => {}
                     Flow::CopyOutput if is_descriptor => is_mixed |= drains,
                     Flow::Read | Flow::ReadWrite => {
-                        self.touch(
+                        self.note_access(
                             &path,
                             if *flow == Flow::Read { Access::Read } else { Access::Edit },
                             false,
@@ -207,8 +218,8 @@ impl Walker<'_> {
                         input = if feeds { self.content(&path, &state) } else { input };
                     }
                     Flow::Write | Flow::Append | Flow::CopyOutput => {
-                        self.touch(&path, Access::Edit, false, None, &state);
-                        is_mixed |= drains && path.starts_with("/dev/") && path != "/dev/null";
+                        self.note_access(&path, Access::Edit, false, None, &state);
+                        is_mixed |= drains && path.starts_with("/dev/") && path != *"/dev/null";
                         destination =
                             if drains { Some((state.locate(&path), *flow == Flow::Append)) } else { destination };
                     }
@@ -216,46 +227,44 @@ impl Walker<'_> {
             }
         }
         let outer = mem::replace(&mut self.input, input);
-        let outcome = if is_mixed {
+        let exits = if is_mixed {
             self.perhaps(|walker| run(walker, state))
         } else if let Some((path, appends)) = destination {
-            let (outcome, text) = self.capture(|walker| run(walker, state));
+            let (exits, text) = self.capture(|walker| run(walker, state));
             self.store(path, &text, appends);
-            outcome
+            exits
         } else {
             run(self, state)
         };
         self.input = outer;
-        outcome
+        exits
     }
 
     /// Remembers what was written to a file, in case the line goes on to run it.
-    pub fn store(&mut self, path: String, text: &str, appends: bool) {
+    pub fn store(&mut self, path: TextBuf, text: &Text, appends: bool) {
         let path = path.replace("/./", "/");
-        let before = self.stored.get(&path).filter(|_| appends).map_or("", |before| before);
-        let before = if before.len() > MAX_APPENDED_TO { "\u{1}\n" } else { before };
-        if self.budget.spend(before.len() / 16 + text.len()).is_ok() && path != "/dev/null" {
-            let content = [before, text].concat().into();
+        let before = match self.stored.get(&path) {
+            Some(before) if appends && before.len() > MAX_APPENDED_TO => &*text![Hole::Text, "\n"],
+            Some(before) if appends => before.as_text(),
+            _ => Text::new(""),
+        };
+        if self.budget.spend(before.len() / 16 + text.len()).is_ok() && path != *"/dev/null" {
+            let content = text![before, text].into();
             self.stored.insert(path, content);
         }
     }
 
     /// What a file holds, if the line itself provides that.
-    pub fn content(&self, path: &str, state: &State) -> Option<Rc<str>> {
-        match path {
-            "-" | "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0" => self.input.clone(),
+    pub fn content(&self, path: &Text, state: &State) -> Option<Rc<TextBuf>> {
+        match path.as_str() {
+            Some("-" | "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0") => self.input.clone(),
             _ if self.stored.is_empty() => None,
             _ => {
                 let content = self.stored.get(&state.locate(path).replace("/./", "/"))?;
                 // A file that some program filled is like any other on disk.
-                let is_known = path.starts_with("/dev/fd/") || !content.chars().all(hole::is_hole);
-                is_known.then(|| content.clone())
+                let is_known = path.starts_with("/dev/fd/") || !content.has_only(Hole::INEXACT);
+                if is_known { Some(content.clone()) } else { None }
             }
         }
     }
-}
-
-/// The value of an array with these elements.
-pub fn array(elements: &[String]) -> String {
-    elements.iter().flat_map(|element| [element, "\0"]).collect()
 }

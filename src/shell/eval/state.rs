@@ -2,29 +2,28 @@
 //!
 //! Each way through the line's branches has its own [`State`], so expansion never has to guess.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::pattern::hole;
-use crate::shell::syntax::Node;
+use crate::pattern::{Hole, Mask, Text, TextBuf, text};
+use crate::shell::syntax::{Node, name_length};
 
 /// The most states followed at once. Past it they are merged, and what they disagree on becomes unknown.
 const MAX_STATES: usize = 12;
 /// The most variables whose values are kept. The rest are unknown.
 const MAX_VARIABLES: usize = 256;
 
-/// Ends each element of an array's value. The positional parameters are the array `@`.
-pub const ELEMENT_END: char = '\0';
-
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct State(Rc<Shell>);
 
 #[derive(Clone, Default, PartialEq, Eq)]
 struct Shell {
-    /// An absent one is unknown. Aliases are kept here too, under names that no variable can have.
+    /// An absent one is unknown. The positional parameters are the array `@`.
     variables: BTreeMap<Rc<str>, Variable>,
+    aliases: BTreeMap<Rc<str>, Rc<TextBuf>>,
     functions: BTreeMap<Rc<str>, Function>,
-    folder: Rc<str>,
+    folder: Rc<TextBuf>,
     /// This state follows from a `cd` that failed, which is possible and unlikely.
     after_failed_cd: bool,
     /// An attribute such as `declare -n` is in use, so no assignment can be taken at its word.
@@ -34,39 +33,76 @@ struct Shell {
 #[derive(Clone, PartialEq, Eq)]
 pub struct Variable {
     /// `None` where it is known to be unset.
-    pub value: Option<Rc<str>>,
+    pub value: Option<Rc<Value>>,
     pub is_exported: bool,
 }
 
+#[derive(PartialEq, Eq)]
+pub enum Value {
+    Scalar(TextBuf),
+    Array(Vec<TextBuf>),
+}
+
+impl Variable {
+    pub fn elements(&self) -> &[TextBuf] {
+        match self.value.as_deref() {
+            Some(Value::Scalar(text)) => std::slice::from_ref(text),
+            Some(Value::Array(elements)) => elements,
+            None => &[],
+        }
+    }
+}
+
 #[derive(Clone)]
-struct Function(Rc<Node>);
+pub struct Function {
+    pub body: Rc<Node>,
+    /// That of the code which defined it.
+    pub mask: Mask,
+}
 
 impl PartialEq for Function {
     fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0)
+        Rc::ptr_eq(&self.body, &other.body)
     }
 }
 
 impl Eq for Function {}
 
 impl State {
-    pub fn in_folder(folder: &str) -> Self {
-        Self(Rc::new(Shell { folder: folder.into(), ..Shell::default() }))
+    pub fn in_folder(folder: &Text) -> Self {
+        Self(Rc::new(Shell { folder: Rc::new(folder.into()), ..Shell::default() }))
     }
 
-    /// `None` where it is known to be unset.
-    pub fn value(&self, name: &str) -> Option<&str> {
-        match (self.0.variables.get(name), name) {
-            (_, _) if self.0.is_opaque && !matches!(name, "IFS" | "HOME") => Some("\u{1}"),
-            (Some(variable), _) => variable.value.as_deref(),
-            (None, "HOME" | "USERPROFILE") => Some("\u{6}"),
-            (None, "PWD") => Some(self.folder()),
-            (None, "IFS") => Some(" \t\n"),
-            (None, "SHELL" | "BASH" | "0") => Some("bash"),
+    /// Of an array, the first element. `None` where it is known to be unset.
+    pub fn value(&self, name: &str) -> Option<&Text> {
+        Some(match (self.variable(name), name) {
+            _ if self.0.is_opaque && !matches!(name, "IFS" | "HOME") => Hole::Text.as_text(),
+            (Some(variable), _) => variable.elements().first()?,
+            (None, "HOME" | "USERPROFILE") => Hole::Home.as_text(),
+            (None, "PWD") => self.folder(),
+            (None, "IFS") => Text::new(" \t\n"),
+            (None, "SHELL" | "BASH" | "0") => Text::new("bash"),
             (None, "$" | "?" | "!" | "#" | "RANDOM" | "UID" | "PPID" | "BASHPID" | "USER" | "LOGNAME" | "TMPDIR") => {
-                Some("\u{3}")
+                Hole::Name.as_text()
             }
-            (None, _) => Some("\u{1}"),
+            (None, _) => Hole::Text.as_text(),
+        })
+    }
+
+    /// `None` where it is not known to be an array.
+    pub fn array(&self, name: &str) -> Option<&[TextBuf]> {
+        match self.variable(name)?.value.as_deref()? {
+            Value::Array(elements) if !self.0.is_opaque => Some(elements),
+            _ => None,
+        }
+    }
+
+    /// What `"${name[@]}"` gives. An unknown variable may be an array of any length.
+    pub fn elements(&self, name: &str) -> Cow<'_, [TextBuf]> {
+        match (self.array(name), self.value(name)) {
+            (Some(elements), _) => elements.into(),
+            (None, Some(value)) if value.contains(Hole::ARBITRARY) => vec![Hole::Words.into()].into(),
+            (None, value) => value.into_iter().map(Text::to_owned).collect(),
         }
     }
 
@@ -74,7 +110,15 @@ impl State {
         self.0.variables.get(name)
     }
 
-    pub fn set(&mut self, name: &str, value: &str) {
+    pub fn set(&mut self, name: &str, value: impl AsRef<Text>) {
+        self.set_value(name, Value::Scalar(value.as_ref().into()));
+    }
+
+    pub fn set_array(&mut self, name: &str, elements: &[TextBuf]) {
+        self.set_value(name, Value::Array(elements.to_vec()));
+    }
+
+    fn set_value(&mut self, name: &str, value: Value) {
         let is_exported = self.variable(name).is_some_and(|variable| variable.is_exported);
         self.restore(name, Some(Variable { value: Some(value.into()), is_exported }));
     }
@@ -100,42 +144,43 @@ impl State {
         }
     }
 
-    pub fn alias(&self, name: &str) -> Option<&str> {
-        self.0.variables.first_key_value().filter(|(first, _)| first.starts_with(' '))?;
-        self.variable(&format!(" {name}"))?.value.as_deref()
+    pub fn alias(&self, name: &str) -> Option<&Text> {
+        Some(self.0.aliases.get(name)?)
     }
 
-    pub fn set_alias(&mut self, name: &str, text: &str) {
-        self.set(&format!(" {name}"), text);
+    pub fn set_alias(&mut self, name: &Text, text: &Text) {
+        if let Some(name) = name.as_str() {
+            Rc::make_mut(&mut self.0).aliases.insert(name.into(), Rc::new(text.into()));
+        }
     }
 
-    pub fn function(&self, name: &str) -> Option<Rc<Node>> {
-        self.0.functions.get(name).map(|function| function.0.clone())
+    pub fn function(&self, name: &Text) -> Option<Function> {
+        self.0.functions.get(name.as_str()?).cloned()
     }
 
-    pub fn define(&mut self, name: &str, body: Option<Rc<Node>>) {
+    pub fn define(&mut self, name: &str, function: Option<Function>) {
         let functions = &mut Rc::make_mut(&mut self.0).functions;
-        match body {
-            Some(body) => functions.insert(name.into(), Function(body)),
+        match function {
+            Some(function) => functions.insert(name.into(), function),
             None => functions.remove(name),
         };
     }
 
-    pub fn folder(&self) -> &str {
+    pub fn folder(&self) -> &Text {
         &self.0.folder
     }
 
-    pub fn move_to(&mut self, folder: &str) {
-        Rc::make_mut(&mut self.0).folder = folder.into();
+    pub fn move_to(&mut self, folder: &Text) {
+        Rc::make_mut(&mut self.0).folder = Rc::new(folder.into());
         self.restore("PWD", None);
     }
 
     /// Where `path` is, seen from the working folder.
-    pub fn locate(&self, path: &str) -> String {
-        if crate::shell::is_absolute(path) || path.starts_with(hole::is_unknown) {
+    pub fn locate(&self, path: &Text) -> TextBuf {
+        if crate::shell::is_absolute(path) || path.starts_with(Hole::UNKNOWN) {
             path.to_owned()
         } else {
-            [self.folder(), "/", path].concat()
+            text![self.folder(), "/", path]
         }
     }
 
@@ -143,7 +188,7 @@ impl State {
         self.0.after_failed_cd
     }
 
-    pub fn astray(mut self) -> Self {
+    pub fn with_failed_cd(mut self) -> Self {
         Rc::make_mut(&mut self.0).after_failed_cd = true;
         self
     }
@@ -156,12 +201,13 @@ impl State {
     pub fn child(&self) -> Self {
         let mut shell = Shell::clone(&self.0);
         shell.variables.retain(|name, variable| variable.is_exported || &**name == "HOME");
+        shell.aliases.clear();
         Self(shell.into())
     }
 
     /// How much there is to copy when it changes.
     pub fn size(&self) -> usize {
-        self.0.variables.len() + self.0.functions.len()
+        self.0.variables.len() + self.0.aliases.len() + self.0.functions.len()
     }
 
     /// Forgets whatever `other` disagrees on.
@@ -172,27 +218,45 @@ impl State {
             names.filter(|name| ours.variables.get(*name) != theirs.variables.get(*name)).cloned().collect();
         for name in differing {
             let is_name = |shell: &Shell| {
-                shell.variables.get(&name).and_then(|it| it.value.as_deref()).is_some_and(is_plain_word)
+                let value = shell.variables.get(&name).and_then(|variable| variable.value.as_deref());
+                matches!(value, Some(Value::Scalar(text)) if is_plain_word(text))
             };
-            let value = if is_name(ours) && is_name(theirs) { hole::NAME } else { hole::TEXT };
-            ours.variables.insert(name, Variable { value: Some(value.to_string().into()), is_exported: true });
+            let hole = if is_name(ours) && is_name(theirs) { Hole::Name } else { Hole::Text };
+            ours.variables.insert(name, Variable { value: Some(Value::Scalar(hole.into()).into()), is_exported: true });
+        }
+        for (name, alias) in &theirs.aliases {
+            if ours.aliases.entry(name.clone()).or_insert_with(|| alias.clone()) != alias {
+                ours.aliases.insert(name.clone(), Rc::new(Hole::Text.into()));
+            }
         }
         for (name, function) in &theirs.functions {
             ours.is_opaque |= ours.functions.entry(name.clone()).or_insert_with(|| function.clone()) != function;
         }
         if ours.folder != theirs.folder {
-            ours.folder = hole::TEXT.to_string().into();
+            ours.folder = Rc::new(Hole::Text.into());
         }
         ours.after_failed_cd &= theirs.after_failed_cd;
         ours.is_opaque |= theirs.is_opaque;
     }
 }
 
+/// The variable's name that `text` starts with, which may be empty, and the rest.
+pub fn split_name(text: &Text) -> (&str, &Text) {
+    let start = text.known_start();
+    let name = start.get(..name_length(start)).unwrap_or_default();
+    (name, text.strip_prefix(name).unwrap_or(text))
+}
+
+pub fn has_unknown_length(elements: &[TextBuf]) -> bool {
+    elements.iter().any(|element| element.contains(Hole::Words))
+}
+
 /// Whether `text` is certainly one word that is not an option.
-pub fn is_plain_word(text: &str) -> bool {
+pub fn is_plain_word(text: &Text) -> bool {
     !text.is_empty()
         && !text.starts_with(['-', '+'])
-        && !text.contains([' ', '\t', '\n', ELEMENT_END, hole::TEXT, hole::WORDS])
+        && !text.contains([' ', '\t', '\n'])
+        && !text.contains(Hole::ARBITRARY)
 }
 
 /// The ways in which a point in the line can be reached.
@@ -261,12 +325,12 @@ impl From<State> for States {
 
 /// The states after a command, by its exit status.
 #[derive(Default)]
-pub struct Outcome {
+pub struct Exits {
     pub succeeded: States,
     pub failed: States,
 }
 
-impl Outcome {
+impl Exits {
     pub fn success(states: impl Into<States>) -> Self {
         Self { succeeded: states.into(), failed: States::default() }
     }

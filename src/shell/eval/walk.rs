@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::rc::Rc;
 
-use super::state::{ELEMENT_END, Outcome, State, States, Variable};
-use crate::pattern::hole;
+use super::state::{Exits, Function, State, States, Variable};
+use crate::pattern::{Hole, Mask, Text, TextBuf};
 use crate::shell::budget::Budget;
 use crate::shell::syntax::grammar;
 use crate::shell::syntax::{Node, RunsOn, Word};
@@ -22,20 +22,22 @@ pub struct Walker<'a> {
     pub wrappers: &'a [String],
     pub dialect: Dialect,
     /// Standard input. `None` where it is a file on disk, or nothing.
-    pub input: Option<Rc<str>>,
+    pub input: Option<Rc<TextBuf>>,
     /// Standard output, where something will read it.
-    pub output: Option<String>,
+    pub output: Option<TextBuf>,
     /// What the line has written to files, by path, and to git's configuration.
-    pub stored: BTreeMap<String, Rc<str>>,
+    pub stored: BTreeMap<TextBuf, Rc<TextBuf>>,
     /// This is the line's own text, not a string that it runs.
     pub is_surface: bool,
+    /// What stands for holes in the strings of the tree that is being followed.
+    pub mask: Mask,
     pub is_certain: bool,
     /// The states in which `break`, `continue` or `return` was met.
     pub jumped: States,
     pub calls: Vec<Call>,
     /// Functions not yet called, and traps: both are judged when the line ends.
     pub uncalled: BTreeMap<*const Node, Deferred>,
-    pub traps: Vec<String>,
+    pub traps: Vec<TextBuf>,
     /// An unknown variable takes its `${x:-default}`, and whether one has been met.
     pub takes_defaults: bool,
     pub met_default: bool,
@@ -43,13 +45,13 @@ pub struct Walker<'a> {
 
 /// A function or an alias that is running.
 pub struct Call {
-    pub name: String,
+    pub name: TextBuf,
     pub shadowed: Vec<(String, Option<Variable>)>,
 }
 
 pub struct Deferred {
     order: usize,
-    body: Rc<Node>,
+    function: Function,
     is_surface: bool,
 }
 
@@ -64,6 +66,7 @@ impl<'a> Walker<'a> {
             output: None,
             stored: BTreeMap::new(),
             is_surface: true,
+            mask: Mask::default(),
             is_certain: true,
             jumped: States::default(),
             calls: Vec::new(),
@@ -74,7 +77,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    pub fn line(&mut self, line: &str, state: State) {
+    pub fn line(&mut self, line: &Text, state: State) {
         let start = States::from(state);
         let end = self.script(line, start.clone()).all().or(&start);
         while self.budget.check().is_ok() && !(self.uncalled.is_empty() && self.traps.is_empty()) {
@@ -84,40 +87,46 @@ impl<'a> Walker<'a> {
             let mut uncalled: Vec<_> = mem::take(&mut self.uncalled).into_values().collect();
             uncalled.sort_by_key(|deferred| deferred.order);
             for deferred in uncalled {
-                self.is_surface = deferred.is_surface;
-                self.node(&deferred.body, end.clone().map(|state| state.set("@", "\u{3}\0")));
+                (self.is_surface, self.mask) = (deferred.is_surface, deferred.function.mask);
+                self.node(&deferred.function.body, end.clone().map(|state| state.set_array("@", &[Hole::Name.into()])));
             }
         }
     }
 
     /// Runs a string as shell code, in the shell of `state`.
-    pub fn code(&mut self, code: &str, state: &State) -> Outcome {
-        if code.contains([hole::TEXT, hole::WORDS]) {
+    pub fn code(&mut self, code: &Text, state: &State) -> Exits {
+        if code.contains(Hole::ARBITRARY) {
             self.doubt(|| "it runs shell code that is only known when it runs".into());
         }
         self.known_code(code, state)
     }
 
     /// The same, where an unknown stretch is taken to be data.
-    pub fn known_code(&mut self, code: &str, state: &State) -> Outcome {
+    pub fn known_code(&mut self, code: &Text, state: &State) -> Exits {
         let outer = (mem::replace(&mut self.is_surface, false), mem::replace(&mut self.dialect, Dialect::Bash));
-        let outcome = self.script(code, state.clone().into());
+        let exits = self.script(code, state.clone().into());
         (self.is_surface, self.dialect) = outer;
-        outcome
+        exits
     }
 
-    fn script(&mut self, text: &str, states: States) -> Outcome {
-        match grammar::read(text, self.budget) {
+    fn script(&mut self, text: &Text, states: States) -> Exits {
+        let (text, mask) = text.masked();
+        let outer = mem::replace(&mut self.mask, mask);
+        let exits = match grammar::read(&text, self.budget) {
             Ok(node) => self.node(&node, states),
             Err(error) => {
                 self.unreadable(&error);
                 self.found.is_unreadable |= self.is_surface;
                 // Bash runs a script line by line, so it gets as far as the fault.
                 let before = text.trim_end().rsplit_once('\n').map(|(before, _)| grammar::read(before, self.budget));
-                before.and_then(Result::ok).map(|node| self.node(&node, states.clone()));
-                Outcome::either(states)
+                if let Some(Ok(node)) = before {
+                    self.node(&node, states.clone());
+                }
+                Exits::either(states)
             }
-        }
+        };
+        self.mask = outer;
+        exits
     }
 
     pub fn unreadable(&mut self, error: &Unreadable) {
@@ -128,10 +137,10 @@ impl<'a> Walker<'a> {
         self.found.doubt.get_or_insert_with(why);
     }
 
-    pub fn node(&mut self, node: &Node, states: States) -> Outcome {
+    pub fn node(&mut self, node: &Node, states: States) -> Exits {
         let work = states.iter().map(|state| NODE_WORK + state.size()).sum();
         let Ok(_level) = self.budget.spend(work).and_then(|()| self.budget.descend()) else {
-            return Outcome::default();
+            return Exits::default();
         };
         match node {
             Node::Simple(simple) => self.in_each(&states, |walker, state| walker.simple(simple, state)),
@@ -140,62 +149,70 @@ impl<'a> Walker<'a> {
             Node::Pipeline(stages) => self.pipeline(stages, states),
             Node::Subshell(body) => {
                 self.subshell(body, states.clone());
-                Outcome::either(states)
+                Exits::either(states)
             }
             Node::Not(body) => {
-                let Outcome { succeeded, failed } = self.node(body, states);
-                Outcome { succeeded: failed, failed: succeeded }
+                let Exits { succeeded, failed } = self.node(body, states);
+                Exits { succeeded: failed, failed: succeeded }
             }
             Node::If(branches, otherwise) => {
                 self.perhaps(|walker| walker.branches(branches, otherwise.as_deref(), states))
             }
             Node::Choice(arms) => self.perhaps(|walker| {
                 let after = arms.iter().fold(states, |states, arm| walker.node(arm, states.clone()).all().and(states));
-                Outcome::either(after)
+                Exits::either(after)
             }),
-            Node::Repeat(body) => Outcome::either(self.repeat(states, |walker, states| walker.round(body, states))),
+            Node::Repeat(body) => Exits::either(self.repeat(states, |walker, states| walker.round(body, states))),
             Node::For { variable, words, body } => {
                 self.in_each(&states, |walker, state| walker.for_each(variable, words.as_deref(), body, state))
             }
             Node::Function { name, body } => {
-                let deferred = Deferred { order: self.uncalled.len(), body: body.clone(), is_surface: self.is_surface };
+                let function = Function { body: body.clone(), mask: self.mask };
+                let deferred =
+                    Deferred { order: self.uncalled.len(), function: function.clone(), is_surface: self.is_surface };
                 self.uncalled.insert(Rc::as_ptr(body), deferred);
-                Outcome::success(states.map(|state| state.define(name, Some(body.clone()))))
+                Exits::success(states.map(|state| state.define(name, Some(function.clone()))))
             }
             Node::Redirected(redirects, body) => self.in_each(&states, |walker, state| {
                 walker.redirected(redirects, state, |walker, state| walker.node(body, state.into()))
             }),
-            Node::Expansion(parts) => Outcome::either(states.map(|state| drop(self.expand_text(parts, state)))),
+            Node::Expansion(parts) => Exits::either(states.map(|state| drop(self.expand_text(parts, state)))),
         }
     }
 
-    fn in_each(&mut self, states: &States, mut run: impl FnMut(&mut Self, State) -> Outcome) -> Outcome {
+    fn in_each(&mut self, states: &States, mut run: impl FnMut(&mut Self, State) -> Exits) -> Exits {
         let mut run_all = |walker: &mut Self| {
-            states.iter().fold(Outcome::default(), |outcome, state| outcome.and(run(walker, state.clone())))
+            states.iter().fold(Exits::default(), |exits, state| exits.and(run(walker, state.clone())))
         };
         if states.iter().len() > 1 { self.perhaps(run_all) } else { run_all(self) }
     }
 
     /// Runs what may or may not happen, whose output is therefore unknown.
     pub fn perhaps<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        let before = self.output.as_ref().map_or(0, String::len);
+        let before = self.printed_length();
         let result = run(self);
         if let Some(output) = self.output.as_mut().filter(|output| output.len() > before) {
             output.truncate(before);
-            output.push(hole::TEXT);
+            output.push(Hole::Text);
         }
         result
     }
 
-    pub fn print(&mut self, text: &str) {
-        if let Some(output) = self.output.as_mut().filter(|_| self.budget.spend(text.len()).is_ok()) {
-            output.push_str(text);
+    pub fn printed_length(&self) -> usize {
+        self.output.as_ref().map_or(0, |output| output.len())
+    }
+
+    pub fn print(&mut self, text: impl AsRef<Text>) {
+        if let Some(output) = &mut self.output
+            && self.budget.spend(text.as_ref().len()).is_ok()
+        {
+            output.push(text);
         }
     }
 
     /// What `run` prints.
-    pub fn capture<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> (T, String) {
-        let outer = self.output.replace(String::new());
+    pub fn capture<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> (T, TextBuf) {
+        let outer = self.output.replace(TextBuf::default());
         let result = run(self);
         (result, mem::replace(&mut self.output, outer).unwrap_or_default())
     }
@@ -207,8 +224,8 @@ impl<'a> Walker<'a> {
         after
     }
 
-    fn sequence(&mut self, nodes: &[Node], mut states: States) -> Outcome {
-        let Some((last, before)) = nodes.split_last() else { return Outcome::success(states) };
+    fn sequence(&mut self, nodes: &[Node], mut states: States) -> Exits {
+        let Some((last, before)) = nodes.split_last() else { return Exits::success(states) };
         let mut is_reached = true;
         for node in before {
             let after = self.reached(is_reached, node, states.clone()).all();
@@ -218,24 +235,23 @@ impl<'a> Walker<'a> {
         self.reached(is_reached, last, states)
     }
 
-    fn reached(&mut self, is_reached: bool, node: &Node, states: States) -> Outcome {
+    fn reached(&mut self, is_reached: bool, node: &Node, states: States) -> Exits {
         if is_reached { self.node(node, states) } else { self.perhaps(|walker| walker.node(node, states)) }
     }
 
-    fn list(&mut self, first: &Node, rest: &[(RunsOn, Node)], states: States) -> Outcome {
-        let mut outcome = self.node(first, states.clone());
+    fn list(&mut self, first: &Node, rest: &[(RunsOn, Node)], states: States) -> Exits {
+        let mut exits = self.node(first, states.clone());
         for (runs_on, node) in rest {
-            let taken =
-                mem::take(if *runs_on == RunsOn::Success { &mut outcome.succeeded } else { &mut outcome.failed });
-            let is_sure = outcome.succeeded.is_empty() && outcome.failed.is_empty() && !taken.is_empty();
-            let taken = taken.or(&outcome.succeeded).or(&outcome.failed).or(&states);
-            outcome = outcome.and(self.reached(is_sure, node, taken));
+            let taken = mem::take(if *runs_on == RunsOn::Success { &mut exits.succeeded } else { &mut exits.failed });
+            let is_sure = exits.succeeded.is_empty() && exits.failed.is_empty() && !taken.is_empty();
+            let taken = taken.or(&exits.succeeded).or(&exits.failed).or(&states);
+            exits = exits.and(self.reached(is_sure, node, taken));
         }
-        outcome
+        exits
     }
 
-    fn pipeline(&mut self, stages: &[Node], states: States) -> Outcome {
-        let Some((last, before)) = stages.split_last() else { return Outcome::either(states) };
+    fn pipeline(&mut self, stages: &[Node], states: States) -> Exits {
+        let Some((last, before)) = stages.split_last() else { return Exits::either(states) };
         let outer = self.input.clone();
         for stage in before {
             self.input = Some(self.capture(|walker| walker.subshell(stage, states.clone())).1.into());
@@ -243,19 +259,19 @@ impl<'a> Walker<'a> {
         // Zsh, which the client also uses, runs the last stage in the shell itself.
         let after = self.subshell(last, states.clone());
         self.input = outer;
-        Outcome::either(states.and(after))
+        Exits::either(states.and(after))
     }
 
-    fn branches(&mut self, branches: &[(Node, Node)], otherwise: Option<&Node>, mut states: States) -> Outcome {
-        let mut outcome = Outcome::default();
+    fn branches(&mut self, branches: &[(Node, Node)], otherwise: Option<&Node>, mut states: States) -> Exits {
+        let mut exits = Exits::default();
         for (condition, branch) in branches {
-            let Outcome { succeeded, failed } = self.node(condition, states.clone());
-            outcome = outcome.and(self.node(branch, succeeded.clone().or(&failed).or(&states)));
+            let Exits { succeeded, failed } = self.node(condition, states.clone());
+            exits = exits.and(self.node(branch, succeeded.clone().or(&failed).or(&states)));
             states = failed.or(&succeeded).or(&states);
         }
-        outcome.and(match otherwise {
+        exits.and(match otherwise {
             Some(branch) => self.node(branch, states),
-            None => Outcome::success(states),
+            None => Exits::success(states),
         })
     }
 
@@ -281,22 +297,21 @@ impl<'a> Walker<'a> {
         })
     }
 
-    fn for_each(&mut self, variable: &str, words: Option<&[Word]>, body: &Node, mut state: State) -> Outcome {
+    fn for_each(&mut self, variable: &str, words: Option<&[Word]>, body: &Node, mut state: State) -> Exits {
         let values = match words {
             Some(words) => self.expand_words(words, &mut state),
-            None => state.value("@").unwrap_or_default().split_terminator(ELEMENT_END).map(str::to_owned).collect(),
+            None => state.elements("@").into_owned(),
         };
         let mut states = States::from(state);
         if values.is_empty() {
-            self.perhaps(|walker| walker.round(body, states.clone().map(|state| state.set(variable, "\u{3}"))));
+            self.perhaps(|walker| walker.round(body, states.clone().map(|state| state.set(variable, Hole::Name))));
         }
         for value in values {
-            let value = value.replace(hole::WORDS, "\u{1}");
+            let value = value.replace(Hole::Words, Hole::Text);
             let run =
                 |walker: &mut Self, states: States| walker.round(body, states.map(|state| state.set(variable, &value)));
-            states =
-                if hole::is_literal(&value) { run(self, states.clone()).or(&states) } else { self.repeat(states, run) };
+            states = if value.is_exact() { run(self, states.clone()).or(&states) } else { self.repeat(states, run) };
         }
-        Outcome::either(states.and(self.jumped.clone()))
+        Exits::either(states.and(self.jumped.clone()))
     }
 }
