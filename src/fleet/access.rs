@@ -2,17 +2,12 @@
 
 use std::path::Path;
 
-pub use system::{command_for, writer};
+pub use system::{command_for, mode, writer};
 
 /// The bits that let everyone read a file, pass through a folder, or do both: list a folder or run a file.
 pub const READ: u32 = 0o044;
 pub const ENTER: u32 = 0o011;
 pub const RUN: u32 = READ | ENTER;
-
-/// The Unix permission bits. There are none on Windows, or for a path that cannot be examined.
-pub fn mode(path: &Path) -> Option<u32> {
-    system::mode(&path.metadata().ok()?)
-}
 
 pub fn open_to_all(path: &Path, bits: u32) -> bool {
     mode(path).is_none_or(|mode| mode & bits == bits)
@@ -31,8 +26,9 @@ mod system {
     const STICKY: u32 = 0o1000;
     const NO_GROUP: u32 = 65534;
 
-    pub fn mode(metadata: &Metadata) -> Option<u32> {
-        Some(metadata.mode() & 0o7777)
+    /// The permission bits, if the path can be examined.
+    pub fn mode(path: &Path) -> Option<u32> {
+        Some(path.metadata().ok()?.mode() & 0o7777)
     }
 
     /// Who can change `path`, other than root and the owner of `root`. In a sticky folder others can add
@@ -74,11 +70,11 @@ mod system {
 /// Access lists are not read.
 #[cfg(not(unix))]
 mod system {
-    use std::fs::{self, Metadata};
+    use std::fs;
     use std::path::Path;
     use std::process::Command;
 
-    pub fn mode(_metadata: &Metadata) -> Option<u32> {
+    pub fn mode(_path: &Path) -> Option<u32> {
         None
     }
 

@@ -18,14 +18,10 @@ pub const KEPT_FILES: usize = 4;
 
 #[derive(Debug)]
 pub struct Log {
-    path: PathBuf,
+    pub path: PathBuf,
 }
 
 impl Log {
-    pub fn at(path: PathBuf) -> Self {
-        Self { path }
-    }
-
     /// `None` if the path depends on a home and there is none.
     pub fn of(audit: &Audit) -> Option<Self> {
         let path = match audit.path.as_deref() {
@@ -35,11 +31,7 @@ impl Log {
                 None => path.into(),
             },
         };
-        Some(Self::at(path))
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
+        Some(Self { path })
     }
 
     pub fn append(&self, lines: &[u8]) -> io::Result<()> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::grammar::{self, Part};
 use super::load::Files;
 use super::merge::{Merger, final_at};
-use super::{Pep, Policy, Purpose, Rule, Text, Waiver, packs};
+use super::{Pep, Policy, Purpose, Redaction, Rule, Text, Waiver, packs};
 use crate::client::{Effect, Platform};
 use crate::source::{Code, Diagnostic, Node, Span, Spanned, Value, nearest};
 use crate::table::{Audit, Target};
@@ -183,25 +183,15 @@ fn identify<'p>(policy: &'p mut Policy, findings: &mut Vec<Diagnostic>) -> BTree
     for block in &mut policy.events {
         rules.extend(&mut block.rules);
         for redaction in &mut block.redactions {
-            let waivable = Waivable {
-                span: &redaction.span,
-                is_final: redaction.is_final,
-                is_grant: false,
-                waiver: &mut redaction.waiver,
-            };
-            entries.push((redaction.id.as_str(), waivable));
+            let Redaction { id, span, is_final, waiver, .. } = redaction;
+            entries.push((id.as_str(), Waivable { span, is_final: *is_final, is_grant: false, waiver }));
         }
     }
     let mut repeats: BTreeMap<String, usize> = BTreeMap::new();
     for rule in rules {
         if rule.is_named {
-            let waivable = Waivable {
-                span: &rule.span,
-                is_final: rule.is_final,
-                is_grant: !rule.effect.restricts(),
-                waiver: &mut rule.waiver,
-            };
-            entries.push((rule.id.as_str(), waivable));
+            let Rule { id, span, is_final, waiver, effect, .. } = rule;
+            entries.push((id.as_str(), Waivable { span, is_final: *is_final, is_grant: !effect.restricts(), waiver }));
         } else if let count @ 2.. = *repeats.entry(rule.id.clone()).and_modify(|count| *count += 1).or_insert(1) {
             rule.id = format!("{} ({count})", rule.id);
         }

@@ -132,10 +132,11 @@ pub struct Edit {
 
 impl Diagnostic {
     pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
+        let (severity, message) = (code.severity(), message.into());
         Self(Box::new(Finding {
             code,
-            severity: code.severity(),
-            message: message.into(),
+            severity,
+            message,
             span,
             label: None,
             related: Vec::new(),

@@ -28,23 +28,18 @@ pub struct Member {
 impl Node {
     /// `json` with every part of it attributed to one place.
     pub fn from_json(json: &serde_json::Value, span: &Span) -> Self {
+        use serde_json::Value as Json;
+        let member = |(key, json): (&String, _)| Member {
+            key: span.clone().wrap(key.clone()),
+            node: Self::from_json(json, span),
+        };
         let value = match json {
-            serde_json::Value::Null => Value::Null,
-            serde_json::Value::Bool(flag) => Value::Bool(*flag),
-            serde_json::Value::Number(number) => Value::Number(number.clone()),
-            serde_json::Value::String(text) => Value::String(text.clone()),
-            serde_json::Value::Array(items) => {
-                Value::List(items.iter().map(|item| Self::from_json(item, span)).collect())
-            }
-            serde_json::Value::Object(members) => Value::Object(
-                members
-                    .iter()
-                    .map(|(key, value)| Member {
-                        key: span.clone().wrap(key.clone()),
-                        node: Self::from_json(value, span),
-                    })
-                    .collect(),
-            ),
+            Json::Null => Value::Null,
+            Json::Bool(flag) => Value::Bool(*flag),
+            Json::Number(number) => Value::Number(number.clone()),
+            Json::String(text) => Value::String(text.clone()),
+            Json::Array(items) => Value::List(items.iter().map(|item| Self::from_json(item, span)).collect()),
+            Json::Object(members) => Value::Object(members.iter().map(member).collect()),
         };
         Self { value, span: span.clone() }
     }

@@ -37,13 +37,8 @@ impl Exam<'_> {
             } else {
                 let options =
                     handler["args"].as_array().into_iter().flatten().skip(3).filter_map(Value::as_str).collect();
-                self.send_canary(&Installed {
-                    place: &hook.binary,
-                    binary,
-                    table_path: located.path,
-                    table: &table,
-                    options,
-                });
+                let table_path = located.path;
+                self.send_canary(&Installed { place: &hook.binary, binary, table_path, table: &table, options });
             }
         }
         Some(table)

@@ -124,15 +124,11 @@ impl Report {
 
     /// A folder on the way to several files is reported once.
     pub(super) fn fault(&mut self, code: FaultCode, location: &str, message: &str, consequence: &str, next_step: &str) {
-        if !self.faults.iter().any(|fault| (fault.code, &*fault.location, &*fault.message) == (code, location, message))
-        {
-            self.faults.push(MachineFault {
-                code,
-                location: location.into(),
-                message: message.into(),
-                consequence: consequence.into(),
-                next_step: next_step.into(),
-            });
+        let [location, message, consequence, next_step] = [location, message, consequence, next_step].map(String::from);
+        let is_known =
+            |known: &MachineFault| known.code == code && known.location == location && known.message == message;
+        if !self.faults.iter().any(is_known) {
+            self.faults.push(MachineFault { code, location, message, consequence, next_step });
         }
     }
 }

@@ -59,11 +59,8 @@ impl Exam<'_> {
         let sources = match self.report.platform {
             Platform::Macos => self.profiles().into_iter().chain([self.settings_files()]).collect(),
             Platform::Windows if self.root.is_host() => {
-                vec![
-                    self.registry(SourceKind::Registry),
-                    self.settings_files(),
-                    self.registry(SourceKind::UserRegistry),
-                ]
+                let machine = self.registry(SourceKind::Registry);
+                vec![machine, self.settings_files(), self.registry(SourceKind::UserRegistry)]
             }
             Platform::Windows | Platform::Linux | Platform::Console => vec![self.settings_files()],
         };
@@ -182,13 +179,8 @@ impl Exam<'_> {
             Err(error) => {
                 let message = format!("it is not a property list of settings: {error}");
                 let next = "Push managed-settings.mobileconfig again.";
-                self.report.fault(
-                    FaultCode::InvalidFile,
-                    place,
-                    &message,
-                    "The client cannot load this profile.",
-                    next,
-                );
+                let consequence = "The client cannot load this profile.";
+                self.report.fault(FaultCode::InvalidFile, place, &message, consequence, next);
                 None
             }
         }

@@ -39,10 +39,10 @@ pub fn run(client: &Path, built: &Built, examples: &[Example]) -> Result<Report,
     // which this client never had.
     let lacked = examples.iter().zip(&found.observations).filter(|(_, seen)| **seen == Observation::NoSuchTool);
     let lacked: Vec<Example> = lacked.map(|(example, _)| example.clone()).collect();
-    let mut unmanaged = match lacked.is_empty() {
-        true => Vec::new().into_iter(),
-        false => sandbox::run(&client, &Staging::unmanaged(), &lacked)?.observations.into_iter(),
-    };
+    let mut unmanaged = Vec::new().into_iter();
+    if !lacked.is_empty() {
+        unmanaged = sandbox::run(&client, &Staging::unmanaged(), &lacked)?.observations.into_iter();
+    }
     let outcomes = found.observations.into_iter().map(|seen| match seen {
         Observation::Settled(outcome) => outcome,
         Observation::NoSuchTool => match unmanaged.next() {

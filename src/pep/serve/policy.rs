@@ -56,29 +56,23 @@ impl Policies {
 impl Policy {
     fn parse(path: &Path, json: Vec<u8>, audit_log: Option<&Path>) -> Result<Arc<Self>, TableError> {
         let table = parse_table(path, &json)?;
-        let log = table.audit.as_ref().and_then(|audit| audit_log.map(|path| Log::at(path.into())).or(Log::of(audit)));
+        let log =
+            table.audit.as_ref().and_then(|audit| audit_log.map(|path| Log { path: path.into() }).or(Log::of(audit)));
         Ok(Arc::new(Self { table, json, log }))
     }
 }
 
 fn reload(state: &watch::Sender<State>, path: &Path, audit_log: Option<&Path>) {
     let old = Arc::clone(&state.borrow().policy);
-    let read = read_table(path);
-    match read
-        .and_then(|json| if json == old.json { Ok(Arc::clone(&old)) } else { Policy::parse(path, json, audit_log) })
-    {
-        Ok(policy) => {
-            let was = state.send_replace(State { policy: Arc::clone(&policy), problem: None });
-            if was.problem.is_some() || !Arc::ptr_eq(&policy, &old) {
-                say(&format!("now serving `{}`, {}", policy.table.profile, policy.table.digest));
-            }
-        }
-        Err(error) => {
-            let problem = error.to_string();
-            let was = state.send_replace(State { policy: old, problem: Some(problem.clone()) });
-            if was.problem.as_ref() != Some(&problem) {
-                say(&format!("keeping the last good table: {problem}"));
-            }
-        }
+    let parse = |json| if json == old.json { Ok(Arc::clone(&old)) } else { Policy::parse(path, json, audit_log) };
+    let (policy, problem) = match read_table(path).and_then(parse) {
+        Ok(policy) => (policy, None),
+        Err(error) => (Arc::clone(&old), Some(error.to_string())),
+    };
+    let was = state.send_replace(State { policy: Arc::clone(&policy), problem: problem.clone() });
+    match problem {
+        _ if was.problem == problem && Arc::ptr_eq(&policy, &old) => {}
+        Some(problem) => say(&format!("keeping the last good table: {problem}")),
+        None => say(&format!("now serving `{}`, {}", policy.table.profile, policy.table.digest)),
     }
 }

@@ -80,7 +80,7 @@ fn write_all(entries: &mpsc::Receiver<Entry>, backlog: &Backlog) {
                 Err(error) => {
                     backlog.lost_records.fetch_add(run.len(), Ordering::Relaxed);
                     if !std::mem::replace(&mut failing, true) {
-                        say(&format!("cannot write the decision log {}: {error}", log.path().display()));
+                        say(&format!("cannot write the decision log {}: {error}", log.path.display()));
                     }
                 }
             }

@@ -63,15 +63,7 @@ impl Reply {
     fn decide(table: &Table, registered: Option<&str>, event: &[u8]) -> Self {
         let input = match Input::parse(event) {
             Ok(input) => input,
-            Err(unreadable) => {
-                let event = registered.or(unreadable.event.as_deref());
-                return Self::of(&HookFailure {
-                    table: Some(table),
-                    event,
-                    input: None,
-                    reason: &unavailable!(unreadable),
-                });
-            }
+            Err(unreadable) => return Self::refuse(table, registered, event, &unavailable!(unreadable)),
         };
         match event::respond(table, &input, &context::remote(input.cwd())) {
             Ok(response) => {
@@ -79,24 +71,18 @@ impl Reply {
                     table.audit.as_ref().map(|_| Record::of(Timestamp::now(), table, &input, &response).into_line());
                 Self { failed: false, answer: json_line(&response.answer(&input)), record: record.unwrap_or_default() }
             }
-            Err(undecidable) => {
-                let reason = &unavailable!(undecidable);
-                Self::of(&HookFailure { table: Some(table), event: Some(input.name()), input: Some(&input), reason })
-            }
+            Err(undecidable) => Self::refuse(table, registered, event, &unavailable!(undecidable)),
         }
     }
 
-    /// For an event that no worker answered. It is read only to find the right form.
+    /// For an event that could not be judged. It is read only to find the right form.
     pub(super) fn refuse(table: &Table, registered: Option<&str>, event: &[u8], reason: &str) -> Self {
         let input = Input::parse(event);
         let event = match &input {
             Ok(input) => Some(input.name()),
             Err(unreadable) => registered.or(unreadable.event.as_deref()),
         };
-        Self::of(&HookFailure { table: Some(table), event, input: input.as_ref().ok(), reason })
-    }
-
-    fn of(failure: &HookFailure<'_>) -> Self {
+        let failure = HookFailure { table: Some(table), event, input: input.as_ref().ok(), reason };
         let failed = failure.handling() == Handling::Report;
         let answer = if failed { json_line(&json!({ "error": failure.reason })) } else { json_line(&failure.answer()) };
         Self { failed, answer, record: failure.record().map(Record::into_line).unwrap_or_default() }

@@ -8,18 +8,18 @@ use crate::policy::merge::{Body, Setting};
 use crate::source::{Node, Spanned, Value};
 use crate::table::{Fallback, Mode, Unsure};
 
-const PEP: Form = Form {
+pub const PEP: Form = Form {
     usage: "pep default=deny, or pep #false",
     arguments: 0..=1,
     properties: &["default", "unsure", "mode", "url", "token-env", "final"],
     block: Block::Never,
 };
-const AUDIT: Form = Form {
+pub const AUDIT: Form = Form {
     usage: r#"audit path="~/pepc.jsonl" content=#true, or audit #false"#,
     properties: &["path", "content", "final"],
     ..PEP
 };
-const TELEMETRY: Form = Form {
+pub const TELEMETRY: Form = Form {
     usage: r#"telemetry endpoint="https://otel.example.com:4317" protocol="grpc""#,
     arguments: 0..=0,
     properties: &["endpoint", "protocol", "final"],
@@ -39,7 +39,6 @@ enum Protocol {
 type Entry = (&'static str, Option<Node>);
 
 pub fn pep(parser: &mut Parser<'_>, element: &Element) {
-    parser.expect(element, &PEP);
     let entries = [
         ("pep", enabled(parser, element)),
         ("default", parser.choice::<Fallback>(element, "default").map(text)),
@@ -53,7 +52,6 @@ pub fn pep(parser: &mut Parser<'_>, element: &Element) {
 }
 
 pub fn audit(parser: &mut Parser<'_>, element: &Element) {
-    parser.expect(element, &AUDIT);
     let entries = [
         ("audit", enabled(parser, element)),
         ("path", parser.text(element, "path").and_then(|path| anchored(parser, path)).map(text)),
@@ -65,7 +63,6 @@ pub fn audit(parser: &mut Parser<'_>, element: &Element) {
 }
 
 pub fn telemetry(parser: &mut Parser<'_>, element: &Element) {
-    parser.expect(element, &TELEMETRY);
     let Some(endpoint) = parser.required_text(element, "endpoint", &TELEMETRY) else { return };
     web_address(parser, &endpoint);
     let here = &element.name.span;

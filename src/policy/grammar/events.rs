@@ -19,7 +19,6 @@ const REDACT: Form = Form {
 };
 
 pub fn read(parser: &mut Parser<'_>, element: &Element) {
-    parser.expect(element, &ON);
     let Some(event) = parser.texts(element).into_iter().next() else { return };
     let mut block = EventBlock { event, rules: Vec::new(), context: Vec::new(), redactions: Vec::new() };
     parser.each_child(element, &mut |parser, child| match (child.name.as_str(), child.name.parse::<Effect>()) {

@@ -20,22 +20,20 @@ use super::kdl::Element;
 use crate::client::{Effect, Platform};
 use crate::source::Diagnostic;
 
-const STATEMENTS: &[&str] = &[
-    "use",
-    "pep",
-    "settings",
-    "telemetry",
-    "audit",
-    "wrapper",
-    "allow",
-    "pass",
-    "ask",
-    "deny",
-    "on",
-    "waive",
-    "ignore",
-    "platform",
-    "test",
+type Read = fn(&mut Parser<'_>, &Element);
+
+/// What can stand at the top of a policy, besides rules and `platform` blocks.
+const STATEMENTS: &[(&str, Form, Read)] = &[
+    ("use", USE, use_parts),
+    ("pep", controls::PEP, controls::pep),
+    ("settings", settings::SETTINGS, settings::read),
+    ("telemetry", controls::TELEMETRY, controls::telemetry),
+    ("audit", controls::AUDIT, controls::audit),
+    ("wrapper", WRAPPER, wrapper),
+    ("on", events::ON, events::read),
+    ("waive", WAIVE, waive),
+    ("ignore", IGNORE, ignore),
+    ("test", tests::TEST, tests::read),
 ];
 
 const USE: Form =
@@ -57,31 +55,25 @@ fn statement(parser: &mut Parser<'_>, element: &Element) {
         let rules = rules::read(parser, element, effect, None);
         return parser.part.rules.extend(rules);
     }
-    match element.name.as_str() {
-        "use" => {
-            parser.expect(element, &USE);
-            let names = parser.texts(element);
-            parser.part.uses.extend(names.iter().map(|name| name.span.start));
-        }
-        "wrapper" => {
-            parser.expect(element, &WRAPPER);
-            let prefixes = parser.patterns(element);
-            parser.part.wrappers.extend(prefixes);
-        }
-        "settings" => settings::read(parser, element),
-        "telemetry" => controls::telemetry(parser, element),
-        "pep" => controls::pep(parser, element),
-        "audit" => controls::audit(parser, element),
-        "on" => events::read(parser, element),
-        "test" => tests::read(parser, element),
-        "waive" => waive(parser, element),
-        "ignore" => ignore(parser, element),
-        _ => parser.unknown(&element.name, "at the top of a policy", STATEMENTS),
-    }
+    let Some((_, form, read)) = STATEMENTS.iter().find(|(name, ..)| *name == element.name.value) else {
+        let names = STATEMENTS.iter().map(|(name, ..)| *name).chain(["allow", "pass", "ask", "deny", "platform"]);
+        return parser.unknown(&element.name, "at the top of a policy", &Vec::from_iter(names));
+    };
+    parser.expect(element, form);
+    read(parser, element);
+}
+
+fn use_parts(parser: &mut Parser<'_>, element: &Element) {
+    let names = parser.texts(element);
+    parser.part.uses.extend(names.iter().map(|name| name.span.start));
+}
+
+fn wrapper(parser: &mut Parser<'_>, element: &Element) {
+    let prefixes = parser.patterns(element);
+    parser.part.wrappers.extend(prefixes);
 }
 
 fn waive(parser: &mut Parser<'_>, element: &Element) {
-    parser.expect(element, &WAIVE);
     let reason = parser.required_text(element, "reason", &WAIVE).map(|reason| reason.value).unwrap_or_default();
     let until = parser.text(element, "until").and_then(|text| match dates::parse(&text) {
         Ok(date) => Some(text.span.wrap(date)),
@@ -96,7 +88,6 @@ fn waive(parser: &mut Parser<'_>, element: &Element) {
 }
 
 fn ignore(parser: &mut Parser<'_>, element: &Element) {
-    parser.expect(element, &IGNORE);
     parser.required_text(element, "reason", &IGNORE);
     for names in parser.texts(element) {
         parser.accept(&names, None);

@@ -48,9 +48,10 @@ const PLATFORM: Form =
 
 impl<'a> Parser<'a> {
     pub fn new(file: usize, platform: Platform, findings: &'a mut Vec<Diagnostic>) -> Self {
+        let layer = Layer { file, is_platform_specific: false };
         Self {
             part: Part::default(),
-            layer: Layer { file, is_platform_specific: false },
+            layer,
             automata_bytes: 0,
             platform,
             ancestors: Vec::new(),
@@ -201,11 +202,10 @@ impl<'a> Parser<'a> {
         for name in names.split([' ', ',']).filter(|name| !name.is_empty()) {
             match name.parse::<Code>() {
                 Ok(code) if code.is_ignorable() => self.part.ignores.push(Ignore { code, within: within.cloned() }),
-                Ok(_) => self.error(
-                    &names.span,
-                    format!("`{name}` cannot be ignored"),
-                    "a policy with such a finding has no meaning, so repair it",
-                ),
+                Ok(_) => {
+                    let help = "a policy with such a finding has no meaning, so repair it";
+                    self.error(&names.span, format!("`{name}` cannot be ignored"), help);
+                }
                 Err(_) => {
                     let near = nearest(name, Code::VARIANTS.iter().copied());
                     let help =

@@ -10,7 +10,7 @@ use crate::policy::kdl::Element;
 use crate::policy::merge::{Body, Setting};
 use crate::source::{Node, Value};
 
-const SETTINGS: Form = Form {
+pub const SETTINGS: Form = Form {
     usage: "settings { allowManagedHooksOnly #true }",
     arguments: 0..=0,
     properties: &["final"],
@@ -29,7 +29,6 @@ enum Shape {
 }
 
 pub fn read(parser: &mut Parser<'_>, element: &Element) {
-    parser.expect(element, &SETTINGS);
     let is_final = parser.is_set(element, "final");
     let mut settings = children(parser, element, &mut Vec::new());
     if is_final {

@@ -9,7 +9,7 @@ use crate::policy::{Expectation, Test, TestSubject};
 use crate::source::Spanned;
 use crate::table::Target;
 
-const TEST: Form = Form {
+pub const TEST: Form = Form {
     usage: r#"test "name" { deny { run "git push -f" } }"#,
     arguments: 1..=1,
     properties: &[],
@@ -23,7 +23,6 @@ const FIELD: Form =
 const EXPECTATIONS: &[&str] = &["allow", "pass", "ask", "deny", "on"];
 
 pub fn read(parser: &mut Parser<'_>, element: &Element) {
-    parser.expect(element, &TEST);
     if element.children.as_ref().is_some_and(Vec::is_empty) {
         let help = format!("write it like this: {}", TEST.usage);
         parser.error(&element.name.span, "this test expects nothing, so it cannot fail", &help);
