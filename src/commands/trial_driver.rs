@@ -10,11 +10,11 @@ use crate::host::Failure;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    role: Role,
+    part: Part,
 }
 
 #[derive(clap::Subcommand)]
-enum Role {
+enum Part {
     /// Play the user and the model.
     Drive,
     /// Be an MCP server with these tools.
@@ -25,10 +25,10 @@ enum Role {
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
-    let result = match args.role {
-        Role::Drive => driver::drive(),
-        Role::Mcp { tools } => mcp_stub::serve(&tools),
-        Role::StandIn(_) => Ok(()),
+    let result = match args.part {
+        Part::Drive => driver::drive(),
+        Part::Mcp { tools } => mcp_stub::serve(&tools),
+        Part::StandIn(_) => Ok(()),
     };
     result.map(|()| Status::Success).map_err(|error| Failure::Usage(error.to_string()))
 }

@@ -50,10 +50,14 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MAX_FILE_BYTES) as usize);
     file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
+    check_size(bytes.len() as u64).and(Ok(bytes))
+}
+
+pub fn check_size(bytes: u64) -> io::Result<()> {
+    if bytes > MAX_FILE_BYTES {
         return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
     }
-    Ok(bytes)
+    Ok(())
 }
 
 pub fn read_source(path: &Path, read: Reader<'_>) -> Result<Arc<Source>, Failure> {
@@ -96,8 +100,17 @@ pub fn stage(path: &Path, bytes: &[u8], mode: u32) -> io::Result<TempPath> {
     Ok(file.into_temp_path())
 }
 
+/// Removes what a killed run left staged in `folder`.
+pub fn sweep(folder: &Path) {
+    for entry in fs::read_dir(folder.join(".")).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(STAGED_PREFIX) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
 /// Starts the name of every file that is not yet in place.
-pub const STAGED_PREFIX: &str = ".pepc-staged-";
+const STAGED_PREFIX: &str = ".pepc-staged-";
 
 #[cfg(unix)]
 pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {

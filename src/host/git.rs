@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{fs, io};
 
-use super::files::{FileTree, MAX_FILE_BYTES};
+use super::files::{self, FileTree};
 
 const MAX_LINK_HOPS: usize = 40;
 const LINK_MODE: &str = "120000";
@@ -74,9 +74,7 @@ impl Snapshot {
     }
 
     fn contents(&self, blob: &Blob) -> io::Result<Vec<u8>> {
-        if blob.size > MAX_FILE_BYTES {
-            return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
-        }
+        files::check_size(blob.size)?;
         git(&self.folder, &["cat-file", "blob", &blob.id])
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anstream::ColorChoice;
 
 use super::Failure;
-pub use crate::report::style::{BAD, DOUBTFUL, FAINT, GOOD, STRONG};
+pub use crate::report::style::{BAD, FAINT, GOOD, STRONG};
 use crate::source::printable;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);

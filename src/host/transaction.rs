@@ -16,7 +16,6 @@ const FOLDER_MODE: u32 = 0o755;
 #[derive(Default)]
 pub struct Transaction {
     steps: Vec<Step>,
-    swept: Vec<PathBuf>,
     created_folders: Vec<PathBuf>,
 }
 
@@ -55,7 +54,9 @@ impl Transaction {
     fn stage(&mut self, path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
         let folder = path.parent().unwrap_or(Path::new(""));
         self.create_folder(folder)?;
-        self.sweep(folder);
+        if !self.steps.iter().any(|step| step.path.parent() == path.parent()) {
+            files::sweep(folder);
+        }
         let old = match fs::read(path) {
             Ok(old_bytes) => {
                 let old = files::stage(path, &old_bytes, mode)?;
@@ -77,19 +78,6 @@ impl Transaction {
             files::set_mode(folder, FOLDER_MODE)?;
         }
         Ok(())
-    }
-
-    /// Removes what a killed run left staged.
-    pub fn sweep(&mut self, folder: &Path) {
-        if self.swept.iter().any(|swept| swept == folder) {
-            return;
-        }
-        self.swept.push(folder.into());
-        for entry in fs::read_dir(folder.join(".")).into_iter().flatten().flatten() {
-            if entry.file_name().to_string_lossy().starts_with(files::STAGED_PREFIX) {
-                let _ = fs::remove_file(entry.path());
-            }
-        }
     }
 }
 

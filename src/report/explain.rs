@@ -6,6 +6,7 @@ use std::fmt::Write;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::shortened;
 use super::style::{BAD, DOUBTFUL, FAINT, GOOD, STRONG};
 use crate::client::{Effect, Verdict};
 use crate::lint::credential;
@@ -160,7 +161,7 @@ impl Explanation {
 
     fn call(&self) -> String {
         match &self.subject {
-            Some(subject) => format!("{} {}", printable(&self.tool), shortened(subject)),
+            Some(subject) => format!("{} {}", printable(&self.tool), shortened(subject, MAX_SUBJECT_CHARS)),
             None => printable(&self.tool).into_owned(),
         }
     }
@@ -182,7 +183,7 @@ impl Part {
             |ruling: &Ruling| if ruling.verdict < Verdict::Default { Some("no rule allows it") } else { None };
         let rule = self.ruling.as_ref().and_then(|ruling| ruling.rule.as_deref().or(unruled(ruling)));
         let rule = rule.map(|rule| format!("  {FAINT}({}){FAINT:#}", printable(rule)));
-        format!("{verdict} {} {}{}", self.kind, shortened(&self.text), rule.unwrap_or_default())
+        format!("{verdict} {} {}{}", self.kind, shortened(&self.text, MAX_SUBJECT_CHARS), rule.unwrap_or_default())
     }
 }
 
@@ -207,11 +208,4 @@ fn badge(verdict: Verdict, width: usize) -> String {
         Verdict::Allow => GOOD,
     };
     format!("{style}{:<width$}{style:#}", verdict.to_string())
-}
-
-fn shortened(text: &str) -> String {
-    match text.char_indices().nth(MAX_SUBJECT_CHARS) {
-        Some((end, _)) => format!("{}…", printable(&text[..end])),
-        None => printable(text).into_owned(),
-    }
 }

@@ -20,6 +20,16 @@ pub use human::human;
 pub use sarif::sarif;
 pub use summary::{repairs, summary};
 
+use crate::source::printable;
+
+/// `text` on one line, cut after `most` characters.
+fn shortened(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", printable(&text[..end])),
+        None => printable(text).into_owned(),
+    }
+}
+
 /// "1 rule", "2 rules".
 fn counted<N: std::fmt::Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
     format!("{count} {noun}{}", if count == N::from(1) { "" } else { "s" })

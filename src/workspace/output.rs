@@ -53,9 +53,9 @@ impl<'a> Plan<'a> {
         let during: BTreeSet<String> = self.to_record.iter().chain(&self.removals).cloned().collect();
         let mut transaction = Transaction::new();
         for name in &during {
-            transaction.sweep(self.folder.join(name).parent().unwrap_or(self.folder));
+            files::sweep(self.folder.join(name).parent().unwrap_or(self.folder));
         }
-        transaction.sweep(self.folder);
+        files::sweep(self.folder);
         if during != self.recorded {
             self.record(&mut transaction, &during)?;
         }

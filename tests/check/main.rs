@@ -1,6 +1,7 @@
 //! `pepc check` and `pepc lints`.
 
 mod cases;
+mod catalog;
 mod discovery;
 mod fix;
 mod formats;

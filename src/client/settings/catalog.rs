@@ -2,11 +2,9 @@
 //! first use, so a run that checks no settings pays nothing for it.
 
 use std::collections::BTreeMap;
-use std::ops::Deref;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
-use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
+use serde::Deserialize;
 
 use crate::source::{Node, Value};
 
@@ -36,7 +34,7 @@ pub enum Shape {
     Either(Vec<Shape>),
 }
 
-pub type Fields = BTreeMap<&'static str, LazyField>;
+pub type Fields = BTreeMap<&'static str, Field>;
 
 #[derive(Debug, Deserialize)]
 #[serde(bound(deserialize = "'de: 'static"))]
@@ -51,33 +49,6 @@ pub struct Field {
     /// An invalid value in a project or user file costs only itself, where others cost the whole file.
     #[serde(default)]
     pub tolerated: bool,
-}
-
-/// A field that is parsed when first looked at, since one file uses few of the settings.
-#[derive(Debug)]
-pub struct LazyField {
-    json: &'static str,
-    parsed: OnceLock<Box<Field>>,
-}
-
-impl LazyField {
-    fn new(json: &'static str) -> Self {
-        Self { json, parsed: OnceLock::new() }
-    }
-}
-
-impl<'de: 'static> Deserialize<'de> for LazyField {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&RawValue>::deserialize(deserializer).map(|json| Self::new(json.get()))
-    }
-}
-
-impl Deref for LazyField {
-    type Target = Field;
-
-    fn deref(&self) -> &Field {
-        self.parsed.get_or_init(|| serde_json::from_str(self.json).expect("the schema's test parses every field"))
-    }
 }
 
 /// A kind of settings file. It is finer than a scope, since some settings count in a project's
@@ -101,16 +72,16 @@ pub struct Bounds {
     pub whole: bool,
 }
 
-/// The shape of a whole settings file. The data has one setting a line, so none has to be parsed to be found.
+/// The shape of a whole settings file.
 pub fn catalog() -> &'static Shape {
-    static CATALOG: LazyLock<Shape> = LazyLock::new(|| {
-        let settings = include_str!("catalog.json").lines().filter_map(|line| {
-            let (name, rest) = line.strip_prefix('"')?.split_once('"')?;
-            Some((name, LazyField::new(rest.strip_prefix(':')?.trim_end_matches(','))))
-        });
-        Shape::Object(settings.collect())
-    });
-    &CATALOG
+    #[derive(Deserialize)]
+    #[serde(bound(deserialize = "'de: 'static"))]
+    struct Catalog {
+        settings: Shape,
+    }
+    static CATALOG: LazyLock<Catalog> =
+        LazyLock::new(|| serde_json::from_str(include_str!("catalog.json")).expect("every test of a lint parses it"));
+    &CATALOG.settings
 }
 
 /// Each form that the value at `path` may take; none if there is no such setting.
@@ -123,7 +94,7 @@ pub fn shapes_at(path: &[&str]) -> Vec<&'static Shape> {
 /// The field at `path`, in the first alternative that has one.
 pub fn field_at(path: &[&str]) -> Option<&'static Field> {
     let (key, parent) = path.split_last()?;
-    shapes_at(parent).into_iter().find_map(|shape| shape.fields()?.get(*key)).map(Deref::deref)
+    shapes_at(parent).into_iter().find_map(|shape| shape.fields()?.get(*key))
 }
 
 /// Every path at which a setting named `key` stands, going through objects only.
@@ -134,9 +105,7 @@ pub fn paths_of(key: &str) -> Vec<Vec<&'static str>> {
             if *name == key {
                 found.push(path.clone());
             }
-            if field.json.contains(key) {
-                search(&field.shape, key, path, found);
-            }
+            search(&field.shape, key, path, found);
             path.pop();
         }
     }
@@ -209,18 +178,5 @@ impl Bounds {
             && self.above.is_none_or(|floor| number > floor)
             && self.max.is_none_or(|max| number <= max)
             && (!self.whole || number.fract() == 0.0)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::client::Version;
-
-    #[test]
-    fn the_catalog_describes_the_measured_client() {
-        let data: serde_json::Value = serde_json::from_str(include_str!("catalog.json")).unwrap();
-        assert_eq!(data["client"], Version::MEASURED.to_string());
-        let names = data["settings"]["object"].as_object().unwrap().keys();
-        assert!(names.eq(super::catalog().fields().unwrap().keys()));
     }
 }

@@ -90,10 +90,6 @@ impl<'a> Walk<'a> {
             self.path.pop();
             self.setting = outer;
         }
-        // No top-level setting is required, and asking would parse them all.
-        if self.path.is_empty() {
-            return;
-        }
         for (key, _) in fields.iter().filter(|(key, field)| field.required && node.get(key).is_none()) {
             self.report(DeviationKind::Missing { node, key });
         }

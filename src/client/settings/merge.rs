@@ -55,33 +55,3 @@ fn overlay_members(members: &mut Vec<Member>, additions: &[Member], shape: Optio
 fn last_of_each(members: &[Member]) -> FxHashMap<&str, usize> {
     members.iter().enumerate().map(|(index, member)| (member.key.as_str(), index)).collect()
 }
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use crate::source::{Node, Source};
-
-    /// The expected document is the one that client 2.1.358 reported for these two files.
-    #[test]
-    fn a_drop_in_merges_as_the_client_merges_it() {
-        let base = json!({
-            "fallbackModel": ["a"], "availableModels": ["sonnet"], "permissions": {"deny": ["WebSearch"]},
-            "model": "sonnet", "allowManagedHooksOnly": true, "cleanupPeriodDays": 3,
-            "statusLine": {"type": "command", "command": "a", "padding": 1},
-        });
-        let drop_in = json!({
-            "fallbackModel": ["b"], "availableModels": ["opus", "sonnet"],
-            "permissions": {"deny": ["WebFetch", "WebSearch"]}, "model": null, "allowManagedHooksOnly": false,
-            "cleanupPeriodDays": "x", "statusLine": {"type": "command", "command": "b"}, "language": "a",
-        });
-        let span = Source::new("", "").span(0..0);
-        let merged = super::merge(&[base, drop_in].map(|json| Node::from_json(&json, &span))).unwrap();
-        let expected = json!({
-            "fallbackModel": ["b"], "availableModels": ["sonnet", "opus"],
-            "permissions": {"deny": ["WebSearch", "WebFetch"]}, "model": "sonnet", "allowManagedHooksOnly": false,
-            "cleanupPeriodDays": 3, "statusLine": {"type": "command", "command": "b", "padding": 1}, "language": "a",
-        });
-        assert_eq!(merged.to_json(), expected);
-    }
-}

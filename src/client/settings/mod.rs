@@ -7,7 +7,7 @@ mod merge;
 mod schema;
 pub mod strictness;
 
-pub use catalog::{Bounds, Field, Fields, ITEM, LazyField, Shape, Tier, catalog, field_at, paths_of, shapes_at};
+pub use catalog::{Bounds, Field, Fields, ITEM, Shape, Tier, catalog, field_at, paths_of, shapes_at};
 pub use inspect::{Deviation, DeviationKind, inspect};
 pub use merge::merge;
 pub use schema::json_schema;
@@ -29,12 +29,8 @@ pub enum Scope {
 
 /// Whether the setting at `path` takes a list and no single value. A list's items are named `-`.
 pub fn takes_only_list(path: &[&str]) -> bool {
-    takes_only(path, |shape| matches!(shape, Shape::List(_) | Shape::Filled(_)))
-}
-
-/// Whether the setting at `path` takes an object and nothing else.
-pub fn takes_only_object(path: &[&str]) -> bool {
-    takes_only(path, |shape| matches!(shape, Shape::Object(_) | Shape::Map(_)))
+    let shapes = shapes_at(path);
+    !shapes.is_empty() && shapes.into_iter().all(|shape| matches!(shape, Shape::List(_) | Shape::Filled(_)))
 }
 
 /// The value that the client ends up with for the single-valued setting at `path`. In managed
@@ -75,26 +71,4 @@ pub fn without_unknown_keys(settings: &serde_json::Value) -> serde_json::Value {
 /// a leading `v` and a suffix such as `-beta`.
 pub fn release(text: &str) -> Option<Version> {
     text.trim().trim_start_matches('v').split(['-', '+']).next()?.parse().ok()
-}
-
-fn takes_only(path: &[&str], is_wanted: fn(&Shape) -> bool) -> bool {
-    let shapes = shapes_at(path);
-    !shapes.is_empty() && shapes.into_iter().all(is_wanted)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn lists_and_objects_are_told_from_settings_that_take_either() {
-        assert!(takes_only_list(&["availableModels"]));
-        assert!(takes_only_list(&["allowedMcpServers", "-", "serverCommand"]));
-        assert!(takes_only_list(&["hooks", "Stop", "-", "hooks", "-", "args"]));
-        assert!(!takes_only_list(&["forceLoginOrgUUID"]));
-        assert!(!takes_only_list(&["noSuchSetting"]));
-        assert!(takes_only_object(&["env"]));
-        assert!(takes_only_object(&["hooks", "Stop", "-", "hooks", "-"]));
-        assert!(!takes_only_object(&["attribution"]));
-    }
 }

@@ -82,7 +82,7 @@ const fn ladder(steps: &'static [&'static [&'static str]]) -> Meaning {
 
 /// The first entry that names a setting counts.
 #[rustfmt::skip]
-const MEANINGS: &[(Meaning, &[&str])] = &[
+pub const MEANINGS: &[(Meaning, &[&str])] = &[
     (Meaning::ComparedElsewhere, &["permissions.allow", "permissions.ask", "permissions.deny", "hooks", "$schema"]),
     (GRANT, &[
         "disableAllHooks", "allowAllClaudeAiMcps", "allowClaudeInChromeWithManagedMcp",
@@ -162,16 +162,3 @@ const MEANINGS: &[(Meaning, &[&str])] = &[
         "vimInsertModeRemaps", "wheelScrollAccelerationEnabled",
     ]),
 ];
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::client::settings::shapes_at;
-
-    #[test]
-    fn every_classed_setting_is_one_that_the_client_has() {
-        for path in MEANINGS.iter().flat_map(|(_, paths)| *paths).filter(|path| !path.contains('*')) {
-            assert!(!shapes_at(&path.split('.').collect::<Vec<_>>()).is_empty(), "{path}");
-        }
-    }
-}

@@ -12,13 +12,12 @@ use serde_json::Value;
 
 pub use self::human::human;
 pub use self::markdown::markdown;
-use super::counted;
+use super::{counted, shortened};
 use crate::analysis::describe;
 use crate::analysis::diff::{Change, Direction, Topic};
 use crate::analysis::replay::{Shift, Unusable};
 use crate::client::{Platform, Verdict};
 use crate::lint::credential;
-use crate::source::printable;
 
 /// Longer texts are cut for people. JSON has them whole.
 const MAX_SHOWN_CHARS: usize = 400;
@@ -180,11 +179,7 @@ impl Piece {
     /// On one line, of bounded length, and with no credential.
     fn shown(&self) -> String {
         let (Self::Prose(text) | Self::Code(text)) = self;
-        let text = credential::hidden(text);
-        match text.char_indices().nth(MAX_SHOWN_CHARS) {
-            Some((end, _)) => format!("{}…", printable(&text[..end])),
-            None => printable(&text).into_owned(),
-        }
+        shortened(&credential::hidden(text), MAX_SHOWN_CHARS)
     }
 }
 

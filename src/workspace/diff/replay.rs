@@ -17,8 +17,6 @@ use crate::report::diff::Replay;
 const MAX_LINE_BYTES: usize = 16 << 20;
 /// Calls are judged in batches, from this much input less its repeats. That bounds the memory in use.
 const BATCH_BYTES: usize = 1 << 20;
-/// About as many as short lines make of that.
-const BATCH_CALLS: usize = BATCH_BYTES / 128;
 const MAX_THREADS: usize = 8;
 const LINES_PER_PROGRESS_REPORT: u64 = 256;
 
@@ -118,16 +116,11 @@ impl Run<'_, '_> {
 }
 
 /// Agents repeat themselves, and a call is judged once for all the times that a batch has it.
+#[derive(Default)]
 struct Batch {
     /// The order in which each came, and how often.
     calls: FxHashMap<PastCall, (usize, u64)>,
     bytes: usize,
-}
-
-impl Default for Batch {
-    fn default() -> Self {
-        Self { calls: FxHashMap::with_capacity_and_hasher(BATCH_CALLS, Default::default()), bytes: 0 }
-    }
 }
 
 impl Batch {

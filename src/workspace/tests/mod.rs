@@ -18,7 +18,7 @@ use crate::host::Failure;
 use crate::host::parallel::side_by_side;
 use crate::policy::{self, packs};
 use crate::report::test::{self as report, Checked};
-use crate::table::{Fallback, Mode};
+use crate::table::Fallback;
 
 /// The builds of each profile that `arguments` name, or of the current repo's.
 pub fn load(arguments: &[PathBuf], needs_linux: bool) -> Result<Vec<Vec<Build>>, Failure> {
@@ -105,18 +105,10 @@ struct Verifiers(Vec<Verifier>);
 
 impl Verifiers {
     fn position(&mut self, build: &Build, keep_waivers: bool) -> usize {
-        let is_lifted = |mode: Mode, has_waiver: bool| !mode.enforces() || (has_waiver && !keep_waivers);
-        let policy = &build.policy;
-        let (settings, table) =
-            if policy.is_monitored() || policy.all_rules().any(|rule| is_lifted(rule.mode, rule.waiver.is_some())) {
-                let Build { settings, table, .. } = compile::as_enforced(build, keep_waivers);
-                (settings, table)
-            } else {
-                (build.settings.clone(), build.table.clone())
-            };
-        let regime = EffectivePolicy::new(settings, Scope::Managed, table);
-        self.0.iter().position(|known| known.regime.judges_like(&regime)).unwrap_or_else(|| {
-            self.0.push(Verifier::new(regime));
+        let Build { settings, table, .. } = compile::as_enforced(build, keep_waivers);
+        let effective = EffectivePolicy::new(settings, Scope::Managed, table);
+        self.0.iter().position(|known| known.regime.judges_like(&effective)).unwrap_or_else(|| {
+            self.0.push(Verifier::new(effective));
             self.0.len() - 1
         })
     }
