@@ -57,12 +57,8 @@ impl<'c> CommandView<'c> {
 
     pub fn matches(&self, pattern: &str, with: &[Vec<String>], context: &CallContext<'_>) -> Match {
         let pattern = self.pattern_in_our_case(pattern);
-        let mut found = Match::any(
-            [Some(&*pattern), without_folder(&pattern)]
-                .into_iter()
-                .flatten()
-                .map(|pattern| self.spells(pattern, context)),
-        );
+        let spellings = [&*pattern].into_iter().chain(command::without_folder(&pattern));
+        let mut found = Match::any(spellings.map(|pattern| self.spells(pattern, context)));
         for entries in with {
             if found != Match::No {
                 found = found.min(Match::any(entries.iter().map(|entry| self.has_argument(entry, &pattern, context))));
@@ -114,11 +110,8 @@ impl<'c> CommandView<'c> {
                 {
                     *word = Cow::Owned(as_value(word).into_owned());
                 }
-                is_global
-                    .iter_mut()
-                    .skip(argument.at)
-                    .take(argument.length)
-                    .for_each(|flag| *flag = argument.is_global);
+                let end = words.len().min(argument.at + argument.length);
+                is_global.get_mut(argument.at..end).unwrap_or_default().fill(argument.is_global);
             }
             let spell = |rest: &mut dyn Iterator<Item = &Text>| -> Vec<_> {
                 let rest: Vec<_> = rest.collect();
@@ -244,14 +237,6 @@ impl<'c> CommandView<'c> {
 /// An option's value is not itself an option.
 fn as_value(word: &Text) -> Cow<'_, Text> {
     word.strip_prefix(Hole::Text).map_or(Cow::Borrowed(word), |rest| Cow::Owned(text![Hole::Name, rest]))
-}
-
-/// The pattern for a program that it names by a path, in `./` or in a `bin` folder.
-fn without_folder(pattern: &str) -> Option<&str> {
-    let program = Some(pattern).filter(|pattern| matches!(pattern.as_bytes(), [b'.' | b'/', ..]))?.split(' ').next()?;
-    let (folder, name) = program.rsplit_once('/')?;
-    let is_plain = !name.contains(['*', '<']) && (folder.starts_with('.') || folder.ends_with("bin"));
-    if is_plain { pattern.get(folder.len() + 1..) } else { None }
 }
 
 /// The best of `test` on each way to write the home folder.

@@ -26,11 +26,9 @@ impl<'c> Need<'c> {
             } else {
                 program.replace(['\'', '"', '\\'], "")
             };
-            let text = rest.iter().fold(program, |text, word| text + " " + word);
-            if !texts.contains(&text) {
-                texts.push(text);
-            }
+            texts.push(rest.iter().fold(program, |text, word| text + " " + word));
         }
+        texts.dedup();
         Self { written, texts }
     }
 

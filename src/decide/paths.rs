@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use crate::client::CallContext;
-use crate::pattern::path::{Anchor, PathPattern};
+use crate::pattern::path::{self, Anchor, PathPattern};
 use crate::pattern::{Hole, Match, Text, TextBuf, drive, text};
 use crate::shell::{Access, FileAccess};
 
@@ -73,13 +73,7 @@ impl Location {
                 _ if cwd_drive.is_some() && segment.len() == 1 && !is_adrift => segments.push(text![segment, ":"]),
                 Some("root") if is_in_process => segments.clear(),
                 Some("cwd") if is_in_process => {
-                    segments = context
-                        .cwd
-                        .to_lowercase()
-                        .split('/')
-                        .filter(|name| !name.is_empty())
-                        .map(TextBuf::from)
-                        .collect();
+                    segments = path::segments(&context.cwd.to_lowercase()).map(TextBuf::from).collect();
                 }
                 _ => segments.push(segment.to_owned()),
             }

@@ -40,11 +40,8 @@ impl Case<'_, '_, '_> {
                 }
                 Target::Fetch(pattern) => {
                     if let Some(host) = &self.contents.host {
-                        hit(
-                            Subject::Host,
-                            host.as_ref().map_or(Match::Maybe, |host| host::matches(pattern, host).into()),
-                            None,
-                        );
+                        let found = host.as_ref().map_or(Match::Maybe, |host| host::matches(pattern, host).into());
+                        hit(Subject::Host, found, None);
                     }
                     continue;
                 }

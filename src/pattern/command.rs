@@ -125,6 +125,14 @@ fn settle_plainly(pattern: &str, subject: &[u8]) -> Option<bool> {
     Some(subject.len() >= words.len() && ends_there && words.bytes().zip(subject.iter().copied()).all(is_same))
 }
 
+/// The pattern for a program that it names by a path, in `./` or in a `bin` folder.
+pub fn without_folder(pattern: &str) -> Option<&str> {
+    let program = Some(pattern).filter(|pattern| matches!(pattern.as_bytes(), [b'.' | b'/', ..]))?.split(' ').next()?;
+    let (folder, name) = program.rsplit_once('/')?;
+    let is_plain = !name.contains(['*', '<']) && (folder.starts_with('.') || folder.ends_with("bin"));
+    if is_plain { pattern.get(folder.len() + 1..) } else { None }
+}
+
 pub fn validate(pattern: &str) -> Result<(), PatternError> {
     parse(pattern).map(drop)
 }

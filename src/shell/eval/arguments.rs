@@ -79,6 +79,11 @@ impl<'a> Arguments<'a> {
         self.list.iter().rfind(|argument| argument.option.as_deref().is_some_and(|option| option.is_one_of(names)))
     }
 
+    /// The first word of the command or the script that a wrapper runs.
+    pub fn wrapped(&self) -> Option<&Argument<'a>> {
+        self.list.last().filter(|last| matches!(last.role, Some(Role::Command | Role::Script)))
+    }
+
     /// The options that the entry has in `list`.
     pub fn listed(&self, list: List) -> impl Iterator<Item = &Argument<'a>> {
         self.list.iter().filter(move |it| it.option_name().is_some_and(|option| self.entry.has(list, option)))

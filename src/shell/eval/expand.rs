@@ -105,26 +105,21 @@ impl Walker<'_> {
     }
 
     pub fn expand_words(&mut self, words: &[Word], state: &mut State) -> Vec<TextBuf> {
-        let mut fields = Fields::default();
-        words.iter().for_each(|word| self.expand_word(&word.parts, state, &mut fields));
-        fields.finish()
+        words.iter().flat_map(|word| self.expand_parts(&word.parts, state)).collect()
     }
 
+    /// The words that one word makes.
     pub fn expand_parts(&mut self, parts: &[Part], state: &mut State) -> Vec<TextBuf> {
         let mut fields = Fields::default();
-        self.expand_word(parts, state, &mut fields);
-        fields.finish()
-    }
-
-    fn expand_word(&mut self, parts: &[Part], state: &mut State, fields: &mut Fields) {
         if !braces::has_braces(parts) {
-            self.expand(parts, Quoting::Bare, state, fields);
-            return fields.end_word();
+            self.expand(parts, Quoting::Bare, state, &mut fields);
+            return fields.finish();
         }
         for parts in braces::expand(parts, self.budget).unwrap_or_default() {
-            self.expand(&parts, Quoting::Bare, state, fields);
+            self.expand(&parts, Quoting::Bare, state, &mut fields);
             fields.end_word();
         }
+        fields.finish()
     }
 
     /// As one string, with no splitting and no wildcards: an assignment, a heredoc.

@@ -35,15 +35,9 @@ impl Walker<'_> {
             rest = after.get(usize::from(role.is_some())..).unwrap_or_default();
             match word {
                 "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                    let ends = |at: usize| {
-                        after.get(at).is_some_and(|word| {
-                            word == ";"
-                                || word == "+" && after.get(at.wrapping_sub(1)).is_some_and(|word| word.contains("{}"))
-                        })
-                    };
-                    let (action, after) = after
-                        .split_at_checked((0..after.len()).find(|at| ends(*at)).unwrap_or(after.len()))
-                        .unwrap_or_default();
+                    let is_end = |pair: &[TextBuf]| matches!(pair, [before, word] if word == ";" || word == "+" && before.contains("{}"));
+                    let length = after.windows(2).position(is_end).map_or(after.len(), |before| before + 1);
+                    let (action, after) = after.split_at_checked(length).unwrap_or_default();
                     actions.push(action);
                     rest = after;
                 }
@@ -96,7 +90,7 @@ impl Walker<'_> {
 
     pub fn xargs(&mut self, words: &[TextBuf], arguments: &Arguments<'_>, index: usize, state: &State) {
         let echo = ["echo".into()];
-        let template = template(words, arguments).unwrap_or(&echo);
+        let template = arguments.wrapped().and_then(|first| words.get(first.at..)).unwrap_or(&echo);
         let input = mem::take(&mut self.input);
         let mut text = input.clone();
         for path in arguments.with_role(Role::Read) {
@@ -150,7 +144,7 @@ impl Walker<'_> {
 
     /// Its command is shell code, with each item put in for `{}` or added at the end.
     pub fn parallel(&mut self, words: &[TextBuf], arguments: &Arguments<'_>, state: &State) {
-        let all = template(words, arguments).unwrap_or_default();
+        let all = arguments.wrapped().and_then(|first| words.get(first.at..)).unwrap_or_default();
         let mut groups = all.split(|word| word.starts_with(":::"));
         let code = Text::join(groups.next().unwrap_or_default(), " ");
         let mut items: Vec<_> = groups.flatten().cloned().collect();
@@ -184,8 +178,4 @@ impl Walker<'_> {
         }
         self.input = input;
     }
-}
-
-fn template<'w>(words: &'w [TextBuf], arguments: &Arguments<'_>) -> Option<&'w [TextBuf]> {
-    words.get(arguments.list.last().filter(|last| matches!(last.role, Some(Role::Command | Role::Script)))?.at..)
 }

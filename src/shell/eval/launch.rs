@@ -83,7 +83,7 @@ impl Walker<'_> {
             self.output(words, arguments, &state);
             return Exits::either(state);
         }
-        let tail = arguments.list.last().filter(|last| matches!(last.role, Some(Role::Command | Role::Script)));
+        let tail = arguments.wrapped();
         let inner = tail.and_then(|tail| words.get(tail.at..)).unwrap_or_default();
         if arguments.entry.is_wrapper() {
             if arguments.is_on(Switch::ClearsWith) {

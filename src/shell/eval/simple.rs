@@ -76,10 +76,8 @@ impl Walker<'_> {
             for array in &arrays {
                 exits = exits.map(|state| state.set_array(&array.name, &array.elements));
             }
-            if shadowed.is_empty() {
-                return exits;
-            }
-            exits.map(|state| shadowed.iter().rev().for_each(|(name, old)| state.restore(name, old.clone())))
+
+            exits.map(|state| state.unshadow(&shadowed))
         });
         if keeps_input {
             self.input = input;
@@ -175,7 +173,7 @@ impl Walker<'_> {
         let after = self.round(&function.body, state.into());
         (self.jumped, self.mask) = outer;
         let shadowed = self.calls.pop().map(|call| call.shadowed).unwrap_or_default();
-        Exits::either(after.map(|state| shadowed.iter().rev().for_each(|(name, old)| state.restore(name, old.clone()))))
+        Exits::either(after.map(|state| state.unshadow(&shadowed)))
     }
 
     pub fn redirected(
@@ -208,13 +206,8 @@ impl Walker<'_> {
                     Flow::CopyInput | Flow::Text => {}
                     Flow::CopyOutput if is_descriptor => is_mixed |= drains,
                     Flow::Read | Flow::ReadWrite => {
-                        self.note_access(
-                            &path,
-                            if *flow == Flow::Read { Access::Read } else { Access::Edit },
-                            false,
-                            None,
-                            &state,
-                        );
+                        let access = if *flow == Flow::Read { Access::Read } else { Access::Edit };
+                        self.note_access(&path, access, false, None, &state);
                         input = if feeds { self.content(&path, &state) } else { input };
                     }
                     Flow::Write | Flow::Append | Flow::CopyOutput => {

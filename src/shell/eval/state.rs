@@ -128,20 +128,18 @@ impl State {
     }
 
     pub fn restore(&mut self, name: &str, variable: Option<Variable>) {
-        // An opaque shell has no use for more names.
-        if !self.0.variables.contains_key(name)
-            && (variable.is_none() || self.0.is_opaque && self.size() >= MAX_VARIABLES)
-        {
-            return;
-        }
-        let shell = Rc::make_mut(&mut self.0);
+        let is_new = !self.0.variables.contains_key(name);
         match variable {
-            Some(_) if shell.variables.len() >= MAX_VARIABLES && !shell.variables.contains_key(name) => {
-                shell.is_opaque = true;
-            }
-            Some(variable) => drop(shell.variables.insert(name.into(), variable)),
-            None => drop(shell.variables.remove(name)),
+            None if is_new => {}
+            None => drop(Rc::make_mut(&mut self.0).variables.remove(name)),
+            Some(_) if is_new && self.0.variables.len() >= MAX_VARIABLES => self.make_opaque(),
+            Some(variable) => drop(Rc::make_mut(&mut self.0).variables.insert(name.into(), variable)),
         }
+    }
+
+    /// Gives back their old values to variables that were set for one command or one call.
+    pub fn unshadow(&mut self, shadowed: &[(String, Option<Variable>)]) {
+        shadowed.iter().rev().for_each(|(name, old)| self.restore(name, old.clone()));
     }
 
     pub fn alias(&self, name: &str) -> Option<&Text> {
@@ -194,7 +192,9 @@ impl State {
     }
 
     pub fn make_opaque(&mut self) {
-        Rc::make_mut(&mut self.0).is_opaque = true;
+        if !self.0.is_opaque {
+            Rc::make_mut(&mut self.0).is_opaque = true;
+        }
     }
 
     /// What a new shell starts with.
