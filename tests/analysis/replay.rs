@@ -58,6 +58,14 @@ fn the_hooks_own_log_replays_only_where_it_has_content() {
 }
 
 #[test]
+fn the_record_of_an_event_that_the_hook_could_not_read_is_still_a_record() {
+    let scratch = Scratch::built("audit path=\"~/audit.jsonl\" content=#true");
+    scratch.write("home/.keep", "");
+    Run::of(&mut scratch.command(&["hook", "--table", "out/default/linux/pep-table.json"]), "{");
+    assert_eq!(replay(&scratch, "home/audit.jsonl", "json").json()["replay"]["unusable"], json!({ "no-content": 1 }));
+}
+
+#[test]
 fn repeats_are_counted_across_batches() {
     let call = |n: usize| {
         let input = json!({ "command": format!("git push origin b{}", n % 30), "description": "x".repeat(50_000) });

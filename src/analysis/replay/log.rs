@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 
 use schemars::JsonSchema;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::client::events::{self, Tier};
-use crate::client::{CallContext, ToolCall};
+use crate::audit::{LoggedCall, Record};
+use crate::client::{CallContext, ToolCall, events};
 
 /// One call that an agent made.
 #[derive(PartialEq, Eq, Hash)]
@@ -39,11 +40,12 @@ pub struct LogReader {
 
 #[derive(Deserialize)]
 struct Line<'a> {
-    #[serde(borrow, alias = "hook_event_name")]
-    event: Option<Cow<'a, str>>,
+    /// Only an audit record has one.
+    basis: Option<IgnoredAny>,
+    #[serde(borrow)]
+    hook_event_name: Option<Cow<'a, str>>,
     #[serde(borrow, alias = "sessionId")]
     session_id: Option<Cow<'a, str>>,
-    profile: Option<String>,
     cwd: Option<String>,
     tool_name: Option<String>,
     #[serde(borrow)]
@@ -70,9 +72,18 @@ struct Block {
 
 impl LogReader {
     /// The calls on one line. Many good lines have none.
-    pub fn read(&mut self, line: &[u8]) -> Result<Vec<PastCall>, Unusable> {
-        let line: Line<'_> = serde_json::from_slice(line).map_err(|_| Unusable::Unreadable)?;
-        let calls = line.calls()?;
+    pub fn read(&mut self, bytes: &[u8]) -> Result<Vec<PastCall>, Unusable> {
+        let line: Line<'_> = serde_json::from_slice(bytes).map_err(|_| Unusable::Unreadable)?;
+        let (calls, profile) = if line.basis.is_some() {
+            let mut record = Record::parse(bytes).ok_or(Unusable::Unreadable)?;
+            match record.take_call() {
+                LoggedCall::Whole(call) => (vec![call], Some(record.profile.into_owned())),
+                LoggedCall::WithoutInput => return Err(Unusable::NoContent),
+                LoggedCall::None => return Ok(Vec::new()),
+            }
+        } else {
+            (line.calls()?, None)
+        };
         if calls.is_empty() {
             return Ok(Vec::new());
         }
@@ -82,21 +93,18 @@ impl LogReader {
             |root: &str| cwd.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '\\']));
         self.session.take_if(|(id, root)| *id != session || id.is_empty() || !is_below(root));
         let (_, project) = self.session.get_or_insert_with(|| (session.into_owned(), cwd.clone()));
-        let past = |call| PastCall { call, profile: line.profile.clone(), cwd: cwd.clone(), project: project.clone() };
+        let past = |call| PastCall { call, profile: profile.clone(), cwd: cwd.clone(), project: project.clone() };
         Ok(calls.into_iter().map(past).collect())
     }
 }
 
 impl Line<'_> {
     fn calls(&self) -> Result<Vec<ToolCall>, Unusable> {
-        // One call is logged again when the user is asked about it, and when it has run.
-        let is_first_sight = |event: &str| events::tier(event) == Tier::ToolGate && event != events::BEFORE_PROMPTING;
         match self {
-            Self { event: Some(event), .. } if !is_first_sight(event) => Ok(Vec::new()),
+            Self { hook_event_name: Some(event), .. } if !events::announces_call(event) => Ok(Vec::new()),
             Self { tool_name: Some(name), tool_input: Some(input), .. } => {
                 Ok(vec![ToolCall::new(name, parse::<serde_json::Value>(input)?)])
             }
-            Self { event: Some(_), profile: Some(_), .. } => Err(Unusable::NoContent),
             Self { kind: Some(kind), message: Some(message), .. } if kind == "assistant" => {
                 let uses = parse::<Message>(message)?.content.into_iter().filter(|block| block.kind == "tool_use");
                 uses.map(|block| Some(ToolCall::new(block.name?, block.input?)))
