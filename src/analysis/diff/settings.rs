@@ -71,7 +71,11 @@ fn compare(path: &str, old: &Value, new: &Value, changes: &mut Vec<Change>) {
 fn as_read(path: &str, value: &Value) -> Value {
     let Some(field) = field_at(&path.split('.').collect::<Vec<_>>()) else { return value.clone() };
     let node = Node::from_json(value, &Source::new("", "").span(0..0));
-    if field.shape.admits(&node) { value.clone() } else { field.reading_of(&node).unwrap_or(value.clone()) }
+    if value.is_null() || field.shape.admits(&node) {
+        value.clone()
+    } else {
+        field.reading_of(&node).unwrap_or(value.clone())
+    }
 }
 
 fn is_reordered(old: &Value, new: &Value) -> bool {
