@@ -2,12 +2,13 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use pepc::pattern::{Match, command, host, name, path};
+use pepc::pattern::{Match, Text, command, host, name, path};
 
 fuzz_target!(|text: &str| {
     let (pattern, subject) = text.split_once('\n').unwrap_or((text, ""));
-    if command::validate(pattern).is_ok() && command::exempts(pattern, subject) {
-        assert_eq!(command::governs(pattern, subject), Match::Yes);
+    let words = command::Words::one(Text::new(subject));
+    if command::validate(pattern).is_ok() && command::exempts(pattern, &words) {
+        assert_eq!(command::governs(pattern, &words), Match::Yes);
     }
     if let Ok(parsed) = host::parse(pattern) {
         assert_eq!(host::parse(&parsed.to_string()), Ok(parsed));

@@ -205,7 +205,7 @@ fn judge(policy: &EffectivePolicy, call: ToolCall, expected: Verdict, is_claim: 
 /// so its `*` is the shell's.
 fn literal_call(target: &Target) -> Option<ToolCall> {
     match target {
-        Target::Run(line) => {
+        Target::Run { pattern: line, with } if with.is_empty() => {
             let is_claim = command::parse(line).is_ok_and(|pattern| {
                 pattern.has_optional_tail || pattern.pieces.iter().any(|piece| !matches!(piece, Piece::Literal(_)))
             });
@@ -220,7 +220,7 @@ fn literal_call(target: &Target) -> Option<ToolCall> {
             literal_tool(&format!("mcp__{}__{}", tools::mcp_spelling(server), tools::mcp_spelling(tool)))
         }
         Target::Tool(name) => literal_tool(tools::canonical(name)),
-        Target::RunWith { .. } | Target::Native(_) | Target::Field { .. } => None,
+        Target::Run { .. } | Target::Remove(_) | Target::Native(_) | Target::Field { .. } => None,
     }
 }
 

@@ -110,7 +110,7 @@ impl<'t, 'c> Case<'t, 'c, '_> {
             _ => false,
         };
         let by_target = rule.targets.iter().any(|target| match (target, self.contents.main) {
-            (Target::Run(pattern), Main::Line(dialect)) => need.is_run_by(pattern, dialect),
+            (Target::Run { pattern, .. }, Main::Line(dialect)) => need.is_run_by(pattern, dialect),
             (Target::Read(_) | Target::Edit(_), Main::Path) => {
                 self.locations(0).first().is_some_and(|near| covers(target, near))
             }
@@ -152,10 +152,10 @@ impl<'t, 'c> Case<'t, 'c, '_> {
         let mut chain = written.command.into_iter().flat_map(|index| self.chain(index));
         chain.any(|view| {
             let is_exempt =
-                |except: &Target| matches!(except, Target::Run(pattern) if view.is_exempt(pattern, &[], self.context));
+                |except: &Target| matches!(except, Target::Run { pattern, with } if view.is_exempt(pattern, with, self.context));
             let matches = |target: &Target| match target {
-                Target::Run(pattern) => view.matches(pattern, &[], self.context) == Match::Yes,
-                Target::RunWith { run, with } => view.matches(run, with, self.context) == Match::Yes,
+
+                Target::Run { pattern: run, with } => view.matches(run, with, self.context) == Match::Yes,
                 Target::Native(text) => rules::Rule::parse(text, Effect::Ask)
                     .is_ok_and(|native| native.matches_words(self.tool, &written.words)),
                 _ => self.matches_whole_call(target, Effect::Ask),

@@ -21,8 +21,7 @@ impl Case<'_, '_, '_> {
                 }
             };
             match target {
-                Target::Run(pattern) | Target::RunWith { run: pattern, .. } => {
-                    let with = if let Target::RunWith { with, .. } = target { with.as_slice() } else { &[] };
+                Target::Run { pattern, with } => {
                     for (index, view) in self.views().iter().enumerate().filter(|(_, view)| view.may_match(pattern)) {
                         hit(Subject::Command(index), view.matches(pattern, with, self.context), None);
                     }
@@ -60,7 +59,9 @@ impl Case<'_, '_, '_> {
                         Main::Line(_) | Main::Nothing => hit(Subject::Call, Match::Yes, None),
                     }
                 }
-                Target::Mcp { .. } | Target::Tool(_) | Target::Native(_) | Target::Field { .. } => continue,
+                Target::Mcp { .. } | Target::Tool(_) | Target::Native(_) | Target::Remove(_) | Target::Field { .. } => {
+                    continue;
+                }
             }
             if analysis.doubt.is_some() {
                 hit(Subject::Unseen, Match::Maybe, None);
@@ -77,8 +78,7 @@ impl Case<'_, '_, '_> {
         let mut views = command.into_iter().flat_map(|index| self.chain(index));
         let is_edit = file.is_some_and(|file| file.access == Access::Edit);
         match except {
-            Target::Run(pattern) => views.any(|view| view.is_exempt(pattern, &[], self.context)),
-            Target::RunWith { run, with } => views.any(|view| view.is_exempt(run, with, self.context)),
+            Target::Run { pattern: run, with } => views.any(|view| view.is_exempt(run, with, self.context)),
             // A `read` exception also lifts the ban on editing that a `read` deny brings.
             Target::Read(_) if is_edit && !matches!(target, Target::Read(_)) => false,
             Target::Edit(_) if !is_edit => false,
@@ -89,7 +89,7 @@ impl Case<'_, '_, '_> {
                 subject == Subject::Host && self.contents.host.iter().flatten().any(|host| host::matches(pattern, host))
             }
             Target::Mcp { .. } | Target::Tool(_) | Target::Native(_) => self.matches_whole_call(except, Effect::Allow),
-            Target::Field { .. } => false,
+            Target::Remove(_) | Target::Field { .. } => false,
         }
     }
 

@@ -6,6 +6,7 @@ use std::{fs, io};
 use crate::client::Platform;
 use crate::host::Failure;
 use crate::host::links::LinkWalk;
+use crate::pattern::drive;
 
 pub struct Root {
     folder: PathBuf,
@@ -70,6 +71,5 @@ pub fn is_absolute_on(platform: Platform, path: &str) -> bool {
 }
 
 fn without_drive(path: &str) -> Option<&str> {
-    let rest = path.strip_prefix(|letter: char| letter.is_ascii_alphabetic())?.strip_prefix(':')?;
-    rest.starts_with(['/', '\\']).then_some(rest)
+    drive::split(path).map(|(_, rest)| rest).filter(|rest| !rest.is_empty())
 }

@@ -33,6 +33,7 @@ pub fn of(policy: &Policy) -> Option<Table> {
         default: pep.default,
         unsure: pep.unsure,
         mode: pep.mode,
+        contact: pep.contact.clone(),
         audit: policy.audit.as_ref().map(|audit| audit.value.clone()),
         wrappers: policy.wrappers.iter().map(|prefix| prefix.value.clone()).collect(),
         rules: policy.rules.iter().map(rule).collect(),
@@ -71,6 +72,7 @@ fn rule(rule: &policy::Rule) -> Rule {
         waiver: rule.waiver.as_ref().map(waiver),
         targets: plain(&rule.targets),
         except: plain(&rule.except),
+        conditions: rule.conditions(),
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::{Fault, Hole, Match, PatternError, Text, validate_text};
+use super::{Flaw, Hole, Match, PatternError, Text, validate_text};
 
 /// Stands between words. Neither UTF-8 nor a hole uses this byte.
 const BOUNDARY: u8 = 0xff;
@@ -141,7 +141,7 @@ pub fn validate(pattern: &str) -> Result<(), PatternError> {
 pub fn validate_exception(pattern: &str) -> Result<(), PatternError> {
     if parse(pattern)?.pieces.contains(&Piece::Any) {
         let help = "write `<name>` for text within one word, as in \"aws <service> describe-<what> *\"";
-        return Fault::MisplacedWildcard.refuse("in an exception, `*` may stand only as the last word", help);
+        return Flaw::MisplacedWildcard.refuse("in an exception, `*` may stand only as the last word", help);
     }
     Ok(())
 }
@@ -158,11 +158,11 @@ pub fn parse(pattern: &str) -> Result<CommandPattern, PatternError> {
         let spaced: Vec<_> =
             words().map(|word| word.strip_suffix(":*").map_or(word.into(), |w| format!("{w} *"))).collect();
         let help = format!("write {:?} for any arguments, or `:**` for a real colon", spaced.join(" ").trim());
-        return Fault::MisplacedWildcard.refuse("`:*` is the client's old spelling of ` *`", help);
+        return Flaw::MisplacedWildcard.refuse("`:*` is the client's old spelling of ` *`", help);
     }
     if let Some(operator) = words().find(|word| matches!(*word, "|" | "|&" | "||" | "&&" | "&" | ">" | ">>" | "<")) {
         let help = "each command of a line is judged alone: write a pattern for each, and `read` or `edit` for a file";
-        return Fault::Dead.refuse(format!("no command holds the operator `{operator}`"), help);
+        return Flaw::Dead.refuse(format!("no command holds the operator `{operator}`"), help);
     }
     Ok(split(pattern))
 }

@@ -2,7 +2,7 @@
 
 use url::{Host, Url};
 
-use super::{Fault, PatternError, validate_text};
+use super::{Flaw, PatternError, validate_text};
 
 /// Hosts are spelt as [`of_url`] gives them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,15 +74,15 @@ pub fn parse(pattern: &str) -> Result<HostPattern, PatternError> {
             Some(host) => format!("write {host:?}: a host has no scheme, port or path"),
             None => "write a host, such as \"docs.rs\" or \"*.github.com\"".to_owned(),
         };
-        return Fault::Malformed.refuse("this is not a host", help);
+        return Flaw::Malformed.refuse("this is not a host", help);
     };
     if host.contains('*') {
         let example = if bare.is_empty() || bare.contains('*') { "example.com" } else { bare };
         let help = format!("write \"*.{example}\" for subdomains at any depth, and {example:?} for the domain itself");
-        return Fault::MisplacedWildcard.refuse("in a host, `*` can only be the whole first label", help);
+        return Flaw::MisplacedWildcard.refuse("in a host, `*` can only be the whole first label", help);
     }
     if spelt.split('.').any(str::is_empty) {
-        return Fault::Dead.refuse("the host has an empty label", "write \"*.example.com\" for subdomains");
+        return Flaw::Dead.refuse("the host has an empty label", "write \"*.example.com\" for subdomains");
     }
     Ok(if domain.is_some() { HostPattern::Subdomains(spelt) } else { HostPattern::Exact(spelt) })
 }

@@ -49,13 +49,13 @@ impl From<bool> for Match {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct PatternError {
-    pub fault: Fault,
+    pub flaw: Flaw,
     pub message: String,
     pub help: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum Flaw {
     /// It is not a pattern of its kind.
     Malformed,
     /// A `*` that does not mean what it seems to.
@@ -64,9 +64,9 @@ pub enum Fault {
     Dead,
 }
 
-impl Fault {
+impl Flaw {
     fn refuse<T>(self, message: impl Into<String>, help: impl Into<String>) -> Result<T, PatternError> {
-        Err(PatternError { fault: self, message: message.into(), help: help.into() })
+        Err(PatternError { flaw: self, message: message.into(), help: help.into() })
     }
 }
 
@@ -75,11 +75,11 @@ pub const MAX_LENGTH: usize = 4096;
 
 fn validate_text(pattern: &str) -> Result<(), PatternError> {
     if pattern.trim().is_empty() {
-        Fault::Malformed.refuse("the pattern is empty", "write what it should match, or remove it")
+        Flaw::Malformed.refuse("the pattern is empty", "write what it should match, or remove it")
     } else if pattern.len() > MAX_LENGTH {
-        Fault::Malformed.refuse(format!("the pattern is longer than {MAX_LENGTH} bytes"), "split it into several")
+        Flaw::Malformed.refuse(format!("the pattern is longer than {MAX_LENGTH} bytes"), "split it into several")
     } else if pattern.contains(char::is_control) {
-        Fault::Malformed.refuse("the pattern holds a control character", "write it on one line, with plain spaces")
+        Flaw::Malformed.refuse("the pattern holds a control character", "write it on one line, with plain spaces")
     } else {
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Names in which `*` is any text.
 
-use super::{Fault, PatternError, validate_text};
+use super::{Flaw, PatternError, validate_text};
 
 pub fn matches(pattern: &str, name: &str) -> bool {
     let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
@@ -14,10 +14,10 @@ pub fn matches(pattern: &str, name: &str) -> bool {
 pub fn validate(pattern: &str) -> Result<(), PatternError> {
     validate_text(pattern)?;
     if pattern.contains(['(', ')']) {
-        return Fault::Malformed.refuse("a name takes no parentheses", "write a client rule with `native`");
+        return Flaw::Malformed.refuse("a name takes no parentheses", "write a client rule with `native`");
     }
     if pattern.trim() != pattern {
-        return Fault::Dead.refuse("the name starts or ends with a space", format!("write {:?}", pattern.trim()));
+        return Flaw::Dead.refuse("the name starts or ends with a space", format!("write {:?}", pattern.trim()));
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use super::segment::{self, Holes};
 pub use super::segment::{Glyph, glyphs};
-use super::{Fault, Hole, Match, PatternError, Text, drive, validate_text};
+use super::{Flaw, Hole, Match, PatternError, Text, drive, validate_text};
 
 /// The most patterns that the braces of one may stand for.
 pub const MAX_ALTERNATIVES: usize = 256;
@@ -154,12 +154,12 @@ pub fn expand_braces(pattern: &str) -> Result<Vec<String>, PatternError> {
             continue;
         };
         let Some((choices, tail)) = split_group(group) else {
-            return Fault::Malformed.refuse("a `{` is not closed", "close it, as in \"*.{pem,key}\"");
+            return Flaw::Malformed.refuse("a `{` is not closed", "close it, as in \"*.{pem,key}\"");
         };
         pending.extend(choices.iter().rev().map(|choice| format!("{head}{choice}{tail}")));
         if done.len() + pending.len() > MAX_ALTERNATIVES {
             let message = format!("the braces stand for more than {MAX_ALTERNATIVES} patterns");
-            return Fault::Malformed.refuse(message, "split the pattern, or use `*`");
+            return Flaw::Malformed.refuse(message, "split the pattern, or use `*`");
         }
     }
     Ok(done)
@@ -189,24 +189,24 @@ pub fn validate(pattern: &str) -> Result<(), PatternError> {
     validate_text(pattern)?;
     if pattern.contains('\\') {
         let help = format!("write {:?}: `/` also matches Windows paths", pattern.replace('\\', "/"));
-        return Fault::Malformed.refuse("a path pattern has no backslashes", help);
+        return Flaw::Malformed.refuse("a path pattern has no backslashes", help);
     }
     if pattern.trim() != pattern {
-        return Fault::Dead.refuse("the path starts or ends with a space", format!("write {:?}", pattern.trim()));
+        return Flaw::Dead.refuse("the path starts or ends with a space", format!("write {:?}", pattern.trim()));
     }
     if pattern.starts_with('!') {
-        return Fault::Malformed.refuse("`!` does not negate a pattern", "carve paths out with `except { … }`");
+        return Flaw::Malformed.refuse("`!` does not negate a pattern", "carve paths out with `except { … }`");
     }
     let anchor = parse(pattern).anchor;
     let is_variable = pattern.starts_with('$') && pattern.contains('/') || pattern.starts_with('%');
     if anchor == Anchor::Anywhere && (is_variable || pattern.starts_with('~') && pattern.contains('/')) {
         let help = "start with `~/` for the user's home, `./` for the project or `/` for the root";
-        return Fault::Dead.refuse("variables and `~user` are not expanded in a pattern", help);
+        return Flaw::Dead.refuse("variables and `~user` are not expanded in a pattern", help);
     }
     for alternative in expand_braces(pattern)? {
         let parsed = parse(&alternative);
         if parsed.anchor != anchor || alternative.is_empty() {
-            return Fault::Malformed.refuse("braces cannot choose where a path starts", "write a pattern for each");
+            return Flaw::Malformed.refuse("braces cannot choose where a path starts", "write a pattern for each");
         }
         validate_glob(parsed.glob)?;
     }
@@ -215,20 +215,20 @@ pub fn validate(pattern: &str) -> Result<(), PatternError> {
 
 fn validate_glob(glob: &str) -> Result<(), PatternError> {
     if segments(glob).count() > MAX_SEGMENTS {
-        return Fault::Malformed.refuse(format!("the path has more than {MAX_SEGMENTS} segments"), "use `**`");
+        return Flaw::Malformed.refuse(format!("the path has more than {MAX_SEGMENTS} segments"), "use `**`");
     }
     for segment in segments(glob) {
         if matches!(segment, "." | "..") {
             let message = format!("paths are matched with `{segment}` resolved, so none has this segment");
-            return Fault::Dead.refuse(message, "write the path from `/`, `~/` or `./`, without it");
+            return Flaw::Dead.refuse(message, "write the path from `/`, `~/` or `./`, without it");
         }
         let Some(glyphs) = glyphs(segment) else {
-            return Fault::Malformed.refuse("a `[` is not closed", "close it, or write `[[]` for a real bracket");
+            return Flaw::Malformed.refuse("a `[` is not closed", "close it, or write `[[]` for a real bracket");
         };
         let is_backwards =
             |glyph: &Glyph| matches!(glyph, Glyph::Class { ranges, .. } if ranges.iter().any(|(low, high)| low > high));
         if glyphs.iter().any(is_backwards) {
-            return Fault::Malformed.refuse("a range runs backwards", "put the lower end first, as in `[a-z]`");
+            return Flaw::Malformed.refuse("a range runs backwards", "put the lower end first, as in `[a-z]`");
         }
     }
     Ok(())

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use crate::client::{Effect, Platform};
 use crate::source::{Code, Node, Span, Spanned};
-use crate::table::{Audit, Fallback, Mode, Status, Target, Unsure};
+use crate::table::{Audit, Condition, Conditions, Fallback, Mode, Status, Target, Unsure};
 
 #[derive(Clone, Debug)]
 pub struct Policy {
@@ -76,6 +76,7 @@ pub struct Pep {
     pub mode: Mode,
     pub url: Option<Spanned<String>>,
     pub token_env: Option<String>,
+    pub contact: Option<String>,
     /// The `pep` node, or the policy's origin where there is none.
     pub span: Span,
 }
@@ -96,6 +97,8 @@ pub struct Rule {
     /// Each spans its quoted pattern.
     pub targets: Vec<Spanned<Target>>,
     pub except: Vec<Spanned<Target>>,
+    pub when: Vec<Spanned<Condition>>,
+    pub unless: Vec<Spanned<Condition>>,
     /// The keyword and the id.
     pub span: Span,
 }
@@ -113,12 +116,23 @@ impl Rule {
             waiver: None,
             targets,
             except: Vec::new(),
+            when: Vec::new(),
+            unless: Vec::new(),
             span,
         }
     }
 
     pub fn status(&self) -> Status {
         status(self.mode, self.waiver.as_ref())
+    }
+
+    pub fn conditions(&self) -> Conditions {
+        let plain = |lines: &[Spanned<Condition>]| lines.iter().map(|line| line.value.clone()).collect();
+        Conditions { when: plain(&self.when), unless: plain(&self.unless) }
+    }
+
+    pub fn is_conditional(&self) -> bool {
+        !self.when.is_empty() || !self.unless.is_empty()
     }
 
     /// The id of a rule that has no name.
@@ -173,6 +187,8 @@ pub struct Test {
     pub name: Spanned<String>,
     /// It comes from a part, so it is judged as if this profile waived nothing.
     pub is_inherited: bool,
+    /// The facts that hold, each with its values. Any other is absent.
+    pub given: Vec<Spanned<Condition>>,
     pub expectations: Vec<Expectation>,
 }
 

@@ -152,6 +152,7 @@ fn pep(control: Option<&Node>, origin: &Span) -> Option<Pep> {
         mode: choice(control, "mode"),
         url: text(control, "url"),
         token_env: text(control, "token-env").map(|name| name.value),
+        contact: text(control, "contact").map(|contact| contact.value),
         span: control.map_or(origin, |node| &node.span).clone(),
     })
 }

@@ -2,8 +2,12 @@
 //!
 //! It holds no file names or line numbers, so moving a rule or editing a comment changes no byte.
 
+mod condition;
 mod local_hook;
 mod status;
+mod target;
+
+use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
 use schemars::JsonSchema;
@@ -11,11 +15,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::client::wire::decode_json;
 use crate::client::{Effect, Platform};
+pub use condition::{Condition, Conditions, Fact};
 pub use local_hook::LocalHook;
 pub use status::Status;
+pub use target::Target;
 
 pub const FILE_NAME: &str = "pep-table.json";
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
+/// Each version only adds to the one before, so one reader serves them all.
+const READABLE_VERSIONS: RangeInclusive<u32> = 1..=FORMAT_VERSION;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -29,6 +37,9 @@ pub struct Table {
     pub default: Fallback,
     pub unsure: Unsure,
     pub mode: Mode,
+    /// Where to ask for an exception. Every refusal ends with it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contact: Option<String>,
     /// Absent when the decision log is off.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub audit: Option<Audit>,
@@ -48,12 +59,12 @@ impl Table {
 
         let text = decode_json(bytes).ok_or(Invalid::Encoding)?;
         match serde_json::from_str::<Self>(&text) {
-            Ok(table) if table.version == FORMAT_VERSION => Ok(table),
+            Ok(table) if READABLE_VERSIONS.contains(&table.version) => Ok(table),
             Ok(table) => Err(Invalid::Version(table.version)),
             Err(error) if error.is_eof() => Err(Invalid::Cut),
             // Another version may well have other fields.
             Err(error) => match serde_json::from_str(&text) {
-                Ok(Header { version }) if version != FORMAT_VERSION => Err(Invalid::Version(version)),
+                Ok(Header { version }) if !READABLE_VERSIONS.contains(&version) => Err(Invalid::Version(version)),
                 _ => Err(Invalid::Malformed(error)),
             },
         }
@@ -183,6 +194,8 @@ pub struct Rule {
     pub targets: Vec<Target>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub except: Vec<Target>,
+    #[serde(default, rename = "if", skip_serializing_if = "Conditions::is_empty")]
+    pub conditions: Conditions,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -198,55 +211,6 @@ pub struct Waiver {
 impl Rule {
     pub fn status(&self) -> Status {
         Status::new(self.mode, self.waiver.as_ref())
-    }
-}
-
-/// One pattern, in the policy's own spelling.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub enum Target {
-    Run(String),
-    /// A `run` pattern under conditions: in each `with` list, some argument matches some entry.
-    RunWith {
-        run: String,
-        with: Vec<Vec<String>>,
-    },
-    Read(String),
-    Edit(String),
-    Fetch(String),
-    /// `tool` is `*` for a whole server.
-    Mcp {
-        server: String,
-        tool: String,
-    },
-    Tool(String),
-    Native(String),
-    /// Under an event: the input's field (`a.b` for a nested one) holds a match of the regex.
-    Field {
-        name: String,
-        regex: String,
-    },
-}
-
-impl std::fmt::Display for Target {
-    /// As a policy would write it.
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Run(pattern) => write!(f, "run {pattern:?}"),
-            Self::RunWith { run, with } => {
-                let list =
-                    |flags: &Vec<String>| flags.iter().fold("with".to_owned(), |all, flag| format!("{all} {flag:?}"));
-                write!(f, "run {run:?} {{ {} }}", with.iter().map(list).collect::<Vec<_>>().join("; "))
-            }
-            Self::Read(pattern) => write!(f, "read {pattern:?}"),
-            Self::Edit(pattern) => write!(f, "edit {pattern:?}"),
-            Self::Fetch(pattern) => write!(f, "fetch {pattern:?}"),
-            Self::Mcp { server, tool } if tool == "*" => write!(f, "mcp {server:?}"),
-            Self::Mcp { server, tool } => write!(f, "mcp {server:?} {tool:?}"),
-            Self::Tool(name) => write!(f, "tool {name:?}"),
-            Self::Native(rule) => write!(f, "native {rule:?}"),
-            Self::Field { name, regex } => write!(f, "field {name:?} regex={regex:?}"),
-        }
     }
 }
 

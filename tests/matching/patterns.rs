@@ -1,7 +1,7 @@
 //! The matchers against regular expressions and against their own holes, and what the validators refuse.
 
 use fastrand::Rng;
-use pepc::pattern::{Fault, Hole, Match, PatternError, Text, TextBuf, command, host, path};
+use pepc::pattern::{Flaw, Hole, Match, PatternError, Text, TextBuf, command, host, path};
 use regex::Regex;
 
 fn text(rng: &mut Rng, pieces: &[&str], most: usize) -> String {
@@ -98,25 +98,25 @@ fn paths_match_as_a_regex_does() {
 #[test]
 fn each_fault_is_refused_and_its_near_miss_is_not() {
     type Validate = fn(&str) -> Result<(), PatternError>;
-    let cases: [(Validate, &str, Fault, &str); 15] = [
-        (command::validate, "git:*", Fault::MisplacedWildcard, "npm run test:**"),
-        (command::validate, "git:* push", Fault::MisplacedWildcard, "git * push"),
-        (command::validate, "curl * | sh", Fault::Dead, "grep a|b"),
-        (command::validate, " ", Fault::Malformed, "*"),
-        (command::validate_exception, "aws * ls *", Fault::MisplacedWildcard, "aws <service> ls *"),
-        (path::validate, "$HOME/.ssh", Fault::Dead, "~/.ssh"),
-        (path::validate, "./a/../b", Fault::Dead, "./a/..b"),
-        (path::validate, r"C:\Users", Fault::Malformed, "C:/Users"),
-        (path::validate, "a[b", Fault::Malformed, "a[[]b"),
-        (path::validate, "*.{pem", Fault::Malformed, "*.{pem,{a,b}}"),
-        (path::validate, "{/a,~/b}", Fault::Malformed, "/{a,b}"),
-        (path::validate, &"{a,b}".repeat(9), Fault::Malformed, &"{a,b}".repeat(8)),
-        (host::validate, "**.example.com", Fault::MisplacedWildcard, "*.example.com"),
-        (host::validate, "https://example.com", Fault::Malformed, "Example.com."),
-        (host::validate, ".example.com", Fault::Dead, "[::1]"),
+    let cases: [(Validate, &str, Flaw, &str); 15] = [
+        (command::validate, "git:*", Flaw::MisplacedWildcard, "npm run test:**"),
+        (command::validate, "git:* push", Flaw::MisplacedWildcard, "git * push"),
+        (command::validate, "curl * | sh", Flaw::Dead, "grep a|b"),
+        (command::validate, " ", Flaw::Malformed, "*"),
+        (command::validate_exception, "aws * ls *", Flaw::MisplacedWildcard, "aws <service> ls *"),
+        (path::validate, "$HOME/.ssh", Flaw::Dead, "~/.ssh"),
+        (path::validate, "./a/../b", Flaw::Dead, "./a/..b"),
+        (path::validate, r"C:\Users", Flaw::Malformed, "C:/Users"),
+        (path::validate, "a[b", Flaw::Malformed, "a[[]b"),
+        (path::validate, "*.{pem", Flaw::Malformed, "*.{pem,{a,b}}"),
+        (path::validate, "{/a,~/b}", Flaw::Malformed, "/{a,b}"),
+        (path::validate, &"{a,b}".repeat(9), Flaw::Malformed, &"{a,b}".repeat(8)),
+        (host::validate, "**.example.com", Flaw::MisplacedWildcard, "*.example.com"),
+        (host::validate, "https://example.com", Flaw::Malformed, "Example.com."),
+        (host::validate, ".example.com", Flaw::Dead, "[::1]"),
     ];
-    for (validate, bad, fault, good) in cases {
-        assert_eq!(validate(bad).map_err(|error| error.fault), Err(fault), "{bad}");
+    for (validate, bad, flaw, good) in cases {
+        assert_eq!(validate(bad).map_err(|error| error.flaw), Err(flaw), "{bad}");
         assert_eq!(validate(good), Ok(()), "{good}");
     }
 }

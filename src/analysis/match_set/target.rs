@@ -30,10 +30,9 @@ impl Translator {
             }
         }
         let matched = match target {
-            Target::Run(pattern) => self.run(pattern, &[], commands, effect),
-            Target::RunWith { run, with } => self.run(run, with, commands, effect),
+            Target::Run { pattern: run, with } => self.run(run, with, commands, effect),
             Target::Read(pattern) => self.read(self.paths(pattern), effect),
-            Target::Edit(pattern) => edit(self.paths(pattern), effect),
+            Target::Edit(pattern) | Target::Remove(pattern) => edit(self.paths(pattern), effect),
             Target::Fetch(pattern) => MatchSet::only(calls(&["WebFetch"], hosts(pattern))),
             Target::Mcp { server, tool } => {
                 MatchSet::of_tools(&[&format!("mcp__{}__{}", tools::mcp_spelling(server), tools::mcp_spelling(tool))])
@@ -174,19 +173,19 @@ fn hosts(pattern: &str) -> Language {
 
 fn is_unread(target: &Target) -> bool {
     match target {
-        Target::Run(text) | Target::Read(text) | Target::Edit(text) | Target::Tool(text) | Target::Native(text) => {
-            is_too_intricate(text)
+        Target::Read(text) | Target::Edit(text) | Target::Tool(text) | Target::Native(text) => is_too_intricate(text),
+        Target::Run { pattern: run, with } => {
+            [run].into_iter().chain(with.iter().flatten()).any(|it| is_too_intricate(it))
         }
-        Target::RunWith { run, with } => [run].into_iter().chain(with.iter().flatten()).any(|it| is_too_intricate(it)),
         Target::Mcp { server, tool } => is_too_intricate(server) || is_too_intricate(tool),
         Target::Fetch(_) | Target::Field { .. } => false,
+        Target::Remove(_) => true,
     }
 }
 
 fn run_parts(target: &Target) -> Option<(&str, &[Vec<String>])> {
     match target {
-        Target::Run(pattern) => Some((pattern, &[])),
-        Target::RunWith { run, with } => Some((run, with)),
+        Target::Run { pattern: run, with } => Some((run, with)),
         _ => None,
     }
 }

@@ -56,9 +56,9 @@ fn tripwire(old: &EffectivePolicy, new: &EffectivePolicy, today: Date) -> Option
 /// Whether the hook matches every call that the native rules made from these targets do.
 fn sees_all_that_is_lowered(table: &Table) -> bool {
     let is_seen = |target: &Target| match target {
-        Target::Run(pattern) | Target::RunWith { run: pattern, .. } => is_plain_words(&pattern.replace('*', "")),
+        Target::Run { pattern, .. } => is_plain_words(&pattern.replace('*', "")),
         Target::Read(_) | Target::Edit(_) | Target::Fetch(_) | Target::Mcp { .. } => true,
-        Target::Tool(_) | Target::Native(_) | Target::Field { .. } => false,
+        Target::Remove(_) | Target::Tool(_) | Target::Native(_) | Target::Field { .. } => false,
     };
     table.mode.enforces() && table.rules.iter().flat_map(|rule| &rule.targets).all(is_seen)
 }
@@ -95,7 +95,7 @@ fn changed_targets(old: &Table, new: &Table, today: Date) -> Option<Table> {
     });
     let as_denied = |(effect, target, _): (Effect, &Target, _)| match target {
         // A pass has no native rule to trip, and sees quotes and assignments that a deny looks past.
-        Target::Run(pattern) if effect == Effect::Pass && !is_plain_words(pattern) => None,
+        Target::Run { pattern, .. } if effect == Effect::Pass && !is_plain_words(pattern) => None,
         Target::Edit(pattern) => Some(Target::Read(pattern.clone())),
         Target::Native(text) if effect == Effect::Pass && text.starts_with("Edit(") => None,
         target => Some(target.clone()),
@@ -109,6 +109,7 @@ fn changed_targets(old: &Table, new: &Table, today: Date) -> Option<Table> {
         waiver: None,
         targets,
         except: Vec::new(),
+        conditions: Default::default(),
     };
     Some(Table { default: Fallback::Client, rules: vec![rule], events: Vec::new(), ..new.clone() })
 }

@@ -3,6 +3,7 @@
 use super::{Access, Anchor, Entry, RuleSet};
 use crate::client::CallContext;
 use crate::client::settings::Scope;
+use crate::pattern::drive;
 
 /// Edits in these prompt whatever the allow rules say.
 pub const PROTECTED_FOLDERS: &[&str] =
@@ -118,10 +119,10 @@ pub(super) fn absolute(path: &str, from: &str, place: &CallContext<'_>) -> Strin
     let in_home = path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
     let (base, rest) = match in_home.and_then(|rest| Some(((place.homes)().first()?, rest))) {
         Some((home, rest)) => (home.as_str(), rest),
-        None if path.starts_with('/') || has_drive(path) => (path, ""),
+        None if path.starts_with('/') || drive::is_rooted(path) => (path, ""),
         None => (from, path),
     };
-    let separators: &[char] = if has_drive(base) { &['/', '\\'] } else { &['/'] };
+    let separators: &[char] = if drive::is_rooted(base) { &['/', '\\'] } else { &['/'] };
     let mut resolved = String::with_capacity(base.len() + rest.len() + 2);
     for (at, name) in base.split(separators).chain(rest.split(separators)).enumerate() {
         match name {
@@ -131,10 +132,6 @@ pub(super) fn absolute(path: &str, from: &str, place: &CallContext<'_>) -> Strin
         }
     }
     if resolved.is_empty() { "/".to_owned() } else { resolved }
-}
-
-fn has_drive(path: &str) -> bool {
-    matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
 }
 
 fn names(path: &str) -> impl Iterator<Item = &str> {

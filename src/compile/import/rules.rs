@@ -42,7 +42,7 @@ fn candidate(effect: Effect, rule: &str) -> Option<(&'static str, Vec<String>, T
     }
     let one = |keyword, value: String, make: fn(String) -> Target| Some((keyword, vec![value.clone()], make(value)));
     match rule.strip_suffix(')').and_then(|rule| rule.split_once('(')) {
-        Some(("Bash", content)) if command::validate(content).is_ok() => one("run", content.into(), Target::Run),
+        Some(("Bash", content)) if command::validate(content).is_ok() => one("run", content.into(), Target::run),
         Some(("Read", content)) => one("read", plain_path(effect, content)?, Target::Read),
         Some(("Edit", content)) => one("edit", plain_path(effect, content)?, Target::Edit),
         Some(("WebFetch", content)) => one(

@@ -116,13 +116,13 @@ fn choose(table: &Table, home: &Path) -> (String, Value) {
 fn guess(target: &Target) -> Option<ToolCall> {
     let literal = |pattern: &str| pattern.trim_end_matches(" *").replace("**", "*").replace('*', "x");
     Some(match target {
-        Target::Run(pattern) => ToolCall::run(&literal(pattern)),
-        Target::RunWith { run, with } => {
+        Target::Run { pattern: run, with } => {
             let words = std::iter::once(run).chain(with.iter().filter_map(|choices| choices.first()));
             ToolCall::run(&words.map(|word| literal(word)).collect::<Vec<_>>().join(" "))
         }
         Target::Read(pattern) => ToolCall::read(&literal(pattern)),
         Target::Edit(pattern) => ToolCall::edit(&literal(pattern)),
+        Target::Remove(pattern) => ToolCall::run(&format!("rm -r {}", literal(pattern))),
         Target::Fetch(host) => ToolCall::fetch(&format!("https://{}/", literal(host))),
         Target::Mcp { server, tool } => {
             ToolCall::new(literal(&tools::mcp_spelling(&format!("mcp__{server}__{tool}"))), json!({}))

@@ -163,8 +163,8 @@ fn misfit(event: &Event, rule: &Rule) -> Option<Diagnostic> {
 
 fn is_malformed(target: &Target) -> bool {
     match target {
-        Target::Run(run) | Target::RunWith { run, .. } => command::validate(run).is_err(),
-        Target::Read(pattern) | Target::Edit(pattern) => path::validate(pattern).is_err(),
+        Target::Run { pattern: run, .. } => command::validate(run).is_err(),
+        Target::Read(pattern) | Target::Edit(pattern) | Target::Remove(pattern) => path::validate(pattern).is_err(),
         Target::Fetch(pattern) => host::validate(pattern).is_err(),
         Target::Mcp { .. } | Target::Tool(_) | Target::Native(_) | Target::Field { .. } => false,
     }

@@ -5,7 +5,6 @@ use crate::lint::{Example, Lint, Subject};
 use crate::pattern::command;
 use crate::shell::{program_name, programs};
 use crate::source::{Code, Diagnostic};
-use crate::table::Target;
 
 pub const LINT: Lint = Lint {
     code: Code::BroadAllow,
@@ -34,7 +33,7 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
         });
     }
     for (site, target) in written::targets(subject).filter(|(site, _)| site.effect == Effect::Allow) {
-        if let Target::Run(run) = target
+        if let Some(run) = target.plain_run()
             && let Some((head, _)) = run.split_once('*')
         {
             findings.extend(in_pattern(site, &target.to_string(), head, |line| command::matches(run, line)));

@@ -4,9 +4,8 @@ use crate::client::rules::{Invalid, Spelling};
 use crate::client::{Effect, tools};
 use crate::lint::{Example, Lint, Subject};
 use crate::pattern::command::{self, Piece};
-use crate::pattern::{Fault, host};
+use crate::pattern::{Flaw, host};
 use crate::source::{Code, Diagnostic};
-use crate::table::Target;
 
 pub const LINT: Lint = Lint {
     code: Code::InvalidRule,
@@ -27,12 +26,12 @@ In a policy, this lint also reports a pattern that its target cannot read.",
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
-    let mut findings = written::refused(subject, Fault::Malformed, LINT.code);
+    let mut findings = written::refused(subject, Flaw::Malformed, LINT.code);
     for native in written::natives(subject).iter().filter(|native| !misplaced_wildcard::is_tool_glob(native)) {
         findings.extend(native.parsed.as_ref().err().map(|&cause| finding(native, cause)));
     }
     for (site, target) in written::targets(subject).filter(|(site, _)| site.effect == Effect::Allow) {
-        if let Target::Run(run) = target
+        if let Some(run) = target.plain_run()
             && run.contains('<')
             && command::parse(run).is_ok_and(|parsed| parsed.pieces.iter().any(|piece| matches!(piece, Piece::Name(_))))
         {
@@ -46,9 +45,9 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
 
 fn finding(native: &Native<'_>, cause: Invalid) -> Diagnostic {
     let Native { site, text, .. } = *native;
-    let (fault, advice) = describe(cause);
+    let (flaw, advice) = describe(cause);
     let shown = if text.trim().is_empty() { "this rule".to_owned() } else { format!("`{text}`") };
-    let mut message = format!("{shown} {fault}, so the client skips it and it {}", site.in_vain());
+    let mut message = format!("{shown} {flaw}, so the client skips it and it {}", site.in_vain());
     if site.withholds_allow {
         message += &format!("; with no valid `{}` rule left, it drops this file's whole `allow` list too", site.effect);
     }

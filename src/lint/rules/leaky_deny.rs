@@ -9,7 +9,7 @@ use crate::lint::{Example, Lint, Subject};
 use crate::lower::{self};
 use crate::policy;
 use crate::source::{Code, Diagnostic};
-use crate::table::{LocalHook, Status, Target};
+use crate::table::{LocalHook, Status};
 
 pub const LINT: Lint = Lint {
     code: Code::LeakyDeny,
@@ -110,7 +110,7 @@ fn suspects<'a>(subject: &Subject<'a>) -> Vec<(Site<'a>, String, Vec<Respelling>
     let on_events: Vec<&str> =
         policy.events.iter().flat_map(|block| &block.rules).map(|rule| rule.id.as_str()).collect();
     for (site, target) in written::targets(subject).filter(|(site, _)| is_plain_deny(site)) {
-        let (Target::Run(run), Some(owner)) = (target, site.owner) else { continue };
+        let (Some(run), Some(owner)) = (target.plain_run(), site.owner) else { continue };
         // The hook sees past everything but a flag that the pattern itself puts in one place.
         if (policy.hook().is_some() && !run.contains(" -")) || on_events.contains(&owner.id.as_str()) {
             continue;

@@ -3,7 +3,7 @@ use super::written::{self, Native, Site};
 use crate::client::Effect;
 use crate::client::rules::{Anchor, CommandPattern, DomainPattern, Form, Invalid, PathPattern, Piece};
 use crate::lint::{Example, Lint, Subject};
-use crate::pattern::{Fault, command};
+use crate::pattern::{Flaw, command};
 use crate::source::{Code, Diagnostic, Severity};
 use crate::table::Target;
 
@@ -40,7 +40,7 @@ const LONGER_COMMANDS: &[&str] = &[
 ];
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
-    let mut findings = written::refused(subject, Fault::MisplacedWildcard, LINT.code);
+    let mut findings = written::refused(subject, Flaw::MisplacedWildcard, LINT.code);
     findings.extend(written::natives(subject).iter().filter_map(in_native));
     findings.extend(written::targets(subject).filter_map(|(site, target)| in_target(site, target)));
     findings
@@ -88,7 +88,7 @@ fn in_tool_name(site: Site<'_>, shown: &str) -> Diagnostic {
 
 fn in_target(site: Site<'_>, target: &Target) -> Option<Diagnostic> {
     match target {
-        Target::Run(run) | Target::RunWith { run, .. } if run.contains('*') && !site.is_exception => {
+        Target::Run { pattern: run, .. } if run.contains('*') && !site.is_exception => {
             command::validate(run).ok().filter(|()| run.contains(|c| c != '*' && c != ' '))?;
             loose_star(site, &format!("run {run:?}"), run.trim(), str::to_owned)
         }

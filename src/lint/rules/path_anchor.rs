@@ -104,9 +104,7 @@ fn in_native(native: &Native<'_>, scope: Scope, is_open: IsOpen<'_>) -> Option<D
 
 /// The letter in lower case, and the path after the colon.
 pub(super) fn drive(content: &str) -> Option<(char, &str)> {
-    let (letter, rest) = content.strip_prefix('/').unwrap_or(content).split_once(':')?;
-    let letter = letter.parse::<char>().ok().filter(char::is_ascii_alphabetic)?;
-    rest.starts_with(['/', '\\']).then_some((letter.to_ascii_lowercase(), rest))
+    crate::pattern::drive::split(content.strip_prefix('/').unwrap_or(content)).filter(|(_, rest)| !rest.is_empty())
 }
 
 fn single_slash(native: &Native<'_>, tool: &str, content: &str, scope: Scope) -> Option<Diagnostic> {

@@ -4,7 +4,7 @@ use crate::client::rules::{Invalid, Rule, Spelling};
 use crate::client::settings::Scope;
 use crate::client::{Effect, tools};
 use crate::lint::Subject;
-use crate::pattern::{self, Fault, PatternError};
+use crate::pattern::{self, Flaw, PatternError};
 use crate::policy::{self, kdl};
 use crate::source::{Code, Diagnostic, Edit, Node, Span};
 use crate::table::Target;
@@ -85,13 +85,13 @@ pub fn targets<'a>(subject: &Subject<'a>) -> impl Iterator<Item = (Site<'a>, &'a
     })
 }
 
-/// The plain targets that their pattern's own grammar refuses with this `fault`.
-pub fn refused(subject: &Subject<'_>, fault: Fault, code: Code) -> Vec<Diagnostic> {
+/// The plain targets that their pattern's own grammar refuses with this `flaw`.
+pub fn refused(subject: &Subject<'_>, flaw: Flaw, code: Code) -> Vec<Diagnostic> {
     let finding = |(site, target): (Site<'_>, &Target)| {
-        let error = validate(site, target).err().filter(|error| error.fault == fault)?;
+        let error = validate(site, target).err().filter(|error| error.flaw == flaw)?;
         let finding = site.finding(code, format!("`{target}` is refused: {}", error.message)).help(error.help);
         Some(match target {
-            Target::Run(run) | Target::RunWith { run, .. } if let Some(start) = run.strip_suffix(":*") => {
+            Target::Run { pattern: run, .. } if let Some(start) = run.strip_suffix(":*") => {
                 let meant = format!("{start} *");
                 if pattern::command::validate(&meant).is_ok() { site.revive(finding, &[meant]) } else { finding }
             }
@@ -105,11 +105,10 @@ pub fn validate(site: Site<'_>, target: &Target) -> Result<(), PatternError> {
     use pattern::{command, host, name, path};
     let run = if site.is_exception { command::validate_exception } else { command::validate };
     match target {
-        Target::Run(pattern) => run(pattern),
-        Target::RunWith { run: pattern, with } => {
+        Target::Run { pattern, with } => {
             run(pattern).and_then(|()| with.iter().flatten().try_for_each(|entry| command::validate_argument(entry)))
         }
-        Target::Read(pattern) | Target::Edit(pattern) => path::validate(pattern),
+        Target::Read(pattern) | Target::Edit(pattern) | Target::Remove(pattern) => path::validate(pattern),
         Target::Fetch(pattern) => host::validate(pattern),
         Target::Mcp { server, tool } => name::validate(server).and_then(|()| name::validate(tool)),
         Target::Tool(tool) => name::validate(tool),

@@ -55,12 +55,12 @@ pub fn overlap<'r>(rule: &'r Rule, target: &Target) -> Overlap<'r> {
 
 fn domain(target: &Target) -> Domain<'_> {
     match target {
-        Target::Run(run) | Target::RunWith { run, .. } => Domain::Command(run),
+        Target::Run { pattern: run, .. } => Domain::Command(run),
         Target::Read(pattern) | Target::Edit(pattern) => Domain::Path(pattern),
         Target::Fetch(pattern) => Domain::Host(pattern),
         Target::Mcp { server, tool } => Domain::Tools(tools::mcp_name(server, tool)),
         Target::Tool(name) => Domain::Tools(name.clone()),
-        Target::Native(_) | Target::Field { .. } => Domain::Opaque,
+        Target::Remove(_) | Target::Native(_) | Target::Field { .. } => Domain::Opaque,
     }
 }
 

@@ -64,7 +64,7 @@ pub fn list(policy: &Policy, effect: Effect) -> Vec<String> {
     });
     // The client lets an ask for one exact command beat a wildcard deny; the policy never does.
     let softens_a_deny = |target: &Target| {
-        matches!(target, Target::Run(line) if effect == Effect::Ask
+        matches!(target.plain_run(), Some(line) if effect == Effect::Ask
             && !line.contains('*')
             && denies.predict(&ToolCall::run(line), &CallContext::example()).verdict == Verdict::Deny)
     };
@@ -102,8 +102,7 @@ pub fn of_target(rule: &Rule, target: &Target, platform: Platform) -> Lowered {
     };
     let twins = serves_windows && rule.effect.restricts() && rule.has_twins;
     match target {
-        Target::Run(pattern) => command::lower(pattern, &[], twins),
-        Target::RunWith { run, with } => command::lower(run, with, twins),
+        Target::Run { pattern: run, with } => command::lower(run, with, twins),
         Target::Read(pattern) => path::lower("Read", pattern, &exceptions, serves_windows),
         Target::Edit(pattern) => path::lower("Edit", pattern, &exceptions, serves_windows),
         Target::Fetch(pattern) => match host::parse(pattern) {
@@ -115,6 +114,6 @@ pub fn of_target(rule: &Rule, target: &Target, platform: Platform) -> Lowered {
         }
         Target::Mcp { server, tool } => Lowered::whole(vec![tools::mcp_name(server, tool)]),
         Target::Tool(text) | Target::Native(text) => Lowered::whole(vec![text.clone()]),
-        Target::Field { .. } => Lowered::NOTHING,
+        Target::Remove(_) | Target::Field { .. } => Lowered::NOTHING,
     }
 }

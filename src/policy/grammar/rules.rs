@@ -169,13 +169,10 @@ fn run(parser: &mut Parser<'_>, element: &Element, context: Context) -> Vec<Span
         }
         _ => parser.unknown(&condition.name, "inside `run`", &["with"]),
     });
-    let make = |run| {
-        if with.is_empty() || !context.takes_conditions {
-            Target::Run(run)
-        } else {
-            Target::RunWith { run, with: with.clone() }
-        }
-    };
+    if !context.takes_conditions {
+        with.clear();
+    }
+    let make = |pattern| Target::Run { pattern, with: with.clone() };
     parser.patterns(element).into_iter().map(|pattern| pattern.span.wrap(make(pattern.value))).collect()
 }
 

@@ -36,7 +36,7 @@ pub fn read(parser: &mut Parser<'_>, element: &Element) {
     if let Some(name) = parser.texts(element).into_iter().next()
         && !expectations.is_empty()
     {
-        parser.part.tests.push(Test { name, is_inherited: false, expectations });
+        parser.part.tests.push(Test { name, is_inherited: false, given: Vec::new(), expectations });
     }
 }
 

@@ -6,7 +6,7 @@ use super::written::{self, Native, path_tool};
 use crate::client::rules::{Dead, Form, Parameter, Rule};
 use crate::client::tools;
 use crate::lint::{Example, Lint, Subject};
-use crate::pattern::{Fault, host};
+use crate::pattern::{Flaw, host};
 use crate::source::{Code, Diagnostic};
 
 pub const LINT: Lint = Lint {
@@ -67,7 +67,7 @@ impl Cause {
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let natives = written::natives(subject);
-    let mut findings = written::refused(subject, Fault::Dead, LINT.code);
+    let mut findings = written::refused(subject, Flaw::Dead, LINT.code);
     findings.extend(natives.iter().filter_map(in_native));
     findings.extend(command::idle_asks(natives));
     findings.extend(path::idle_negations(natives));
