@@ -8,9 +8,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::access;
 use super::built::{self, Checked};
 use super::root::{self, Root};
+use super::{access, stamp};
 use crate::client::Platform;
 use crate::host::transaction::{FILE_MODE, Transaction};
 use crate::host::{Failure, files};
@@ -49,11 +49,23 @@ pub fn run(folder: &Path, root: &Root) -> Result<Installed, Failure> {
 
     let settings_place = build.platform.in_settings_folder(Platform::SETTINGS_FILE);
     let previous = plan.previous(&settings_place)?;
-    if let Some(previous) = &previous
-        && previous.own_table.is_none()
-        && previous.bytes != build.bytes.settings
-    {
-        plan.keep_copy(&settings_place, previous)?;
+    // A killed install, perhaps of another build, may have staged files where this one writes none.
+    let earlier = previous.as_ref().and_then(|previous| previous.hook.clone());
+    let hooks = [Some(LocalHook::standard(build.platform)), LocalHook::find(&build.settings), earlier];
+    for place in hooks.into_iter().flatten().flat_map(|hook| [hook.binary, hook.table]) {
+        if let Ok(path) = root.entry(&place)
+            && let Some(folder) = path.parent()
+        {
+            files::sweep(folder);
+        }
+    }
+    match &previous {
+        // Once the table is replaced, it no longer proves who wrote them.
+        Some(previous) if previous.own_table.is_some() => drop(stamp::put_on(&previous.path, &previous.bytes)),
+        Some(previous) if previous.bytes != build.bytes.settings && !stamp::is_on(&previous.path, &previous.bytes) => {
+            plan.keep_copy(&settings_place, previous)?;
+        }
+        Some(_) | None => {}
     }
     if let Some(hook) = LocalHook::find(&build.settings) {
         let running = std::env::current_exe().map_err(Failure::io("find", Path::new("the running pepc")))?;
@@ -64,6 +76,7 @@ pub fn run(folder: &Path, root: &Root) -> Result<Installed, Failure> {
     }
     plan.write(&settings_place, &build.bytes.settings, FILE_MODE)?;
     let mut changes = plan.commit()?;
+    let _ = root.entry(&settings_place).and_then(|path| stamp::put_on(&path, &build.bytes.settings));
 
     let old_table = previous.and_then(|previous| previous.own_table);
     if let Some(unused) = old_table.filter(|old| changes.iter().all(|(_, path)| path != old))
@@ -101,6 +114,8 @@ fn lock(root: &Root) -> Option<File> {
 
 /// The settings file that is about to be replaced.
 struct Previous {
+    path: PathBuf,
+    hook: Option<LocalHook>,
     bytes: Vec<u8>,
     mode: u32,
     /// The installed table, if its digest proves that pepc wrote these settings.
@@ -121,15 +136,15 @@ impl Plan<'_> {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
             read => read.map_err(Failure::io("keep a copy of", &path))?,
         };
+        let settings = built::parse_settings(&path, &bytes).unwrap_or_default();
         let own_table = || {
-            let settings = built::parse_settings(&path, &bytes).ok()?;
             let place = built::table_place(self.platform, &settings);
             let table = pep::load_table(plain_file(&self.root.locate(&place).ok()?.path).ok()?).ok()?;
             if built::in_step(&settings, &table) { self.root.entry(&place).ok() } else { None }
         };
         // Its owner may have kept it private for a reason.
         let mode = access::mode(&path).map_or(FILE_MODE, |mode| mode & FILE_MODE);
-        Ok(Some(Previous { own_table: own_table(), bytes, mode }))
+        Ok(Some(Previous { own_table: own_table(), hook: LocalHook::find(&settings), path, bytes, mode }))
     }
 
     /// Takes the first free name, unless an earlier copy already holds these bytes.

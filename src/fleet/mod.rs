@@ -6,6 +6,7 @@ pub mod doctor;
 pub mod install;
 mod programs;
 mod root;
+mod stamp;
 pub mod trial;
 
 pub use built::Built;

@@ -82,6 +82,33 @@ fn only_settings_that_pepc_did_not_write_are_kept_and_no_copy_is_lost() {
 }
 
 #[test]
+fn its_own_settings_are_known_without_their_table() {
+    let scratch = installed("pep #false\ndeny { fetch \"a.com\" }");
+    for policy in ["pep #false", POLICY, "pep default=ask"] {
+        rebuild(&scratch, policy);
+        // As a kill between the table and the settings leaves it.
+        if policy == "pep default=ask" {
+            put(&scratch, TABLE, scratch.read(&format!("{BUILT}/pep-table.json")));
+        }
+        install(&scratch, BUILT).exits(0);
+        assert_eq!(copies(&scratch), [""; 0], "{policy}");
+    }
+}
+
+#[test]
+fn what_a_kill_left_staged_goes_even_where_nothing_is_written() {
+    for next in [POLICY, "pep #false"] {
+        let scratch = installed(POLICY);
+        for folder in ["etc/claude-code", "opt/pepc/bin"] {
+            put(&scratch, &format!("root/{folder}/.pepc-staged-abc"), "half");
+        }
+        rebuild(&scratch, next);
+        install(&scratch, BUILT).exits(0);
+        assert!(listing(&scratch, "root").keys().all(|name| !name.contains("staged")), "{next}");
+    }
+}
+
+#[test]
 fn the_paths_come_from_the_settings_and_a_table_left_unused_goes() {
     let scratch = installed(POLICY);
     scratch.write("pepc.toml", "[install.linux]\nbinary = '/usr/local/bin/pepc'\ntable = '/srv/a b/table.json'");

@@ -94,6 +94,14 @@ fn the_script_installs_the_built_bytes_in_order() {
 
     install_script(&scratch).exits(0);
     assert_eq!(listing(&scratch, "root/Program Files/ClaudeCode").len(), 4);
+
+    // Neither installer keeps a copy of what it or the other wrote.
+    for (policy, by_script) in [("pep #false", true), ("pep default=ask", false), ("pep #false", true)] {
+        crate::rebuild(&scratch, policy);
+        let run =
+            if by_script { install_script(&scratch) } else { scratch.pepc(&["install", WINDOWS, "--root", "root"]) };
+        assert!(!run.exits(0).stdout.contains("before-pepc"), "{policy}");
+    }
 }
 
 #[test]

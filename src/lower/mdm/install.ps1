@@ -68,7 +68,16 @@ if ($BinaryPath) {
 # A checkout may have given this script CRLF line ends.
 $SettingsBytes = [Text.Encoding]::UTF8.GetBytes($Settings.Replace("`r`n", "`n") + "`n")
 $SettingsFile = Get-Destination $SettingsPath
-if ([IO.File]::Exists($SettingsFile) -and -not (Test-Content $SettingsFile $SettingsBytes)) {
+
+# pepc knows its own settings by their time, whose microseconds it sets from their hash.
+function Get-StampedTime([string] $Path) {
+    $Hash = [Security.Cryptography.SHA256]::Create().ComputeHash([IO.File]::ReadAllBytes($Path))
+    $Time = [IO.File]::GetLastWriteTimeUtc($Path)
+    $Time.AddTicks(([long] [BitConverter]::ToUInt32($Hash, 0) % 999999 + 1) * 10 - $Time.Ticks % 10000000)
+}
+
+if ([IO.File]::Exists($SettingsFile) -and -not (Test-Content $SettingsFile $SettingsBytes) -and
+    [IO.File]::GetLastWriteTimeUtc($SettingsFile) -ne (Get-StampedTime $SettingsFile)) {
     $Replaced = [IO.File]::ReadAllBytes($SettingsFile)
     $Copy = "$SettingsFile.before-pepc"
     for ($Number = 2; (Test-Path -LiteralPath $Copy) -and -not (Test-Content $Copy $Replaced); $Number++) {
@@ -115,6 +124,7 @@ foreach ($Step in $Steps) {
     if ($OnWindows) { $null = & "$env:SystemRoot\System32\icacls.exe" $Step.Path /reset /q }
     Write-Output "Wrote $($Step.Path)"
 }
+[IO.File]::SetLastWriteTimeUtc($SettingsFile, (Get-StampedTime $SettingsFile))
 if (-not $Root -and [Microsoft.Win32.Registry]::GetValue($PolicyKey, 'Settings', $null)) {
     Write-Warning "The client reads $PolicyKey in place of $SettingsPath. Keep it equal to managed-settings.reg, or remove it."
 }
