@@ -82,18 +82,20 @@ impl<'a> Record<'a> {
         let Response { decision, redacted, .. } = response;
         let ruling = decision.monitored.as_ref().unwrap_or(&decision.enforced);
         let (basis, rule) = match ruling.cause {
-            Cause::Rule(rule) => (Basis::Rule, Some(rule)),
-            Cause::CannotTell { rule, .. } => (Basis::CannotTell, rule),
+            _ if response.marker_of.is_some() => (Basis::Rule, response.marker_of),
+            Cause::Rule(rule) => (Basis::Rule, Some(rule.id.as_str())),
+            Cause::CannotTell { rule, .. } => (Basis::CannotTell, rule.map(|rule| rule.id.as_str())),
             Cause::Unmatched { .. } | Cause::Inert => (Basis::Default, None),
         };
         let is_monitored = decision.monitored.is_some();
+        let reason = || if is_monitored { event::reason(table, ruling) } else { response.reason.clone() };
         Self {
-            rule: rule.map(|rule| rule.id.as_str().into()),
+            rule: rule.map(Cow::Borrowed),
             enforced: table.mode.enforces() && !is_monitored,
             applied: if is_monitored && decision.enforced.verdict == Verdict::Ask { Some(Verdict::Ask) } else { None },
             redacted: redacted.enforced.iter().map(|&id| id.into()).collect(),
             would_redact: redacted.monitored.iter().map(|&id| id.into()).collect(),
-            reason: if keeps_content(table) { event::reason(table, ruling).map(Cow::Owned) } else { None },
+            reason: if keeps_content(table) { reason().map(Cow::Owned) } else { None },
             ..Self::new(time, table, Some(input.name()), Some(input), ruling.verdict, basis)
         }
     }

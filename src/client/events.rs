@@ -7,6 +7,8 @@ pub const BEFORE_CALL: &str = "PreToolUse";
 /// Sent when the client would prompt for a call. It repeats a call that [`BEFORE_CALL`] has shown.
 pub const BEFORE_PROMPTING: &str = "PermissionRequest";
 pub const AFTER_CALL: &str = "PostToolUse";
+/// Sent when all the calls of one of the model's steps have ended.
+pub const AFTER_BATCH: &str = "PostToolBatch";
 pub const USER_PROMPT: &str = "UserPromptSubmit";
 
 #[derive(Debug)]
@@ -82,7 +84,7 @@ pub fn tier(name: &str) -> Tier {
 
 /// Whether this is the first event about a tool call. Others follow when the user is asked, and when it has run.
 pub fn announces_call(name: &str) -> bool {
-    find(name).is_some_and(|event| event.tier == Tier::ToolGate && event.deny == Some(DenyForm::Permission))
+    tier(name) == Tier::ToolGate && name != BEFORE_PROMPTING
 }
 
 pub fn deny_form(name: &str) -> Option<DenyForm> {
@@ -158,7 +160,7 @@ pub static EVENTS: [Event; 35] = {
         gate("UserPromptExpansion", LifecycleGate, Block).with_context(),
         gate("PreCompact", LifecycleGate, Block).matching(OneOf(&["manual", "auto"])),
         gate("PreModelSwitch", LifecycleGate, Permission),
-        gate("PostToolBatch", LifecycleGate, Block).with_context(),
+        gate(AFTER_BATCH, LifecycleGate, Block).with_context(),
         gate("TaskCreated", LifecycleGate, Block),
         gate("TaskCompleted", LifecycleGate, Block).ignoring_on_failure(),
         gate("TeammateIdle", LifecycleGate, Halt).ignoring_on_failure(),

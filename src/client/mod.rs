@@ -1,11 +1,13 @@
 //! The client's names, formats and quirks, as measured on [`Version::MEASURED`].
 
 mod call;
+pub mod event_fields;
 pub mod events;
 mod platform;
 pub mod rules;
 pub mod settings;
 pub mod tools;
+pub mod transcript;
 mod verdict;
 mod version;
 pub mod wire;

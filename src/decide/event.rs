@@ -1,10 +1,11 @@
 //! What a table makes of any hook event.
 
+mod markers;
 mod redact;
 mod regexes;
 mod rules;
 
-pub use self::redact::Redacted;
+pub use self::redact::{MARKER_START, Redacted, enforced_ids as enforced_redactions};
 pub use self::regexes::compile as compile_regex;
 use super::{Cause, Decision, Ruling, Undecidable};
 use crate::client::events::{self, Tier};
@@ -20,17 +21,27 @@ pub struct Response<'t> {
     pub reason: Option<String>,
     pub context: Option<String>,
     pub redacted: Redacted<'t>,
+    /// The redaction that denied the call, which would have written its marker to a file.
+    pub marker_of: Option<&'t str>,
 }
 
 pub fn respond<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> Result<Response<'t>, Undecidable> {
     let decision = judge(table, input, place)?;
     let denied = decision.enforced.verdict == Verdict::Deny;
+    if !denied
+        && events::announces_call(input.name())
+        && let Some(id) = markers::written(table, input, place)?
+    {
+        let decision = Decision { enforced: Ruling { verdict: Verdict::Deny, cause: Cause::Inert }, monitored: None };
+        let reason = Some(markers::reason(id));
+        return Ok(Response { decision, reason, context: None, redacted: Redacted::default(), marker_of: Some(id) });
+    }
     let redacted = match events::tier(input.name()) {
         Tier::OutputGate if !denied => redact::apply(table, input, place.today)?,
         _ => Redacted::default(),
     };
     let context = if denied { None } else { context(table, input.name()) };
-    Ok(Response { reason: reason(table, &decision.enforced), decision, context, redacted })
+    Ok(Response { reason: reason(table, &decision.enforced), decision, context, redacted, marker_of: None })
 }
 
 impl Response<'_> {

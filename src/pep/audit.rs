@@ -7,14 +7,20 @@ use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
-pub use crate::audit::Record;
 use crate::pep::context;
 use crate::table::Audit;
 
 /// A log of this size is rotated.
 pub const MAX_LOG_BYTES: u64 = 10 << 20;
-/// How many rotated files are kept, from `.1`, the newest.
+/// How many rotated files the hook keeps, from `.1`, the newest.
 pub const KEPT_FILES: usize = 4;
+
+#[derive(Clone, Copy)]
+pub enum Retention {
+    /// [`KEPT_FILES`] files, since nobody watches a laptop's disk.
+    Newest,
+    Everything,
+}
 
 #[derive(Debug)]
 pub struct Log {
@@ -34,10 +40,10 @@ impl Log {
         Some(Self { path })
     }
 
-    pub fn append(&self, lines: &[u8]) -> io::Result<()> {
+    pub fn append(&self, lines: &[u8], retention: Retention) -> io::Result<()> {
         let (mut file, metadata) = self.open()?;
         // A log that cannot be rotated is still better written to than not.
-        if metadata.len() >= MAX_LOG_BYTES && self.rotate(&file).is_ok() {
+        if metadata.len() >= MAX_LOG_BYTES && self.rotate(&file, retention).is_ok() {
             (file, _) = self.open()?;
         }
         write_whole(&file, lines)
@@ -66,15 +72,20 @@ impl Log {
     }
 
     /// Only the holder of the full file's lock moves it, and only while the path still leads to a full file.
-    fn rotate(&self, full: &File) -> io::Result<()> {
+    fn rotate(&self, full: &File, retention: Retention) -> io::Result<()> {
         full.try_lock()?;
         if fs::symlink_metadata(&self.path)?.len() < MAX_LOG_BYTES {
             return Ok(());
         }
         let numbered = |number: usize| self.path.with_added_extension(number.to_string());
-        for number in (1..KEPT_FILES).rev() {
-            // The older files need not exist.
-            let _ = fs::rename(numbered(number), numbered(number + 1));
+        let mut free = 1;
+        while numbered(free).symlink_metadata().is_ok()
+            && (free < KEPT_FILES || matches!(retention, Retention::Everything))
+        {
+            free += 1;
+        }
+        for number in (1..free).rev() {
+            fs::rename(numbered(number), numbered(number + 1))?;
         }
         fs::rename(&self.path, numbered(1))
     }

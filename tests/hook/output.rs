@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::{Run, Scratch};
-use crate::{KEY, POLICY, answer, event, hook_command};
+use crate::{KEY, LOG, POLICY, answer, bash, event, hook_command, permission, records};
 
 const GONE: &str = "[REDACTED:aws-keys]";
 
@@ -71,4 +71,64 @@ fn a_deny_withholds_all_of_the_output() {
     assert_eq!(rewritten(&repo, "Bash", &pem), json!({ "stdout": reason, "stderr": "", "interrupted": false }));
     assert_eq!(rewritten(&repo, "Read", &pem)["file"]["content"], reason);
     assert_eq!(rewritten(&repo, "mcp__s__t", &pem), reason);
+}
+
+const REDACTING: &str = r#"pep default=client; on "PostToolUse" { redact "aws-keys" regex="AKIA[0-9A-Z]{16}" }"#;
+
+#[test]
+fn a_marker_is_never_written_in_a_secret_s_place() {
+    let repo = Scratch::built(REDACTING);
+    let call = |tool: &str, input: Value| event("PreToolUse", json!({ "tool_name": tool, "tool_input": input }));
+    let write = |content: &str| call("Write", json!({ "file_path": "/repo/a", "content": content }));
+    let edit =
+        |old: &str, new: &str| call("Edit", json!({ "file_path": "/repo/a", "old_string": old, "new_string": new }));
+    let writes = [
+        write(&format!("key={GONE}\n")),
+        edit("key=", &format!("key={GONE}")),
+        edit(GONE, &format!("{GONE} {GONE}")),
+        call("NotebookEdit", json!({ "notebook_path": "/repo/a.ipynb", "new_source": GONE })),
+        bash(&format!("cat > a <<'EOF'\nkey={GONE}\nEOF")),
+        bash(&format!("echo 'key={GONE}' | tee -a a")),
+        bash(&format!("sed -i 's/key=.*/key={GONE}/' a")),
+    ];
+    for input in &writes {
+        let answer = answer(&repo, input);
+        assert!(permission(&answer) == "deny" && answer.to_string().contains("would be lost"), "{input}");
+    }
+    assert_eq!(records(&repo, LOG)[0]["rule"], "aws-keys");
+    let others = [
+        write("[REDACTED] and [REDACTED:other]"),
+        edit(&format!("a {GONE}"), &format!("b {GONE}")),
+        edit(GONE, "os.environ['KEY']"),
+        bash(&format!("grep -rF '{GONE}' . 2>/dev/null")),
+        bash(&format!("git commit -m 'Explain {GONE}'")),
+    ];
+    for input in &others {
+        assert_eq!(answer(&repo, input), json!({}), "{input}");
+    }
+    assert_eq!(answer(&Scratch::built(&REDACTING.replace("regex=", "mode=monitor regex=")), &writes[0]), json!({}));
+}
+
+#[test]
+fn the_client_s_copy_of_a_file_is_expired_before_it_can_differ() {
+    let moves_time = |repo: &Scratch, tool: &str, input: &Value, response: &str| {
+        let time = || repo.path("a.txt").metadata().unwrap().modified().unwrap();
+        let before = time();
+        let calls = json!([{ "tool_name": tool, "tool_input": input, "tool_response": response }]);
+        assert_eq!(
+            answer(repo, &event("PostToolBatch", json!({ "cwd": repo.path(""), "tool_calls": calls }))),
+            json!({})
+        );
+        assert_eq!(repo.read("a.txt"), KEY);
+        time() > before
+    };
+    let (repo, plain) = (Scratch::built(REDACTING), Scratch::built("pep default=client"));
+    let (file, cat) = (json!({ "file_path": "a.txt" }), json!({ "command": "cat 'a.txt'" }));
+    assert!(moves_time(repo.write("a.txt", KEY), "Edit", &file, "Updated."));
+    assert!(moves_time(&repo, "Write", &file, "Created."));
+    assert!(moves_time(&repo, "Bash", &cat, GONE));
+    assert!(!moves_time(&repo, "Bash", &cat, "no secret"));
+    assert!(!moves_time(&repo, "Read", &file, GONE));
+    assert!(!moves_time(&repo, "Edit", &file, "<tool_use_error>Denied.</tool_use_error>"));
+    assert!(!moves_time(plain.write("a.txt", KEY), "Edit", &file, "Updated."));
 }

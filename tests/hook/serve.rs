@@ -5,10 +5,11 @@ use std::process::Command;
 
 use crate::http::{Server, request};
 use pepc::client::events::EVENTS;
+use pepc::pep::audit::{KEPT_FILES, MAX_LOG_BYTES};
 use serde_json::{Value, json};
 
-use crate::support::Scratch;
-use crate::{KEY, LOG, POLICY, TABLE, answer, bash, event, permission, records};
+use crate::support::{Run, Scratch};
+use crate::{KEY, LOG, POLICY, TABLE, answer, bash, event, hook_command, permission, records};
 
 fn start(repo: &Scratch, options: &[&str]) -> Server {
     Server::start(repo.command(&["serve", "--table", TABLE]).args(options))
@@ -178,4 +179,61 @@ fn sigterm_lets_an_open_request_finish_and_be_logged() {
     assert!(server.process.wait().unwrap().success());
     assert_eq!(records(&repo, "server.log")[0]["rule"], "resets");
     assert!(!repo.path(LOG).exists());
+}
+
+#[test]
+fn project_rules_get_the_local_hook_s_verdict() {
+    let repo = Scratch::built(r#"allow { edit "./**"; run "touch *" }; deny "generated" { edit "./src/gen/**" }"#);
+    let server = start(&repo, &[]);
+    let mut verdicts = Vec::new();
+    for project in ["/repo", "/home/dev/src/gen/app", "/home/dév/my-app.v2"] {
+        let name = project.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        for cwd in [project.to_owned(), format!("{project}/src"), "/added".into(), format!("{project}-old")] {
+            for path in ["README.md", "src/gen/a.rs", "src/src/gen/a.rs", "../outside"] {
+                let path = format!("{project}/{path}");
+                for (tool, input) in [
+                    ("Write", json!({ "file_path": path, "content": "" })),
+                    ("Bash", json!({ "command": format!("touch {path}") })),
+                ] {
+                    let transcript = format!("/home/dev/.claude/projects/{name}/1.jsonl");
+                    let call =
+                        json!({ "cwd": cwd, "transcript_path": transcript, "tool_name": tool, "tool_input": input });
+                    let input = event("PreToolUse", call);
+                    let local =
+                        Run::of(hook_command(&repo, None).env("CLAUDE_PROJECT_DIR", project), input.to_string());
+                    assert_eq!(post(&server, &input), local.json(), "{input}");
+                    verdicts.push(permission(&local.json()).to_owned());
+                }
+            }
+        }
+    }
+    assert!(["deny", "neutral"].iter().all(|verdict| verdicts.iter().filter(|it| it == verdict).count() > 30));
+}
+
+#[test]
+fn no_record_is_rotated_away_or_lost_to_a_kill() {
+    let repo = Scratch::built(POLICY);
+    repo.write("server.log", "x".repeat(MAX_LOG_BYTES as usize));
+    for number in 1..=KEPT_FILES + 1 {
+        repo.write(&format!("server.log.{number}"), number.to_string());
+    }
+    let server = start(&repo, &["--audit-log", "server.log"]);
+    post(&server, &bash("git reset"));
+    drop(server);
+    assert_eq!(records(&repo, "server.log").len(), 1);
+    for number in 1..=KEPT_FILES + 1 {
+        assert_eq!(repo.read(&format!("server.log.{}", number + 1)), number.to_string());
+    }
+}
+
+#[test]
+fn a_record_that_the_log_cannot_take_goes_to_standard_error() {
+    let repo = Scratch::built(POLICY);
+    let mut server = start(repo.write("logs", "in the way"), &["--audit-log", "logs/server.log"]);
+    assert_eq!(permission(&post(&server, &bash("git reset"))), "deny");
+    server.wait_for("cannot write the decision log");
+    server.wait_for(r#""rule":"resets""#);
+    std::fs::remove_file(repo.path("logs")).unwrap();
+    post(&server, &bash("git status"));
+    assert_eq!(records(&repo, "logs/server.log").len(), 1);
 }

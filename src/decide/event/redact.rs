@@ -9,9 +9,12 @@ use jiff::civil::Date;
 use serde_json::Value;
 
 use super::regexes::LazyRegex;
+use crate::client::events;
 use crate::client::wire::{Input, edit_visible_text};
 use crate::decide::Undecidable;
 use crate::table::Table;
+
+pub const MARKER_START: &str = "[REDACTED:";
 
 #[derive(Debug, Default)]
 pub struct Redacted<'t> {
@@ -59,6 +62,16 @@ pub fn apply<'t>(table: &'t Table, input: &Input, today: Date) -> Result<Redacte
     Ok(redacted)
 }
 
+pub fn enforced_ids(table: &Table, today: Date) -> impl Iterator<Item = &str> {
+    let redactions = table.on(events::AFTER_CALL).flat_map(|policy| &policy.redactions);
+    redactions.filter(move |it| it.status().under(table.mode).is_enforced_on(today)).map(|it| it.id.as_str())
+}
+
+/// What stands in a secret's place.
+pub fn marker(id: &str) -> String {
+    format!("{MARKER_START}{id}]")
+}
+
 fn replace(text: &str, mut secrets: Vec<(Range<usize>, &str)>) -> String {
     secrets.sort_by_key(|(span, id)| (span.start, *id));
     let mut clean = String::with_capacity(text.len());
@@ -66,7 +79,7 @@ fn replace(text: &str, mut secrets: Vec<(Range<usize>, &str)>) -> String {
     for (span, id) in secrets {
         // A secret that starts inside the last one only extends it.
         if let Some(between) = text.get(done..span.start) {
-            clean.extend([between, "[REDACTED:", id, "]"]);
+            clean.extend([between, &marker(id)]);
         }
         done = done.max(span.end);
     }

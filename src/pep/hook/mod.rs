@@ -3,6 +3,7 @@
 //! What is learnt goes into statics, for two reasons: the watchdog must answer with it whenever the work
 //! is cut short, and nothing is spent on freeing it.
 
+mod snapshots;
 mod watchdog;
 
 use std::io::{self, Read, Write};
@@ -14,13 +15,14 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::audit::Log;
+use super::audit::{Log, Retention};
 use super::failure::{Handling, HookFailure, unavailable};
 use super::{context, load_table};
 use crate::audit::Record;
 use crate::client::events::{self, DenyForm};
 use crate::client::wire::{Input, MAX_INPUT_BYTES, json_line};
 use crate::decide::event;
+use crate::host;
 use crate::table::Table;
 
 static REGISTERED_EVENT: OnceLock<String> = OnceLock::new();
@@ -52,6 +54,9 @@ pub fn run(table_path: &Path, registered: Option<&str>) -> ! {
     }
     let input = read_input();
     let table = table.unwrap_or_else(|error| fail(None, &unavailable!(error)));
+    if input.name() == events::AFTER_BATCH && event::enforced_redactions(table, host::today()).next().is_some() {
+        snapshots::expire(input);
+    }
     match context::local(input.cwd(), |place| event::respond(table, input, place)) {
         Ok(response) => {
             deliver(&json_line(&response.answer(input)), ANSWERED);
@@ -157,7 +162,7 @@ fn log_and_exit<'a>(record: impl FnOnce() -> Option<Record<'a>>) -> ! {
     if let Some(log) = LOG.get()
         && let Some(record) = record()
     {
-        let _ = log.append(&record.into_line());
+        let _ = log.append(&record.into_line(), Retention::Newest);
     }
     watchdog::exit(EXIT_CODE.load(Ordering::SeqCst))
 }

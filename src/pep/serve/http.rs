@@ -45,14 +45,14 @@ type Response = hyper::Response<Full<Bytes>>;
 pub struct Service {
     policies: Policies,
     pool: Pool,
-    recorder: Recorder,
+    recorder: Arc<Recorder>,
     tokens: Option<Tokens>,
     held_bytes: Semaphore,
 }
 
 impl Service {
-    pub fn new(policies: Policies, pool: Pool, recorder: Recorder, tokens: Option<Tokens>) -> Self {
-        Self { policies, pool, recorder, tokens, held_bytes: Semaphore::new(MAX_HELD_BYTES) }
+    pub fn new(policies: Policies, pool: Pool, tokens: Option<Tokens>) -> Self {
+        Self { policies, pool, recorder: Arc::default(), tokens, held_bytes: Semaphore::new(MAX_HELD_BYTES) }
     }
 
     pub async fn serve(self: Arc<Self>, stream: TcpStream, shutdown: Watcher) {
@@ -105,7 +105,10 @@ impl Service {
         let reply = reply.unwrap_or_else(|reason| {
             Reply::refuse(&policy.table, registered.as_deref(), event.get(..NAMING_BYTES).unwrap_or(&event), reason)
         });
-        self.recorder.record(policy, reply.record);
+        if !reply.record.is_empty() {
+            let recorder = Arc::clone(&self.recorder);
+            let _ = tokio::task::spawn_blocking(move || recorder.record(policy.log.as_ref(), &reply.record)).await;
+        }
         // The client reads the body only of a success. Anything else is a failed hook, like exit code 1.
         respond(if reply.failed { StatusCode::INTERNAL_SERVER_ERROR } else { StatusCode::OK }, reply.answer)
     }

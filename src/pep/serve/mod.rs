@@ -28,7 +28,6 @@ use self::http::Service;
 use self::notice::say;
 use self::policy::Policies;
 use self::pool::Pool;
-use self::recorder::Recorder;
 use self::tokens::Tokens;
 use crate::host::Failure;
 
@@ -60,18 +59,20 @@ pub fn run(options: Options) -> Result<(), Failure> {
     }
     let policies = Policies::watch(table, audit_log)?;
     let cannot_serve = |error: io::Error| Failure::Usage(format!("cannot serve on {listen}: {error}"));
-    let (recorder, flush) = Recorder::start();
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
     let pool = Pool::new(worker_arguments, cores).map_err(cannot_serve)?;
-    let service = Arc::new(Service::new(policies, pool, recorder, tokens));
+    let service = Arc::new(Service::new(policies, pool, tokens));
 
-    // The workers need most of the cores.
+    // The workers need most of the cores, and only the log blocks.
     let threads = cores.div_ceil(3);
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build();
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(threads)
+        .max_blocking_threads(1)
+        .enable_all()
+        .build();
     let runtime = runtime.map_err(cannot_serve)?;
     runtime.block_on(accept_until_stopped(listen, service)).map_err(cannot_serve)?;
-    runtime.shutdown_timeout(super::DEADLINE);
-    flush.wait(super::DEADLINE);
+    runtime.shutdown_timeout(DRAIN_TIME);
     Ok(())
 }
 

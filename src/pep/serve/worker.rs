@@ -10,6 +10,7 @@ use serde_json::json;
 
 use crate::audit::Record;
 use crate::client::wire::{Input, json_line};
+use crate::client::{CallContext, transcript};
 use crate::decide::event;
 use crate::pep::context;
 use crate::pep::failure::{Handling, HookFailure, unavailable};
@@ -65,7 +66,9 @@ impl Reply {
             Ok(input) => input,
             Err(unreadable) => return Self::refuse(table, registered, event, &unavailable!(unreadable)),
         };
-        match event::respond(table, &input, &context::remote(input.cwd())) {
+        let project = transcript::project(&input);
+        let caller = CallContext { project: project.as_deref(), ..context::remote(input.cwd()) };
+        match event::respond(table, &input, &caller) {
             Ok(response) => {
                 let record =
                     table.audit.as_ref().map(|_| Record::of(Timestamp::now(), table, &input, &response).into_line());
