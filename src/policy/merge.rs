@@ -64,12 +64,17 @@ impl Setting {
     }
 }
 
-/// Where the setting at `path`, or a block around it, is made final.
-pub fn final_at<'s>(settings: &'s [Setting], path: &[&str]) -> Option<&'s Span> {
-    let (key, rest) = path.split_first()?;
-    let mut statements = settings.iter().filter(|setting| setting.key.value == *key);
-    statements
-        .find_map(|setting| if setting.is_final { Some(&setting.key.span) } else { final_at(setting.members(), rest) })
+/// The dotted path of each final setting, and of each that is stated inside a final block.
+pub fn final_paths(settings: &[Setting], prefix: &str, is_sealed: bool) -> Vec<Spanned<String>> {
+    let mut paths = Vec::new();
+    for setting in settings {
+        let (path, is_final) = (format!("{prefix}{}", setting.key.value), is_sealed || setting.is_final);
+        paths.extend(final_paths(setting.members(), &format!("{path}."), is_final));
+        if is_final {
+            paths.push(setting.key.span.clone().wrap(path));
+        }
+    }
+    paths
 }
 
 pub struct Merger<'a> {
@@ -99,6 +104,13 @@ impl<'a> Merger<'a> {
         }
         let members = by_key.into_values().filter_map(|statements| self.merge_key(statements)).collect();
         Node { value: Value::Object(members), span: span.clone() }
+    }
+
+    /// What `file` arrives at by itself.
+    pub fn merge_as(&self, file: usize, settings: &[Setting], span: &Span) -> Node {
+        let layer = Layer { file, is_platform_specific: false };
+        let own = settings.iter().filter(|setting| self.sees(layer, setting.layer)).cloned().collect();
+        Merger { inherited: self.inherited, findings: &mut Vec::new(), guards_finals: false }.merge(own, span)
     }
 
     fn merge_key(&mut self, mut statements: Vec<Setting>) -> Option<Member> {

@@ -1,5 +1,7 @@
 //! A profile with its parts merged in, and the place where each piece was written.
 
+use std::collections::BTreeSet;
+
 use jiff::civil::Date;
 
 use crate::client::{Effect, Platform};
@@ -14,10 +16,12 @@ pub struct Policy {
     pub origin: Span,
     /// `None` under `pep #false`.
     pub pep: Option<Pep>,
-    /// The `pep` node that turns the hook on or off, if there is one.
-    pub hook_switch: Option<Span>,
-    /// Whichever of `pep` and `audit` are on and final.
-    pub final_controls: Vec<Spanned<&'static str>>,
+    /// `pep` and `audit` as they were merged. Each keeps its switch under its own name.
+    pub controls: Node,
+    /// The dotted path of each setting or control that is final, at the place that made it so.
+    pub final_values: Vec<Spanned<String>>,
+    /// One for each part that makes something final.
+    pub baselines: Vec<Baseline>,
     /// `None` under `audit #false`.
     pub audit: Option<Spanned<Audit>>,
     /// `settings` and `telemetry`, without the hook's registration. Entries of `permissions.allow`,
@@ -42,19 +46,6 @@ impl Policy {
         self.events.iter().flat_map(|block| &block.redactions)
     }
 
-    /// The id and place of each final deny, ask and redaction.
-    pub fn final_restrictions(&self) -> impl Iterator<Item = (&str, &Span)> {
-        let rules = self
-            .all_rules()
-            .filter(|rule| rule.is_final && rule.effect.restricts())
-            .map(|rule| (rule.id.as_str(), &rule.span));
-        rules.chain(
-            self.redactions()
-                .filter(|redaction| redaction.is_final)
-                .map(|redaction| (redaction.id.as_str(), &redaction.span)),
-        )
-    }
-
     /// The hook that this platform really has: the console can carry only a remote one.
     pub fn hook(&self) -> Option<&Pep> {
         self.pep.as_ref().filter(|pep| self.platform != Platform::Console || pep.url.is_some())
@@ -67,6 +58,16 @@ impl Policy {
     pub fn is_monitored(&self) -> bool {
         self.mode() == Mode::Monitor
     }
+}
+
+/// What a part arrives at by itself, which is what its final things rely on.
+#[derive(Clone, Debug)]
+pub struct Baseline {
+    pub file: String,
+    /// That file, and all that it uses.
+    pub files: BTreeSet<String>,
+    pub settings: Node,
+    pub controls: Node,
 }
 
 #[derive(Clone, Debug)]

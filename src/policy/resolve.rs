@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::grammar::{self, Part};
 use super::load::Files;
-use super::merge::{Merger, final_at};
-use super::{Pep, Policy, Purpose, Redaction, Rule, Text, Waiver, packs};
+use super::merge::{Merger, final_paths};
+use super::{Baseline, Pep, Policy, Purpose, Redaction, Rule, Text, Waiver, packs};
 use crate::client::{Effect, Platform};
 use crate::source::{Code, Diagnostic, Node, Span, Spanned, Value, nearest};
 use crate::table::{Audit, Target};
@@ -29,7 +29,7 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
     let (parts, inherited) = read_parts(files, platform, findings);
     let source = &files.profile().source;
     let origin = source.span(0..0);
-    let mut whole = Part::default();
+    let (mut whole, mut parts_with_finals) = (Part::default(), Vec::new());
     for (index, mut part) in parts {
         if index + 1 < files.files.len() {
             // A pack's tests describe the pack alone; a profile may well be stricter or looser.
@@ -37,19 +37,29 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
                 part.tests.clear();
             }
             part.tests.iter_mut().for_each(|test| test.is_inherited = true);
+            if part.has_finals {
+                parts_with_finals.push(index);
+            }
         }
         whole.absorb(part);
     }
     let (may_lack_rules, may_lack_url) =
         (whole.may_lack(&["deny", "ask", "allow", "pass", "on"]), whole.may_lack(&["pep"]));
-    let final_lists = Effect::NATIVE.map(|effect| final_at(&whole.settings, &["permissions", effect.into()]).is_some());
-    let final_control = |name: &'static str| Some(final_at(&whole.controls, &[name, name])?.clone().wrap(name));
-    let mut final_controls: Vec<_> = ["pep", "audit"].into_iter().filter_map(final_control).collect();
+    let mut final_values = final_paths(&whole.controls, "", false);
+    final_values.extend(final_paths(&whole.settings, "", false));
     let mut merger = Merger::new(&inherited, findings);
+    let name = |index: usize| files.files[index].source.name.clone();
+    let baseline = |index: usize| Baseline {
+        file: name(index),
+        files: inherited[index].iter().copied().chain([index]).map(name).collect(),
+        settings: merger.merge_as(index, &whole.settings, &origin),
+        controls: merger.merge_as(index, &whole.controls, &origin),
+    };
+    let baselines = parts_with_finals.into_iter().map(baseline).collect();
     let controls = merger.merge(whole.controls, &origin);
     let mut settings = merger.merge(whole.settings, &origin);
-    final_controls.retain(|name| is_enabled(controls.get(name), name));
-    for (effect, is_final) in Effect::NATIVE.into_iter().zip(final_lists) {
+    for effect in Effect::NATIVE {
+        let is_final = final_values.iter().any(|path| path.value == format!("permissions.{effect}"));
         for value in take_native_rules(&mut settings, effect) {
             let target = value.span.clone().wrap(Target::Native(value.value.clone()));
             whole.rules.push(Rule { is_final, ..Rule::unnamed(effect, vec![target], value.span.clone()) });
@@ -77,8 +87,9 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
         platform,
         pep: pep(controls.get("pep"), &origin),
         audit: audit(controls.get("audit"), &origin),
-        hook_switch: controls.at(&["pep", "pep"]).map(|node| node.span.clone()),
-        final_controls,
+        controls,
+        final_values,
+        baselines,
         origin,
         settings,
         wrappers: whole.wrappers,
@@ -91,11 +102,6 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
     let mut unknown_waivers = apply_waivers(&mut identify(&mut policy, findings), whole.waivers, findings);
     if may_lack_rules {
         unknown_waivers.clear();
-    }
-    if policy.is_monitored()
-        && let Some(monitor) = controls.at(&["pep", "mode"])
-    {
-        forbid_monitoring_finals(&policy, &monitor.span, findings);
     }
     Resolved { policy, unlike: whole.unlike, unknown_waivers }
 }
@@ -246,18 +252,4 @@ fn apply_waivers(
         }
     }
     unknown
-}
-
-fn forbid_monitoring_finals(policy: &Policy, monitor: &Span, findings: &mut Vec<Diagnostic>) {
-    // The log goes on in monitor mode.
-    let final_pep = policy.final_controls.iter().filter(|name| name.value == "pep");
-    let mut finals = policy.final_restrictions().chain(final_pep.map(|name| (name.value, &name.span)));
-    if let Some((id, span)) = finals.find(|(_, span)| span.source.name != monitor.source.name) {
-        let message = format!("monitor mode would stop enforcing `{id}`, which is final");
-        let finding =
-            Diagnostic::new(Code::PolicyConflict, monitor.clone(), message).related(span.clone(), "made final here");
-        findings.push(
-            finding.help("put mode=monitor on single rules instead, or set it in the file that holds the final rules"),
-        );
-    }
 }

@@ -1,5 +1,7 @@
+use pepc::client::{event_fields, events};
+
 use crate::errors;
-use crate::support::Scratch;
+use crate::support::{Scratch, project_path};
 
 fn refusal(policy: &str) -> String {
     let scratch = Scratch::with_policy(policy);
@@ -88,6 +90,46 @@ fn what_nothing_enforces_is_an_error_and_its_near_miss_is_not() {
     for (bad, good) in cases {
         assert_eq!(errors(&Scratch::with_policy(&bad)), ["unenforceable-rule"], "{bad}");
         assert_eq!(errors(&Scratch::with_policy(&good)), [""; 0], "{good}");
+    }
+}
+
+#[test]
+fn a_field_that_the_event_never_has_is_a_dead_rule() {
+    let errors_of = |event: &str, rule: &str, field: &str| {
+        let rule = rule.replace("FIELD", &format!("field \"{field}\" regex=\"AKIA\""));
+        errors(&Scratch::with_policy(&format!("on \"{event}\" {{ {rule} }}")))
+    };
+    let cases = [
+        ("UserPromptSubmit", "promt", "prompt"),
+        ("UserPromptSubmit", "prompt.text", "agent_type"),
+        ("PreToolUse", "command", "tool_input.command"),
+        ("PreToolUse", "tool_response", "tool_input"),
+        ("PreToolUse", "tool_input.*", "mcp_server.name"),
+        ("PostToolUse", "Tool_Response", "tool_response.file.content"),
+        ("PostToolBatch", "tool_name", "tool_calls.tool_name"),
+    ];
+    for (event, dead, live) in cases {
+        assert_eq!(errors_of(event, "deny { FIELD }", dead), ["dead-rule"], "{dead}");
+        assert_eq!(errors_of(event, "deny { except { FIELD } }", dead), ["dead-rule"], "{dead}");
+        assert_eq!(errors_of(event, "deny { FIELD }", live), [""; 0], "{live}");
+    }
+}
+
+#[test]
+fn every_field_of_a_captured_event_is_known() {
+    for event in events::EVENTS.iter().filter(|event| event.deny.is_some()) {
+        let fields = event_fields::of(event.name).unwrap();
+        let Ok(json) = std::fs::read(project_path(&format!("tests/fixtures/events/{}.json", event.name))) else {
+            assert_eq!(event.name, "TeammateIdle");
+            continue;
+        };
+        let captured: serde_json::Map<_, _> = serde_json::from_slice(&json).unwrap();
+        for (key, value) in captured {
+            let inner = value.as_object().into_iter().flatten().map(|(inner, _)| format!("{key}.{inner}"));
+            for path in inner.chain([key.clone()]) {
+                assert!(fields.iter().any(|field| event_fields::reaches(&path, field)), "{} {path}", event.name);
+            }
+        }
     }
 }
 

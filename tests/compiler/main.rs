@@ -5,6 +5,7 @@ mod support;
 
 mod build;
 mod errors;
+mod finals;
 mod format;
 mod generated;
 mod import;

@@ -1,6 +1,8 @@
 //! Lints on what only the policy language can say.
 
+mod dead_field;
 mod expired_waiver;
+mod finals;
 mod policy_conflict;
 mod unenforceable_rule;
 

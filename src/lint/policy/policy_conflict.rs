@@ -1,21 +1,18 @@
 //! Most of these findings come from resolving a profile. The ones here depend on what a rule needs.
 
-use std::collections::BTreeSet;
-
 use crate::lint::{Example, Lint, Subject};
-use crate::lower::native::{self, Coverage};
 use crate::pattern::name;
-use crate::policy::{Pep, Policy, Rule};
-use crate::source::{Code, Diagnostic, Node, Span};
+use crate::policy::{Pep, Policy};
+use crate::source::{Code, Diagnostic, Node};
 use crate::table::Target;
 
 pub const LINT: Lint = Lint {
     code: Code::PolicyConflict,
     summary: "Parts of a policy that cannot all hold",
     explanation: "Order never decides, so two parts that disagree on a setting, or two rules with one id, have no \
-        meaning. Nor has a waiver of a rule that does not exist, anything that waives, replaces or monitors what is \
-        `final` or turns off the hook that it needs, or a setting that shuts out the policy's own remote hook. This \
-        lint cannot be ignored.",
+        meaning. Nor has a waiver of a rule that does not exist, a setting that shuts out the policy's own remote \
+        hook, or anything that weakens what another file made `final`. That includes turning off or moving the hook, \
+        and variables that move the log or the telemetry. This lint cannot be ignored.",
     bad: Example::Kdl("deny \"uploads\" final=#true { run \"scp *\" }\nwaive \"uploads\" reason=\"We need it.\""),
     good: Example::Kdl("deny \"uploads\" final=#true { run \"scp *\" }"),
     check,
@@ -23,30 +20,10 @@ pub const LINT: Lint = Lint {
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let Some(policy) = subject.policy else { return Vec::new() };
-    let mut findings: Vec<Diagnostic> =
-        hook_off(policy).and_then(|switch| final_rule_needs_hook(policy, switch)).into_iter().collect();
+    let mut findings = super::finals::check(policy);
     findings.extend(final_rules_negated(policy));
     findings.extend(policy.pep.iter().flat_map(|pep| remote_hook_shut_out(&policy.settings, pep)));
     findings
-}
-
-fn hook_off(policy: &Policy) -> Option<&Span> {
-    if policy.pep.is_none() {
-        return policy.hook_switch.as_ref();
-    }
-    let disabled = policy.settings.get("disableAllHooks").filter(|node| node.as_bool() == Some(true));
-    disabled.map(|node| &node.span)
-}
-
-fn final_rule_needs_hook(policy: &Policy, switch: &Span) -> Option<Diagnostic> {
-    let is_native = |rule: &&Rule| rule.is_final && native::coverage(rule, policy.platform) == Coverage::Whole;
-    let native: BTreeSet<&str> = policy.rules.iter().filter(is_native).map(|rule| rule.id.as_str()).collect();
-    let rules = policy.final_restrictions().filter(|(id, _)| !native.contains(id));
-    let mut finals = rules.chain(policy.final_controls.iter().map(|name| (name.value, &name.span)));
-    let (id, span) = finals.find(|(_, span)| span.source.name != switch.source.name)?;
-    let message = format!("this turns off the hook, which `{id}` needs, and `{id}` is final");
-    let finding = Diagnostic::new(Code::PolicyConflict, switch.clone(), message);
-    Some(finding.related(span.clone(), "made final here").help("keep the hook, or ask the owner of that rule"))
 }
 
 /// In the client, `Read(!x)` takes paths back out of the relative rules of its list.

@@ -14,7 +14,7 @@ pub const LINT: Lint = Lint {
     summary: "A rule that nothing can enforce",
     explanation: "The client ignores a deny on an event that only reports, and on `Stop` a block makes the agent carry \
         on. Conditions, monitor mode, dated waivers, a default and everything under `on` need the hook, which \
-        `pep #false` and the console do not have. A remote hook gets no `SessionStart` and knows no project root. An \
+        `pep #false` and the console do not have. A remote hook gets no `SessionStart` and can only infer the project root. An \
         allow must be a native rule exactly. To accept the loss, put `ignore=\"unenforceable-rule\"` on the rule.",
     bad: Example::Kdl("on \"Stop\" { deny \"keep-going\" }"),
     good: Example::Kdl("on \"PreCompact\" { deny \"keep-context\" }"),
@@ -25,6 +25,7 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let Some(policy) = subject.policy else { return Vec::new() };
     let mut findings: Vec<Diagnostic> = policy.rules.iter().flat_map(|rule| on_calls(policy, rule)).collect();
     findings.extend(policy.events.iter().flat_map(|block| on_event(policy, block)));
+    findings.extend(policy.events.iter().flat_map(super::dead_field::check));
     if policy.hook().is_none() {
         findings.extend(
             policy.wrappers.iter().map(|wrapper| needs_hook(policy, &wrapper.span, "seeing through a wrapper")),
@@ -175,8 +176,11 @@ fn is_in_project(target: &Spanned<Target>) -> bool {
 }
 
 fn needs_project(target: &Spanned<Target>) -> Diagnostic {
-    unenforceable(&target.span, format!("`{}` needs the hook, and a remote hook knows no project root", target.value))
-        .help("drop the `./` to match anywhere, or write a rule with no `except` that the client can enforce alone")
+    unenforceable(
+        &target.span,
+        format!("`{}` needs the hook, and a remote hook can only infer the project root", target.value),
+    )
+    .help("drop the `./` to match anywhere, or write a rule with no `except` that the client can enforce alone")
 }
 
 fn needs_hook(policy: &Policy, span: &Span, what: &str) -> Diagnostic {

@@ -58,7 +58,7 @@ pub fn audit(parser: &mut Parser<'_>, element: &Element) {
         ("content", parser.flag(element, "content").map(flag)),
     ];
     // Moving the log is as good as turning it off, so `final` covers the path even where none is stated.
-    let setting = Setting { is_final: parser.is_set(element, "final"), ..group(parser, element, "audit", entries) };
+    let setting = Setting { is_final: parser.is_final(element), ..group(parser, element, "audit", entries) };
     parser.part.controls.push(setting);
 }
 
@@ -96,7 +96,7 @@ fn enabled(parser: &mut Parser<'_>, element: &Element) -> Option<Node> {
 
 /// `final` covers the values that the element states, and leaves others open.
 fn group(parser: &mut Parser<'_>, element: &Element, key: &str, entries: impl IntoIterator<Item = Entry>) -> Setting {
-    let (is_final, layer) = (parser.is_set(element, "final"), parser.layer);
+    let (is_final, layer) = (parser.is_final(element), parser.layer);
     let leaves = entries.into_iter().filter_map(|(name, node)| {
         let node = node?;
         Some(Setting { is_final, ..Setting::new(node.span.clone().wrap(name.into()), Body::Leaf(node), layer) })

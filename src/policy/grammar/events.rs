@@ -40,7 +40,7 @@ fn redaction(parser: &mut Parser<'_>, element: &Element) -> Option<Redaction> {
     Some(Redaction {
         regex,
         mode: parser.choice::<Mode>(element, "mode").map(|mode| mode.value).unwrap_or_default(),
-        is_final: parser.is_set(element, "final"),
+        is_final: parser.is_final(element),
         waiver: None,
         span: element.span.source.span(element.name.span.start..id.span.end),
         id: id.value,

@@ -179,8 +179,10 @@ impl<'a> Parser<'a> {
         self.property(element, name).and_then(|literal| self.as_flag(literal))
     }
 
-    pub fn is_set(&mut self, element: &Element, name: &str) -> bool {
-        self.flag(element, name).is_some_and(|flag| flag.value)
+    pub fn is_final(&mut self, element: &Element) -> bool {
+        let is_final = self.flag(element, "final").is_some_and(|flag| flag.value);
+        self.part.has_finals |= is_final;
+        is_final
     }
 
     pub fn choice<T: FromStr + VariantNames>(&mut self, element: &Element, name: &str) -> Option<Spanned<T>> {

@@ -22,6 +22,7 @@ pub struct Part {
     pub ignores: Vec<Ignore>,
     /// The platforms that a `platform` block treats differently from this one.
     pub unlike: BTreeSet<Platform>,
+    pub has_finals: bool,
     pub texts: Vec<Text>,
     /// The name of each top-level statement that a syntax error damaged; empty where even that is lost.
     pub damaged: Vec<String>,

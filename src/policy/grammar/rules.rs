@@ -74,7 +74,7 @@ pub fn read(parser: &mut Parser<'_>, element: &Element, effect: Effect, event: O
     let mut rule = Rule {
         reason: parser.text(element, "reason").map(|reason| reason.value),
         mode: mode.map(|mode| mode.value).unwrap_or_default(),
-        is_final: parser.is_set(element, "final"),
+        is_final: parser.is_final(element),
         has_twins: parser.flag(element, "powershell").is_none_or(|flag| flag.value),
         except,
         ..Rule::unnamed(effect, Vec::new(), element.span.source.span(element.name.span.start..head_end))

@@ -29,7 +29,7 @@ enum Shape {
 }
 
 pub fn read(parser: &mut Parser<'_>, element: &Element) {
-    let is_final = parser.is_set(element, "final");
+    let is_final = parser.is_final(element);
     let mut settings = children(parser, element, &mut Vec::new());
     if is_final {
         settings.iter_mut().for_each(Setting::finalise_values);
@@ -95,6 +95,6 @@ fn setting<'e>(parser: &mut Parser<'_>, element: &'e Element, path: &mut Vec<&'e
         let message = format!("`{}` is not a list, so it cannot be extended", name.value);
         parser.error(&flag.span, message, "remove `extend`: blocks merge key by key");
     }
-    let is_final = parser.is_set(element, "final");
+    let is_final = parser.is_final(element);
     Some(Setting { is_final, extends: extends.is_some(), ..Setting::new(name.clone(), body, layer) })
 }
