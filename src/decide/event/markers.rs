@@ -6,7 +6,7 @@ use super::redact::{self, MARKER_START};
 use crate::client::wire::Input;
 use crate::client::{CallContext, Effect, tools};
 use crate::decide::{Undecidable, rule_matches};
-use crate::table::{Mode, Rule, Table, Target};
+use crate::table::{Conditions, Mode, Rule, Table, Target};
 
 /// The input that an edit replaces. A marker there is in the file already, as plain text.
 const REPLACED: &str = "old_string";
@@ -29,6 +29,7 @@ pub fn written<'t>(table: &'t Table, input: &Input, context: &CallContext<'_>) -
         reason: None,
         mode: Mode::Enforce,
         waiver: None,
+        conditions: Conditions::default(),
         targets: vec![Target::Edit("*".into())],
         except: vec![Target::Edit("/dev/**".into())],
     };

@@ -14,6 +14,7 @@ use serde_json::Value;
 use crate::client::tools::{self, Holds};
 use crate::client::wire::Input;
 use crate::decide::event::MARKER_START;
+use crate::pep::context;
 
 /// The client compares whole milliseconds.
 const STEP: Duration = Duration::from_millis(2);
@@ -25,8 +26,12 @@ pub fn expire(batch: &Input) {
     let cwd = Path::new(batch.cwd().unwrap_or_default());
     let calls = batch.field("tool_calls").and_then(Value::as_array).into_iter().flatten();
     for path in calls.flat_map(copied_files) {
+        let path = match path.strip_prefix("~/") {
+            Some(rest) => Path::new(&context::home().unwrap_or_default()).join(rest),
+            None => cwd.join(path),
+        };
         // Most words of a command name no file.
-        let _ = advance(&cwd.join(path));
+        let _ = advance(&path);
     }
 }
 
