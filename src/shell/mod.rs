@@ -14,7 +14,7 @@ pub mod syntax;
 pub use eval::arguments::{Argument, Arguments, program_of};
 pub use eval::builtins::INERT;
 pub use eval::expand::name_filters;
-pub use syntax::parse::Unreadable;
+pub use syntax::Unreadable;
 
 use crate::pattern::{Hole, Text, TextBuf, drive};
 use budget::Budget;

@@ -1,6 +1,8 @@
 //! The model of the client's own rules: its predictions, `pepc explain` and the lints on spelling.
 
 mod explain;
+#[cfg(target_os = "linux")]
+mod parser;
 mod predictions;
 mod spellings;
 #[path = "../support/mod.rs"]

@@ -68,13 +68,7 @@ fn an_allow_needs_both_ends_of_a_link_and_a_deny_either() {
         ("/other/link", "/ok/file", Verdict::Default),
     ] {
         let resolve_link = &|path: &str| (path == link).then(|| target.into());
-        let place = CallContext {
-            cwd: "/repo",
-            project: None,
-            homes: &|| &[],
-            resolve_link,
-            today: CallContext::example().today,
-        };
+        let place = CallContext { cwd: "/repo", project: None, homes: &|| &[], resolve_link, ..CallContext::example() };
         assert_eq!(
             verdict(&permissions, Scope::Managed, &ToolCall::read(link), &place),
             expected,

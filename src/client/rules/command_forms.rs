@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
+use super::simple_command::{Command, unquote};
 use super::wrappers::{past_assignments, past_launcher, past_safe_prefix};
 use super::{CommandPattern, LAUNCHERS, SAFE_WRAPPERS, ignored_by_allow};
-use crate::shell::syntax::outline::{Command, unquote};
 
 /// How many wrappers within wrappers are looked past. It keeps a huge line's cost linear.
 const MAX_LAYERS: usize = 32;

@@ -3,10 +3,11 @@
 use super::command_forms::{self, View};
 use super::files::{File, absolute};
 use super::list::List;
+use super::outline::Outline;
 use super::programs::Invocation;
+use super::simple_command::{Command, unquote};
 use super::{Access, CommandPattern, Entry, RuleSet};
 use crate::client::CallContext;
-use crate::shell::syntax::outline::{Command, Outline, unquote};
 
 /// The deciding rule among those with content. Rules on the whole tool are the caller's to weigh.
 pub(super) fn decide<'r>(rules: &'r RuleSet, shell: &str, line: &str, place: &CallContext<'_>) -> Option<&'r Entry> {
@@ -104,7 +105,7 @@ impl<'r> Line<'r, '_> {
     fn across_pipes(&self) -> Option<&'r Entry> {
         let mut texts = self.outline.stages();
         texts.push(texts.join(" | "));
-        let commands: Vec<_> = texts.iter().map(|text| Command::split(text)).collect();
+        let commands: Vec<_> = texts.iter().map(Command::split).collect();
         let views: Vec<_> = commands.iter().flat_map(command_forms::as_written).collect();
         [&self.rules.deny, &self.rules.ask].into_iter().find_map(|list| list.command(self.shell, &views, |_| true))
     }
@@ -152,8 +153,8 @@ fn files(
         };
         let operands = invocation.files();
         operands.iter().for_each(|&(access, path)| touch(access, path, false));
-        for redirection in command.redirections.iter().filter(|redirection| redirection.file != "/dev/null") {
-            touch(if redirection.writes { Access::Edit } else { Access::Read }, &unquote(redirection.file), true);
+        for (access, file) in command.redirections.iter().filter(|(_, file)| file != "/dev/null") {
+            touch(*access, &unquote(file), true);
         }
         if invocation.program() == "cd" && touches.len() < MAX_FOLLOWED_PATHS {
             moved_to = Some(absolute(operands.first().map_or("~", |(_, path)| path), folder, place));

@@ -2,11 +2,12 @@
 
 use super::files::File;
 use super::list::List;
+use super::outline::Outline;
+use super::simple_command::Command;
 use super::{Access, Entry, Form, Rule, RuleSet, command_forms, line};
 use crate::client::settings::Scope;
 use crate::client::{CallContext, Effect, ToolCall, tools};
 use crate::pattern::host;
-use crate::shell::syntax::outline::{Command, Outline};
 
 /// What rules with content look at in a call.
 enum Subject<'a> {

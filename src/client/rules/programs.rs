@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::Access;
+use super::simple_command::{Command, unquote};
 use super::wrappers::{past_assignments, past_launcher, past_safe_prefix};
-use crate::shell::syntax::outline::{Command, unquote};
 
 #[rustfmt::skip]
 const READERS: &[&str] = &[

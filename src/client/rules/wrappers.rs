@@ -1,6 +1,6 @@
 //! The words that the client looks past at the front of a command.
 
-use crate::shell::syntax::outline::unquote;
+use super::simple_command::unquote;
 
 /// Every kind of rule looks past these.
 pub const SAFE_WRAPPERS: &[&str] = &["builtin", "command", "nice", "noglob", "nohup", "stdbuf", "time", "timeout"];

@@ -110,7 +110,7 @@ fn rejoin(atoms: &[Atom<'_>], budget: &Budget) -> Result<Vec<Part>, Unreadable> 
             (Atom::Char(c), _) => parts.push(Part::Bare(c.to_string())),
             (Atom::Number, _) => parts.push(Part::Arithmetic([].into())),
             (Atom::Part(part), _) => {
-                budget.spend(if let Part::Literal(text) = part { text.len() } else { 1 })?;
+                budget.spend(if let Part::Literal(text) | Part::Decoded(text) = part { text.len() } else { 1 })?;
                 parts.push((*part).clone());
             }
         }

@@ -7,8 +7,7 @@ use super::state::{State, split_name};
 use super::walk::Walker;
 use super::{braces, builtins};
 use crate::pattern::{Hole, MAX_LENGTH, Text, TextBuf, path, text};
-use crate::shell::syntax::word::{Context, Reader};
-use crate::shell::syntax::{Part, Word, is_assignment, is_name, name_length};
+use crate::shell::syntax::{self, Part, Word, is_assignment, is_name, name_length};
 
 /// How the result of an expansion is treated.
 #[derive(Clone, Copy, PartialEq)]
@@ -132,7 +131,8 @@ impl Walker<'_> {
     pub fn expand(&mut self, parts: &[Part], quoting: Quoting, state: &mut State, fields: &mut Fields) {
         let Ok(_level) = self.budget.descend() else { return };
         for (at, part) in parts.iter().enumerate() {
-            let size = if let Part::Bare(text) | Part::Literal(text) = part { text.len() } else { 0 };
+            let size =
+                if let Part::Bare(text) | Part::Literal(text) | Part::Decoded(text) = part { text.len() } else { 0 };
             if self.budget.spend(size + 1).is_err() {
                 return;
             }
@@ -146,7 +146,8 @@ impl Walker<'_> {
                         Quoting::Bare | Quoting::Quoted => fields.push(rest),
                     }
                 }
-                Part::Literal(text) => fields.push(self.mask.restore(text)),
+                Part::Literal(text) | Part::Decoded(text) => fields.push(self.mask.restore(text)),
+                Part::Heredoc(heredoc) => self.expand(heredoc.parts(), Quoting::Quoted, state, fields),
                 Part::Quoted(inner) if inner.is_empty() => fields.push(""),
                 Part::Quoted(inner) => self.expand(inner, Quoting::Quoted, state, fields),
                 Part::Parameter(parameter) => self.parameter(parameter, quoting, state, fields),
@@ -217,7 +218,7 @@ impl Walker<'_> {
         }
         let (text, mask) = text.masked();
         let outer = (mem::replace(&mut self.is_surface, false), mem::replace(&mut self.mask, mask));
-        match Reader::new(&text, 0, &[], self.budget).parts(Context::Heredoc) {
+        match syntax::read_expansions(&text, self.budget) {
             Ok(parts) => drop(self.expand_text(&parts, state)),
             Err(error) => self.unreadable(&error),
         }

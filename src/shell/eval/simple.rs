@@ -189,7 +189,7 @@ impl Walker<'_> {
         // Where standard output goes, if not where it went before: a file and whether it is added to.
         let mut destination = None;
         let mut is_mixed = false;
-        for Redirect { descriptor, flow, target } in redirects {
+        for Redirect { descriptor, flow, target, .. } in redirects {
             let (feeds, drains) = (descriptor.unwrap_or(0) == 0, descriptor.unwrap_or(1) == 1);
             if *flow == Flow::Text {
                 let text = Rc::from(self.expand_text(target, &mut state));

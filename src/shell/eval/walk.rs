@@ -7,8 +7,7 @@ use std::rc::Rc;
 use super::state::{Exits, Function, State, States, Variable};
 use crate::pattern::{Hole, Mask, Text, TextBuf};
 use crate::shell::budget::Budget;
-use crate::shell::syntax::grammar;
-use crate::shell::syntax::{Node, RunsOn, Word};
+use crate::shell::syntax::{self, Node, RunsOn, Word};
 use crate::shell::{Analysis, Dialect, Unreadable};
 
 /// Rounds of a loop that are followed exactly, before what still changes is made unknown.
@@ -112,16 +111,14 @@ impl<'a> Walker<'a> {
     fn script(&mut self, text: &Text, states: States) -> Exits {
         let (text, mask) = text.masked();
         let outer = mem::replace(&mut self.mask, mask);
-        let exits = match grammar::read(&text, self.budget) {
-            Ok(node) => self.node(&node, states),
-            Err(error) => {
-                self.unreadable(&error);
+        let script = syntax::read(&text, self.budget);
+        let exits = match &script.fault {
+            None => self.node(&script.body, states),
+            Some(fault) => {
+                self.unreadable(fault);
                 self.found.is_unreadable |= self.is_surface;
                 // Bash runs a script line by line, so it gets as far as the fault.
-                let before = text.trim_end().rsplit_once('\n').map(|(before, _)| grammar::read(before, self.budget));
-                if let Some(Ok(node)) = before {
-                    self.node(&node, states.clone());
-                }
+                self.node(&script.body, states.clone());
                 Exits::either(states)
             }
         };
@@ -151,6 +148,13 @@ impl<'a> Walker<'a> {
                 self.subshell(body, states.clone());
                 Exits::either(states)
             }
+            Node::Group(body) | Node::Timed { body, .. } => self.node(body, states),
+            Node::Coprocess(body) => {
+                let outer = self.input.replace(Rc::new(Hole::Text.into()));
+                self.subshell(body, states.clone());
+                self.input = outer;
+                Exits::either(states)
+            }
             Node::Not(body) => {
                 let Exits { succeeded, failed } = self.node(body, states);
                 Exits { succeeded: failed, failed: succeeded }
@@ -176,7 +180,9 @@ impl<'a> Walker<'a> {
             Node::Redirected(redirects, body) => self.in_each(&states, |walker, state| {
                 walker.redirected(redirects, state, |walker, state| walker.node(body, state.into()))
             }),
-            Node::Expansion(parts) => Exits::either(states.map(|state| drop(self.expand_text(parts, state)))),
+            Node::Test { parts, .. } | Node::Expansion(parts) => {
+                Exits::either(states.map(|state| drop(self.expand_text(parts, state))))
+            }
         }
     }
 

@@ -1,11 +1,27 @@
-//! From a line's text to its syntax tree.
+//! From a line's text to its syntax tree. The hook's walk and the model of the client both read that tree.
 
-pub(super) mod grammar;
-mod heredoc;
-pub mod outline;
-pub mod parse;
-mod plain;
+mod bash;
 mod tree;
-pub(super) mod word;
 
+pub use bash::{read, read_expansions};
 pub use tree::*;
+
+use super::budget::Budget;
+
+/// Why a line, or a part of it, cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("{0}")]
+    Syntax(String),
+    #[error("{0}")]
+    Limit(&'static str),
+}
+
+/// Reads a line of bash on a budget of its own.
+pub fn read_line(line: &str) -> Script {
+    read(line, &Budget::for_line(line))
+}
+
+pub mod outline {
+    pub use crate::client::rules::Outline;
+}

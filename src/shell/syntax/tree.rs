@@ -1,6 +1,23 @@
 //! A shell line, reduced to what decides which commands run and with which words.
+//!
+//! Offsets are into the text that was read. Within backticks or a heredoc, that is their content.
 
+use std::cell::OnceCell;
+use std::ops::Range;
 use std::rc::Rc;
+
+use super::Unreadable;
+
+#[derive(Debug)]
+pub struct Script {
+    /// After a fault, the statements that come whole before it. A shell may run those first.
+    pub body: Node,
+    pub fault: Option<Unreadable>,
+    /// Where each `&&`, `||`, `|` and `|&` stands, outside substitutions.
+    pub operators: Vec<Range<usize>>,
+    /// Where the last token ends. Only blanks, comments and the bodies of heredocs follow it.
+    pub end: usize,
+}
 
 #[derive(Debug)]
 pub enum Node {
@@ -11,7 +28,16 @@ pub enum Node {
     Pipeline(Vec<Node>),
     /// What it changes is lost when it ends.
     Subshell(Box<Node>),
+    /// `{ a; b; }`
+    Group(Box<Node>),
+    /// It runs beside the shell, which can write to its input.
+    Coprocess(Box<Node>),
     Not(Box<Node>),
+    Timed {
+        /// `time` and its options, as written, with the blanks after them.
+        keyword: String,
+        body: Box<Node>,
+    },
     /// Each condition with its branch, then the `else` branch.
     If(Vec<(Node, Node)>, Option<Box<Node>>),
     /// Any of them may run, in order: the arms of a `case`.
@@ -29,7 +55,12 @@ pub enum Node {
         body: Rc<Node>,
     },
     Redirected(Vec<Redirect>, Box<Node>),
-    /// Text that is expanded and not run: `[[ … ]]`, `(( … ))`, a `case` pattern.
+    /// `[[ … ]]`, whose parts are expanded and not run.
+    Test {
+        written: String,
+        parts: Vec<Part>,
+    },
+    /// Other text that is expanded and not run: `(( … ))`, a `case` pattern.
     Expansion(Vec<Part>),
 }
 
@@ -41,6 +72,8 @@ pub enum RunsOn {
 
 #[derive(Debug, Default)]
 pub struct Simple {
+    pub written: String,
+    pub start: usize,
     pub assignments: Vec<Word>,
     pub words: Vec<Word>,
     pub redirects: Vec<Redirect>,
@@ -48,9 +81,12 @@ pub struct Simple {
 
 #[derive(Debug)]
 pub struct Redirect {
+    pub span: Range<usize>,
     pub descriptor: Option<i32>,
     pub flow: Flow,
     pub target: Vec<Part>,
+    /// The word after the operator.
+    pub written_target: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +106,14 @@ pub enum Flow {
 #[derive(Debug)]
 pub struct Word {
     pub written: String,
+    pub start: usize,
     pub parts: Vec<Part>,
+}
+
+impl Word {
+    pub fn span(&self) -> Range<usize> {
+        self.start..self.start + self.written.len()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -79,8 +122,11 @@ pub enum Part {
     Bare(String),
     /// Quoted or escaped text.
     Literal(String),
-    /// Within double quotes or a heredoc.
+    /// `$'…'`, with its escapes decoded.
+    Decoded(String),
+    /// Within double quotes.
     Quoted(Rc<[Part]>),
+    Heredoc(Rc<Heredoc>),
     Parameter(Rc<Parameter>),
     Substitution(Rc<Node>),
     /// `<(…)`, or `>(…)` where it is fed.
@@ -91,6 +137,20 @@ pub enum Part {
     Arithmetic(Rc<[Part]>),
     /// The `(a b)` of an assignment.
     Array(Rc<[Word]>),
+}
+
+#[derive(Debug)]
+pub struct Heredoc {
+    /// Its delimiter has no quotes, so its body is expanded.
+    pub expands: bool,
+    /// Set at the end of the line that names it, which is where it starts.
+    pub(super) body: OnceCell<Vec<Part>>,
+}
+
+impl Heredoc {
+    pub fn parts(&self) -> &[Part] {
+        self.body.get().map_or(&[], Vec::as_slice)
+    }
 }
 
 /// `$name` or `${…}`.

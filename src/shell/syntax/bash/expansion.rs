@@ -1,0 +1,146 @@
+//! What starts with `$` or a backtick: parameters, arithmetic and substitutions.
+
+use std::mem;
+
+use super::word::{Context, push_text};
+use super::{Level, Parsed, Parser, Unreadable, ambiguous, read, unclosed};
+use crate::shell::escapes::{self, Dialect};
+use crate::shell::syntax::{Node, Parameter, Part, name_length};
+
+/// Longer ones come before those that they start with.
+#[rustfmt::skip]
+const PARAMETER_OPERATORS: [&str; 25] = [
+    ":-", ":=", ":+", ":?", "-", "=", "+", "?", "##", "#", "%%", "%", "//", "/#", "/%", "/", "^^", "^", ",,", ",", "~~",
+    "~", ":", "@", "*",
+];
+
+impl<'a> Parser<'a> {
+    pub fn dollar(&mut self, parts: &mut Vec<Part>, context: Context) -> Parsed<()> {
+        self.at += 1;
+        self.skip_continuations();
+        let takes_quotes = !matches!(context, Context::Heredoc | Context::DoubleQuotes);
+        if let Some(expression) = self.arithmetic()? {
+            parts.push(expression);
+        } else if self.eat("(") {
+            parts.push(Part::Substitution(self.substitution()?.into()));
+        } else if self.eat("[") {
+            parts.push(Part::Arithmetic(self.parts(Context::Within { close: b']', is_quoted: true })?.into()));
+        } else if self.eat("{") {
+            parts.push(Part::Parameter(self.braced_parameter(context.is_quoted())?.into()));
+        } else if takes_quotes && self.eat("'") {
+            let decoded = escapes::decode(self.until_unescaped(b'\'')?, Dialect::Quote);
+            // Within `"${…}"` or arithmetic, some versions of bash expand the result.
+            if context.is_quoted() && decoded.contains(['$', '`', '}']) {
+                return ambiguous();
+            }
+            parts.push(Part::Decoded(decoded));
+        } else if takes_quotes && self.eat("\"") {
+            parts.push(Part::Quoted(self.parts(Context::DoubleQuotes)?.into()));
+        } else {
+            match self.parameter_name(false) {
+                name if name.is_empty() => push_text(parts, "$", context.is_quoted()),
+                name => parts.push(Part::Parameter(Parameter { name, ..Parameter::default() }.into())),
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads `((…))`. Where the brackets close apart, as in `((a) )`, they are subshells and nothing is read.
+    /// That is the only text that is read twice, so it is charged for.
+    pub fn arithmetic(&mut self) -> Parsed<Option<Part>> {
+        let start = self.at;
+        if !self.eat("((") {
+            return Ok(None);
+        }
+        let parts = self.parts(Context::Within { close: b')', is_quoted: true })?;
+        if self.eat(")") {
+            return Ok(Some(Part::Arithmetic(parts.into())));
+        }
+        self.budget.spend(self.at - start)?;
+        self.at = start;
+        Ok(None)
+    }
+
+    /// The letters, digits and underscores here.
+    pub fn variable_name(&mut self) -> String {
+        let mut name = String::new();
+        loop {
+            self.skip_continuations();
+            match self.take(name_length(self.rest())) {
+                "" => return name,
+                more => name.push_str(more),
+            }
+        }
+    }
+
+    fn parameter_name(&mut self, is_braced: bool) -> String {
+        match self.rest().as_bytes() {
+            [b'0'..=b'9', ..] if !is_braced => self.take(1).to_owned(),
+            [b'@' | b'*' | b'#' | b'?' | b'-' | b'$' | b'!', ..] => self.take(1).to_owned(),
+            _ => self.variable_name(),
+        }
+    }
+
+    fn braced_parameter(&mut self, is_quoted: bool) -> Parsed<Parameter> {
+        let prefix = match self.rest().as_bytes() {
+            [b'#' | b'!', next, ..] if !b"}:".contains(next) => self.take(1).chars().next(),
+            _ => None,
+        };
+        let name = self.parameter_name(true);
+        let subscript =
+            if self.eat("[") { Some(self.parts(Context::Within { close: b']', is_quoted: true })?) } else { None };
+        let operator = if self.sees("}") { Some("") } else { PARAMETER_OPERATORS.into_iter().find(|it| self.eat(it)) };
+        let (Some(operator), false) = (operator, name.is_empty()) else {
+            return Err(Unreadable::Syntax("a `${…}` is not one that bash knows".into()));
+        };
+        // In a pattern, single quotes keep their meaning even within double quotes. An offset is arithmetic.
+        let is_quoted = operator == ":" || is_quoted && !operator.starts_with(['#', '%', '/']);
+        let operand = self.parts(Context::Within { close: b'}', is_quoted })?;
+        Ok(Parameter { prefix, name, subscript, operator, operand })
+    }
+
+    /// The rest of a `$(…)`, `<(…)` or `>(…)`.
+    pub fn substitution(&mut self) -> Parsed<Node> {
+        let outer = mem::replace(&mut self.level, Level { is_substitution: true, ..Level::default() });
+        let body = self.sequence();
+        let inner = mem::replace(&mut self.level, outer);
+        let body = body?;
+        self.expect(")")?;
+        // Shells differ on whether the body of such a heredoc comes after the bracket.
+        if inner.heredocs.is_empty() { Ok(body) } else { ambiguous() }
+    }
+
+    /// Backticks end at the first one that is not escaped. Their content loses a level of escapes, and is read anew.
+    pub fn backticks(&mut self, context: Context) -> Parsed<Part> {
+        self.at += 1;
+        let is_escapable =
+            |next: &char| matches!(next, '$' | '`' | '\\' | '\n') || context == Context::DoubleQuotes && *next == '"';
+        let mut chars = self.until_unescaped(b'`')?.chars().peekable();
+        let mut content = String::new();
+        while let Some(c) = chars.next() {
+            match chars.next_if(|next| c == '\\' && is_escapable(next)) {
+                Some('\n') => {}
+                escaped => content.push(escaped.unwrap_or(c)),
+            }
+        }
+        let script = read(&content, self.budget);
+        match script.fault {
+            Some(fault) => Err(fault),
+            None => Ok(Part::Substitution(script.body.into())),
+        }
+    }
+
+    fn until_unescaped(&mut self, close: u8) -> Parsed<&'a str> {
+        let mut is_escaped = false;
+        let Some(length) = self.rest().bytes().position(|byte| {
+            let is_close = byte == close && !is_escaped;
+            is_escaped = byte == b'\\' && !is_escaped;
+            is_close
+        }) else {
+            return unclosed("a quote");
+        };
+        let text = self.take(length);
+        self.at += 1;
+        Ok(text)
+    }
+}
