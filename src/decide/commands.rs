@@ -166,12 +166,14 @@ impl<'c> CommandView<'c> {
                 .iter()
                 .filter(|it| it.option.is_some() && it.length == 1)
                 .filter_map(|it| Some(as_value(it.value?)));
+            let settings = arguments.operands().filter(|it| it.role == Some(Role::Setting)).filter_map(|it| it.value);
+            let as_setting = Match::any(settings.map(|setting| is_setting(entry, setting)));
             // `~/` is `~`.
-            return Match::any(
+            return as_setting.max(Match::any(
                 whole.chain(attached).map(|text| {
                     is(&text).max(text.strip_suffix('/').filter(|it| !it.is_empty()).map_or(Match::No, is))
                 }),
-            );
+            ));
         }
         // The `-C` of `git -C x switch` is not that of `git switch -C`.
         let has_own_globals = arguments.program.is_some_and(|program| program.subcommands == Some(Subcommands::First));
@@ -227,11 +229,17 @@ impl<'c> CommandView<'c> {
         let is_named = command::governs(name, &Words::one(option)).max(abbreviates.into());
         let next = || self.command.words.get(argument.at + 1).map(TextBuf::as_text);
         value.map_or(is_named, |value| {
-            is_named.min(
-                argument.value.or_else(next).map_or(Match::No, |given| command::governs(value, &Words::one(given))),
-            )
+            is_named.min(match argument.value.or_else(next) {
+                Some(given) if argument.role == Some(Role::Setting) => is_setting(value, given),
+                Some(given) => command::governs(value, &Words::one(given)),
+                None => Match::No,
+            })
         })
     }
+}
+
+fn is_setting(pattern: &str, given: &Text) -> Match {
+    command::governs(&pattern.to_ascii_lowercase(), &Words::one(&given.to_ascii_lowercase()))
 }
 
 /// An option's value is not itself an option.

@@ -78,3 +78,8 @@ fn grants_under_a_default_of_deny() {
 fn windows_paths_and_powershell() {
     check("windows", |hook| hook.project = r"C:\work".into());
 }
+
+#[test]
+fn programs_take_what_their_manuals_say() {
+    check("manuals", |_| {});
+}

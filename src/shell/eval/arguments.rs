@@ -81,7 +81,7 @@ impl<'a> Arguments<'a> {
 
     /// The first word of the command or the script that a wrapper runs.
     pub fn wrapped(&self) -> Option<&Argument<'a>> {
-        self.list.last().filter(|last| matches!(last.role, Some(Role::Command | Role::Script)))
+        self.list.last().filter(|last| last.role.is_some_and(Role::takes_the_rest))
     }
 
     /// The options that the entry has in `list`.
@@ -127,6 +127,9 @@ impl<'a> Scan<'a> {
                 _ if self.is_past_options => {}
                 Some(rest) if rest == "-" => {
                     self.is_past_options = true;
+                    if self.sorted.entry.option("--") == Some(Some(Role::Command)) {
+                        self.roles = &[Role::Command];
+                    }
                     self.operands = self.operands.max(self.sorted.entry.has(List::ReplacesFirst, "--").into());
                     continue;
                 }
@@ -158,7 +161,7 @@ impl<'a> Scan<'a> {
                 }
                 _ => {}
             }
-            if matches!(self.operand(at, word), Some(Role::Command | Role::Script)) {
+            if self.operand(at, word).is_some_and(Role::takes_the_rest) {
                 return;
             }
         }
@@ -168,9 +171,13 @@ impl<'a> Scan<'a> {
         if std::mem::take(&mut self.seeks_subcommand) {
             self.is_in_subcommand = true;
             self.path = text![self.path, "/", word];
+            let is_tool = || word.as_str().and_then(programs::find).is_some_and(|tool| tool.subcommands.is_some());
             if let Some(entry) = self.path.as_str().and_then(programs::find) {
                 self.seeks_subcommand = entry.subcommands.is_some();
                 (self.sorted.entry, self.roles) = (entry, entry.operands);
+            } else if self.sorted.entry.is_wrapper() || self.sorted.is_on(Switch::RunsTools) && is_tool() {
+                self.push(at, None, Some(word), Some(Role::Command), false);
+                return Some(Role::Command);
             }
             self.push(at, None, Some(word), None, false);
             return None;

@@ -107,6 +107,9 @@ impl Walker<'_> {
         let mut has_run = false;
         let exits = match tail.and_then(|tail| tail.role) {
             Some(Role::Command) => Some(self.wrap(index, inner, state.clone())),
+            Some(Role::Again) => {
+                Some(self.wrap(index, &[words.get(..1).unwrap_or_default(), inner].concat(), state.clone()))
+            }
             Some(_) => {
                 self.perhaps(|walker| walker.code(&Text::join(inner, " "), &state.child()));
                 // Some versions, and `watch -x`, run the words as they are.
@@ -122,6 +125,7 @@ impl Walker<'_> {
             has_run = true;
         }
         self.inline_code(arguments, &state);
+        self.sed_scripts(arguments, index, &state);
         exits.unwrap_or_else(|| {
             if arguments.entry.is_wrapper() && words.iter().any(|word| word.contains(Hole::Words)) {
                 self.doubt(|| "its program is only known when it runs".into());

@@ -12,6 +12,7 @@ mod operands;
 mod output;
 mod parameter;
 mod powershell;
+mod sed;
 mod simple;
 pub(super) mod state;
 pub(super) mod walk;

@@ -14,7 +14,7 @@ impl Walker<'_> {
             return;
         }
         let is_tree = arguments.is_on(Switch::Recursive);
-        let writes = arguments.is_on(Switch::WritesWith);
+        let writes = arguments.is_on(Switch::WritesWith) && !arguments.is_on(Switch::KeepsWith);
         let archives = arguments.is_on(Switch::ArchivesWith);
         let last_role = arguments.entry.last;
         let has_target = arguments.with_role(Role::Target).next().is_some();
@@ -89,8 +89,12 @@ impl Walker<'_> {
                     touch(path, Access::Edit, false, state);
                 }
                 Role::Mention => mentioned(value).iter().for_each(|path| touch(path, Access::Read, false, state)),
+                Role::AtFile => {
+                    value.strip_prefix('@').into_iter().for_each(|path| touch(path, Access::Read, false, state))
+                }
                 Role::Folder if arguments.is_on(Switch::ExtractsWith) => touch(value, Access::Edit, false, outer),
-                Role::Text | Role::Folder | Role::Code | Role::Inline | Role::Command | Role::Script => {}
+                Role::Text | Role::Setting | Role::Folder => {}
+                Role::Code | Role::Inline | Role::Sed | Role::Command | Role::Script | Role::Again => {}
             }
         }
         if !names_file && is_tree && arguments.is_on(Switch::Searches) && self.input.is_none() {

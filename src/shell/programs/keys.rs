@@ -21,16 +21,24 @@ pub enum Role {
     Target,
     /// It may hold a file's name: `@x`, `a=x`, `HEAD:x`.
     Mention,
+    /// Text, or after a leading `@` a file that is read.
+    AtFile,
+    /// A setting's name, in any letter case, and perhaps `=value`.
+    Setting,
     /// The folder to work in.
     Folder,
     /// Shell code.
     Code,
     /// Another interpreter's code.
     Inline,
+    /// A sed script.
+    Sed,
     /// A command, to the last word.
     Command,
     /// The same, joined and run as shell code.
     Script,
+    /// Arguments for the same program again, to the last word: `yarn workspace web publish`.
+    Again,
 }
 
 /// A program that needs code of its own to be followed.
@@ -102,6 +110,8 @@ pub enum Switch {
     Searches,
     /// It changes what it reads.
     WritesWith,
+    /// It leaves the files that it would otherwise replace, and only reads them.
+    KeepsWith,
     /// It writes the file that an option names.
     ArchivesWith,
     /// It writes into its folder.
@@ -126,4 +136,6 @@ pub enum Switch {
     SetsUp,
     /// `+name` before the subcommand picks a toolchain.
     Toolchains,
+    /// In place of a subcommand it takes a project's own tool, as in `pnpm prisma generate`.
+    RunsTools,
 }

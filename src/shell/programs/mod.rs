@@ -50,6 +50,12 @@ pub fn all() -> impl Iterator<Item = (&'static str, &'static Program)> {
     PROGRAMS.entries().map(|(name, program)| (*name, *program))
 }
 
+impl Role {
+    pub fn takes_the_rest(self) -> bool {
+        matches!(self, Self::Command | Self::Script | Self::Again)
+    }
+}
+
 impl Program {
     pub const EMPTY: Self = Self {
         kind: None,
