@@ -7,6 +7,9 @@ const COMMON: &str = "hook_event_name session_id prompt_id transcript_path cwd s
     agent_id agent_type model effort.* context_window.*";
 const CALL: &str = "tool_name tool_input.* tool_use_id mcp_server.name mcp_server.source";
 
+/// The values of `permission_mode`.
+pub const MODES: [&str; 6] = ["default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"];
+
 /// Each as a dotted path. `None` for an event that no rule can stop.
 pub fn of(event: &str) -> Option<Vec<&'static str>> {
     let own: &[&str] = match event {

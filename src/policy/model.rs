@@ -106,8 +106,8 @@ pub struct Rule {
 
 impl Rule {
     pub fn unnamed(effect: Effect, targets: Vec<Spanned<Target>>, span: Span) -> Self {
-        Self {
-            id: Self::describe(effect, &targets, None),
+        let mut rule = Self {
+            id: String::new(),
             is_named: false,
             effect,
             reason: None,
@@ -120,7 +120,9 @@ impl Rule {
             when: Vec::new(),
             unless: Vec::new(),
             span,
-        }
+        };
+        rule.id = rule.describe(&rule.targets, None);
+        rule
     }
 
     pub fn status(&self) -> Status {
@@ -136,14 +138,18 @@ impl Rule {
         !self.when.is_empty() || !self.unless.is_empty()
     }
 
-    /// The id of a rule that has no name.
-    pub(super) fn describe(effect: Effect, targets: &[Spanned<Target>], event: Option<&str>) -> String {
+    /// Its id, if it has no name and these targets.
+    pub(super) fn describe(&self, targets: &[Spanned<Target>], event: Option<&str>) -> String {
         let targets = match targets {
             [] => String::new(),
             [only] => format!(" {}", only.value),
             [first, rest @ ..] => format!(" {} and {} more", first.value, rest.len()),
         };
-        format!("{effect}{targets}{}", event.map(|event| format!(" on {event}")).unwrap_or_default())
+        let mut id = format!("{}{targets}", self.effect);
+        for (keyword, lines) in [("when", &self.when), ("unless", &self.unless)] {
+            id.extend(lines.first().map(|line| format!(" {keyword} {}", line.value)));
+        }
+        id + &event.map(|event| format!(" on {event}")).unwrap_or_default()
     }
 }
 

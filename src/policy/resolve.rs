@@ -70,6 +70,7 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
     }
     let addresses = [text(controls.get("pep"), "url"), text(controls.get("audit"), "path")];
     whole.texts.extend(addresses.into_iter().flatten().map(|value| Text { value, purpose: Purpose::Exact }));
+    whole.texts.extend(text(controls.get("pep"), "contact").map(|value| Text { value, purpose: Purpose::Prose }));
     if let (None, Some(token), false) = (controls.at(&["pep", "url"]), controls.at(&["pep", "token-env"]), may_lack_url)
     {
         let message = "a token is sent only to a remote PEP, and this profile has no valid `url`";

@@ -65,7 +65,8 @@ fn a_final_thing_relies_on_what_its_own_file_arrives_at() {
     let (locked, unlocked) = ("settings { allowManagedHooksOnly #true }", "settings { allowManagedHooksOnly #false }");
     let state = r#"settings { env { XDG_STATE_HOME "/x" } }"#;
     let allow_list = r#"settings { permissions { allow "WebSearch" final=#true } }"#;
-    let cases: [(&[&str], &str, usize); 16] = [
+    let conditional = r#"deny final=#true { fetch "a.com"; unless { env "CI" "*" } }"#;
+    let cases: [(&[&str], &str, usize); 19] = [
         (&[rule, url], url, 0),
         (&[rule, url], other_url, 1),
         (&[url], other_url, 0),
@@ -76,6 +77,9 @@ fn a_final_thing_relies_on_what_its_own_file_arrives_at() {
         (&[rule, locked], unlocked, 1),
         (&[rule, &floor("2.1.358")], &floor("2.1.300"), 1),
         (&[rule, &floor("2.1.358")], &floor("2.1.340"), 0),
+        (&[conditional], r#"settings { env { CI "1" } }"#, 1),
+        (&[conditional], "pep #false", 1),
+        (&[conditional], state, 0),
         (&[rule], state, 0),
         (&[r#"audit path="/var/log/pepc.jsonl" final=#true"#], state, 0),
         (&["audit final=#true", state], state, 0),

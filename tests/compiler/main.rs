@@ -4,6 +4,7 @@
 mod support;
 
 mod build;
+mod conditions;
 mod errors;
 mod finals;
 mod format;

@@ -56,6 +56,13 @@ fn overlapping_matches_leave_nothing_whatever_the_order() {
 }
 
 #[test]
+fn a_group_named_secret_is_all_that_is_replaced() {
+    let repo = Scratch::built(r##"on "PostToolUse" { redact "p" regex=#"://(\w+):(?<secret>\w*)@|token-\d+"# }"##);
+    let output = json!("db://ann:hunter2@host db://bob:@host token-7");
+    assert_eq!(rewritten(&repo, "mcp__s__t", &output), "db://ann:[REDACTED:p]@host db://bob:@host [REDACTED:p]");
+}
+
+#[test]
 fn output_cut_inside_a_character_is_still_redacted() {
     let output = event("PostToolUse", json!({ "tool_name": "mcp__s__t", "tool_response": format!("{KEY} CUT") }));
     let input = output.to_string().replace("CUT", r"\ude00 \ud83d\ude00 \ud83d");

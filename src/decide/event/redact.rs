@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use jiff::civil::Date;
+use regex::Regex;
 use serde_json::Value;
 
 use super::regexes::LazyRegex;
@@ -44,13 +45,13 @@ pub fn apply<'t>(table: &'t Table, input: &Input, today: Date) -> Result<Redacte
         let mut secrets = Vec::new();
         for (id, enforced, regex) in &searches {
             let Some(regex) = regex.for_text(text, id)? else { continue };
-            let mut found = regex.find_iter(text).filter(|found| !found.is_empty()).peekable();
+            let found = secrets_in(regex, text);
             let ids = if *enforced { &mut redacted.enforced } else { &mut redacted.monitored };
-            if found.peek().is_some() && !ids.contains(id) {
+            if !found.is_empty() && !ids.contains(id) {
                 ids.push(id);
             }
             if *enforced {
-                secrets.extend(found.map(|found| (found.range(), *id)));
+                secrets.extend(found.into_iter().map(|range| (range, *id)));
             }
         }
         if !secrets.is_empty() {
@@ -60,6 +61,12 @@ pub fn apply<'t>(table: &'t Table, input: &Input, today: Date) -> Result<Redacte
     })?;
     redacted.output = (!redacted.enforced.is_empty()).then_some(output);
     Ok(redacted)
+}
+
+/// The group `secret` of each match where it took part, or else the whole match.
+fn secrets_in(regex: &Regex, text: &str) -> Vec<Range<usize>> {
+    let found = regex.captures_iter(text).map(|groups| groups.name("secret").unwrap_or(groups.get_match()));
+    found.filter(|secret| !secret.is_empty()).map(|secret| secret.range()).collect()
 }
 
 pub fn enforced_ids(table: &Table, today: Date) -> impl Iterator<Item = &str> {

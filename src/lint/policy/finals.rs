@@ -8,7 +8,7 @@ use crate::client::settings::hooks::{self, Matcher, Registration};
 use crate::client::{Effect, Version, tools};
 use crate::policy::{Baseline, Policy, Rule};
 use crate::source::{Code, Diagnostic, Node, Span};
-use crate::table::Target;
+use crate::table::{Fact, Target};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -48,6 +48,7 @@ pub fn check(policy: &Policy) -> Vec<Diagnostic> {
             let harmed = own.iter().find(|it| kinds.contains(&it.kind));
             findings.extend(harmed.map(|harmed| conflict(span, deed, harmed)));
         }
+        findings.extend(forged_facts(policy, baseline, &own));
         for setting in own.iter().filter(|it| it.kind == Setting) {
             findings.extend(aliases(policy, baseline, setting));
         }
@@ -102,7 +103,7 @@ fn is_native(rule: &Rule) -> bool {
         Target::Fetch(_) | Target::Tool(_) | Target::Native(_) => true,
         _ => false,
     };
-    rule.except.is_empty() && rule.targets.iter().all(|target| is_whole(target))
+    rule.except.is_empty() && !rule.is_conditional() && rule.targets.iter().all(|target| is_whole(target))
 }
 
 fn threats<'p>(policy: &'p Policy, baseline: &Baseline) -> Vec<(&'p Span, Threat)> {
@@ -193,6 +194,29 @@ fn of_hook(event: &str, matcher: &str) -> Option<Threat> {
         events::AFTER_CALL if !only_edits => ("adds a hook that can restore a tool's output", &[Redaction]),
         _ => return None,
     })
+}
+
+/// Managed `env` reaches the hook, so it can decide a condition for good.
+fn forged_facts(policy: &Policy, baseline: &Baseline, own: &[&Final<'_>]) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
+    let variables = policy.settings.get("env").map_or(&[][..], Node::members);
+    for rule in policy.all_rules().filter(|rule| rule.is_final && rule.is_conditional()) {
+        let Some(harmed) = own.iter().find(|it| it.name == rule.id) else { continue };
+        for variable in variables {
+            let name = variable.key.to_ascii_uppercase();
+            let decides = rule.when.iter().chain(&rule.unless).any(|line| match &line.fact {
+                Fact::Env(read) => read.eq_ignore_ascii_case(&name),
+                Fact::KubeContext => matches!(name.as_str(), "KUBECONFIG" | "HELM_KUBECONTEXT"),
+                Fact::Branch | Fact::Remote => name == "GIT_DIR",
+                Fact::File | Fact::Agent | Fact::Mode | Fact::User | Fact::Input(_) => false,
+            });
+            let old = baseline.settings.at(&["env", &variable.key]).map(Node::to_json);
+            if decides && old != Some(variable.node.to_json()) {
+                findings.push(conflict(&variable.key.span, "fixes a fact that a condition reads", harmed));
+            }
+        }
+    }
+    findings
 }
 
 /// Other ways to write the final setting itself.

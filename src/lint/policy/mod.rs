@@ -1,6 +1,6 @@
 //! Lints on what only the policy language can say.
 
-mod dead_field;
+mod dead_facts;
 mod expired_waiver;
 mod finals;
 mod policy_conflict;

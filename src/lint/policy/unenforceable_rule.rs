@@ -7,14 +7,15 @@ use crate::pattern::path::{self, Anchor};
 use crate::pattern::{command, host};
 use crate::policy::{EventBlock, Policy, Rule};
 use crate::source::{Code, Diagnostic, Span, Spanned};
-use crate::table::{Fallback, Status, Target};
+use crate::table::{Condition, Fallback, Status, Target};
 
 pub const LINT: Lint = Lint {
     code: Code::UnenforceableRule,
     summary: "A rule that nothing can enforce",
     explanation: "The client ignores a deny on an event that only reports, and on `Stop` a block makes the agent carry \
         on. Conditions, monitor mode, dated waivers, a default and everything under `on` need the hook, which \
-        `pep #false` and the console do not have. A remote hook gets no `SessionStart` and can only infer the project root. An \
+        `pep #false` and the console do not have. A remote hook gets no `SessionStart`, sees no branch or other fact \
+        of the caller's machine, and can only infer the project root. An \
         allow must be a native rule exactly. To accept the loss, put `ignore=\"unenforceable-rule\"` on the rule.",
     bad: Example::Kdl("on \"Stop\" { deny \"keep-going\" }"),
     good: Example::Kdl("on \"PreCompact\" { deny \"keep-context\" }"),
@@ -25,7 +26,8 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let Some(policy) = subject.policy else { return Vec::new() };
     let mut findings: Vec<Diagnostic> = policy.rules.iter().flat_map(|rule| on_calls(policy, rule)).collect();
     findings.extend(policy.events.iter().flat_map(|block| on_event(policy, block)));
-    findings.extend(policy.events.iter().flat_map(super::dead_field::check));
+    findings.extend(policy.all_rules().flat_map(|rule| unseen_facts(policy, rule)));
+    findings.extend(super::dead_facts::check(policy));
     if policy.hook().is_none() {
         findings.extend(
             policy.wrappers.iter().map(|wrapper| needs_hook(policy, &wrapper.span, "seeing through a wrapper")),
@@ -52,6 +54,9 @@ fn on_calls(policy: &Policy, rule: &Rule) -> Vec<Diagnostic> {
         if rule.status() == Status::Monitored {
             return vec![needs_hook(policy, &rule.span, "monitor mode")];
         }
+        if let Some(line) = rule.when.first().or(rule.unless.first()) {
+            return vec![needs_hook(policy, &line.span, "a condition")];
+        }
     }
     let is_remote = policy.pep.as_ref().is_some_and(|pep| pep.url.is_some());
     let finding = |target: &Spanned<Target>| {
@@ -69,7 +74,10 @@ fn on_calls(policy: &Policy, rule: &Rule) -> Vec<Diagnostic> {
             ),
             Effect::Allow | Effect::Pass => None,
             _ if !is_native && policy.hook().is_none() => Some(needs_hook(policy, &target.span, &subject)),
-            _ if is_remote && (!is_native || rule.status() != Status::Enforced) && is_in_project(target) => {
+            _ if is_remote
+                && (!is_native || rule.is_conditional() || rule.status() != Status::Enforced)
+                && is_in_project(target) =>
+            {
                 Some(needs_project(target))
             }
             Effect::Deny | Effect::Ask => None,
@@ -80,6 +88,19 @@ fn on_calls(policy: &Policy, rule: &Rule) -> Vec<Diagnostic> {
         findings.extend(rule.except.iter().filter(|exception| is_in_project(exception)).map(needs_project));
     }
     findings
+}
+
+fn unseen_facts(policy: &Policy, rule: &Rule) -> Vec<Diagnostic> {
+    if rule.status() == Status::Waived || policy.hook().is_none_or(|pep| pep.url.is_none()) {
+        return Vec::new();
+    }
+    let lines = rule.when.iter().chain(&rule.unless).filter(|line| !line.fact.is_in_event());
+    let finding = |line: &Spanned<Condition>| {
+        let message = format!("`{}` is a fact of the caller's machine, which a remote hook cannot see", line.fact);
+        unenforceable(&line.span, message)
+            .help("use the local hook, or only `agent`, `mode` and `input`; a pack's rule can be waived")
+    };
+    lines.map(finding).collect()
 }
 
 fn on_event(policy: &Policy, block: &EventBlock) -> Vec<Diagnostic> {
@@ -172,7 +193,7 @@ fn is_malformed(target: &Target) -> bool {
 }
 
 fn is_in_project(target: &Spanned<Target>) -> bool {
-    matches!(&target.value, Target::Read(pattern) | Target::Edit(pattern) if path::parse(pattern).anchor == Anchor::Project)
+    matches!(&target.value, Target::Read(pattern) | Target::Edit(pattern) | Target::Remove(pattern) if path::parse(pattern).anchor == Anchor::Project)
 }
 
 fn needs_project(target: &Spanned<Target>) -> Diagnostic {

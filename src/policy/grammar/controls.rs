@@ -8,10 +8,13 @@ use crate::policy::merge::{Body, Setting};
 use crate::source::{Node, Spanned, Value};
 use crate::table::{Fallback, Mode, Unsure};
 
+/// It ends every refusal.
+const MAX_CONTACT_CHARACTERS: usize = 300;
+
 pub const PEP: Form = Form {
     usage: "pep default=deny, or pep #false",
     arguments: 0..=1,
-    properties: &["default", "unsure", "mode", "url", "token-env", "final"],
+    properties: &["default", "unsure", "mode", "url", "token-env", "contact", "final"],
     block: Block::Never,
 };
 pub const AUDIT: Form = Form {
@@ -46,6 +49,7 @@ pub fn pep(parser: &mut Parser<'_>, element: &Element) {
         ("mode", parser.choice::<Mode>(element, "mode").map(text)),
         ("url", parser.text(element, "url").and_then(|url| pep_address(parser, url)).map(text)),
         ("token-env", parser.text(element, "token-env").and_then(|name| variable_name(parser, name)).map(text)),
+        ("contact", parser.text(element, "contact").and_then(|words| contact(parser, words)).map(text)),
     ];
     let setting = group(parser, element, "pep", entries);
     parser.part.controls.push(setting);
@@ -133,6 +137,14 @@ fn variable_name(parser: &mut Parser<'_>, name: Spanned<String>) -> Option<Spann
     }
     let help = r#"name the variable in capitals, without `$`: token-env="PEPC_TOKEN""#;
     parser.reject(&name.span, "this is not the name of an environment variable", help)
+}
+
+fn contact(parser: &mut Parser<'_>, words: Spanned<String>) -> Option<Spanned<String>> {
+    if (1..=MAX_CONTACT_CHARACTERS).contains(&words.trim().chars().count()) && !words.contains(char::is_control) {
+        return Some(words);
+    }
+    let message = format!("a contact is one line of 1 to {MAX_CONTACT_CHARACTERS} characters");
+    parser.reject(&words.span, message, r##"name a channel, an address or a page: contact="#ai-help""##)
 }
 
 fn anchored(parser: &mut Parser<'_>, path: Spanned<String>) -> Option<Spanned<String>> {

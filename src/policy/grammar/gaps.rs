@@ -24,7 +24,7 @@ pub fn around(ancestors: &[Spanned<String>], damaged: &Element) -> Vec<Ignore> {
         ["test" | "on" | "wrapper", ..] => Vec::new(),
         ["settings" | "telemetry" | "pep" | "audit", ..] => ON_SETTINGS.to_vec(),
         ["deny" | "ask" | "allow" | "pass", target]
-            if !matches!(target, "except" | "") && damaged.children.is_none() =>
+            if !matches!(target, "except" | "when" | "unless" | "") && damaged.children.is_none() =>
         {
             ON_TARGETS.to_vec()
         }

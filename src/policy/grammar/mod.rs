@@ -1,5 +1,6 @@
 //! The meaning of one file's elements, for one platform.
 
+mod conditions;
 mod controls;
 mod dates;
 mod events;

@@ -1,17 +1,18 @@
 //! `allow`, `pass`, `ask` and `deny`, with their targets and conditions.
 
 use super::parser::{Block, Form, Parser};
-use super::regex;
+use super::{conditions, regex};
 use crate::client::Effect;
 use crate::policy::Rule;
 use crate::policy::kdl::Element;
 use crate::source::Spanned;
-use crate::table::{Mode, Target};
+use crate::table::{Condition, Mode, Target};
 
 /// Each target is weighed against each exception.
 const MAX_CARVINGS: usize = 100_000;
 
-const TARGETS: &[&str] = &["run", "read", "edit", "fetch", "mcp", "tool", "native", "except", "field"];
+const TARGETS: &[&str] =
+    &["run", "read", "edit", "remove", "fetch", "mcp", "tool", "native", "field", "except", "when", "unless"];
 
 const RULE: Form = Form {
     usage: r#"deny "id" reason="…" { run "git push *" }"#,
@@ -43,6 +44,8 @@ pub struct Context {
 pub struct Targets {
     pub targets: Vec<Spanned<Target>>,
     pub except: Vec<Spanned<Target>>,
+    pub when: Vec<Spanned<Condition>>,
+    pub unless: Vec<Spanned<Condition>>,
 }
 
 /// A block with no id and no `except` is one rule for each target, so that each is reported alone.
@@ -55,20 +58,18 @@ pub fn read(parser: &mut Parser<'_>, element: &Element, effect: Effect, event: O
     {
         parser.error(&mode.span, format!("`{effect}` cannot be monitored"), "only deny, ask and `pep` take a mode");
     }
-    if event.is_none() && element.children.as_ref().is_none_or(Vec::is_empty) {
-        let help = format!("give it a block of targets, with the `{{` on this line: {effect} {{ run \"git push *\" }}");
-        parser.error(&element.name.span, format!("this `{effect}` has no target, so it matches nothing"), &help);
-    }
-    let Targets { targets, except } =
+    let Targets { targets, except, when, unless } =
         targets(parser, element, Context { takes_conditions: effect.restricts(), takes_fields: event.is_some() });
-    let is_whole = element.children.iter().flatten().all(|child| child.damage.is_none());
-    if is_whole
-        && event.is_none()
-        && targets.is_empty()
-        && let Some(exception) = except.first()
-    {
-        let help = "say what the exceptions are carved out of";
-        parser.error(&exception.span, "this rule has exceptions but no target", help);
+    let names_targets = names_targets(element);
+    if event.is_none() && !names_targets {
+        if let Some(exception) = except.first() {
+            let help = "say what the exceptions are carved out of";
+            parser.error(&exception.span, "this rule has exceptions but no target", help);
+        } else {
+            let help =
+                format!("give it a block of targets, with the `{{` on this line: {effect} {{ run \"git push *\" }}");
+            parser.error(&element.name.span, format!("this `{effect}` has no target, so it matches nothing"), &help);
+        }
     }
     let head_end = id.as_ref().map_or(element.name.span.end, |id| id.span.end);
     let mut rule = Rule {
@@ -77,16 +78,17 @@ pub fn read(parser: &mut Parser<'_>, element: &Element, effect: Effect, event: O
         is_final: parser.is_final(element),
         has_twins: parser.flag(element, "powershell").is_none_or(|flag| flag.value),
         except,
+        when,
+        unless,
         ..Rule::unnamed(effect, Vec::new(), element.span.source.span(element.name.span.start..head_end))
     };
     // Under an event, only a rule written with no targets means all of them; one whose targets are
     // all for other platforms means none.
-    let names_targets = element.children.iter().flatten().any(|child| child.name.value != "except");
     if targets.is_empty() && (event.is_none() || names_targets) {
         return Vec::new();
     }
     let with = |rule: &Rule, targets: Vec<Spanned<Target>>| Rule {
-        id: Rule::describe(effect, &targets, event),
+        id: rule.describe(&targets, event),
         targets,
         ..rule.clone()
     };
@@ -105,15 +107,28 @@ pub fn read(parser: &mut Parser<'_>, element: &Element, effect: Effect, event: O
     }
 }
 
+/// On any platform.
+fn names_targets(block: &Element) -> bool {
+    block.children.iter().flatten().any(|child| match child.name.as_str() {
+        "except" | "when" | "unless" => false,
+        "platform" => names_targets(child),
+        _ => true,
+    })
+}
+
 pub fn targets(parser: &mut Parser<'_>, block: &Element, context: Context) -> Targets {
     let mut found = Targets::default();
     parser.each_child(block, &mut |parser, element| {
-        if element.name.value != "except" {
-            return found.targets.extend(target(parser, element, context));
+        match element.name.as_str() {
+            "when" => conditions::read(parser, element, &mut found.when),
+            "unless" => conditions::read(parser, element, &mut found.unless),
+            "except" => {
+                parser.expect(element, &EXCEPT);
+                parser.each_child(element, &mut |parser, child| found.except.extend(target(parser, child, context)));
+            }
+            _ => return found.targets.extend(target(parser, element, context)),
         }
-        parser.expect(element, &EXCEPT);
         require_conditions(parser, element, context);
-        parser.each_child(element, &mut |parser, exception| found.except.extend(target(parser, exception, context)));
     });
     if found.targets.len() * found.except.len() > MAX_CARVINGS {
         let message = format!("the targets times the exceptions come to more than the limit of {MAX_CARVINGS}");
@@ -130,6 +145,13 @@ fn target(parser: &mut Parser<'_>, element: &Element, context: Context) -> Vec<S
         "field" => return field(parser, element, context).into_iter().collect(),
         "read" => Target::Read,
         "edit" => Target::Edit,
+        "remove" if !context.takes_conditions => {
+            let help =
+                r#"grant a program, as in run "rm *", and put what it may remove in the `except` of a deny or an ask"#;
+            parser.error(&element.name.span, "only deny and ask take `remove`: no native rule can grant it", help);
+            return Vec::new();
+        }
+        "remove" => Target::Remove,
         "fetch" => Target::Fetch,
         "tool" => Target::Tool,
         "native" => Target::Native,
@@ -138,13 +160,17 @@ fn target(parser: &mut Parser<'_>, element: &Element, context: Context) -> Vec<S
             parser.error(&element.name.span, "`with` belongs inside a `run`", &help);
             return Vec::new();
         }
+        "except" | "when" | "unless" => {
+            misplaced(parser, element, "an `except`");
+            return Vec::new();
+        }
         _ => {
             parser.unknown(&element.name, "as a target", TARGETS);
             return Vec::new();
         }
     };
     parser.expect(element, &TARGET);
-    if matches!(element.name.as_str(), "read" | "edit") {
+    if matches!(element.name.as_str(), "read" | "edit" | "remove") {
         for path in &element.arguments {
             if let Some(letter) = path.escape_among(&['b', 'f', 'n', 'r', 't']) {
                 let message = format!("KDL reads `\\{letter}` as a control character, so this path matches nothing");
@@ -164,9 +190,7 @@ fn run(parser: &mut Parser<'_>, element: &Element, context: Context) -> Vec<Span
             require_conditions(parser, condition, context);
             with.push(parser.patterns(condition).into_iter().map(|argument| argument.value).collect());
         }
-        "except" => {
-            parser.error(&condition.name.span, "`except` does not go inside a `run`", "move it out, beside the `run`")
-        }
+        "except" | "when" | "unless" => misplaced(parser, condition, "a `run`"),
         _ => parser.unknown(&condition.name, "inside `run`", &["with"]),
     });
     if !context.takes_conditions {
@@ -199,6 +223,11 @@ fn field(parser: &mut Parser<'_>, element: &Element, context: Context) -> Option
     parser.expect(element, &FIELD);
     let (name, regex) = (parser.texts(element).into_iter().next()?, regex::read(parser, element, &FIELD)?);
     Some(name.span.wrap(Target::Field { name: name.value, regex: regex.value }))
+}
+
+fn misplaced(parser: &mut Parser<'_>, block: &Element, parent: &str) {
+    let message = format!("`{}` does not go inside {parent}", block.name.value);
+    parser.error(&block.name.span, message, "move it out, beside the rule's targets");
 }
 
 fn require_conditions(parser: &mut Parser<'_>, condition: &Element, context: Context) {

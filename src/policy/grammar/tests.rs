@@ -1,5 +1,6 @@
 //! `test` blocks.
 
+use super::conditions;
 use super::events::ON;
 use super::parser::{Block, Form, Parser};
 use super::rules::{self, Context, Targets};
@@ -20,30 +21,35 @@ const EVENT: Form = Form { usage: r#"deny { field "prompt" "some text" }"#, bloc
 const FIELD: Form =
     Form { usage: r#"field "prompt" "some text""#, arguments: 2..=2, properties: &[], block: Block::Never };
 
-const EXPECTATIONS: &[&str] = &["allow", "pass", "ask", "deny", "on"];
+const EXPECTATIONS: &[&str] = &["allow", "pass", "ask", "deny", "on", "given"];
 
 pub fn read(parser: &mut Parser<'_>, element: &Element) {
-    if element.children.as_ref().is_some_and(Vec::is_empty) {
+    if element.children.as_ref().is_some_and(|children| children.iter().all(|child| child.name.value == "given")) {
         let help = format!("write it like this: {}", TEST.usage);
         parser.error(&element.name.span, "this test expects nothing, so it cannot fail", &help);
     }
-    let mut expectations = Vec::new();
+    let (mut given, mut expectations) = (Vec::new(), Vec::new());
     parser.each_child(element, &mut |parser, child| match child.name.parse::<Effect>() {
         Ok(effect) => expectations.extend(calls(parser, child, effect)),
         Err(_) if child.name.value == "on" => expectations.extend(events(parser, child)),
+        Err(_) if child.name.value == "given" => conditions::read(parser, child, &mut given),
         Err(_) => parser.unknown(&child.name, "in a test", EXPECTATIONS),
     });
     if let Some(name) = parser.texts(element).into_iter().next()
         && !expectations.is_empty()
     {
-        parser.part.tests.push(Test { name, is_inherited: false, given: Vec::new(), expectations });
+        parser.part.tests.push(Test { name, is_inherited: false, given, expectations });
     }
 }
 
 fn calls(parser: &mut Parser<'_>, element: &Element, effect: Effect) -> Vec<Expectation> {
     parser.expect(element, &CALLS);
-    let Targets { targets, except } =
+    let Targets { targets, except, when, unless } =
         rules::targets(parser, element, Context { takes_conditions: true, takes_fields: false });
+    if let Some(line) = when.first().or(unless.first()) {
+        let help = r#"state it for the whole test: given { branch "main" }"#;
+        parser.error(&line.span, "an expectation takes no conditions", help);
+    }
     let except: Vec<Target> = except.into_iter().map(|exception| exception.value).collect();
     let expect = |target: Spanned<Target>| Expectation {
         effect,

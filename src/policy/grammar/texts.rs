@@ -15,7 +15,9 @@ pub fn of(ancestors: &[Spanned<String>], element: &Element) -> Vec<Text> {
         "context" => Purpose::Prose,
         "wrapper" => Purpose::Exact,
         _ if ancestors.is_empty() => return Vec::new(),
-        _ if (is_inside("deny") || is_inside("ask")) && !is_inside("except") => Purpose::Restriction,
+        _ if (is_inside("deny") || is_inside("ask")) && !is_inside("except") && !is_inside("unless") => {
+            Purpose::Restriction
+        }
         _ => Purpose::Exact,
     };
     let reasons = element.properties.iter().filter(|(key, _)| key.value == "reason");
