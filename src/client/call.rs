@@ -44,6 +44,8 @@ pub struct CallContext<'a> {
     pub cwd: &'a str,
     /// Unknown to a remote PEP.
     pub project: Option<&'a str>,
+    /// The project's folder in each other checkout of its git repository. Lazy, as it reads git's files.
+    pub worktrees: &'a dyn Fn() -> Vec<String>,
     /// What `~` may mean, the shell's own first. Empty for a remote PEP, which must assume any home.
     /// Lazy, since finding the account's real home costs a lookup.
     pub homes: &'a dyn Fn() -> &'a [String],
@@ -65,6 +67,7 @@ impl CallContext<'static> {
         Self {
             cwd: Self::EXAMPLE_PROJECT,
             project: Some(Self::EXAMPLE_PROJECT),
+            worktrees: &Vec::new,
             homes: &|| HOMES.as_slice(),
             resolve_link: &|_| None,
             today: Date::MIN,

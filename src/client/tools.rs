@@ -1,5 +1,7 @@
 //! The client's tools, and which of their inputs hold a command, a path or a URL.
 
+use super::ToolCall;
+
 /// Every built-in tool of the measured client, on any platform or plan.
 #[rustfmt::skip]
 pub const BUILT_IN: &[&str] = &[
@@ -117,6 +119,22 @@ pub fn ruled_by(tool: &str) -> Option<&'static str> {
 
 pub fn is_shell(tool: &str) -> bool {
     inputs(tool).iter().any(|input| matches!(input.holds, Holds::Bash | Holds::PowerShell))
+}
+
+/// Whether the call starts a subagent on another machine, where this one's policy is not read.
+pub fn starts_remote_agent(call: &ToolCall) -> bool {
+    canonical(&call.tool_name) == "Agent" && call.text("isolation").is_some_and(|isolation| isolation != "worktree")
+}
+
+/// For a call on an MCP server's resources, a name that only a pattern for all that server's tools matches.
+/// The client finds the server by its [`mcp_spelling`], and applies no rule on the server to such a call.
+pub fn mcp_resource_name(call: &ToolCall) -> Option<String> {
+    match canonical(&call.tool_name) {
+        "ListMcpResourcesTool" | "ReadMcpResourceTool" | "ReadMcpResourceDirTool" => {
+            Some(mcp_name(&call.text("server").unwrap_or_default().replace('*', "_"), ""))
+        }
+        _ => None,
+    }
 }
 
 pub const MCP_PREFIX: &str = "mcp__";

@@ -16,7 +16,7 @@ use crate::table::{Rule, Table};
 /// What a call's inputs hold.
 #[derive(Default)]
 pub struct Contents {
-    /// A file tool's paths are among its touches.
+    /// A file tool's paths are among its accesses.
     pub analysis: Analysis,
     /// `Some(None)` for a URL with no host that can be read.
     pub host: Option<Option<String>>,
@@ -29,17 +29,18 @@ pub enum Main {
     #[default]
     Nothing,
     Line(Dialect),
-    /// The first touch.
+    /// The first access.
     Path,
     Host,
 }
 
-/// One thing in a call that a deny or an ask can match.
+/// One thing in a call that a ruling can be about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Subject {
     Call,
     Command(usize),
     FileAccess(usize),
+    Redirection(usize),
     Host,
     /// Whatever else the line may run.
     Unseen,
@@ -49,6 +50,8 @@ pub struct Case<'t, 'c, 'p> {
     pub table: &'t Table,
     pub call: &'c ToolCall,
     pub tool: &'c str,
+    /// What a deny or an ask also takes the tool for, in a call on an MCP server's resources.
+    pub resource: Option<String>,
     pub context: &'c CallContext<'p>,
     pub contents: &'c Contents,
     pub roots: Roots<'c, 'p>,
@@ -92,16 +95,7 @@ impl Contents {
         context: &CallContext<'_>,
         wrappers: &[String],
     ) -> Result<Main, Undecidable> {
-        let mut touch = |path, access, is_tree| {
-            self.analysis.accesses.push(FileAccess {
-                path,
-                access,
-                is_tree,
-                is_certain: true,
-                after_failed_cd: false,
-                command: None,
-            });
-        };
+        let mut note = |path, access, is_tree| self.analysis.accesses.push(FileAccess::of_tool(path, access, is_tree));
         let cwd = Text::new(context.cwd);
         match holds {
             Holds::Bash | Holds::PowerShell => {
@@ -114,15 +108,13 @@ impl Contents {
                 self.host = Some(host::of_url(text));
                 return Ok(Main::Host);
             }
-            Holds::ReadPath => touch(locate(Text::new(text), cwd), Access::Read, false),
-            Holds::EditedPath => touch(locate(Text::new(text), cwd), Access::Edit, false),
+            Holds::ReadPath => note(locate(Text::new(text), cwd), Access::Read, false),
+            Holds::EditedPath => note(locate(Text::new(text), cwd), Access::Edit, false),
             Holds::SearchRoot { filter, reads_content: true } => {
                 let root = locate(Text::new(text), cwd);
                 let filters = shell::name_filters(Text::new(call.text(filter).unwrap_or_default()), true);
-                touch(root.clone(), Access::Read, filters.is_empty());
-                filters
-                    .iter()
-                    .for_each(|glob| touch(text![root, "/", Text::ANY_DEPTH, "/", glob], Access::Read, false));
+                note(root.clone(), Access::Read, filters.is_empty());
+                filters.iter().for_each(|glob| note(text![root, "/", Text::ANY_DEPTH, "/", glob], Access::Read, false));
             }
             Holds::SearchRoot { filter, reads_content: false } => {
                 let root = locate(Text::new(text), cwd);
@@ -144,8 +136,8 @@ impl Contents {
                     }
                     _ => Text::new("/"),
                 };
-                touch(start.to_owned(), Access::Look, false);
-                listed.into_iter().for_each(|glob| touch(glob, Access::Look, false));
+                note(start.to_owned(), Access::Look, false);
+                listed.into_iter().for_each(|glob| note(glob, Access::Look, false));
             }
         }
         Ok(Main::Path)
@@ -167,13 +159,32 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
     pub fn new(table: &'t Table, call: &'c ToolCall, context: &'c CallContext<'p>, contents: &'c Contents) -> Self {
         let locations = contents.analysis.accesses.iter().map(|_| OnceCell::new()).collect();
         let (tool, roots) = (tools::canonical(&call.tool_name), Roots::new(context));
-        Self { table, call, tool, context, contents, roots, views: OnceCell::new(), locations }
+        Self {
+            table,
+            call,
+            tool,
+            resource: tools::mcp_resource_name(call),
+            context,
+            contents,
+            roots,
+            views: OnceCell::new(),
+            locations,
+        }
     }
 
     /// The table's rules, less those that are waived today.
     pub fn rules(&self) -> impl Iterator<Item = &'t Rule> + use<'t> {
         let today = self.context.today;
         self.table.rules.iter().filter(move |rule| rule.status().mode_on(today).is_some())
+    }
+
+    /// What an allow must cover, where the call is not a shell line.
+    pub fn main_subject(&self) -> Subject {
+        match self.contents.main {
+            Main::Path => Subject::FileAccess(0),
+            Main::Host => Subject::Host,
+            Main::Line(_) | Main::Nothing => Subject::Call,
+        }
     }
 
     /// One for each command.
@@ -188,22 +199,22 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
         views.iter().take_while(move |view| std::mem::replace(&mut is_wrapped, view.command.wraps))
     }
 
-    /// Each place that a touch may mean: one for each home, and both ends of a symlink.
+    /// Each place that an access may mean: one for each home, and both ends of a symlink.
     pub fn locations(&self, index: usize) -> &[Location] {
         let both = self.locations.get(index).zip(self.contents.analysis.accesses.get(index));
-        both.map_or(&[], |(locations, touch)| locations.get_or_init(|| Location::all(&touch.path, self.context)))
+        both.map_or(&[], |(locations, file)| locations.get_or_init(|| Location::all(&file.path, self.context)))
     }
 
     pub fn describe(&self, subject: Subject) -> String {
         let analysis = &self.contents.analysis;
+        let shown = |file: &FileAccess| file.path.replace("/./", "/").to_string();
         let text = match subject {
             Subject::Call => Some(self.tool.to_owned()),
             Subject::Command(index) => {
                 analysis.commands.get(index).map(|command| Text::join(&command.words, " ").to_string())
             }
-            Subject::FileAccess(index) => {
-                analysis.accesses.get(index).map(|touch| touch.path.replace("/./", "/").to_string())
-            }
+            Subject::FileAccess(index) => analysis.accesses.get(index).map(shown),
+            Subject::Redirection(index) => analysis.redirections.get(index).map(shown),
             Subject::Host => self.contents.host.clone().flatten(),
             Subject::Unseen => analysis.doubt.clone(),
         };
@@ -217,12 +228,12 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
                 format!("it may run `{text}`, in code that is more than plain commands")
             }
             Subject::Command(_) => format!("a part of `{text}` is only known when it runs"),
-            Subject::FileAccess(index) if analysis.accesses.get(index).is_some_and(|touch| touch.is_tree) => {
+            Subject::FileAccess(index) if analysis.accesses.get(index).is_some_and(|file| file.is_tree) => {
                 format!("the tree at `{text}` may hold a path that the rule covers")
             }
             Subject::FileAccess(_) => format!("`{text}` may be a path that the rule covers"),
             Subject::Host => "the URL has no host that can be read".into(),
-            Subject::Call | Subject::Unseen => text,
+            Subject::Call | Subject::Redirection(_) | Subject::Unseen => text,
         }
     }
 }

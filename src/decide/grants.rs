@@ -3,7 +3,7 @@
 use super::case::{Case, Main, Subject};
 use super::{Cause, Ruling};
 use crate::client::rules::{self, ignored_by_allow};
-use crate::client::{Effect, Verdict};
+use crate::client::{Effect, Verdict, tools};
 use crate::pattern::{Match, command, host, path};
 use crate::shell::{Access, Dialect, WrittenCommand};
 use crate::table::{Fallback, Rule, Target};
@@ -44,8 +44,15 @@ impl<'c> Need<'c> {
                         && text.strip_prefix("xargs ").is_some_and(|fed| command::matches(pattern, fed))
             }
             Dialect::PowerShell => {
-                self.written.is_some_and(|written| written.command.is_some())
-                    && command::matches(&pattern.to_lowercase(), &text.to_lowercase())
+                // A cmdlet ignores case throughout, and a program only in its name.
+                let (program, arguments) =
+                    text.split_at_checked(text.find(' ').unwrap_or(text.len())).unwrap_or_default();
+                let is_match = if program.contains('-') {
+                    command::matches(&pattern.to_lowercase(), &text.to_lowercase())
+                } else {
+                    command::matches(pattern, text) || command::matches(pattern, &(program.to_lowercase() + arguments))
+                };
+                is_match && self.written.is_some_and(|written| written.command.is_some())
             }
         })
     }
@@ -54,7 +61,9 @@ impl<'c> Need<'c> {
 impl<'t, 'c> Case<'t, 'c, '_> {
     /// The strictest ruling on anything that needs a grant, denies and asks aside.
     pub fn granted(&self) -> Ruling<'t> {
-        let rulings = self.needs().filter_map(|need| self.ruling_on(&need));
+        let redirections =
+            self.contents.analysis.redirections.iter().filter_map(|file| self.ruling_on_redirection(file));
+        let rulings = self.needs().filter_map(|need| self.ruling_on(&need)).chain(redirections);
         let ruling =
             rulings.reduce(Ruling::or_stricter).unwrap_or(Ruling { verdict: Verdict::Default, cause: Cause::Inert });
         if !self.contents.analysis.is_unreadable {
@@ -101,6 +110,10 @@ impl<'t, 'c> Case<'t, 'c, '_> {
     }
 
     pub fn grants(&self, rule: &Rule, need: &Need<'_>) -> bool {
+        // A subagent is passed because its calls are judged in turn, and a remote one's are not.
+        if rule.effect == Effect::Pass && tools::starts_remote_agent(self.call) {
+            return false;
+        }
         let is_edit = self.contents.analysis.accesses.first().is_some_and(|file| file.access == Access::Edit);
         let covers = |target: &Target, location| match target {
             Target::Read(_) if is_edit => false,
@@ -144,8 +157,7 @@ impl<'t, 'c> Case<'t, 'c, '_> {
         let Some(written) = need.written else {
             let mut is_asked = false;
             self.each_hit(rule, &mut |subject, certainty| {
-                is_asked |= certainty == Match::Yes
-                    && matches!(subject, Subject::Call | Subject::Host | Subject::FileAccess(0));
+                is_asked |= certainty == Match::Yes && subject == self.main_subject();
             });
             return is_asked;
         };
@@ -173,6 +185,9 @@ impl<'t, 'c> Case<'t, 'c, '_> {
                 format!("{} `{}`", if is_edit { "editing" } else { "reading" }, self.describe(Subject::FileAccess(0)))
             }
             (None, Main::Host) => format!("fetching from `{}`", self.describe(Subject::Host)),
+            (None, _) if tools::starts_remote_agent(self.call) => {
+                "a remote subagent, which this policy cannot judge".into()
+            }
             (None, Main::Line(_) | Main::Nothing) => format!("the tool `{}`", self.tool),
         }
     }

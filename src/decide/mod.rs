@@ -6,6 +6,7 @@ pub mod effective_policy;
 pub mod event;
 mod grants;
 mod paths;
+mod redirections;
 mod restrictions;
 mod trace;
 

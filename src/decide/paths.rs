@@ -1,6 +1,7 @@
-//! Paths against `read` and `edit` patterns: homes, the project, drives, `..` and symlinks.
+//! Paths against `read` and `edit` patterns: homes, the project and its worktrees, drives, `..` and symlinks.
 
 use std::cell::OnceCell;
+use std::iter::successors;
 
 use crate::client::CallContext;
 use crate::pattern::path::{self, Anchor, PathPattern};
@@ -13,6 +14,7 @@ const USUAL_HOMES: [&str; 7] = ["home/*", "users/*", "root", "var/root", "var/ho
 const SOME_HOME: &str = "/home/~";
 
 /// A path in lower case, with `.` and `..` resolved. A drive is its first segment, as `c:`.
+#[derive(Clone)]
 pub struct Location {
     segments: Vec<TextBuf>,
     /// The segments joined, where they are wholly known.
@@ -22,11 +24,20 @@ pub struct Location {
     pub is_far_end: bool,
 }
 
-/// The folders that anchors stand for, as globs. Each is worked out when a rule first needs it.
+/// The folders that anchors stand for. Each is worked out when a rule first needs it.
 pub struct Roots<'c, 'p> {
     context: &'c CallContext<'p>,
-    homes: OnceCell<Vec<String>>,
-    project: OnceCell<Vec<String>>,
+    homes: OnceCell<Vec<Location>>,
+    project: OnceCell<Vec<Location>>,
+    worktrees: OnceCell<Vec<Location>>,
+}
+
+/// An anchored pattern whose fixed start passes through a symlink, as `~/.aws/**` does into a folder of dotfiles.
+pub struct LinkedPattern {
+    near: Location,
+    far: Location,
+    /// The whole pattern, from the root, as it reads at the far end.
+    glob: String,
 }
 
 impl Location {
@@ -113,61 +124,128 @@ impl Location {
         if self.is_adrift {
             return Match::maybe_if(pattern.is_named_by(self.segments.get(1..).unwrap_or_default()));
         }
-        let under = |root: &str| {
-            let glob = [root, "/", pattern.glob].concat();
-            let whole = PathPattern { anchor: Anchor::Root, glob: &glob };
-            whole.matches(&self.segments).max(Match::maybe_if(is_tree && whole.lies_within(&self.segments)))
+        let holds = |glob: &str, segments: &[TextBuf]| {
+            let whole = PathPattern { anchor: Anchor::Root, glob };
+            whole.matches(segments).max(Match::maybe_if(is_tree && whole.lies_within(segments)))
         };
-        let under_any = |roots: &[String]| Match::any(roots.iter().map(|root| under(root)));
+        let under = |root: &str| holds(&[root, "/", pattern.glob].concat(), &self.segments);
+        let under_project = |root: &[TextBuf]| {
+            let in_worktrees = successors(self.segments.strip_prefix(root), |rest| below_worktree(rest)).skip(1);
+            under(&as_glob(root)).max(Match::any(in_worktrees.map(|rest| holds(pattern.glob, rest))))
+        };
         match pattern.anchor {
             Anchor::Root | Anchor::Anywhere => under("")
                 .max(if self.segments.first().is_some_and(|first| has_drive(first)) { under("?:") } else { Match::No }),
-            Anchor::Drive(letter) => under_any(&["", "mnt/", "cygdrive/"].map(|mount| format!("{mount}{letter}")))
-                .max(under(&format!("{letter}:"))),
+            Anchor::Drive(letter) => {
+                let mounts = ["", "mnt/", "cygdrive/"].map(|mount| under(&format!("{mount}{letter}")));
+                Match::any(mounts).max(under(&format!("{letter}:")))
+            }
             Anchor::Home if roots.homes().is_empty() => {
                 let anywhere = PathPattern { anchor: Anchor::Anywhere, ..pattern };
                 let names_file =
                     pattern.glob.starts_with(|c: char| c != '*') && anywhere.matches(&self.segments) == Match::Yes;
                 Match::any(USUAL_HOMES.map(under)).max(Match::maybe_if(names_file))
             }
-            Anchor::Home => under_any(roots.homes()),
+            Anchor::Home => Match::any(roots.homes().iter().map(|home| under(&as_glob(&home.segments)))),
             // The agent may have moved into any folder of the project.
             Anchor::Project if restricts && roots.context.project.is_none() => {
-                let cwd = roots.project().first().map_or("", String::as_str);
-                let above = cwd.match_indices('/').filter_map(|(at, _)| cwd.get(..at));
-                under_any(roots.project()).max(Match::any(above.map(under)))
+                let cwd = roots.project().first().map_or(&[][..], |cwd| &cwd.segments);
+                Match::any((1..=cwd.len().max(1)).map(|depth| under_project(cwd.get(..depth).unwrap_or_default())))
             }
-            Anchor::Project => under_any(roots.project()),
+            Anchor::Project => {
+                let under_any = |roots: &[Location]| Match::any(roots.iter().map(|root| under_project(&root.segments)));
+                match under_any(roots.project()) {
+                    Match::Yes => Match::Yes,
+                    found => found.max(under_any(roots.worktrees())),
+                }
+            }
+        }
+    }
+}
+
+impl LinkedPattern {
+    /// One for each way in which `pattern` starts with a link on this machine.
+    pub fn all(pattern: PathPattern<'_>, context: &CallContext<'_>) -> Vec<Self> {
+        let mut found = Vec::new();
+        let mut look_in = |root: &str| {
+            pattern.for_each_glob(|glob| {
+                let (fixed, rest) = path::split_fixed(glob);
+                let near = [root, "/", fixed].concat();
+                if !fixed.is_empty()
+                    && let Some(far) = (context.resolve_link)(&near)
+                {
+                    let [near, far] = [near, far].map(|end| Location::new(Text::new(&end), context, false));
+                    found.push(Self { glob: [&as_glob(&far.segments), "/", rest].concat(), near, far });
+                }
+            });
+        };
+        match pattern.anchor {
+            Anchor::Root => look_in(""),
+            Anchor::Home => (context.homes)().iter().for_each(|home| look_in(home)),
+            Anchor::Project => look_in(context.project.unwrap_or(context.cwd)),
+            Anchor::Drive(letter) if drive::is_rooted(context.cwd) => look_in(&format!("{letter}:")),
+            Anchor::Drive(_) | Anchor::Anywhere => {}
+        }
+        found
+    }
+
+    pub fn far_pattern(&self) -> PathPattern<'_> {
+        PathPattern { anchor: Anchor::Root, glob: &self.glob }
+    }
+
+    /// `location` as the rule and its exceptions would write it.
+    pub fn near_end_of(&self, location: &Location) -> Location {
+        match location.segments.strip_prefix(self.far.segments.as_slice()) {
+            Some(rest) => Location { segments: [&self.near.segments, rest].concat(), literal: None, ..*location },
+            None => location.clone(),
         }
     }
 }
 
 impl<'c, 'p> Roots<'c, 'p> {
     pub fn new(context: &'c CallContext<'p>) -> Self {
-        Self { context, homes: OnceCell::new(), project: OnceCell::new() }
+        Self { context, homes: OnceCell::new(), project: OnceCell::new(), worktrees: OnceCell::new() }
     }
 
-    fn homes(&self) -> &[String] {
-        self.homes.get_or_init(|| {
-            (self.context.homes)()
-                .iter()
-                .map(|home| as_glob(&Location::new(Text::new(home), self.context, false)))
-                .collect()
-        })
+    fn homes(&self) -> &[Location] {
+        self.homes.get_or_init(|| self.locate((self.context.homes)()))
     }
 
-    fn project(&self) -> &[String] {
+    /// Both its ends, and the checkout that it is a worktree of, where the client made it.
+    fn project(&self) -> &[Location] {
         self.project.get_or_init(|| {
-            Location::all(Text::new(self.context.project.unwrap_or(self.context.cwd)), self.context)
-                .iter()
-                .map(as_glob)
-                .collect()
+            let mut roots = Location::all(Text::new(self.context.project.unwrap_or(self.context.cwd)), self.context);
+            if let Some(project) = roots.first()
+                && let Some((checkout, worktree)) = project.segments.split_last_chunk::<3>()
+                && below_worktree(worktree).is_some()
+            {
+                roots.push(Location { segments: checkout.to_vec(), literal: None, ..*project });
+            }
+            roots
         })
+    }
+
+    fn worktrees(&self) -> &[Location] {
+        self.worktrees.get_or_init(|| self.locate(&(self.context.worktrees)()))
+    }
+
+    fn locate(&self, folders: &[String]) -> Vec<Location> {
+        folders.iter().map(|folder| Location::new(Text::new(folder), self.context, false)).collect()
     }
 }
 
-fn as_glob(folder: &Location) -> String {
-    Text::join(&folder.segments, "/").to_string().replace(['*', '[', '{'], "?")
+/// What follows `.claude/worktrees/NAME`, where the client makes its worktrees.
+fn below_worktree(path: &[TextBuf]) -> Option<&[TextBuf]> {
+    match path {
+        [claude, worktrees, name, rest @ ..] if claude == ".claude" && worktrees == "worktrees" => {
+            if **name == *Text::ANY_DEPTH { path.get(2..) } else { Some(rest) }
+        }
+        _ => None,
+    }
+}
+
+fn as_glob(folder: &[TextBuf]) -> String {
+    Text::join(folder, "/").to_string().replace(['*', '[', '{'], "?")
 }
 
 fn has_drive(path: &Text) -> bool {

@@ -1,7 +1,9 @@
 //! Which parts of a call a deny or an ask matches.
 
+use std::cell::OnceCell;
+
 use super::case::{Case, Main, Subject};
-use super::paths::Location;
+use super::paths::{LinkedPattern, Location};
 use crate::client::rules::{self, Form};
 use crate::client::{Effect, tools};
 use crate::pattern::{Match, Text, host, name, path};
@@ -13,9 +15,9 @@ impl Case<'_, '_, '_> {
     pub fn each_hit(&self, rule: &Rule, report: &mut dyn FnMut(Subject, Match)) {
         let analysis = &self.contents.analysis;
         for target in &rule.targets {
-            let mut hit = |subject, certainty, location: Option<&Location>| {
+            let mut hit = |subject, certainty, locations: &[&Location]| {
                 if certainty != Match::No
-                    && !rule.except.iter().any(|except| self.exempts(except, target, subject, location))
+                    && !rule.except.iter().any(|except| self.exempts(except, target, subject, locations))
                 {
                     report(subject, certainty);
                 }
@@ -23,16 +25,23 @@ impl Case<'_, '_, '_> {
             match target {
                 Target::Run { pattern, with } => {
                     for (index, view) in self.views().iter().enumerate().filter(|(_, view)| view.may_match(pattern)) {
-                        hit(Subject::Command(index), view.matches(pattern, with, self.context), None);
+                        hit(Subject::Command(index), view.matches(pattern, with, self.context), &[]);
                     }
                 }
                 Target::Read(pattern) | Target::Edit(pattern) => {
+                    let (pattern, linked) = (path::parse(pattern), OnceCell::new());
                     let files = analysis.accesses.iter().enumerate();
                     for (index, file) in files.filter(|(_, file)| governs_access(target, rule.effect, file)) {
-                        for location in self.locations(index) {
-                            let found = location.is_restricted_by(path::parse(pattern), file, &self.roots);
+                        let mut hit = |found, locations: &[&Location]| {
                             if found == Match::Yes || !is_far_fetched(target, file) {
-                                hit(Subject::FileAccess(index), found, Some(location));
+                                hit(Subject::FileAccess(index), found, locations);
+                            }
+                        };
+                        for location in self.locations(index) {
+                            hit(location.is_restricted_by(pattern, file, &self.roots), &[location]);
+                            for link in linked.get_or_init(|| LinkedPattern::all(pattern, self.context)) {
+                                let found = location.is_restricted_by(link.far_pattern(), file, &self.roots);
+                                hit(found, &[location, &link.near_end_of(location)]);
                             }
                         }
                     }
@@ -40,23 +49,23 @@ impl Case<'_, '_, '_> {
                 Target::Fetch(pattern) => {
                     if let Some(host) = &self.contents.host {
                         let found = host.as_ref().map_or(Match::Maybe, |host| host::matches(pattern, host).into());
-                        hit(Subject::Host, found, None);
+                        hit(Subject::Host, found, &[]);
                     }
                     continue;
                 }
                 Target::Mcp { .. } | Target::Tool(_) | Target::Native(_)
-                    if self.matches_whole_call(target, rule.effect) =>
+                    if self.matches_whole_call(target, rule.effect) || self.names_resource(target) =>
                 {
                     match self.contents.main {
                         Main::Line(_) if !analysis.commands.is_empty() && !rule.except.is_empty() => {
                             (0..analysis.commands.len())
-                                .for_each(|index| hit(Subject::Command(index), Match::Yes, None));
+                                .for_each(|index| hit(Subject::Command(index), Match::Yes, &[]));
                         }
                         Main::Path => {
-                            self.locations(0).iter().for_each(|end| hit(Subject::FileAccess(0), Match::Yes, Some(end)))
+                            self.locations(0).iter().for_each(|end| hit(Subject::FileAccess(0), Match::Yes, &[end]))
                         }
-                        Main::Host => hit(Subject::Host, Match::Yes, None),
-                        Main::Line(_) | Main::Nothing => hit(Subject::Call, Match::Yes, None),
+                        Main::Host => hit(Subject::Host, Match::Yes, &[]),
+                        Main::Line(_) | Main::Nothing => hit(Subject::Call, Match::Yes, &[]),
                     }
                 }
                 Target::Mcp { .. } | Target::Tool(_) | Target::Native(_) | Target::Remove(_) | Target::Field { .. } => {
@@ -64,13 +73,13 @@ impl Case<'_, '_, '_> {
                 }
             }
             if analysis.doubt.is_some() {
-                hit(Subject::Unseen, Match::Maybe, None);
+                hit(Subject::Unseen, Match::Maybe, &[]);
             }
         }
     }
 
-    /// Whether `except` certainly covers a subject that `target` has matched.
-    fn exempts(&self, except: &Target, target: &Target, subject: Subject, location: Option<&Location>) -> bool {
+    /// Whether `except` certainly covers a subject that `target` has matched. `locations` are names for its one file.
+    fn exempts(&self, except: &Target, target: &Target, subject: Subject, locations: &[&Location]) -> bool {
         let file =
             if let Subject::FileAccess(index) = subject { self.contents.analysis.accesses.get(index) } else { None };
         let command =
@@ -83,12 +92,14 @@ impl Case<'_, '_, '_> {
             Target::Read(_) if is_edit && !matches!(target, Target::Read(_)) => false,
             Target::Edit(_) if !is_edit => false,
             Target::Read(pattern) | Target::Edit(pattern) => {
-                location.is_some_and(|location| location.is_within(path::parse(pattern), &self.roots))
+                locations.iter().any(|location| location.is_within(path::parse(pattern), &self.roots))
             }
             Target::Fetch(pattern) => {
                 subject == Subject::Host && self.contents.host.iter().flatten().any(|host| host::matches(pattern, host))
             }
-            Target::Mcp { .. } | Target::Tool(_) | Target::Native(_) => self.matches_whole_call(except, Effect::Allow),
+            Target::Mcp { .. } | Target::Tool(_) | Target::Native(_) => {
+                self.matches_whole_call(except, Effect::Allow) || self.names_resource(except)
+            }
             Target::Remove(_) | Target::Field { .. } => false,
         }
     }
@@ -96,17 +107,17 @@ impl Case<'_, '_, '_> {
     /// For the targets that look at a call as a whole.
     pub fn matches_whole_call(&self, target: &Target, effect: Effect) -> bool {
         match target {
-            Target::Tool(pattern) => name::matches(tools::canonical(pattern), self.tool),
-            Target::Mcp { server, tool } => self.tool.strip_prefix(tools::MCP_PREFIX).is_some_and(|exposed| {
-                name::matches(&[tools::mcp_spelling(server), tools::mcp_spelling(tool)].join("__"), exposed)
-            }),
             Target::Native(text) => rules::Rule::parse(text, effect).is_ok_and(|native| {
                 self.names_program_of(&native)
                     && native.matches(self.call, self.context)
                     && !(effect.restricts() && self.may_be_negated(&native, effect))
             }),
-            _ => false,
+            _ => names_tool(target, self.tool),
         }
+    }
+
+    fn names_resource(&self, target: &Target) -> bool {
+        self.resource.as_ref().is_some_and(|resource| names_tool(target, resource))
     }
 
     /// Spares a native command rule its own parse of a line that does not hold its program.
@@ -122,6 +133,16 @@ impl Case<'_, '_, '_> {
         let mut targets = self.rules().filter(|rule| rule.effect == effect).flat_map(|rule| &rule.targets);
         matches!(native.form, Form::Path(..))
             && targets.any(|target| matches!(target, Target::Native(text) if text.contains("(!")))
+    }
+}
+
+fn names_tool(target: &Target, called: &str) -> bool {
+    match target {
+        Target::Tool(pattern) => name::matches(tools::canonical(pattern), called),
+        Target::Mcp { server, tool } => {
+            called.starts_with(tools::MCP_PREFIX) && name::matches(&tools::mcp_name(server, tool), called)
+        }
+        _ => false,
     }
 }
 

@@ -2,10 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::case::{Case, Contents, Main, Subject};
+use super::case::{Case, Contents, Subject};
 use super::{Cause, Hit, Ruling, Undecidable};
-use crate::client::{CallContext, ToolCall};
-use crate::shell::Access;
+use crate::client::{CallContext, ToolCall, Verdict};
+use crate::shell::{Access, FileAccess};
 use crate::table::{Rule, Table};
 
 /// One thing found in a call, and what the rules make of it.
@@ -43,14 +43,9 @@ pub fn trace<'t>(table: &'t Table, call: &ToolCall, context: &CallContext<'_>) -
         });
     }
     hits.values_mut().for_each(|hits| hits.sort_by_key(Hit::rank));
-    let whole = match contents.main {
-        Main::Path => Subject::FileAccess(0),
-        Main::Host => Subject::Host,
-        Main::Line(_) | Main::Nothing => Subject::Call,
-    };
     let mut needs = FxHashMap::default();
     for need in case.needs() {
-        let subject = need.written.and_then(|written| written.command).map_or(whole, Subject::Command);
+        let subject = need.written.and_then(|written| written.command).map_or(case.main_subject(), Subject::Command);
         needs.entry(subject).or_insert(need);
     }
     let (mut steps, mut told) = (Vec::new(), FxHashSet::default());
@@ -58,8 +53,13 @@ pub fn trace<'t>(table: &'t Table, call: &ToolCall, context: &CallContext<'_>) -
         let hits = || hits.get(&subject).into_iter().flatten();
         let need = needs.get(&subject);
         let restricted = hits().find(|hit| hit.rule.mode.enforces()).map(|hit| hit.ruling(&case));
-        let ruling =
-            restricted.into_iter().chain(need.and_then(|need| case.ruling_on(need))).reduce(Ruling::or_stricter);
+        let granted = match subject {
+            Subject::Redirection(index) => {
+                contents.analysis.redirections.get(index).and_then(|file| case.ruling_on_redirection(file))
+            }
+            _ => need.and_then(|need| case.ruling_on(need)),
+        };
+        let ruling = restricted.into_iter().chain(granted).reduce(Ruling::or_stricter);
         let winner = match ruling.as_ref().map(|ruling| &ruling.cause) {
             Some(Cause::Rule(rule) | Cause::CannotTell { rule: Some(rule), .. }) => Some(&rule.id),
             _ => None,
@@ -70,7 +70,11 @@ pub fn trace<'t>(table: &'t Table, call: &ToolCall, context: &CallContext<'_>) -
             hits().map(|hit| hit.rule).chain(granting).filter(|rule| Some(&rule.id) != winner).collect();
         lost.dedup_by_key(|rule| &rule.id);
         let text = case.describe(subject);
-        let is_idle = subject == Subject::Call && ruling.is_none() && lost.is_empty();
+        let is_refused =
+            || [Verdict::Deny, Verdict::Ask].iter().any(|verdict| told.contains(&(kind, text.clone(), Some(*verdict))));
+        let is_idle = ruling.is_none()
+            && lost.is_empty()
+            && (matches!(subject, Subject::Call | Subject::Redirection(_)) || is_refused());
         if !is_idle && told.insert((kind, text.clone(), ruling.as_ref().map(|ruling| ruling.verdict))) {
             steps.push(Step { kind, text, ruling, lost });
         }
@@ -81,10 +85,17 @@ pub fn trace<'t>(table: &'t Table, call: &ToolCall, context: &CallContext<'_>) -
 fn subjects(contents: &Contents) -> impl Iterator<Item = (Subject, StepKind)> {
     let analysis = &contents.analysis;
     let commands = (0..analysis.commands.len()).map(|index| (Subject::Command(index), StepKind::Run));
-    let files = analysis.accesses.iter().enumerate().map(|(index, file)| {
-        (Subject::FileAccess(index), if file.access == Access::Edit { StepKind::Edit } else { StepKind::Read })
-    });
+    let kind = |file: &FileAccess| if file.access == Access::Edit { StepKind::Edit } else { StepKind::Read };
+    let redirections =
+        analysis.redirections.iter().enumerate().map(move |(index, file)| (Subject::Redirection(index), kind(file)));
+    let files = analysis.accesses.iter().enumerate().map(move |(index, file)| (Subject::FileAccess(index), kind(file)));
     let host = contents.host.iter().map(|_| (Subject::Host, StepKind::Fetch));
     let unseen = analysis.doubt.iter().map(|_| (Subject::Unseen, StepKind::Unknown));
-    [(Subject::Call, StepKind::Tool)].into_iter().chain(commands).chain(files).chain(host).chain(unseen)
+    [(Subject::Call, StepKind::Tool)]
+        .into_iter()
+        .chain(commands)
+        .chain(redirections)
+        .chain(files)
+        .chain(host)
+        .chain(unseen)
 }

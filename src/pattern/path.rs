@@ -86,7 +86,15 @@ impl PathPattern<'_> {
         })
     }
 
-    fn any_glob(&self, test: impl Fn(&str) -> bool) -> bool {
+    /// Visits each glob that its braces stand for.
+    pub fn for_each_glob(&self, mut visit: impl FnMut(&str)) {
+        self.any_glob(|glob| {
+            visit(glob);
+            false
+        });
+    }
+
+    fn any_glob(&self, mut test: impl FnMut(&str) -> bool) -> bool {
         if self.glob.bytes().any(|byte| byte == b'{') {
             expand_braces(self.glob).is_ok_and(|globs| globs.iter().any(|glob| test(glob)))
         } else {
@@ -98,6 +106,12 @@ impl PathPattern<'_> {
 /// The segments of a glob without braces.
 pub fn segments(glob: &str) -> impl Iterator<Item = &str> {
     glob.split(['/']).filter(|segment| !segment.is_empty())
+}
+
+/// The first segments of a glob without braces, up to one with a wildcard, and the rest.
+pub fn split_fixed(glob: &str) -> (&str, &str) {
+    let Some((start, _)) = glob.split_once(['*', '?', '[']) else { return (glob, "") };
+    glob.split_at_checked(start.rfind('/').unwrap_or(0)).unwrap_or(("", glob))
 }
 
 fn bit(at: usize) -> u64 {

@@ -1,12 +1,16 @@
 //! Where a call is made: this machine, or a caller's that cannot be seen.
 
+mod links;
+mod repository;
+
 use std::cell::{OnceCell, RefCell};
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::account;
 use crate::client::CallContext;
-use crate::host::{self, links::LinkWalk};
+use crate::host;
+use links::Links;
 
 /// Runs `judge` with this machine as the place. `cwd` is the event's; without one it is the process's own.
 pub fn local<R>(cwd: Option<&str>, judge: impl FnOnce(&CallContext<'_>) -> R) -> R {
@@ -19,10 +23,12 @@ pub fn local<R>(cwd: Option<&str>, judge: impl FnOnce(&CallContext<'_>) -> R) ->
         }
     };
     let project = folder_in("CLAUDE_PROJECT_DIR");
-    let (homes, links) = (OnceCell::new(), RefCell::new(Links::default()));
+    let project = project.as_deref().unwrap_or(cwd);
+    let (homes, worktrees, links) = (OnceCell::new(), OnceCell::new(), RefCell::new(Links::default()));
     judge(&CallContext {
         cwd,
-        project: Some(project.as_deref().unwrap_or(cwd)),
+        project: Some(project),
+        worktrees: &|| worktrees.get_or_init(|| repository::worktrees(project).unwrap_or_default()).clone(),
         homes: &|| homes.get_or_init(find_homes).as_slice(),
         resolve_link: &|path| links.borrow_mut().resolve(path),
         today: host::today(),
@@ -34,6 +40,7 @@ pub fn remote(cwd: Option<&str>) -> CallContext<'_> {
     CallContext {
         cwd: cwd.unwrap_or("/"),
         project: None,
+        worktrees: &Vec::new,
         homes: &|| &[],
         resolve_link: &|_| None,
         today: host::today(),
@@ -66,29 +73,4 @@ fn find_homes() -> Vec<String> {
         }
     }
     homes
-}
-
-/// Remembers the last folder, since a command's operands mostly share one.
-#[derive(Default)]
-struct Links {
-    folder: PathBuf,
-    walk: LinkWalk,
-}
-
-impl Links {
-    fn resolve(&mut self, path: &str) -> Option<String> {
-        let mut components = Path::new(path).components();
-        let name = components.next_back()?;
-        if components.as_path() != self.folder {
-            *self = Self { folder: components.as_path().to_owned(), walk: LinkWalk::default() };
-            self.walk.follow(&self.folder, &mut |_| {});
-        }
-        let mut walk = self.walk.clone();
-        walk.follow(name.as_ref(), &mut |_| {});
-        if walk.links == 0 {
-            return None;
-        }
-        let far_end = walk.reached.to_string_lossy();
-        Some(far_end.strip_prefix(r"\\?\").unwrap_or(&far_end).to_owned())
-    }
 }

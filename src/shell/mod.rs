@@ -35,6 +35,8 @@ pub struct Analysis {
     /// Those, expanded, and all that they start.
     pub commands: Vec<Command>,
     pub accesses: Vec<FileAccess>,
+    /// The files that the shell itself opens: to write, or to read where no program is given them.
+    pub redirections: Vec<FileAccess>,
     /// Why the line may run something that is not in `commands`.
     pub doubt: Option<String>,
     /// The line itself does not parse, so `written` is not all of it.
@@ -75,6 +77,13 @@ pub struct FileAccess {
     pub after_failed_cd: bool,
     /// The place in [`Analysis::commands`] of the command whose operand it is.
     pub command: Option<usize>,
+}
+
+impl FileAccess {
+    /// One that a file tool makes.
+    pub fn of_tool(path: TextBuf, access: Access, is_tree: bool) -> Self {
+        Self { path, access, is_tree, is_certain: true, after_failed_cd: false, command: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

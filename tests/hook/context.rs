@@ -66,3 +66,59 @@ fn the_project_root_is_the_client_s_variable_or_else_the_event_s_folder() {
     assert_eq!(verdict(&repo, "work/locked", &[("CLAUDE_PROJECT_DIR", "other")]), "neutral");
     assert_eq!(verdict(&repo, "other/locked", &[("CLAUDE_PROJECT_DIR", "other")]), "deny");
 }
+
+#[test]
+fn a_link_in_a_rule_s_own_path_is_followed_and_its_exceptions_with_it() {
+    // Enough rules that the home folder is listed, and not searched name by name.
+    let others: String = (0..40).map(|n| format!("\"~/absent-{n}/x\" ")).collect();
+    let repo = Scratch::built(&format!(
+        r#"pep default=client
+        deny "a-others" {{ read {others}; }}
+        deny "cloud" {{ read "~/.{{aws,azure}}/**" "~/.config/tool/*.key" "./locked"; except {{ read "~/.aws/config"; }}; }}"#
+    ));
+    repo.write("dotfiles/aws/key", "").write("home/file", "").write("work/file", "");
+    for (link, target) in
+        [("home/.aws", "dotfiles/aws"), ("home/.config", "dotfiles/config"), ("work/locked", "dotfiles/lock")]
+    {
+        symlink(repo.path(target), repo.path(link)).unwrap();
+    }
+    for (path, expected) in [
+        ("dotfiles/aws/key", "deny"),
+        ("dotfiles/config/tool/a.key", "deny"),
+        ("dotfiles/lock", "deny"),
+        ("dotfiles/config/tool/a.toml", "neutral"),
+        ("dotfiles/aws/config", "neutral"),
+        ("home/.aws/config", "neutral"),
+        ("dotfiles/vimrc", "neutral"),
+    ] {
+        assert_eq!(verdict(&repo, path, &[]), expected, "{path}");
+    }
+}
+
+#[test]
+fn the_project_is_also_each_of_its_git_worktrees() {
+    let repo = Scratch::built(POLICY);
+    repo.write("work/app/file", "");
+    let git = |line: &str| {
+        let mut git = std::process::Command::new("git");
+        git.args(["-c", "user.name=a", "-c", "user.email=a@example.com"]).args(line.split(' '));
+        assert!(git.current_dir(repo.path("work")).env("HOME", repo.path("home")).output().unwrap().status.success());
+    };
+    ["init", "add .", "commit -m first", "worktree add ../one", "worktree add ../two"].into_iter().for_each(git);
+    // Only one side says that these are worktrees.
+    repo.write("work/.git/worktrees/stale/gitdir", repo.path("stale/.git").to_str().unwrap()).write("stale/file", "");
+    repo.write("claims/.git", format!("gitdir: {}", repo.path("work/.git/worktrees/one").display()));
+    for (project, path, expected) in [
+        ("work", "one/locked", "deny"),
+        ("one", "work/locked", "deny"),
+        ("one", "two/locked", "deny"),
+        ("work/app", "one/app/locked", "deny"),
+        ("gone/.claude/worktrees/a", "gone/locked", "deny"),
+        ("work/app", "one/locked", "neutral"),
+        ("work", "one/app/locked", "neutral"),
+        ("work", "stale/locked", "neutral"),
+        ("claims", "work/locked", "neutral"),
+    ] {
+        assert_eq!(verdict(&repo, path, &[("CLAUDE_PROJECT_DIR", project)]), expected, "{path} from {project}");
+    }
+}

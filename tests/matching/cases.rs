@@ -83,3 +83,21 @@ fn windows_paths_and_powershell() {
 fn programs_take_what_their_manuals_say() {
     check("manuals", |_| {});
 }
+
+#[test]
+fn worktrees_resources_and_subagents() {
+    check("reach", |_| {});
+}
+
+#[test]
+fn a_redirection_gets_the_default_that_write_gets() {
+    let answers = |policy: &str| {
+        let hook = Hook::new(policy);
+        ["echo changed > a.txt", "echo changed > \"$f\"", "echo changed > \"out/$f\""].map(|line| hook.run(line))
+    };
+    assert_eq!(answers("pep default=deny\nallow { read \"./**\"; }"), ["deny", "deny", "deny"]);
+    assert_eq!(answers("pep default=deny\nallow { edit \"./out/**\"; }"), ["deny", "ask", "ask"]);
+    assert_eq!(answers("pep default=deny\npass { tool \"Write\"; }"), ["pass", "pass", "pass"]);
+    assert_eq!(answers("pep default=ask"), ["ask", "ask", "ask"]);
+    assert_eq!(answers("pep default=client"), ["pass", "pass", "pass"]);
+}

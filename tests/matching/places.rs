@@ -50,13 +50,7 @@ fn a_symlink_is_judged_by_both_ends() {
 fn every_home_counts_and_windows_ones_in_any_spelling() {
     let table = Hook::new(SECRETS).table();
     let homes = [r"D:\moved".to_owned(), r"C:\Users\dev".to_owned()];
-    let place = CallContext {
-        cwd: r"C:\work",
-        project: Some(r"C:\work"),
-        homes: &|| &homes,
-        resolve_link: &|_| None,
-        today: date(2027, 1, 1),
-    };
+    let place = CallContext { cwd: r"C:\work", project: Some(r"C:\work"), homes: &|| &homes, ..CallContext::example() };
     for path in [r"~\.ssh\id", r"..\Users\dev\.ssh\id", r"\users\DEV\.ssh", "/c/Users/dev/.ssh/id", "d:/moved/.ssh/id"]
     {
         assert_eq!(verdict(&table, &ToolCall::read(path), &place), Verdict::Deny, "{path}");

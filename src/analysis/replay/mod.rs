@@ -48,6 +48,7 @@ impl Tally {
             homes: &|| &homes,
             resolve_link: &|_| None,
             today: sides.today,
+            ..CallContext::example()
         };
         let Some([before, after]) = sides.judge(&past.call, &context) else { return };
         let rule = match Direction::between(before.verdict, after.verdict) {

@@ -25,7 +25,9 @@ impl Walker<'_> {
         };
         let index = self.note_command(words);
         if let Some(inner) = self.wrappers.iter().find_map(|wrapper| unwrapped(wrapper, words)) {
-            self.wrap(index, inner, state.clone());
+            // It is any program at all, and may print more than its command does.
+            self.capture(|walker| walker.wrap(index, inner, state.clone()));
+            self.print(Hole::Text);
             return Exits::either(state);
         }
         if let Some(exits) = first.as_str().and_then(|name| self.builtin(name, rest, &state)) {

@@ -5,7 +5,7 @@ use super::state::State;
 use super::walk::Walker;
 use crate::pattern::{Hole, Text, TextBuf, drive, text};
 use crate::shell::programs::{List, Role, Switch};
-use crate::shell::{Access, Arguments, FileAccess, is_absolute, name_filters};
+use crate::shell::{Access, Arguments, Dialect, FileAccess, is_absolute, name_filters};
 
 impl Walker<'_> {
     /// `outer` is the shell's own state, and `state` has moved to the folder that the command's options name.
@@ -110,23 +110,43 @@ impl Walker<'_> {
         // `"$f"`, `./$f` and `$PWD/$f` could be any file at all.
         let relative = path.strip_prefix(state.folder()).and_then(|rest| rest.strip_prefix('/')).unwrap_or(path);
         let names_nothing = relative.trim_start_matches("./").has_only(Hole::UNKNOWN) && !relative.is_exact();
-        let is_stream = path.is_one_of(&["", "-", "/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr"])
-            || path.starts_with("/dev/fd/") && !path.contains("..");
-        if names_nothing || is_stream || self.budget.spend(path.len() + state.folder().len()).is_err() {
+        if names_nothing || path == "-" {
             return;
         }
+        let Some(file) = self.file_access(path, access, state) else { return };
+        let file = FileAccess { is_tree, command, ..file };
+        if !(file.after_failed_cd && is_tree) && self.found.accesses.last() != Some(&file) {
+            self.found.accesses.push(file);
+        }
+    }
+
+    /// For a file that the shell opens, and that no rule on a command speaks for.
+    pub fn note_redirection(&mut self, path: &Text, access: Access, state: &State) {
+        let path = path.trim_end_matches('\r');
+        let is_device = path.is_one_of(&["/dev/tty", "/dev/zero", "/dev/random", "/dev/urandom"])
+            || self.dialect == Dialect::PowerShell && path.to_ascii_lowercase().is_one_of(&["$null", "nul"]);
+        if !is_device
+            && self.is_certain
+            && let Some(file) = self.file_access(path, access, state)
+            && self.found.redirections.last() != Some(&file)
+        {
+            self.found.redirections.push(file);
+        }
+    }
+
+    /// `None` for a stream.
+    fn file_access(&self, path: &Text, access: Access, state: &State) -> Option<FileAccess> {
+        let is_stream = path.is_one_of(&["", "/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr"])
+            || path.strip_prefix("/dev/fd/").is_some_and(|number| !number.contains('/'));
+        if is_stream || self.budget.spend(path.len() + state.folder().len()).is_err() {
+            return None;
+        }
         let after_failed_cd = state.after_failed_cd() && !is_absolute(path);
-        let touch = FileAccess {
-            path: state.locate(path),
-            access,
-            is_tree,
+        Some(FileAccess {
             is_certain: self.is_certain,
             after_failed_cd,
-            command,
-        };
-        if !(after_failed_cd && is_tree) && self.found.accesses.last() != Some(&touch) {
-            self.found.accesses.push(touch);
-        }
+            ..FileAccess::of_tool(state.locate(path), access, false)
+        })
     }
 }
 

@@ -65,7 +65,10 @@ impl Walker<'_> {
     }
 
     fn plain_command(&mut self, command: &Plain, state: &mut State) {
-        command.outputs.iter().for_each(|path| self.note_access(path, Access::Edit, false, None, state));
+        for path in &command.outputs {
+            self.note_access(path, Access::Edit, false, None, state);
+            self.note_redirection(path, Access::Edit, state);
+        }
         let Some((first, rest)) = command.words.split_first() else { return };
         let name = program_of(first);
         let cmdlet = aliased_cmdlet(&name).or(name.as_str()).unwrap_or_default();

@@ -48,8 +48,10 @@ impl Walker<'_> {
             self.run_alias(&first.written, simple.words.get(1..).unwrap_or_default(), &state);
         }
         let keeps_input = matches!(words.as_slice(), [name] if name == "exec");
+        let feeds_program =
+            !builtins::is_inert(&words) && words.first().is_some_and(|name| state.function(name).is_none());
         let mut input = None;
-        let exits = self.redirected(&simple.redirects, state, |walker, mut state| {
+        let exits = self.redirected(&simple.redirects, feeds_program, state, |walker, mut state| {
             let mut shadowed = Vec::new();
             for assignment in &simple.assignments {
                 let (text, array) = walker.expand_assignment(assignment, &mut state);
@@ -176,9 +178,11 @@ impl Walker<'_> {
         Exits::either(after.map(|state| state.unshadow(&shadowed)))
     }
 
+    /// A program could open its input itself, so where the redirections feed one, its own rule speaks for them.
     pub fn redirected(
         &mut self,
         redirects: &[Redirect],
+        feeds_program: bool,
         mut state: State,
         run: impl FnOnce(&mut Self, State) -> Exits,
     ) -> Exits {
@@ -208,10 +212,14 @@ impl Walker<'_> {
                     Flow::Read | Flow::ReadWrite => {
                         let access = if *flow == Flow::Read { Access::Read } else { Access::Edit };
                         self.note_access(&path, access, false, None, &state);
+                        if access == Access::Edit || !feeds_program {
+                            self.note_redirection(&path, access, &state);
+                        }
                         input = if feeds { self.content(&path, &state) } else { input };
                     }
                     Flow::Write | Flow::Append | Flow::CopyOutput => {
                         self.note_access(&path, Access::Edit, false, None, &state);
+                        self.note_redirection(&path, Access::Edit, &state);
                         is_mixed |= drains && path.starts_with("/dev/") && path != *"/dev/null";
                         destination =
                             if drains { Some((state.locate(&path), *flow == Flow::Append)) } else { destination };

@@ -178,7 +178,7 @@ impl<'a> Walker<'a> {
                 Exits::success(states.map(|state| state.define(name, Some(function.clone()))))
             }
             Node::Redirected(redirects, body) => self.in_each(&states, |walker, state| {
-                walker.redirected(redirects, state, |walker, state| walker.node(body, state.into()))
+                walker.redirected(redirects, false, state, |walker, state| walker.node(body, state.into()))
             }),
             Node::Test { parts, .. } | Node::Expansion(parts) => {
                 Exits::either(states.map(|state| drop(self.expand_text(parts, state))))
