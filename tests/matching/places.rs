@@ -100,7 +100,8 @@ fn monitoring_records_and_does_nothing() {
 
 #[test]
 fn a_trace_names_each_step_and_the_rules_that_lost() {
-    let table = Hook::new("allow \"git\" { run \"git *\"; }\ndeny \"push\" { run \"git push *\"; }").table();
+    let table =
+        Hook::new("allow \"git\" { run \"git *\"; edit \"./log\"; }\ndeny \"push\" { run \"git push *\"; }").table();
     let steps = decide::trace(&table, &ToolCall::run("git push > log"), &CallContext::example()).unwrap();
     let [command, file] = steps.as_slice() else { panic!("{steps:?}") };
     assert!(matches!(command.ruling.as_ref().unwrap().cause, Cause::Rule(rule) if rule.id == "push"));
