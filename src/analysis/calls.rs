@@ -4,6 +4,7 @@
 //! lower case, a host, or a skill's or an agent's name. Calls that rules see in some other way are marked as
 //! an [`IndirectCall`], so that a wildcard over ordinary inputs does not match them.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use serde_json::{Value, json};
@@ -16,50 +17,66 @@ const INDIRECT: &str = "\u{1e}";
 
 pub const SHELLS: [&str; 3] = ["Bash", "Monitor", "PowerShell"];
 pub const EDITORS: [&str; 3] = ["Write", "Edit", "NotebookEdit"];
-pub const SEARCHERS: [&str; 2] = ["Grep", "Glob"];
+pub const READERS: [&str; 4] = ["Read", "Grep", "Glob", "LSP"];
 /// The tools that the client's Bash rules govern.
 pub const BASH_TOOLS: [&str; 2] = ["Bash", "Monitor"];
+/// The tools that the client's Read rules govern.
+pub const READ_TOOLS: [&str; 3] = ["Read", "Grep", "Glob"];
 /// Most rules name one of these, so its language is made once.
-const GROUPS: [&[&str]; 5] = [&SHELLS, SHELLS.split_at(1).1, &BASH_TOOLS, &EDITORS, &SEARCHERS];
+const GROUPS: [&[&str]; 5] = [&SHELLS, &BASH_TOOLS, &EDITORS, &READERS, &READ_TOOLS];
+/// Stands in the tool's place for a field of an event. No pattern for a tool matches it.
+pub const EVENT: &str = "@";
+/// The same for the resources of an MCP server, which several tools read.
+pub const SERVER: &str = "%";
 
+/// Stands for any number of folders, so that only `**` matches it.
+pub const SOME_FOLDERS: u8 = 3;
 /// Stand for folders that could be anywhere: wildcards match them, and no literal text does.
-pub const SOME_PROJECT: &str = "/\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}/\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}";
-pub const SOME_HOME: &str = "/\u{2}\u{2}\u{2}\u{2}\u{2}\u{2}\u{2}/\u{2}\u{2}\u{2}\u{2}\u{2}\u{2}\u{2}";
+pub const SOME_PROJECT: &str = "/\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}/\u{3}/\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}";
+pub const SOME_HOME: &str = "/\u{2}\u{2}\u{2}\u{2}\u{2}\u{2}\u{2}/\u{3}/\u{2}\u{2}\u{2}\u{2}\u{2}\u{2}\u{2}";
 
 /// Any input of a direct call.
 pub const INPUT: ByteSet = ByteSet::ALL.but(INDIRECT.as_bytes()).but(SEPARATOR.as_bytes());
-/// Text that the shell takes as it stands. What a command's wildcard stands for is made of these, since
-/// quotes only respell it and an operator starts another command.
+/// Text that the shell takes as it stands. Quotes only respell it, and an operator starts another command.
 pub const PLAIN: ByteSet = ByteSet::range(b' ', 0xff).but(b"\x7f'\"\\$`|&;<>()#*?[]{}!");
+/// What a command's wildcard may stand for. `$` is text that is only known when it runs, which only a `*` matches.
+pub const WILD: ByteSet = PLAIN.and(b"$");
 pub const NAME: ByteSet = LABEL.and(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ");
 pub const LABEL: ByteSet = ByteSet::of(b"abcdefghijklmnopqrstuvwxyz0123456789_-");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::EnumString)]
 pub enum IndirectCall {
-    /// A shell line that the client compares whole with an exact rule.
+    /// A shell line that the client compares whole with a rule.
     Line,
-    /// A pipeline that the client compares whole with a wildcard rule.
-    Pipeline,
-    /// A command in a form that only the hook sees through.
-    Respelt,
-    /// A path read by a program that the client knows to read it, such as `cat`.
-    KnownRead,
-    KnownEdit,
-    /// A path given to any other program.
-    OtherRead,
-    OtherEdit,
-    /// `name=value`: one more input of the tool.
+    /// A path that is not the tool's main input: an operand, a redirection or an attachment.
+    ReadOperand,
+    EditOperand,
+    /// The host of the socket that `Monitor` listens to.
+    Socket,
+    /// `mcp__server__`, for what one [`SERVER`] holds.
+    Resources,
+    /// `name=value`: one more input of a tool, or a field of an [`EVENT`].
     Parameter,
 }
 
 impl IndirectCall {
-    /// The Bash calls of this kind whose subject is in `subjects`.
-    pub fn calls(self, subjects: Language) -> Language {
-        self.calls_of("Bash", subjects)
+    /// The calls of this kind to any of `tools` whose subject is in `subjects`.
+    pub fn calls(self, tools: &[&str], subjects: Language) -> Language {
+        calls(tools, self.input(subjects))
     }
 
-    pub fn calls_of(self, tool: &str, subjects: Language) -> Language {
-        Language::text([tool, SEPARATOR, INDIRECT, self.into(), INDIRECT].concat()).then(subjects)
+    pub fn of_any_tool(self, subjects: Language) -> Language {
+        thread_local!(static TOOL: Language = Language::some(NAME).then(Language::text(SEPARATOR)));
+        TOOL.with(Language::clone).then(self.input(subjects))
+    }
+
+    pub fn atom(self, tool: &str, subject: &str) -> String {
+        atom(tool, &[INDIRECT, self.into(), INDIRECT, subject].concat())
+    }
+
+    /// What follows the tool's name and the separator.
+    pub fn input(self, subjects: Language) -> Language {
+        Language::text([INDIRECT, self.into(), INDIRECT].concat()).then(subjects)
     }
 }
 
@@ -75,9 +92,9 @@ pub fn calls(tools: &[&str], inputs: Language) -> Language {
     names.then(inputs)
 }
 
-/// The string for a call to a shell.
-pub fn of_command(call: &ToolCall) -> String {
-    [&call.tool_name, SEPARATOR, call.text("command").unwrap_or_default()].concat()
+/// The string for one call.
+pub fn atom(tool: &str, input: &str) -> String {
+    [tool, SEPARATOR, input].concat()
 }
 
 /// Words with one space between them.
@@ -94,32 +111,34 @@ pub fn universe() -> Language {
 
 fn all_calls() -> Language {
     let text = |text: &str| Language::text(text);
-    let name_bytes = ByteSet::range(b' ', 0xff).and(b"\x01\x02").but(b"/\\ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    let name_bytes = ByteSet::range(b' ', 0xff).but(b"/\\ABCDEFGHIJKLMNOPQRSTUVWXYZ");
     let path = text("/").then(Language::some(name_bytes).without(Language::one_of([".", ".."])));
-    let path = path.clone().then(path.repeated());
+    let path = path.clone().or(Language::one_of([SOME_PROJECT, SOME_HOME])).then(path.repeated());
     let label = Language::some(LABEL.and(b"[]:"));
     let host = label.clone().then(text(".").then(label).repeated());
 
-    let with_input = [&SHELLS[..], &EDITORS, &SEARCHERS, &["Read", "WebFetch", "Skill", "Agent"]].concat();
+    let with_input = [&SHELLS[..], &EDITORS, &READERS, &["WebFetch", "Skill", "Agent"], tools::RETIRED].concat();
     let never_called = tools::ALIASES.iter().map(|(alias, _)| *alias).chain(with_input);
     let built_in = Language::some(NAME)
         .without(Language::one_of(never_called).or(text(tools::MCP_PREFIX).then(Language::anything())));
     let mcp = Language::sequence([text(tools::MCP_PREFIX), Language::some(NAME), text("__"), Language::some(NAME)]);
 
-    let operands = [IndirectCall::KnownRead, IndirectCall::KnownEdit, IndirectCall::OtherRead, IndirectCall::OtherEdit];
     let any_input = Language::some(INPUT);
     let kinds = [
         calls(&SHELLS, words()),
-        calls(&[&["Read", "Write", "Edit"][..], &SEARCHERS].concat(), path.clone()),
+        calls(&[&READERS[..], &["Write", "Edit"]].concat(), path.clone()),
         calls(&["NotebookEdit"], path.clone().and(Language::anything().then(text(".ipynb")))),
-        calls(&["WebFetch"], host),
+        calls(&["WebFetch"], host.clone()),
         calls(&["Skill", "Agent"], any_input.clone()),
         built_in.or(mcp).then(text(SEPARATOR)),
-        IndirectCall::Line.calls(any_input.clone()),
-        IndirectCall::Pipeline.calls(words()),
-        IndirectCall::Respelt.calls(words()),
-        Language::union(operands.map(|indirect| indirect.calls(path.clone()))),
-        Language::some(NAME).then(IndirectCall::Parameter.calls_of("", any_input)),
+        IndirectCall::Line.calls(&SHELLS, any_input.clone()),
+        IndirectCall::ReadOperand.of_any_tool(path.clone()),
+        IndirectCall::EditOperand.of_any_tool(path),
+        IndirectCall::Socket.calls(&["Monitor"], host),
+        IndirectCall::Resources
+            .calls(&[SERVER], Language::sequence([text(tools::MCP_PREFIX), Language::some(NAME), text("__")])),
+        IndirectCall::Parameter.of_any_tool(any_input.clone()),
+        IndirectCall::Parameter.calls(&[EVENT], any_input),
     ];
     let ascii = Language::run(ByteSet::range(0, 0x7f));
     let others = Language::character([('\u{80}', char::MAX)]).then(ascii.clone());
@@ -145,51 +164,48 @@ impl<'a> Parts<'a> {
 
     pub fn holds_path(&self) -> bool {
         match self.indirect {
-            None => self.tool == "Read" || EDITORS.contains(&self.tool) || SEARCHERS.contains(&self.tool),
-            Some(
-                IndirectCall::KnownRead | IndirectCall::KnownEdit | IndirectCall::OtherRead | IndirectCall::OtherEdit,
-            ) => true,
-            Some(IndirectCall::Line | IndirectCall::Pipeline | IndirectCall::Respelt | IndirectCall::Parameter) => {
+            None => READERS.contains(&self.tool) || EDITORS.contains(&self.tool),
+            Some(IndirectCall::ReadOperand | IndirectCall::EditOperand) => true,
+            Some(IndirectCall::Line | IndirectCall::Socket | IndirectCall::Resources | IndirectCall::Parameter) => {
                 false
             }
         }
     }
 
-    /// Whether it stands for one call only, so that trying that call settles it.
-    pub fn is_single_call(&self) -> bool {
-        matches!(self.indirect, None | Some(IndirectCall::Line))
+    /// The subject at [`CallContext::example`]. A path takes its capitals from `spelling`.
+    pub fn real_subject(&self, spelling: &str) -> String {
+        if self.holds_path() { real_path(self.subject, spelling) } else { self.subject.to_owned() }
     }
 
-    /// Calls that it stands for, at [`CallContext::example`], the plainest first. A path takes its capitals from `spelling`.
-    pub fn tool_calls(&self, spelling: &str) -> Vec<ToolCall> {
-        let subject = if self.holds_path() { real_path(self.subject, spelling) } else { self.subject.to_owned() };
-        let quoted = shlex::try_quote(&subject).unwrap_or_default();
-        let lines = match self.indirect {
-            None => return vec![tool_call(self.tool, &subject)],
-            Some(IndirectCall::Parameter) => return vec![with_parameter(self.tool, &subject)],
-            Some(IndirectCall::Line | IndirectCall::Pipeline) => vec![subject.clone()],
-            Some(IndirectCall::Respelt) => {
-                let moved = subject.strip_prefix("git ").map(|rest| format!("git -C . {rest}"));
-                moved.into_iter().chain([format!("bash -c {quoted}"), format!("eval {quoted}")]).collect()
+    /// The plainest call that it stands for.
+    pub fn tool_call(&self, spelling: &str) -> ToolCall {
+        let subject = self.real_subject(spelling);
+        match self.indirect {
+            None | Some(IndirectCall::Line) => tool_call(self.tool, &subject),
+            Some(IndirectCall::ReadOperand) => ToolCall::run(&format!("cat {}", quoted(&subject))),
+            Some(IndirectCall::EditOperand) => ToolCall::run(&format!("echo text > {}", quoted(&subject))),
+            Some(IndirectCall::Socket) => socket_call(&subject),
+            Some(IndirectCall::Resources) => {
+                let (server, _) = tools::mcp_parts(&subject).unwrap_or_default();
+                ToolCall::new("ReadMcpResourceTool", json!({ "server": server, "uri": "file:///example" }))
             }
-            Some(IndirectCall::KnownRead) => vec![format!("cat {quoted}"), format!("true < {quoted}")],
-            Some(IndirectCall::KnownEdit) => vec![format!("echo text > {quoted}")],
-            Some(IndirectCall::OtherRead) => vec![format!("base64 {quoted}"), format!("source {quoted}")],
-            Some(IndirectCall::OtherEdit) => vec![format!("truncate -s 0 {quoted}"), format!("shred {quoted}")],
-        };
-        lines.iter().map(|line| ToolCall::run(line)).collect()
+            Some(IndirectCall::Parameter) => with_parameter(self.tool, &subject),
+        }
     }
+}
 
-    /// For an operand, the line in which `command` reads or writes it by a redirection.
-    pub fn as_redirection_of(&self, command: &str, spelling: &str) -> Option<ToolCall> {
-        let operator = match self.indirect? {
-            IndirectCall::KnownRead => '<',
-            IndirectCall::KnownEdit => '>',
-            _ => return None,
-        };
-        let path = real_path(self.subject, spelling);
-        Some(ToolCall::run(&format!("{command} {operator} {}", shlex::try_quote(&path).ok()?)))
-    }
+/// `text` as one word of a shell line.
+pub fn quoted(text: &str) -> Cow<'_, str> {
+    shlex::try_quote(text).unwrap_or_default()
+}
+
+/// The tools that read an MCP server's resources.
+pub fn resource_tools() -> Vec<&'static str> {
+    tools::BUILT_IN.iter().copied().filter(|tool| tools::mcp_resource_name(&tool_call(tool, "")).is_some()).collect()
+}
+
+pub fn socket_call(host: &str) -> ToolCall {
+    ToolCall::new("Monitor", json!({ "ws": { "url": format!("wss://{host}/") } }))
 }
 
 /// A call to `tool` whose governed input is `input`.
@@ -202,6 +218,7 @@ pub fn tool_call(tool: &str, input: &str) -> ToolCall {
         "NotebookEdit" => json!({ "notebook_path": input, "new_source": "" }),
         "Grep" => json!({ "pattern": "text", "path": input }),
         "Glob" => json!({ "pattern": "*", "path": input }),
+        "LSP" => json!({ "operation": "documentSymbol", "filePath": input }),
         "Skill" => json!({ "skill": input }),
         "Agent" => json!({ "subagent_type": input, "description": "Look around", "prompt": "Look around." }),
         "WebSearch" => json!({ "query": "release notes" }),
@@ -216,7 +233,7 @@ pub fn tool_call(tool: &str, input: &str) -> ToolCall {
 
 /// A call on one line: a command as it would be typed, or a tool and what it acts on.
 pub fn describe(call: &ToolCall) -> String {
-    let main = ["command", "file_path", "notebook_path", "url", "path", "skill", "subagent_type"];
+    let main = ["command", "file_path", "notebook_path", "filePath", "url", "path", "skill", "subagent_type"];
     let (tool, input) = (&call.tool_name, main.into_iter().find_map(|field| call.text(field)));
     let ordinary = tool_call(tool, input.unwrap_or_default()).tool_input;
     let fields = call.tool_input.as_object().into_iter().flatten();
@@ -240,6 +257,24 @@ pub fn ordinary_input(tool: &str) -> &'static str {
         _ if Parts::of(tool).holds_path() => "/repo/file",
         _ => "",
     }
+}
+
+/// An event's input with these text fields.
+pub fn event_input(event: &str, fields: &[(String, String)]) -> Value {
+    let mut input = json!({ "hook_event_name": event, "cwd": CallContext::EXAMPLE_PROJECT });
+    fields.iter().for_each(|(name, text)| set_field(&mut input, name, text));
+    input
+}
+
+/// `a.b` names a field inside another.
+pub fn set_field(object: &mut Value, name: &str, text: &str) {
+    let field = name.split('.').fold(object, |parent, key| {
+        if !parent.is_object() {
+            *parent = json!({});
+        }
+        &mut parent[key]
+    });
+    *field = text.into();
 }
 
 fn with_parameter(tool: &str, assignment: &str) -> ToolCall {

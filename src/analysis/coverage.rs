@@ -1,101 +1,126 @@
-//! Which rules other rules cover entirely, alone or together.
+//! Which rules can be removed without changing any verdict, and thanks to which others.
 
-use super::automata::{Answer, Language};
-use super::calls::{self, Parts};
-use super::match_set::{Listed, MatchSet, Roots, Translator};
-use super::prover::{Chosen, Prover};
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::automata::Answer;
+use super::calls::Parts;
+use super::clause::Clause;
+use super::match_set::{Listed, Roots, Translator};
+pub use super::proof::Defaults;
+use super::proof::{Gap, Proof, Side};
+use super::rule_index::RuleIndex;
 use crate::client::settings::Scope;
 use crate::client::{Effect, ToolCall};
-use crate::table::Target;
+use crate::table::{Conditions, Target};
 
 /// One target of a policy's rule, or one entry of a `permissions` list as a [`Target::Native`].
 pub struct Item<'a> {
     pub effect: Effect,
     pub target: &'a Target,
     pub except: &'a [Target],
+    pub conditions: Conditions,
+    /// The entries that it puts in the client's list.
+    pub natives: Vec<String>,
     /// Native rules with the same effect and file form one list, in which order matters to `!` paths.
     pub file: &'a str,
 }
 
+/// What a profile's hook does besides matching rules.
+pub struct Hook {
+    pub defaults: Defaults,
+    pub wrappers: Vec<String>,
+}
+
 /// Proof that one item is covered.
 pub struct Cover {
-    /// The positions of the items that cover it. None can be left out.
+    /// The positions of the items that cover it.
     pub by: Vec<usize>,
     /// One of its calls.
     pub example: Option<ToolCall>,
+    /// It is an ask that the client takes before the deny that covers it, so removing it does change a verdict.
+    pub weakens_deny: bool,
 }
 
 pub struct Coverage {
-    match_sets: Vec<Option<MatchSet>>,
-    names: Vec<String>,
-    /// Has the certain calls of each item, and after them all, the implied reads of each.
-    prover: Prover,
+    index: RuleIndex,
+    defaults: Defaults,
+    /// For each item, the positions of its clauses; and for each clause, its item.
+    clauses: Vec<Range<usize>>,
+    owners: Vec<usize>,
 }
 
 impl Coverage {
-    pub fn new(items: &[Item<'_>], scope: Scope, wrappers: &[String]) -> Self {
-        let match_sets = match_sets(items, scope, &Translator::new(Roots::ANYWHERE, wrappers));
-        let nothing = Language::nothing();
-        let column = |pick: fn(&MatchSet) -> Option<&Language>| {
-            match_sets
-                .iter()
-                .map(move |matched| matched.as_ref().and_then(pick))
-                .map(|found| found.unwrap_or(&nothing).clone())
-        };
-        let languages = column(|matched| Some(&matched.certain)).chain(column(|matched| matched.implied_read.as_ref()));
-        let prover = Prover::new(languages.collect());
-        Self { match_sets, names: items.iter().map(|item| item.target.to_string()).collect(), prover }
+    pub fn new(items: &[Item<'_>], scope: Scope, hook: Option<Hook>) -> Self {
+        let has_hook = hook.is_some();
+        let Hook { defaults, wrappers } =
+            hook.unwrap_or(Hook { defaults: Defaults::WITHOUT_HOOK, wrappers: Vec::new() });
+        let translator = Translator::new(Roots::ANYWHERE, &wrappers);
+        let negated: Vec<Effect> =
+            items.iter().filter(|it| Clause::is_negation(it.target)).map(|it| it.effect).collect();
+        let (mut clauses, mut ranges, mut owners) = (Vec::new(), Vec::new(), Vec::new());
+        for (position, (item, entries)) in items.iter().zip(entries(items)).enumerate() {
+            let start = clauses.len();
+            if has_hook && !Clause::is_left_to_client(item.target, item.effect, negated.contains(&item.effect)) {
+                let clause = Clause::of_hook(item.effect, Some(item.target), Rc::from(item.except), &translator);
+                clauses.push(Clause { conditions: item.conditions.clone(), ..clause });
+            }
+            clauses.extend(entries.into_iter().map(|listed| Clause::of_list(listed, scope, &translator)));
+            ranges.push(start..clauses.len());
+            owners.resize(clauses.len(), position);
+        }
+        Self { index: RuleIndex::new(clauses, translator, wrappers), defaults, clauses: ranges, owners }
     }
 
-    /// Whether the `stricter` items leave the allow or ask at `position` no call to decide.
-    pub fn overridden(&mut self, position: usize, effect: Effect, stricter: Chosen<'_>) -> Option<Cover> {
-        let matched = self.match_sets[position].as_ref()?;
-        let Some(read) = matched.implied_read.clone() else {
-            let count = self.match_sets.len();
-            return self.cover(position, &matched.direct.clone(), &|at| at < count && stricter(at));
-        };
-        // The client edits a notebook only after reading it, so what stops the other tools stops that one.
-        let edits = matched.direct.clone().without(calls::calls(&["NotebookEdit"], Language::anything()));
-        let focus = if effect.restricts() { edits } else { edits.or(read) };
-        let count = self.match_sets.len();
-        self.cover(position, &focus, &|at| stricter(at % count))
-    }
-
-    /// Whether the `peers` match every call that the item at `position` does.
-    pub fn repeated(&mut self, position: usize, peers: Chosen<'_>) -> Option<Cover> {
-        let own = self.match_sets[position].as_ref()?.own();
-        let count = self.match_sets.len();
-        self.cover(position, &own, &|at| at < count && at != position && peers(at))
-    }
-
-    fn cover(&mut self, position: usize, focus: &Language, chosen: Chosen<'_>) -> Option<Cover> {
-        let mut by: Vec<usize> =
-            self.prover.cover(focus, chosen)?.iter().map(|at| at % self.match_sets.len()).collect();
+    /// Whether the `chosen` items leave the one at `position` nothing to decide.
+    pub fn cover(&self, position: usize, chosen: &dyn Fn(usize) -> bool) -> Option<Cover> {
+        let with = Side { has: &|_| true, defaults: self.defaults };
+        let without = Side { has: &|at| self.owners[at] != position, ..with };
+        let citable = |at: usize| self.owners[at] != position && chosen(self.owners[at]);
+        let removed =
+            Proof { index: &self.index, strict: with, loose: without, citable: &citable, cites_default: false };
+        let added = Proof { strict: without, loose: with, ..removed };
+        let (mut by, mut weakens_deny) = (Vec::new(), false);
+        for at in self.clauses[position].clone() {
+            by.extend(removed.lost(at).ok()?);
+            match added.gained(at) {
+                Ok(cover) => by.extend(cover),
+                Err(Gap::Precedence(_)) if self.index.clauses[at].spelt_out().is_some() => weakens_deny = true,
+                Err(_) => return None,
+            }
+        }
+        let mut by: Vec<usize> = by.into_iter().map(|at| self.owners[at]).collect();
         by.sort_unstable();
         by.dedup();
-        let example = match self.prover.find(&[focus], &|_| false) {
-            Answer::Escapes(text) => Parts::of(&text).tool_calls(&self.names[position]).into_iter().next(),
-            Answer::Covered(_) | Answer::CannotTell => None,
+        if by.is_empty() { None } else { Some(Cover { by, example: self.example(position), weakens_deny }) }
+    }
+
+    fn example(&self, position: usize) -> Option<ToolCall> {
+        let clause = &self.index.clauses[self.clauses[position].start];
+        let name = clause.to_string();
+        let found = match clause.spelt_out().zip(clause.native.as_ref()) {
+            Some((command, rule)) => return Some(super::calls::tool_call(&rule.tool, command)),
+            None => self.index.example(&[&clause.matched.direct], &|_, _| false, &name),
         };
-        Some(Cover { by, example })
+        if let Answer::Escapes(atom) = found { Some(Parts::of(&atom).tool_call(&name)) } else { None }
     }
 }
 
-fn match_sets(items: &[Item<'_>], scope: Scope, translator: &Translator) -> Vec<Option<MatchSet>> {
-    let mut match_sets = vec![None; items.len()];
-    let mut natives = Vec::new();
-    for (position, item) in items.iter().enumerate() {
-        match item.target {
-            Target::Native(text) if item.except.is_empty() => natives.push(((item.effect, item.file), position, text)),
-            target => match_sets[position] = Some(translator.target(target, item.except, item.effect)),
-        }
-    }
+/// For each item, its entries as their lists read them.
+fn entries(items: &[Item<'_>]) -> Vec<Vec<Listed>> {
+    let mut entries: Vec<Vec<Listed>> = items.iter().map(|_| Vec::new()).collect();
+    let mut natives: Vec<_> = (items.iter().enumerate())
+        .flat_map(|(position, item)| {
+            item.natives.iter().map(move |text| ((item.effect, item.file), position, text.as_str()))
+        })
+        .collect();
     natives.sort_by_key(|(list, ..)| *list);
     for list in natives.chunk_by(|one, other| one.0 == other.0) {
-        let texts: Vec<&str> = list.iter().map(|(.., text)| text.as_str()).collect();
-        for (listed, (_, position, _)) in Listed::all(&texts, list[0].0.0).iter().zip(list) {
-            match_sets[*position] = listed.as_ref().map(|listed| translator.native(listed, scope));
+        let ((effect, _), ..) = list[0];
+        let texts: Vec<&str> = list.iter().map(|(.., text)| *text).collect();
+        for (listed, (_, position, _)) in Listed::all(&texts, effect).into_iter().zip(list) {
+            entries[*position].extend(listed);
         }
     }
-    match_sets
+    entries
 }

@@ -1,18 +1,21 @@
 //! Exact reasoning about every call at once: coverage, differences and proofs.
 //!
-//! [`calls`] writes each call as a string, [`match_set`] turns each rule into a language of those strings, and
-//! [`automata`] answers questions about the languages. An answer is a proof, an example, or "cannot tell".
+//! [`calls`] writes each part of a call as a string, [`match_set`] turns each [`clause`] of a rule into languages of
+//! those strings, and [`automata`] answers questions about the languages. On these rest the [`proof`] that a change
+//! loosens nothing, and the search among a test's [`claims`]. An answer is a proof, an example, or "cannot tell".
 
 pub mod automata;
 mod calls;
+mod claims;
+mod clause;
 pub mod coverage;
 pub mod diff;
 mod examples;
 mod match_set;
+mod proof;
 mod prover;
 pub mod replay;
 mod rule_index;
 pub mod verify;
 
 pub use calls::describe;
-pub use rule_index::spelt_out_asks;

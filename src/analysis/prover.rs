@@ -34,13 +34,13 @@ impl Prover {
         Answer::Escapes(examples::fillings(&examples::template_of(&found)).find(&mut fits).unwrap_or(found))
     }
 
-    /// The fewest `chosen` languages that are proven to hold every call of `focus`, if it has any call.
-    pub fn cover(&mut self, focus: &Language, chosen: Chosen<'_>) -> Option<Vec<usize>> {
+    /// Whether the `chosen` languages hold every call of `focus`. A cover has none to spare.
+    pub fn cover(&mut self, focus: &Language, chosen: Chosen<'_>) -> Answer {
         let template = focus.template();
         let within = [focus, &self.universe];
         match self.solver.escape(&within, &self.index, chosen, examples::fillings(&template)) {
-            Answer::Covered(cover) if !cover.is_empty() => Some(self.solver.minimal(&within, &self.index, cover)),
-            Answer::Covered(_) | Answer::Escapes(_) | Answer::CannotTell => None,
+            Answer::Covered(cover) => Answer::Covered(self.solver.minimal(&within, &self.index, cover)),
+            open => open,
         }
     }
 

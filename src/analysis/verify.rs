@@ -1,13 +1,13 @@
 //! A policy's tests: examples are put to the evaluator, and claims are proven or refuted.
 
 use rustc_hash::FxHashSet;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::automata::{Answer, Language, Overlaps};
-use super::calls::{self, Parts};
+use super::automata::{Language, Overlaps};
+use super::calls::{self, event_input};
+use super::claims::{Claims, Found};
 use super::match_set::{Roots, Translator};
 use super::prover::Prover;
-use super::rule_index::{Focus, Found, Kinds, Region, RuleIndex, spelt_out_asks};
 use crate::client::wire::Input;
 use crate::client::{CallContext, ToolCall, Verdict, tools};
 use crate::decide::effective_policy::EffectivePolicy;
@@ -50,17 +50,9 @@ pub struct Verifier {
     claims: Option<Claims>,
 }
 
-/// What claims are proven with.
-struct Claims {
-    index: RuleIndex,
-    /// The commands that native asks spell out, as strings and as calls.
-    spelt_out: Vec<(String, ToolCall)>,
-}
-
 impl Verifier {
     pub fn new(policy: EffectivePolicy) -> Self {
-        let wrappers = policy.table.as_ref().map_or(&[][..], |table| &table.wrappers);
-        Self { translator: Translator::new(Roots::EXAMPLE, wrappers), regime: policy, claims: None }
+        Self { translator: Translator::new(Roots::EXAMPLE, policy.wrappers()), regime: policy, claims: None }
     }
 
     pub fn verify(&mut self, expectation: &Expectation) -> Finding {
@@ -78,42 +70,24 @@ impl Verifier {
     }
 
     fn verify_claim(&mut self, claimed: &Language, name: &str, expected: Verdict) -> Finding {
-        let Self { regime: policy, translator, claims } = self;
-        let Claims { index, spelt_out } = claims.get_or_insert_with(|| Claims {
-            index: RuleIndex::new(&[policy], translator, CallContext::example().today),
-            spelt_out: spelt_out_asks(policy).map(|(_, call)| (calls::of_command(&call), call)).collect(),
-        });
-        let first_call = match index.escape(&[claimed], Kinds::default()) {
-            Answer::Escapes(text) => Parts::of(&text).tool_calls(name).into_iter().next(),
-            Answer::Covered(_) | Answer::CannotTell => None,
-        };
-        let Some(first_call) = first_call else {
+        let policy = &self.regime;
+        let claims =
+            self.claims.get_or_insert_with(|| Claims::new(policy, Translator::new(Roots::EXAMPLE, policy.wrappers())));
+        let Some(first_call) = claims.example(claimed, name) else {
             return Finding::CannotTell("it speaks of no call, so it shows nothing".into());
         };
-        let mut finding = judge(policy, first_call, expected, true);
+        let finding = judge(policy, first_call, expected, true);
         if matches!(finding, Finding::Fails { .. }) {
             return finding;
         }
         let refutes = |call: &ToolCall| {
             Some(judge(policy, call.clone(), expected, true)).filter(|found| matches!(found, Finding::Fails { .. }))
         };
-        let mut spelt_out = spelt_out.iter().filter(|(text, _)| index.holds(claimed, text));
-        if let Some(refutation) = spelt_out.find_map(|(_, call)| refutes(call)) {
-            return refutation;
+        match claims.search(claimed, name, expected, &refutes) {
+            Found::Confirmed(refutation) => refutation,
+            Found::Nothing => finding,
+            Found::CannotTell(verdict) => Finding::CannotTell(format!("some of its calls may get `{verdict}`")),
         }
-        let neighbours = &index.neighbours(claimed);
-        let focus = Focus { calls: claimed, neighbours, name, is_disguised: false, carrier: None };
-        let vetoed = (expected == Verdict::Allow).then(|| Region::vetoed_reads(0));
-        for region in Region::all(0).into_iter().chain(vetoed).filter(|region| region.verdict != expected) {
-            match index.search(focus, region, &refutes) {
-                Found::Confirmed(_, refutation) => return refutation,
-                Found::Nothing => {}
-                Found::CannotTell => {
-                    finding = Finding::CannotTell(format!("some of its calls may get `{}`", region.verdict));
-                }
-            }
-        }
-        finding
     }
 
     /// Nothing allows an event, so `allow` and `pass` both expect that it goes on.
@@ -238,19 +212,4 @@ fn literal_path(written: &str) -> Option<String> {
         Anchor::Project | Anchor::Anywhere => CallContext::EXAMPLE_PROJECT,
     };
     Some(format!("{start}/{}", pattern.glob).trim_end_matches('/').into())
-}
-
-/// `a.b` names a field inside another.
-fn event_input(event: &str, fields: &[(String, String)]) -> Value {
-    let mut input = json!({ "hook_event_name": event, "cwd": CallContext::EXAMPLE_PROJECT });
-    for (name, text) in fields {
-        let field = name.split('.').fold(&mut input, |parent, key| {
-            if !parent.is_object() {
-                *parent = json!({});
-            }
-            &mut parent[key]
-        });
-        *field = text.as_str().into();
-    }
-    input
 }

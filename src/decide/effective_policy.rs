@@ -21,8 +21,6 @@ pub struct EffectivePolicy {
     /// Parsed when first needed: of policies that judge alike, only one is asked.
     rules: OnceLock<RuleSet>,
     runs_hooks: bool,
-    /// The native rules are known to be just those that the table's rules are lowered to.
-    pub is_compiled: bool,
 }
 
 /// What becomes of a call.
@@ -42,12 +40,12 @@ pub struct Opinions<'r> {
 impl EffectivePolicy {
     pub fn new(settings: serde_json::Value, scope: Scope, table: Option<Table>) -> Self {
         let runs_hooks = settings.get("disableAllHooks") != Some(&true.into());
-        Self { rules: OnceLock::new(), scope, settings, table, runs_hooks, is_compiled: false }
+        Self { rules: OnceLock::new(), scope, settings, table, runs_hooks }
     }
 
-    /// What one policy was lowered to, untouched since.
+    /// What a policy was lowered to.
     pub fn compiled(settings: serde_json::Value, table: Option<Table>) -> Self {
-        Self { is_compiled: true, ..Self::new(settings, Scope::Managed, table) }
+        Self::new(settings, Scope::Managed, table)
     }
 
     pub fn rules(&self) -> &RuleSet {
@@ -77,8 +75,7 @@ impl EffectivePolicy {
         if opinions.verdict() != Verdict::Deny || opinions.hook_rule().is_none() {
             opinions.client = self.rules().deciding(call, context);
         }
-        let rule = opinions.hook_rule().map(|rule| &rule.id).or(opinions.client_rule().map(|entry| &entry.text));
-        Judgement { verdict: opinions.verdict(), rule: rule.cloned() }
+        opinions.judgement()
     }
 
     /// The client's rules have a say only in events that gate a tool call.
@@ -88,6 +85,16 @@ impl EffectivePolicy {
             client: call.and_then(|call| self.rules().deciding(&call, context)),
             hook: self.hook().map(|table| event::judge(table, input, context)),
         }
+    }
+
+    /// The profile's own, where a hook enforces it.
+    pub fn wrappers(&self) -> &[String] {
+        self.enforcing_hook().map_or(&[], |table| &table.wrappers)
+    }
+
+    /// The hook, unless it only monitors.
+    pub fn enforcing_hook(&self) -> Option<&Table> {
+        self.hook().filter(|table| table.mode.enforces())
     }
 
     pub fn hook(&self) -> Option<&Table> {
@@ -116,6 +123,11 @@ impl<'r> Opinions<'r> {
             Some(strict @ (Verdict::Deny | Verdict::Ask)) => client.min(strict),
             Some(Verdict::Default | Verdict::Allow) | None => client,
         }
+    }
+
+    pub fn judgement(&self) -> Judgement {
+        let rule = self.hook_rule().map(|rule| &rule.id).or(self.client_rule().map(|entry| &entry.text));
+        Judgement { verdict: self.verdict(), rule: rule.cloned() }
     }
 
     pub fn hook_verdict(&self) -> Option<Verdict> {

@@ -1,7 +1,7 @@
 //! The analysis against the real evaluator, on every call over a small alphabet.
 
 use fastrand::Rng;
-use pepc::analysis::coverage::{Coverage, Item};
+use pepc::analysis::coverage::{Coverage, Defaults, Hook, Item};
 use pepc::analysis::diff::{Direction, compare};
 use pepc::analysis::replay::Sides;
 use pepc::analysis::verify::{Example, Finding, Verifier};
@@ -240,10 +240,10 @@ fn assert_exact_coverage(
     calls: &[ToolCall],
     case: &str,
 ) -> bool {
-    let is_covered = Coverage::new(items, Scope::Managed, &[]).overridden(0, Effect::Allow, &|at| at > 0).is_some();
+    let hook = with.hook().map(|table| Hook { defaults: Defaults::of(Some(table)), wrappers: Vec::new() });
+    let is_covered = Coverage::new(items, Scope::Managed, hook).cover(0, &|_| true).is_some();
     let changes = compare(&without, &with);
-    // A notebook that cannot be read cannot be edited, which the rules alone do not show.
-    let witnesses = changes.iter().filter_map(|it| it.witness.as_ref()).filter(|call| call.tool_name != "NotebookEdit");
+    let witnesses = changes.iter().filter_map(|it| it.witness.as_ref());
     let mut calls = calls.iter().chain(witnesses);
     let names_a_call = calls.clone().any(|call| verdict(&alone, call) == Verdict::Allow);
     let granted = calls.find(|call| verdict(&with, call) == Verdict::Allow);
@@ -261,8 +261,15 @@ fn coverage_of_native_rules_agrees_with_brute_force() {
         let targets: Vec<Target> = rules.iter().map(|(_, rule)| Target::Native(rule.clone())).collect();
         let items: Vec<_> = effects
             .into_iter()
-            .zip(&targets)
-            .map(|(effect, target)| Item { effect, target, except: &[], file: "" })
+            .zip(targets.iter().zip(&rules))
+            .map(|(effect, (target, (_, rule)))| Item {
+                effect,
+                target,
+                except: &[],
+                conditions: Default::default(),
+                natives: vec![rule.clone()],
+                file: "",
+            })
             .collect();
         assert_exact_coverage(
             &items,
@@ -289,7 +296,18 @@ fn coverage_of_targets_agrees_with_brute_force() {
         rules.sort_by_key(|rule| rule.effect.restricts());
         let items: Vec<_> = rules
             .iter()
-            .map(|it| Item { effect: it.effect, target: &it.targets[0], except: &it.except, file: "" })
+            .map(|it| {
+                let rule = with.policy.rules.iter().find(|rule| rule.id == it.id).unwrap();
+                let natives = pepc::lower::native::of_target(rule, &it.targets[0], Platform::Linux).rules;
+                Item {
+                    effect: it.effect,
+                    target: &it.targets[0],
+                    except: &it.except,
+                    conditions: Default::default(),
+                    natives,
+                    file: "",
+                }
+            })
             .collect();
         assert_exact_coverage(
             &items,

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::Scratch;
 
-const CODES: [&str; 3] = ["unreachable-allow", "unreachable-ask", "redundant-rule"];
+pub const CODES: [&str; 3] = ["unreachable-allow", "unreachable-ask", "redundant-rule"];
 
 fn findings(scratch: &Scratch, file: &str) -> Vec<Value> {
     let mut all = scratch.pepc(&["check", file, "--format", "json"]).json()["diagnostics"].as_array().unwrap().clone();

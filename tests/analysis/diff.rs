@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Scratch;
+use crate::support::{Scratch, project_path};
 
 /// A text is a policy, and an object is the `permissions` of a settings file.
 fn write_side(scratch: &Scratch, stem: &str, side: &Value) -> String {
@@ -50,6 +50,40 @@ fn each_case_has_its_directions_and_the_opposite_ones_in_reverse() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// Each folder holds an `old.kdl` and a `new.kdl`.
+fn folder_cases(kind: &str) -> impl Iterator<Item = ([String; 2], crate::support::Run)> {
+    std::fs::read_dir(project_path("tests/fixtures/analysis").join(kind)).unwrap().map(|case| {
+        let sides = ["old.kdl", "new.kdl"].map(|name| case.as_ref().unwrap().path().join(name).display().to_string());
+        let run = Scratch::new().pepc(&["diff", &sides[0], &sides[1], "--fail-on", "widen", "--format", "json"]);
+        (sides, run)
+    })
+}
+
+#[test]
+fn a_widening_that_hides_behind_other_rules_has_an_example_that_explain_bears_out() {
+    for (sides, run) in folder_cases("widenings") {
+        let report = run.exits(1).json();
+        let change = &report["changes"][0];
+        assert_eq!(change["direction"], "widen", "{sides:?}");
+        let mut event = change["witness"].clone();
+        event["hook_event_name"] = "PreToolUse".into();
+        event["cwd"] = "/repo".into();
+        for (side, expected) in sides.iter().zip([&change["from"], &change["to"]]) {
+            let scratch = Scratch::new();
+            scratch.write("event.json", event.to_string());
+            let explained = scratch.pepc(&["explain", side, "--events", "event.json", "--format", "json"]).json();
+            assert_eq!(&explained["verdict"], expected, "{side}: {change}");
+        }
+    }
+}
+
+#[test]
+fn a_tighter_exception_only_narrows() {
+    for (sides, run) in folder_cases("not-widenings") {
+        assert_eq!(directions(&run.exits(0).json()), ["narrow"], "{sides:?}");
+    }
 }
 
 fn reviewed_change() -> Scratch {

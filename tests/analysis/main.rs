@@ -7,5 +7,6 @@ mod brute_force;
 mod coverage;
 mod diff;
 mod policy_tests;
+mod random;
 mod replay;
 mod sides;

@@ -2,10 +2,12 @@
 
 mod calls;
 mod events;
+mod forms;
 mod hooks;
-mod regex;
 mod settings;
 mod table;
+mod trial;
+mod witness;
 
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::command::{IN_WORD, with_any_tail};
 use super::glob;
 use crate::analysis::automata::{ByteSet, Language};
-use crate::analysis::calls::PLAIN;
+use crate::analysis::calls::WILD;
 use crate::shell::programs::{Style, Subcommands};
 use crate::shell::{Arguments, programs};
 
@@ -67,19 +67,19 @@ fn global_options(name: &str) -> Option<Options> {
 }
 
 fn having_argument(known: &Arguments<'_>, entries: &[String]) -> Language {
-    let (word, space) = (Language::some(IN_WORD), Language::text(" "));
+    let (word, space) = (Language::some(WILD.but(b" ")), Language::text(" "));
     let among = |is_flag: bool, earlier: Language| {
         let entries = entries.iter().filter(|entry| entry.starts_with('-') == is_flag);
         let earlier = earlier.then(space.clone());
         let argument = Language::union(entries.flat_map(|entry| spellings(entry, known)));
-        with_any_tail(Language::sequence([earlier.clone(), earlier.repeated(), argument]), PLAIN)
+        with_any_tail(Language::sequence([earlier.clone(), earlier.repeated(), argument]), WILD)
     };
     among(true, word.clone().without(Language::text("--"))).or(among(false, word))
 }
 
 /// The words that count as `entry`.
 fn spellings(entry: &str, known: &Arguments<'_>) -> Vec<Language> {
-    let mut spellings = vec![glob::starred(entry, IN_WORD)];
+    let mut spellings = vec![glob::starred(entry, WILD.but(b" "))];
     match entry.as_bytes() {
         [b'-', letter] if LETTERS.contains(*letter) && !known.has_style(Style::Words) => {
             // After an option that takes a value, the rest of a cluster is that value.

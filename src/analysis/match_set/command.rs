@@ -4,31 +4,38 @@
 //! leave a rule unreported, or a difference unproven.
 
 use crate::analysis::automata::{ByteSet, Language};
-use crate::analysis::calls::{IndirectCall, PLAIN};
+use crate::analysis::calls::{BASH_TOOLS, IndirectCall, PLAIN};
 use crate::client::Effect;
+use crate::client::rules::SAFE_WRAPPERS;
 
 pub const IN_WORD: ByteSet = PLAIN.but(b" ");
 
 /// Run the rest of their words, for an allow as for a deny.
-const INERT_WRAPPERS: [&str; 4] = ["nohup ", "time ", "nice ", "command "];
-const OTHER_WRAPPERS: [&str; 6] = ["sudo ", "doas ", "env ", "exec ", "setsid ", "xargs "];
+const INERT_WRAPPERS: [&str; 3] = ["nohup ", "time ", "command "];
+const OTHER_WRAPPERS: [&str; 5] = ["sudo ", "doas ", "env ", "exec ", "setsid "];
+/// It adds arguments, so only a pattern that ends in `*` is sure to match behind it.
+const XARGS: &str = "xargs ";
 
 pub struct Disguises {
     for_allow: Language,
     for_client: Language,
     for_hook: Language,
+    xargs: Language,
     program_folder: Language,
-    line_start: Language,
     /// What may stand before and after a command in a line, for a deny.
     in_line: (Language, Language),
     /// For an ask, only pipes: the client lets an exact allow for a whole list beat an ask on a part of it.
     in_pipeline: (Language, Language),
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Matcher {
-    Client,
-    Hook,
+/// Who matches a rule's commands, and how they are written.
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    pub effect: Effect,
+    pub is_native: bool,
+    /// The text with which they all start, and a space where a word certainly ends there.
+    pub head: &'a str,
+    pub is_open_ended: bool,
 }
 
 impl Disguises {
@@ -45,37 +52,53 @@ impl Disguises {
             (stage.clone().then(operator.clone()).repeated(), operator.then(stage).repeated())
         };
         Self {
-            for_allow: inert.repeated(),
+            for_allow: inert.or(Language::text("nice ")).repeated(),
             for_hook: for_client.clone().or(Language::one_of(own)).repeated(),
             for_client: for_client.repeated(),
+            xargs: Language::text(XARGS).optional(),
             program_folder: Language::run(IN_WORD.but(b"=")).then(Language::text("/")).optional(),
-            line_start: Language::union(
-                [IndirectCall::Line, IndirectCall::Pipeline].map(|indirect| indirect.calls(Language::text(""))),
-            ),
             in_line: around(&["|", "&&", "||", ";"]),
             in_pipeline: around(&["|"]),
         }
     }
 
-    /// `commands` behind any wrappers. `head` is the text with which they all start.
-    pub fn seen_through(&self, commands: Language, head: &str, effect: Effect, matcher: Matcher) -> Language {
-        if !effect.restricts() {
-            return self.for_allow.clone().then(commands);
+    /// `commands` behind any wrappers.
+    pub fn seen_through(&self, commands: Language, reading: Reading<'_>) -> Language {
+        let Some((program, _)) = reading.head.split_once(' ') else { return commands };
+        let mut parts = vec![match reading {
+            Reading { effect: Effect::Allow | Effect::Pass, .. } if SAFE_WRAPPERS.contains(&program) => {
+                return self.behind_xargs(commands, reading);
+            }
+            Reading { effect: Effect::Allow | Effect::Pass, .. } => return self.for_allow.clone().then(commands),
+            Reading { is_native: true, .. } => self.for_client.clone(),
+            Reading { is_native: false, .. } => self.for_hook.clone(),
+        }];
+        if reading.is_open_ended {
+            parts.insert(0, self.xargs.clone());
         }
-        let wrappers = if matcher == Matcher::Hook { &self.for_hook } else { &self.for_client };
-        let names_program = head.split_once(' ').is_some_and(|(program, _)| !program.contains(['/', '=']));
-        if names_program {
-            Language::sequence([wrappers.clone(), self.program_folder.clone(), commands])
-        } else {
-            wrappers.clone().then(commands)
+        if !program.contains(['/', '=']) {
+            parts.push(self.program_folder.clone());
         }
+        Language::sequence(parts.into_iter().chain([commands]))
     }
 
     /// The lines of several commands that a deny or an ask on `commands` stops.
-    pub fn lines_with(&self, commands: Language, effect: Effect) -> Language {
-        let (before, after) = if effect == Effect::Deny { &self.in_line } else { &self.in_pipeline };
+    pub fn lines_with(&self, commands: Language, reading: Reading<'_>) -> Language {
+        let is_native_ask = reading.is_native && reading.effect == Effect::Ask;
+        let (before, after) = if is_native_ask { &self.in_pipeline } else { &self.in_line };
         let lines = Language::sequence([before.clone(), commands.and(Language::run(PLAIN)), after.clone()]);
-        self.line_start.clone().then(lines)
+        IndirectCall::Line.calls(&BASH_TOOLS, lines)
+    }
+
+    /// An allow looks past `xargs` or past a wrapper, and never past both. So one that spells out a wrapper
+    /// grants more than one on the command behind it does.
+    pub fn behind_xargs(&self, commands: Language, reading: Reading<'_>) -> Language {
+        let program = reading.head.split(' ').next().unwrap_or_default();
+        if !reading.effect.restricts() && reading.is_open_ended && SAFE_WRAPPERS.contains(&program) {
+            self.xargs.clone().then(commands)
+        } else {
+            commands
+        }
     }
 }
 

@@ -3,10 +3,10 @@
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
 use crate::analysis::automata::{ByteSet, Language};
-use crate::analysis::calls::INPUT;
+use crate::analysis::calls::{INPUT, SOME_FOLDERS};
 use crate::client::rules::{PROTECTED_FILES, PROTECTED_FOLDERS};
 
-const IN_NAME: ByteSet = INPUT.but(b"/");
+const IN_NAME: ByteSet = INPUT.but(&[b'/', SOME_FOLDERS]);
 
 /// `pattern`, in which `*` is any run of `bytes`.
 pub fn starred(pattern: &str, bytes: ByteSet) -> Language {
@@ -40,6 +40,8 @@ pub struct Paths {
     pub below: Language,
     /// The paths that no allow lets the client edit without a prompt.
     pub protected: Language,
+    /// From the project's root to that of a worktree, which may be in another, or to itself.
+    pub worktree: Language,
 }
 
 impl Paths {
@@ -47,12 +49,14 @@ impl Paths {
         let below = Language::text("/").then(Language::run(INPUT));
         let any_depth = below.clone().optional();
         let names = |names: &[&str]| Language::one_of(names.iter().copied());
-        let in_folder = names(PROTECTED_FOLDERS).then(any_depth.clone());
+        let in_folder =
+            names(PROTECTED_FOLDERS).then(any_depth.clone()).or(Language::text(".config/git").then(below.clone()));
         let protected = below.clone().optional().then(Language::text("/")).then(in_folder.or(names(PROTECTED_FILES)));
         // Agents work in the client's own worktrees, where only the rest of the path counts.
         let rest = below.clone().without(protected.clone());
         let worktrees = Language::sequence([Language::run(INPUT), Language::text("/.claude/worktrees"), rest]);
-        Self { any_character: class(&[], true), any_depth, below, protected: protected.without(worktrees) }
+        let worktree = Language::text("/.claude/worktrees/").then(Language::some(IN_NAME)).repeated();
+        Self { any_character: class(&[], true), any_depth, below, protected: protected.without(worktrees), worktree }
     }
 
     /// A path of `matched`, or one below it. `written` shows whether an example should be a file inside.

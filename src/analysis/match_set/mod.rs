@@ -1,36 +1,37 @@
 //! The calls that a rule matches, as languages.
 //!
-//! A deny also matches its commands behind wrappers and program paths, in more ways than a language
-//! could list. So a rule has two sizes. To show that it is covered, its own calls are enough, since
-//! whatever covers them sees through the same disguises. To cover another, only the calls that it
-//! certainly matches may count.
+//! The evaluator sees through more wrappers and respellings than a language could list. So a rule has an upper
+//! and a lower bound. To show that it is covered, all that it may name must be; whatever covers that sees
+//! through the same disguises. To cover another rule, only the calls that it certainly matches may count.
 
 mod arguments;
 mod command;
 mod glob;
 mod native;
+mod regex;
 mod target;
 
 use super::automata::Language;
 use super::calls::{self, INPUT, IndirectCall, SEPARATOR};
 use crate::client::CallContext;
-use crate::shell;
 use command::Disguises;
 pub use native::Listed;
 
 #[derive(Clone)]
 pub struct MatchSet {
-    /// The calls that the rule names.
+    /// The plain calls that the rule names. Examples and claims are drawn from these.
     pub direct: Language,
-    /// Its effect elsewhere: on other shells, on operands, on respellings that only the hook sees through.
-    pub indirect: Language,
-    /// Holds both, and the disguises that the rule is known to see through.
+    /// All that it may match, with any tool, once disguises are off. Conditions and exceptions are not applied.
+    pub possible: Language,
+    /// What it matches for sure, with some of the disguises that it sees through.
     pub certain: Language,
-    /// For a rule on editing a path, the Read calls on it. An allow grants them, unless a deny or an ask
+    /// For a native rule on a path, the operands of commands that it applies to. `possible` leaves them out.
+    pub operands: Option<Language>,
+    /// For a native rule on editing a path, the reads of it. An allow grants them, unless a deny or an ask
     /// on editing has them too.
     pub implied_read: Option<Language>,
-    /// The rule may match fewer calls than `direct` and `indirect` hold.
-    is_bound: bool,
+    /// Its pattern is not read in full, so `certain` is empty.
+    is_vague: bool,
 }
 
 /// A pattern with more wildcards or bytes than these is not read.
@@ -42,16 +43,17 @@ fn is_too_intricate(pattern: &str) -> bool {
 }
 
 impl MatchSet {
-    fn new(direct: Language, indirect: Language) -> Self {
-        Self::with_certain(direct.clone(), indirect.clone(), direct.or(indirect))
+    fn new(direct: Language, possible: Language, certain: Language) -> Self {
+        Self { direct, possible, certain, operands: None, implied_read: None, is_vague: false }
     }
 
-    fn with_certain(direct: Language, indirect: Language, certain: Language) -> Self {
-        Self { direct, indirect, certain, implied_read: None, is_bound: false }
+    /// For a rule that matches just `calls`, among them the `direct` ones.
+    fn exactly(direct: Language, calls: Language) -> Self {
+        Self::new(direct, calls.clone(), calls)
     }
 
     pub fn only(direct: Language) -> Self {
-        Self::with_certain(direct.clone(), Language::nothing(), direct)
+        Self::exactly(direct.clone(), direct)
     }
 
     fn nothing() -> Self {
@@ -65,61 +67,36 @@ impl MatchSet {
 
     /// For a rule that matches only some of these calls, and none for certain.
     fn at_most(self) -> Self {
-        let own = self.own().or(self.implied_read.unwrap_or_else(Language::nothing));
-        Self { is_bound: true, ..Self::with_certain(own, Language::nothing(), Language::nothing()) }
+        let possible = Language::union([self.possible].into_iter().chain(self.implied_read));
+        Self { operands: self.operands, is_vague: true, ..Self::new(self.direct, possible, Language::nothing()) }
     }
 
-    /// The calls among which to look for the rule's: those that it certainly matches, where they are known.
+    /// The calls among which to look for the rule's, with their disguises.
+    pub fn searched(&self) -> &Language {
+        if self.is_vague { &self.possible } else { &self.certain }
+    }
+
+    /// The same, and the reads that it implies.
     pub fn widest(&self) -> Language {
-        if self.is_bound { self.own() } else { self.certain.clone() }
+        Language::union([self.searched()].into_iter().chain(&self.implied_read).cloned())
     }
 
     /// Every call to the tools that the globs name.
     fn of_tools(globs: &[&str]) -> Self {
         let names = Language::union(globs.iter().map(|glob| glob::starred(glob, calls::NAME)));
         let followed_by = |inputs| Language::sequence([names.clone(), Language::text(SEPARATOR), inputs]);
-        let certain = followed_by(Language::anything());
-        let indirect = IndirectCall::Respelt.calls(Language::some(calls::PLAIN)).and(certain.clone());
-        Self::with_certain(followed_by(Language::run(INPUT)), indirect, certain)
+        // Every call is one of these, whatever operands and parameters it has besides.
+        let others = [IndirectCall::Line, IndirectCall::Socket].map(|kind| kind.input(Language::run(INPUT)));
+        let possible = followed_by(Language::run(INPUT).or(Language::union(others)));
+        Self::new(followed_by(Language::run(INPUT)), possible, followed_by(Language::anything()))
     }
 
-    /// The calls that get a profile's default when no rule matches. Inert commands and operands never do.
-    pub fn of_default() -> Self {
-        let inert = command::with_any_tail(Language::one_of(shell::INERT), INPUT);
-        let commands = Language::run(INPUT).without(inert);
-        let other_tools = Language::some(calls::NAME).without(Language::one_of(calls::SHELLS));
-        let others = Language::sequence([other_tools, Language::text(SEPARATOR), Language::run(INPUT)]);
-        let direct = calls::calls(&calls::SHELLS, commands).or(others);
-        Self { certain: direct.clone().or(IndirectCall::Respelt.calls(Language::anything())), ..Self::only(direct) }
-    }
-
-    pub fn with_implied_read(self) -> Self {
-        match self.implied_read.clone() {
-            Some(reads) => self.or(Self::only(reads)),
-            None => self,
-        }
-    }
-
-    /// The direct and the indirect calls.
-    pub fn own(&self) -> Language {
-        self.direct.clone().or(self.indirect.clone())
-    }
-
-    pub fn or(self, other: Self) -> Self {
+    /// It has the operands and implied reads of `self`.
+    fn or(self, other: Self) -> Self {
         Self {
             direct: self.direct.or(other.direct),
-            indirect: self.indirect.or(other.indirect),
+            possible: self.possible.or(other.possible),
             certain: self.certain.or(other.certain),
-            implied_read: self.implied_read,
-            is_bound: self.is_bound || other.is_bound,
-        }
-    }
-
-    fn without(self, calls: &Language) -> Self {
-        Self {
-            direct: self.direct.without(calls.clone()),
-            indirect: self.indirect.without(calls.clone()),
-            certain: self.certain.without(calls.clone()),
             ..self
         }
     }

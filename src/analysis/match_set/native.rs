@@ -1,15 +1,17 @@
 //! The calls that the client's own rules match.
 
+use std::sync::LazyLock;
+
 use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
 
-use super::command::{Matcher, with_any_tail};
+use super::command::{Reading, with_any_tail};
 use super::{MatchSet, Translator, glob, is_too_intricate};
 use crate::analysis::automata::{ByteSet, Language};
-use crate::analysis::calls::{BASH_TOOLS, EDITORS, INPUT, IndirectCall, LABEL, PLAIN, SEARCHERS, calls};
+use crate::analysis::calls::{BASH_TOOLS, EDITORS, INPUT, IndirectCall, LABEL, PLAIN, READ_TOOLS, SHELLS, WILD, calls};
 use crate::client::rules::{
-    Access, Anchor, CommandPattern, DomainPattern, Form, NEVER_ALLOWED, Operator, Parameter, PathPattern, Piece, Rule,
-    RuleSet, Segment, Token,
+    Access, Anchor, CommandPattern, DomainPattern, Form, NEVER_ALLOWED, Parameter, PathPattern, Piece, Rule, RuleSet,
+    Segment, Token,
 };
 use crate::client::settings::Scope;
 use crate::client::{CallContext, Effect, ToolCall, tools};
@@ -18,8 +20,8 @@ use crate::client::{CallContext, Effect, ToolCall, tools};
 const MAX_NEGATION_READINGS: usize = 10_000;
 
 /// One entry of a `permissions` list.
-pub struct Listed<'a> {
-    pub text: &'a str,
+pub struct Listed {
+    pub text: String,
     pub rule: Rule,
     /// The `!` rules after it that take paths back out of it.
     negations: Vec<PathPattern>,
@@ -27,14 +29,19 @@ pub struct Listed<'a> {
     unread_list: Option<String>,
 }
 
-impl<'a> Listed<'a> {
+impl Listed {
     /// A rule with none beside it.
-    pub fn alone(text: &'a str, effect: Effect) -> Option<Self> {
-        Some(Self { text, rule: Rule::parse(text, effect).ok()?, negations: Vec::new(), unread_list: None })
+    pub fn alone(text: &str, effect: Effect) -> Option<Self> {
+        Some(Self {
+            text: text.into(),
+            rule: Rule::parse(text, effect).ok()?,
+            negations: Vec::new(),
+            unread_list: None,
+        })
     }
 
     /// One list of one file, entry for entry. `None` stands for a rule that matches nothing by itself.
-    pub fn all(texts: &[&'a str], effect: Effect) -> Vec<Option<Self>> {
+    pub fn all(texts: &[&str], effect: Effect) -> Vec<Option<Self>> {
         let mut list: Vec<Option<Self>> = texts.iter().map(|text| Self::alone(text, effect)).collect();
         let negation_count = list.iter().flatten().filter(|entry| entry.is_negation()).count();
         if negation_count == 0 {
@@ -76,7 +83,7 @@ impl<'a> Listed<'a> {
             Form::Path(..) => {
                 format!("{} {:?} {:?} {}", self.text, self.negations, self.unread_list, scope == Scope::User)
             }
-            _ => self.text.into(),
+            _ => self.text.clone(),
         }
     }
 
@@ -86,20 +93,27 @@ impl<'a> Listed<'a> {
 }
 
 impl Translator {
-    pub fn native(&self, listed: &Listed<'_>, scope: Scope) -> MatchSet {
+    pub fn native(&self, listed: &Listed, scope: Scope) -> MatchSet {
         let Rule { effect, tool, form, parameter } = &listed.rule;
         let tool = tools::canonical(tool);
-        if is_too_intricate(listed.text) {
+        if is_too_intricate(&listed.text) {
             return MatchSet::vague();
         }
         let matched = match form {
             Form::WholeTool if tool == "Read" && *effect == Effect::Deny => {
                 MatchSet::of_tools(&["Read", "Write", "Edit"])
             }
-            Form::WholeTool if tool == "Bash" && effect.restricts() => MatchSet::of_tools(&BASH_TOOLS),
+            Form::WholeTool if tool == "Bash" && effect.restricts() => {
+                let lines = Language::run(INPUT).or(IndirectCall::Line.input(Language::anything()));
+                let operands = [IndirectCall::ReadOperand, IndirectCall::EditOperand];
+                let operands = Language::union(operands.map(|kind| kind.input(Language::anything())));
+                let [possible, certain] = [lines.clone(), lines.or(operands)].map(|it| calls(&["Monitor"], it));
+                MatchSet::of_tools(&["Bash"]).or(MatchSet::new(Language::nothing(), possible, certain))
+            }
             Form::WholeTool => MatchSet::of_tools(&[tool]),
             Form::InsideCwd => {
-                MatchSet::only(calls(&[tool], self.paths.and_below(Language::text(self.roots.project), "/")))
+                let inside = self.paths.and_below(Language::text(self.roots.project), "/");
+                MatchSet::only(calls(&[tool], if EDITORS.contains(&tool) { self.editable(inside) } else { inside }))
             }
             Form::Command(pattern) => self.native_command(tool, pattern, *effect),
             Form::Path(access, path) if listed.unread_list.is_some() => {
@@ -116,91 +130,77 @@ impl Translator {
         };
         match (parameter, form) {
             (None, _) => matched,
-            (Some(parameter), Form::Command(_)) => matched.or(by_parameter(tool, parameter)),
+            (Some(parameter), Form::Command(_) | Form::Path(..)) => matched.or(by_parameter(tool, parameter)),
             (Some(parameter), _) => by_parameter(tool, parameter).or(matched),
         }
     }
 
-    /// The `reads` that an allow on editing implies.
-    pub fn implied(&self, reads: Language) -> MatchSet {
-        MatchSet {
-            direct: reads.clone().without(calls(&["Read"], self.paths.protected.clone())),
-            ..MatchSet::only(reads)
-        }
-    }
-
     fn native_command(&self, tool: &str, pattern: &CommandPattern, effect: Effect) -> MatchSet {
+        let shells: &[&str] = if tool == "Bash" { &BASH_TOOLS } else { &[tool] };
         let is_exact = matches!(pattern, CommandPattern::Exact(_));
         let is_oddly_spaced = is_exact && (pattern.head().contains("  ") || pattern.head().contains(char::is_control));
-        let indirect = match pattern.operator() {
-            None if is_oddly_spaced => IndirectCall::Line,
-            None if !effect.restricts() && needs_exact_rule(pattern) => match is_exact {
-                true => IndirectCall::Line,
-                false => return MatchSet::nothing(),
-            },
-            None => return self.simple_command(tool, pattern, effect),
-            Some(Operator::Pipe) if !effect.restricts() => return MatchSet::nothing(),
-            Some(Operator::Pipe) if !is_exact => IndirectCall::Pipeline,
-            Some(Operator::Redirection) if effect == Effect::Ask => return MatchSet::nothing(),
-            Some(_) if is_exact => IndirectCall::Line,
-            Some(_) => return MatchSet::nothing(),
-        };
-        MatchSet::only(indirect.calls_of(tool, commands(pattern, PLAIN)))
+        let is_one_command = pattern.operator().is_none() && !is_oddly_spaced;
+        if is_one_command && (effect.restricts() || !needs_exact_rule(pattern)) {
+            return self.simple_command(shells, pattern, effect);
+        }
+        if !is_exact && !effect.restricts() {
+            // Between two wildcards, an operator can be part of a quoted word.
+            let is_quotable = !is_one_command && pattern.example("*").matches('*').count() > 1;
+            return if is_quotable { self.simple_command(shells, pattern, effect) } else { MatchSet::nothing() };
+        }
+        let lines = |shells, bytes| IndirectCall::Line.calls(shells, commands(pattern, bytes));
+        MatchSet::new(lines(&shells[..1], PLAIN), lines(shells, PLAIN), lines(shells, INPUT))
     }
 
-    fn simple_command(&self, tool: &str, pattern: &CommandPattern, effect: Effect) -> MatchSet {
-        let direct = calls(&[tool], commands(pattern, PLAIN));
-        let any = commands(pattern, INPUT);
-        if tool != "Bash" {
-            return MatchSet { certain: calls(&[tool], any), ..MatchSet::only(direct) };
-        }
+    fn simple_command(&self, shells: &[&str], pattern: &CommandPattern, effect: Effect) -> MatchSet {
         let head = match pattern {
+            // Across a pipe the client looks past fewer wrappers, and such a pattern may span one.
+            CommandPattern::Wildcard(_) if effect.restricts() => String::new(),
             CommandPattern::Wildcard(_) => pattern.head().to_owned(),
             CommandPattern::Exact(text) | CommandPattern::Prefix(text) => format!("{text} "),
         };
-        let mut certain = calls(&BASH_TOOLS, self.disguises.seen_through(any.clone(), &head, effect, Matcher::Client));
-        if effect.restricts() {
-            certain = certain.or(self.disguises.lines_with(any, effect));
+        let reading = Reading { effect, is_native: true, head: &head, is_open_ended: pattern.is_open_ended() };
+        let any = commands(pattern, INPUT);
+        let mut certain = calls(shells, self.disguises.seen_through(any.clone(), reading));
+        if effect.restricts() && shells == BASH_TOOLS {
+            certain = certain.or(self.disguises.lines_with(any, reading));
         }
-        MatchSet { certain, ..MatchSet::only(direct) }
+        let possible = calls(shells, self.disguises.behind_xargs(commands(pattern, WILD), reading));
+        MatchSet::new(calls(&shells[..1], commands(pattern, PLAIN)), possible, certain)
     }
 
-    fn native_path(&self, access: Access, pattern: &PathPattern, listed: &Listed<'_>, scope: Scope) -> MatchSet {
-        let paths = self.paths_below(pattern, listed, scope);
-        let of = |tools: &[&str]| calls(tools, paths.clone());
-        // A protected path gets the client's own prompt whatever the allows, so none of them changes it.
-        let editable = || paths.clone().without(self.paths.protected.clone());
-        // Inside the project, the client lets `cat` read without a rule.
-        let is_outside = matches!(pattern.anchor, Anchor::Root | Anchor::Home);
-        let matched = match (access, listed.rule.effect) {
-            (Access::Read, Effect::Deny) => {
-                MatchSet::new(of(&["Read"]), of(&["Write", "Edit"]).or(IndirectCall::KnownRead.calls(paths.clone())))
-            }
-            (Access::Read, Effect::Allow) if is_outside => {
-                MatchSet::new(of(&["Read"]), IndirectCall::KnownRead.calls(paths.clone()))
-            }
-            (Access::Read, _) => MatchSet::only(of(&["Read"])),
-            (Access::Edit, Effect::Ask) => MatchSet::only(of(&EDITORS)),
-            (Access::Edit, Effect::Allow) => {
-                let matched = |paths: Language| {
-                    MatchSet::new(calls(&EDITORS, paths.clone()), IndirectCall::KnownEdit.calls(paths))
-                };
-                MatchSet { certain: matched(paths.clone()).certain, ..matched(editable()) }
-            }
-            (Access::Edit, _) => MatchSet::new(of(&EDITORS), IndirectCall::KnownEdit.calls(paths.clone())),
-        };
-        match access {
-            Access::Read => MatchSet { certain: matched.certain.or(of(&SEARCHERS)), ..matched },
-            // Inside the project, reading a protected path needs no rule.
-            Access::Edit if !listed.rule.effect.restricts() && is_outside => {
-                MatchSet { implied_read: Some(calls(&["Read"], editable())), ..matched }
-            }
-            Access::Edit => MatchSet { implied_read: Some(of(&["Read"])), ..matched },
+    fn native_path(&self, access: Access, pattern: &PathPattern, listed: &Listed, scope: Scope) -> MatchSet {
+        let effect = listed.rule.effect;
+        let mut paths = self.paths_below(pattern, listed, scope);
+        if access == Access::Edit && !effect.restricts() {
+            paths = self.editable(paths);
         }
+        let of = |tools: &[&str]| calls(tools, paths.clone());
+        let (mut matched, operand) = match access {
+            Access::Read if effect == Effect::Deny => {
+                (MatchSet::exactly(of(&["Read"]), of(&READ_TOOLS).or(of(&EDITORS[..2]))), IndirectCall::ReadOperand)
+            }
+            Access::Read => (MatchSet::exactly(of(&["Read"]), of(&READ_TOOLS)), IndirectCall::ReadOperand),
+            Access::Edit => (
+                MatchSet { implied_read: Some(of(&READ_TOOLS)), ..MatchSet::only(of(&EDITORS)) },
+                IndirectCall::EditOperand,
+            ),
+        };
+        if effect != Effect::Ask {
+            let operands = operand.calls(&SHELLS, paths);
+            matched.certain = matched.certain.or(operands.clone());
+            matched.operands = Some(operands);
+        }
+        matched
+    }
+
+    /// A protected path gets the client's own prompt whatever the allows.
+    fn editable(&self, paths: Language) -> Language {
+        paths.without(self.paths.protected.clone())
     }
 
     /// A negation takes back a file or folder that both match. It has no say beneath a folder that stays matched.
-    fn paths_below(&self, pattern: &PathPattern, listed: &Listed<'_>, scope: Scope) -> Language {
+    fn paths_below(&self, pattern: &PathPattern, listed: &Listed, scope: Scope) -> Language {
         let Listed { text: written, negations, .. } = listed;
         let unless = |matched: Language, applies: &dyn Fn(&PathPattern) -> bool| {
             let applying = negations.iter().filter(|negation| applies(negation));
@@ -244,17 +244,18 @@ impl Translator {
 
 /// Whether the client prompts for its commands under any allow with a wildcard.
 fn needs_exact_rule(pattern: &CommandPattern) -> bool {
+    static BROADEST: LazyLock<RuleSet> = LazyLock::new(|| {
+        let allow = ["Bash(**)", "Read(//**)", "Edit(//**)"];
+        RuleSet::from_settings(&serde_json::json!({ "permissions": { "allow": allow } }), Scope::Managed)
+    });
     let head = pattern.head();
     let program = match pattern {
-        CommandPattern::Exact(_) | CommandPattern::Prefix(_)
-            if head.starts_with("find ") || head.contains(['$', '`', '*']) =>
-        {
-            let broadest = serde_json::json!({ "permissions": { "allow": ["Bash(**)", "Read(//**)", "Edit(//**)"] } });
-            let rules = RuleSet::from_settings(&broadest, Scope::Managed);
-            return rules.deciding(&ToolCall::run(head), &CallContext::example()).is_none();
+        CommandPattern::Exact(_) => return BROADEST.deciding(&ToolCall::run(head), &CallContext::example()).is_none(),
+        CommandPattern::Prefix(_) if head.contains(" -") || head.contains(['$', '`']) => {
+            return BROADEST.deciding(&ToolCall::run(head), &CallContext::example()).is_none();
         }
+        CommandPattern::Prefix(_) => head.split(' ').next(),
         CommandPattern::Wildcard(_) => head.split_once(' ').map(|(program, _)| program),
-        CommandPattern::Exact(_) | CommandPattern::Prefix(_) => head.split(' ').next(),
     };
     program.is_some_and(|program| NEVER_ALLOWED.contains(&program))
 }
@@ -285,6 +286,6 @@ fn by_parameter(tool: &str, Parameter { name, value }: &Parameter) -> MatchSet {
     let values = glob::starred(value, INPUT);
     MatchSet::only(match (tool, name.as_str()) {
         ("Agent", "subagent_type") | ("Skill", "skill") => calls(&[tool], values),
-        _ => IndirectCall::Parameter.calls_of(tool, Language::text(format!("{name}=")).then(values)),
+        _ => IndirectCall::Parameter.calls(&[tool], Language::text(format!("{name}=")).then(values)),
     })
 }

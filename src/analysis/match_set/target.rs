@@ -1,10 +1,10 @@
 //! The calls that a policy's targets match in the hook.
 
 use super::arguments::Options;
-use super::command::{IN_WORD, Matcher, with_any_tail};
-use super::{Listed, MatchSet, Translator, glob, is_too_intricate};
+use super::command::{IN_WORD, Reading, with_any_tail};
+use super::{Listed, MatchSet, Translator, glob, is_too_intricate, regex};
 use crate::analysis::automata::{ByteSet, Language};
-use crate::analysis::calls::{EDITORS, INPUT, IndirectCall, PLAIN, SEARCHERS, SHELLS, calls};
+use crate::analysis::calls::{EDITORS, EVENT, INPUT, IndirectCall, NAME, PLAIN, READERS, SERVER, SHELLS, WILD, calls};
 use crate::client::settings::Scope;
 use crate::client::{Effect, tools};
 use crate::pattern::command::{self, CommandPattern, Piece};
@@ -15,39 +15,30 @@ use crate::table::Target;
 impl Translator {
     /// A pattern that does not parse matches nothing; the compiler has refused it already.
     pub fn target(&self, target: &Target, except: &[Target], effect: Effect) -> MatchSet {
-        if [target].into_iter().chain(except).any(is_unread) {
+        if is_unread(target) {
             return MatchSet::vague();
         }
-        let (mut commands, mut others) = (Vec::new(), Vec::new());
-        for exception in except {
-            match (run_parts(exception), run_parts(target)) {
-                (Some((pattern, with)), Some(_)) => commands.extend(self.excepted_commands(pattern, with)),
-                _ => others.push(match (exception, target) {
-                    (Target::Read(_), Target::Edit(_)) => continue,
-                    (Target::Native(_), _) => self.target(exception, &[], Effect::Allow).certain,
-                    _ => self.target(exception, &[], effect).certain,
-                }),
-            }
-        }
         let matched = match target {
-            Target::Run { pattern: run, with } => self.run(run, with, commands, effect),
-            Target::Read(pattern) => self.read(self.paths(pattern), effect),
-            Target::Edit(pattern) | Target::Remove(pattern) => edit(self.paths(pattern), effect),
-            Target::Fetch(pattern) => MatchSet::only(calls(&["WebFetch"], hosts(pattern))),
-            Target::Mcp { server, tool } => {
-                MatchSet::of_tools(&[&format!("mcp__{}__{}", tools::mcp_spelling(server), tools::mcp_spelling(tool))])
-            }
-            Target::Tool(name) => MatchSet::of_tools(&[tools::canonical(name)]),
-            Target::Native(text) => Listed::alone(text, effect)
-                .map_or_else(MatchSet::nothing, |listed| self.native(&listed, Scope::Managed)),
-            Target::Field { .. } => MatchSet::nothing(),
+            Target::Remove(_) => MatchSet::vague(),
+            Target::Run { pattern, with } => self.run(pattern, with, effect),
+            Target::Read(pattern) => read(self.paths(pattern), effect),
+            Target::Edit(pattern) => edit(self.paths(pattern), effect),
+            Target::Fetch(pattern) => fetch(hosts(pattern), effect),
+            Target::Mcp { server, tool } => tool_calls(&tools::mcp_name(server, tool), effect),
+            Target::Tool(name) => tool_calls(tools::canonical(name), effect),
+            Target::Native(text) => match Listed::alone(text, effect) {
+                Some(listed) => self.native(&listed, Scope::Managed).in_hook(effect),
+                None => MatchSet::nothing(),
+            },
+            Target::Field { name, regex } => field(name, regex),
         };
-        let mut matched = if others.is_empty() { matched } else { matched.without(&Language::union(others)) };
-        // An excepted command may name the path, so the rule is not certain to stop every use as an operand.
-        if matches!(target, Target::Read(_) | Target::Edit(_)) && except.iter().any(|it| run_parts(it).is_some()) {
-            matched.certain = matched.certain.without(calls(&["Bash"], Language::anything()));
+        if except.is_empty() {
+            return matched;
         }
-        matched
+        // An exception for reading does not let a path be edited, unless it was a deny on reading that forbade it.
+        let applies = |exception: &&Target| !matches!((exception, target), (Target::Read(_), Target::Edit(_)));
+        let exempt = Language::union(except.iter().filter(applies).map(|exception| self.exempted_by(exception)));
+        MatchSet { direct: matched.direct.without(exempt.clone()), certain: matched.certain.without(exempt), ..matched }
     }
 
     /// The calls that a test's target speaks of: those that it names, less all that the exceptions could.
@@ -66,72 +57,80 @@ impl Translator {
         Some(self.target(target, &[], Effect::Ask).direct.without(Language::union(excepted)))
     }
 
-    fn run(&self, pattern: &str, with: &[Vec<String>], excepted: Vec<Language>, effect: Effect) -> MatchSet {
-        let Ok(pattern) = command::parse(pattern) else { return MatchSet::nothing() };
+    fn run(&self, written: &str, with: &[Vec<String>], effect: Effect) -> MatchSet {
+        let Ok(pattern) = command::parse(written) else { return MatchSet::nothing() };
         let head = head(&pattern);
-        let is_conditional = !with.is_empty() || !excepted.is_empty();
-        let conditions = with.iter().map(|entries| self.options.having(&head, entries));
-        let conditions: Vec<_> = conditions.chain(excepted.into_iter().map(Language::complement)).collect();
+        let reading = Reading { effect, is_native: false, head: &head, is_open_ended: written.ends_with('*') };
+        let conditions: Vec<_> = with.iter().map(|entries| self.options.having(&head, entries)).collect();
         let meeting = |commands| Language::intersection([commands].into_iter().chain(conditions.iter().cloned()));
 
-        let own = meeting(commands(&pattern, PLAIN, None));
-        // Conditions are about words, and quotes could move the words' edges.
-        let bytes = if is_conditional { PLAIN } else { INPUT };
         // The `-C` of `git -C x switch` is not one that `with` finds.
         let is_global = |entry: &String| self.options.lists(&head, entry);
         let skips_options = effect.restricts() && !with.iter().flatten().any(is_global);
         let options = if skips_options { self.options.of(&head) } else { None };
-        let any = meeting(commands(&pattern, bytes, options.map(|options| Options { go_anywhere: false, ..options })));
-        let disguised = self.disguises.seen_through(any.clone(), &head, effect, Matcher::Hook);
-        let (direct, other_shells) = (calls(&SHELLS[..1], own.clone()), calls(&SHELLS[1..], own.clone()));
-        let certain = calls(&SHELLS, disguised.clone());
+        let any = meeting(commands(&pattern, INPUT, options.map(|options| Options { go_anywhere: false, ..options })));
+        let mut matched = MatchSet::new(
+            calls(&SHELLS[..1], meeting(commands(&pattern, PLAIN, None))),
+            calls(&SHELLS, self.disguises.behind_xargs(commands(&pattern, WILD, None), reading)),
+            calls(&SHELLS, self.disguises.seen_through(any.clone(), reading)),
+        );
         if !effect.restricts() {
-            return MatchSet::with_certain(direct, other_shells, certain);
+            return matched;
         }
-        let certain = [certain, IndirectCall::Respelt.calls(disguised), self.disguises.lines_with(any, Effect::Deny)];
-        let mut indirect = IndirectCall::Respelt.calls(own).or(other_shells);
-        // With no `*` to hold it, what `with` looks for can stand only among the options before the subcommand.
-        let wants_option = with.iter().flatten().any(|entry| entry.starts_with('-'));
-        if wants_option && !pattern.has_optional_tail && !pattern.pieces.contains(&Piece::Any) {
-            let words = Language::text(" -").then(Language::some(IN_WORD)).repeated();
-            let leading = commands(&pattern, PLAIN, Some(Options { words, go_anywhere: false }));
-            indirect = calls(&SHELLS[..1], meeting(leading)).or(indirect);
+        matched.certain = matched.certain.or(self.disguises.lines_with(any, reading));
+        match command::without_folder(written) {
+            Some(bare) => matched.or(self.run(bare, with, effect)),
+            None => matched,
         }
-        MatchSet::with_certain(direct, indirect, Language::union(certain))
     }
 
-    fn excepted_commands(&self, pattern: &str, with: &[Vec<String>]) -> Option<Language> {
-        let pattern = command::parse(pattern).ok()?;
+    /// All that `exception` may exempt, other than behind a wrapper that is not among the disguises.
+    fn exempted_by(&self, exception: &Target) -> Language {
+        let of_commands = |commands| {
+            // An exempt command may have any operand, and stand in any line.
+            let indirect = [IndirectCall::ReadOperand, IndirectCall::EditOperand, IndirectCall::Line];
+            let indirect = indirect.map(|kind| kind.calls(&SHELLS, Language::anything()));
+            calls(&SHELLS, commands).or(Language::union(indirect))
+        };
+        match exception {
+            _ if is_unread(exception) => Language::anything(),
+            Target::Remove(_) => Language::anything(),
+            Target::Run { pattern, with } => of_commands(self.exempt_commands(pattern, with)),
+            Target::Tool(name) if !name.starts_with(tools::MCP_PREFIX) => {
+                let resources = IndirectCall::Resources.calls(&[SERVER], Language::anything());
+                self.target(exception, &[], Effect::Deny).certain.or(resources)
+            }
+            Target::Read(_) | Target::Edit(_) | Target::Fetch(_) | Target::Mcp { .. } | Target::Tool(_) => {
+                self.target(exception, &[], Effect::Deny).certain
+            }
+            Target::Native(_) => {
+                self.target(exception, &[], Effect::Allow).certain.or(of_commands(Language::nothing()))
+            }
+            Target::Field { .. } => Language::nothing(),
+        }
+    }
+
+    fn exempt_commands(&self, written: &str, with: &[Vec<String>]) -> Language {
+        let Ok(pattern) = command::parse(written) else { return Language::nothing() };
         let head = head(&pattern);
         let conditions = with.iter().map(|entries| self.options.having(&head, entries));
         let commands =
             Language::intersection([commands(&pattern, INPUT, self.options.of(&head))].into_iter().chain(conditions));
-        Some(self.disguises.seen_through(commands, &head, Effect::Deny, Matcher::Hook))
+        self.disguises.seen_through(
+            commands,
+            Reading { effect: Effect::Deny, is_native: false, head: &head, is_open_ended: true },
+        )
     }
 
-    fn read(&self, paths: Language, effect: Effect) -> MatchSet {
-        let mut indirect = vec![calls(&SEARCHERS, paths.clone())];
-        if effect.restricts() {
-            indirect.splice(
-                ..0,
-                [IndirectCall::KnownRead, IndirectCall::OtherRead].map(|indirect| indirect.calls(paths.clone())),
-            );
-        }
-        if effect == Effect::Deny {
-            indirect.push(edit(paths.clone(), effect).own());
-        }
-        MatchSet::new(calls(&["Read"], paths), Language::union(indirect))
-    }
-
-    fn paths(&self, written: &str) -> Language {
+    fn paths(&self, written: &str) -> Paths {
         let pattern = path::parse(written);
         let start = match pattern.anchor {
             Anchor::Root => Language::text(""),
             Anchor::Home => Language::text(self.roots.home),
-            // The second is how the client's own rules spell a drive.
-            Anchor::Drive(letter) => {
-                Language::one_of([":", ""].map(|colon| format!("/{letter}{colon}").to_lowercase()))
-            }
+            Anchor::Drive(letter) => Language::one_of(
+                ["/?:", "/?", "/mnt/?", "/cygdrive/?"]
+                    .map(|mount| mount.replace('?', &letter.to_lowercase().to_string())),
+            ),
             Anchor::Project => Language::text(self.roots.project),
             Anchor::Anywhere => self.paths.anywhere(self.roots.project),
         };
@@ -142,7 +141,14 @@ impl Translator {
                 _ => self.name(segment),
             }))
         }));
-        self.paths.and_below(start.then(below_start), written)
+        let below = |start: Language| self.paths.and_below(start.then(below_start.clone()), written);
+        let named = below(start.clone());
+        let all = if pattern.anchor == Anchor::Project {
+            below(start.then(self.paths.worktree.clone()))
+        } else {
+            named.clone()
+        };
+        Paths { named, all }
     }
 
     fn name(&self, segment: &str) -> Vec<Language> {
@@ -156,10 +162,69 @@ impl Translator {
     }
 }
 
-fn edit(paths: Language, effect: Effect) -> MatchSet {
-    let operands: &[_] = if effect.restricts() { &[IndirectCall::KnownEdit, IndirectCall::OtherEdit] } else { &[] };
-    let indirect = Language::union(operands.iter().map(|indirect| indirect.calls(paths.clone())));
-    MatchSet { implied_read: Some(calls(&["Read"], paths.clone())), ..MatchSet::new(calls(&EDITORS, paths), indirect) }
+impl MatchSet {
+    /// As the hook matches a native rule: an allow on editing grants the reads, whatever other rules say.
+    fn in_hook(self, effect: Effect) -> Self {
+        match self.implied_read.clone() {
+            Some(reads) if !effect.restricts() => Self {
+                operands: None,
+                implied_read: None,
+                ..self.or(Self::new(Language::nothing(), reads.clone(), reads))
+            },
+            _ => Self { implied_read: None, ..self },
+        }
+    }
+}
+
+/// The paths of a pattern.
+struct Paths {
+    named: Language,
+    /// With their likes in the project's worktrees.
+    all: Language,
+}
+
+fn read(paths: Paths, effect: Effect) -> MatchSet {
+    let direct = calls(&["Read"], paths.named.clone());
+    let mut matched = vec![calls(&READERS, paths.all.clone())];
+    if effect.restricts() {
+        matched.push(IndirectCall::ReadOperand.of_any_tool(paths.all.clone()));
+    }
+    if effect == Effect::Deny {
+        matched.push(edit(paths, effect).certain);
+    }
+    MatchSet::exactly(direct, Language::union(matched))
+}
+
+fn edit(Paths { named, all: paths }: Paths, effect: Effect) -> MatchSet {
+    let edits = calls(&EDITORS, paths.clone());
+    let more = if effect.restricts() { IndirectCall::EditOperand.of_any_tool(paths) } else { calls(&READERS, paths) };
+    MatchSet::exactly(calls(&EDITORS, named), edits.or(more))
+}
+
+/// A restriction on a whole MCP server is also one on its resources.
+fn tool_calls(glob: &str, effect: Effect) -> MatchSet {
+    let calls = MatchSet::of_tools(&[glob]);
+    if !effect.restricts() || !(glob.ends_with('*') || glob.ends_with("__")) {
+        return calls;
+    }
+    let resources = IndirectCall::Resources.calls(&[SERVER], glob::starred(glob, NAME));
+    calls.or(MatchSet::exactly(Language::nothing(), resources))
+}
+
+fn fetch(hosts: Language, effect: Effect) -> MatchSet {
+    let direct = calls(&["WebFetch"], hosts.clone());
+    if effect.restricts() {
+        MatchSet::exactly(direct.clone(), direct.or(IndirectCall::Socket.calls(&["Monitor"], hosts)))
+    } else {
+        MatchSet::only(direct)
+    }
+}
+
+fn field(name: &str, regex: &str) -> MatchSet {
+    let holding = |texts| IndirectCall::Parameter.calls(&[EVENT], Language::text(format!("{name}=")).then(texts));
+    let texts = regex::Texts::matching(regex);
+    let matched = MatchSet::only(holding(texts.at_most));
+    if texts.is_exact { matched } else { matched.at_most() }
 }
 
 fn hosts(pattern: &str) -> Language {
@@ -173,20 +238,14 @@ fn hosts(pattern: &str) -> Language {
 
 fn is_unread(target: &Target) -> bool {
     match target {
-        Target::Read(text) | Target::Edit(text) | Target::Tool(text) | Target::Native(text) => is_too_intricate(text),
-        Target::Run { pattern: run, with } => {
-            [run].into_iter().chain(with.iter().flatten()).any(|it| is_too_intricate(it))
+        Target::Read(text) | Target::Edit(text) | Target::Remove(text) | Target::Tool(text) | Target::Native(text) => {
+            is_too_intricate(text)
+        }
+        Target::Run { pattern, with } => {
+            [pattern].into_iter().chain(with.iter().flatten()).any(|it| is_too_intricate(it))
         }
         Target::Mcp { server, tool } => is_too_intricate(server) || is_too_intricate(tool),
         Target::Fetch(_) | Target::Field { .. } => false,
-        Target::Remove(_) => true,
-    }
-}
-
-fn run_parts(target: &Target) -> Option<(&str, &[Vec<String>])> {
-    match target {
-        Target::Run { pattern: run, with } => Some((run, with)),
-        _ => None,
     }
 }
 

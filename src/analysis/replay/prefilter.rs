@@ -6,7 +6,6 @@ use jiff::civil::Date;
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
-use crate::analysis::rule_index::is_in_force;
 use crate::client::{CallContext, Effect, ToolCall, Verdict, events};
 use crate::decide::effective_policy::{EffectivePolicy, Judgement};
 use crate::table::{Fallback, Mode, Rule, Table, Target};
@@ -17,18 +16,27 @@ pub struct Sides<'a> {
     /// does, so a call that this leaves alone has one verdict, however many rules the sides share.
     /// `None` where more than rules differ.
     tripwire: Option<EffectivePolicy>,
+    /// A redirection needs a grant of Write or Read, which a deny on the same target may not see.
+    grants_files_differently: bool,
     pub(super) today: Date,
 }
 
 impl<'a> Sides<'a> {
     pub fn new(old: &'a EffectivePolicy, new: &'a EffectivePolicy, today: Date) -> Self {
-        Self { policies: [old, new], tripwire: tripwire(old, new, today), today }
+        let [before, after] = [old, new].map(|policy| file_grants(policy, today));
+        Self {
+            policies: [old, new],
+            tripwire: tripwire(old, new, today),
+            grants_files_differently: before != after,
+            today,
+        }
     }
 
     /// The judgements before and after, unless they are known to be the same.
     pub fn judge(&self, call: &ToolCall, context: &CallContext<'_>) -> Option<[Judgement; 2]> {
         // In PowerShell an allow ignores letter case where a deny may not.
         if call.tool_name != "PowerShell"
+            && !(self.grants_files_differently && call.text("command").is_some_and(|line| line.contains(['<', '>'])))
             && let Some(tripwire) = &self.tripwire
             && tripwire.judge(call, context).verdict == Verdict::Default
         {
@@ -36,6 +44,16 @@ impl<'a> Sides<'a> {
         }
         Some(self.policies.map(|policy| policy.judge(call, context)))
     }
+}
+
+/// The targets, other than commands, that let a call past the default.
+fn file_grants(policy: &EffectivePolicy, today: Date) -> FxHashSet<&Target> {
+    let rules =
+        policy.hook().into_iter().filter(|table| table.default != Fallback::Client).flat_map(|table| &table.rules);
+    let rules = rules.filter(|rule| rule.effect != Effect::Deny && rule.status().is_enforced_on(today));
+    let may_name_files =
+        |target: &&Target| !matches!(target, Target::Run { .. } | Target::Fetch(_) | Target::Mcp { .. });
+    rules.flat_map(|rule| &rule.targets).filter(may_name_files).collect()
 }
 
 fn tripwire(old: &EffectivePolicy, new: &EffectivePolicy, today: Date) -> Option<EffectivePolicy> {
@@ -48,19 +66,7 @@ fn tripwire(old: &EffectivePolicy, new: &EffectivePolicy, today: Date) -> Option
         _ => return None,
     };
     let natives = changed_natives(old, new)?;
-    let is_hook_enough = old.is_compiled && new.is_compiled && table.as_ref().is_some_and(sees_all_that_is_lowered);
-    let natives = if is_hook_enough { Vec::new() } else { natives };
     Some(EffectivePolicy::new(json!({ "permissions": { "deny": natives } }), old.scope, table))
-}
-
-/// Whether the hook matches every call that the native rules made from these targets do.
-fn sees_all_that_is_lowered(table: &Table) -> bool {
-    let is_seen = |target: &Target| match target {
-        Target::Run { pattern, .. } => is_plain_words(&pattern.replace('*', "")),
-        Target::Read(_) | Target::Edit(_) | Target::Fetch(_) | Target::Mcp { .. } => true,
-        Target::Remove(_) | Target::Tool(_) | Target::Native(_) | Target::Field { .. } => false,
-    };
-    table.mode.enforces() && table.rules.iter().flat_map(|rule| &rule.targets).all(is_seen)
 }
 
 fn changed_natives(old: &EffectivePolicy, new: &EffectivePolicy) -> Option<Vec<String>> {
@@ -90,8 +96,10 @@ fn changed_targets(old: &Table, new: &Table, today: Date) -> Option<Table> {
         return None;
     }
     let targets = [old, new].map(|table| {
-        let rules = table.rules.iter().filter(|rule| is_in_force(rule, today));
-        rules.flat_map(|rule| rule.targets.iter().map(|target| (rule.effect, target, &rule.except))).collect()
+        let rules = table.rules.iter().filter(|rule| rule.status().is_enforced_on(today));
+        rules
+            .flat_map(|rule| rule.targets.iter().map(|target| (rule.effect, target, (&rule.except, &rule.conditions))))
+            .collect()
     });
     let as_denied = |(effect, target, _): (Effect, &Target, _)| match target {
         // A pass has no native rule to trip, and sees quotes and assignments that a deny looks past.

@@ -13,9 +13,9 @@ pub(super) const LINTS: &[&Lint] = &[&unreachable_allow::LINT, &unreachable_ask:
 
 /// The findings of all three, which share one analysis.
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
-    let mut ruleset = Ruleset::of(subject);
-    let mut findings = unreachable_allow::check(subject, &mut ruleset);
-    findings.extend(unreachable_ask::check(subject, &mut ruleset));
-    findings.extend(redundant_rule::check(&mut ruleset));
+    let ruleset = Ruleset::of(subject);
+    let mut findings = unreachable_allow::check(subject, &ruleset);
+    findings.extend(unreachable_ask::check(&ruleset));
+    findings.extend(redundant_rule::check(&ruleset));
     findings
 }

@@ -30,13 +30,13 @@ that is `final`, or gives its own reason, is not redundant beside one that does 
     check: |_| Vec::new(),
 };
 
-pub fn check(ruleset: &mut Ruleset<'_>) -> Vec<Diagnostic> {
+pub fn check(ruleset: &Ruleset<'_>) -> Vec<Diagnostic> {
     let Ruleset { rules, coverage } = ruleset;
     let mut is_reported = vec![false; rules.len()];
     let mut findings = Vec::new();
     for (position, rule) in rules.iter().enumerate().rev().filter(|(_, rule)| !rule.is_in_pack()) {
         let is_peer = |at: usize| !is_reported[at] && can_replace(&rules[at], rule);
-        let Some(cover) = coverage.repeated(position, &is_peer) else { continue };
+        let Some(cover) = coverage.cover(position, &is_peer).filter(|cover| !cover.weakens_deny) else { continue };
         is_reported[position] = true;
         let others = match cover.by[..] {
             [only] => format!("`{}` matches", rules[only]),

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use crate::analysis::coverage::{Cover, Coverage, Item};
+use crate::analysis::coverage::{Cover, Coverage, Defaults, Hook, Item};
 use crate::analysis::describe;
 use crate::client::Effect;
 use crate::lint::Subject;
+use crate::lower::native;
 use crate::policy::Rule;
 use crate::source::{Code, Diagnostic, Span};
 use crate::table::{Status, Target};
@@ -30,14 +31,18 @@ impl<'a> Ruleset<'a> {
     /// The rules in force. One that is monitored or waived neither covers nor is covered.
     pub fn of(subject: &Subject<'a>) -> Self {
         let rules = written(subject);
-        let items: Vec<Item<'_>> = rules.iter().map(WrittenTarget::item).collect();
-        let wrappers = subject.policy.iter().flat_map(|policy| &policy.wrappers).map(|wrapper| wrapper.value.clone());
-        let coverage = Coverage::new(&items, subject.scope, &wrappers.collect::<Vec<_>>());
+        let items: Vec<Item<'_>> = rules.iter().map(|rule| rule.item(subject)).collect();
+        let hook = subject.policy.and_then(|policy| {
+            let pep = policy.hook()?;
+            let wrappers = policy.wrappers.iter().map(|wrapper| wrapper.value.clone()).collect();
+            Some(Hook { defaults: Defaults { unmatched: pep.default, unsure: pep.unsure }, wrappers })
+        });
+        let coverage = Coverage::new(&items, subject.scope, hook);
         Self { rules, coverage }
     }
 
     /// The rules of `effect` that stricter ones leave nothing to decide, as findings.
-    pub fn unreachable(&mut self, effect: Effect, code: Code, help: &str) -> Vec<Diagnostic> {
+    pub fn unreachable(&self, effect: Effect, code: Code, help: &str) -> Vec<Diagnostic> {
         let Self { rules, coverage } = self;
         if rules.iter().all(|other| other.effect >= effect) {
             return Vec::new();
@@ -46,18 +51,29 @@ impl<'a> Ruleset<'a> {
         for (position, rule) in rules.iter().enumerate().filter(|(_, rule)| rule.effect == effect && !rule.is_in_pack())
         {
             let is_stricter = |at: usize| rules[at].effect < effect && rules[at].counts_against(rule);
-            let Some(cover) = coverage.overridden(position, effect, &is_stricter) else { continue };
+            let Some(cover) = coverage.cover(position, &is_stricter) else { continue };
             let is_met = |effect| cover.by.iter().any(|at| rules[*at].effect == effect);
             let fate = match (is_met(Effect::Deny), is_met(Effect::Ask)) {
                 (true, false) => "is denied",
                 (false, true) => "is asked about",
                 _ => "is denied or asked about",
             };
-            let example =
-                cover.example.as_ref().map(|call| format!(", such as `{}`,", describe(call))).unwrap_or_default();
-            let message = format!("{effect} `{rule}` never applies: every call that it matches{example} {fate}");
-            let finding =
-                Diagnostic::new(code, rule.span.clone(), message).label(format!("this {effect} never applies"));
+            let (message, label) = match cover.example.as_ref().map(describe) {
+                Some(command) if cover.weakens_deny => (
+                    format!(
+                        "lies wholly inside a deny, and punches a hole in it: the client prompts for exactly `{command}`"
+                    ),
+                    "this weakens the deny".to_owned(),
+                ),
+                example => {
+                    let example = example.map(|call| format!(", such as `{call}`,")).unwrap_or_default();
+                    (
+                        format!("never applies: every call that it matches{example} {fate}"),
+                        format!("this {effect} never applies"),
+                    )
+                }
+            };
+            let finding = Diagnostic::new(code, rule.span.clone(), format!("{effect} `{rule}` {message}")).label(label);
             findings.push(with_cover(finding, rules, &cover).help(help));
         }
         findings
@@ -73,10 +89,15 @@ pub fn with_cover(finding: Diagnostic, rules: &[WrittenTarget<'_>], cover: &Cove
 }
 
 impl WrittenTarget<'_> {
-    fn item(&self) -> Item<'_> {
+    fn item(&self, subject: &Subject<'_>) -> Item<'_> {
         // A policy's native rules are all lowered into one file.
         let file = if self.rule.is_some() { "" } else { &self.span.source.name };
-        Item { effect: self.effect, target: &self.target, except: &self.except, file }
+        let natives = match self.rule.zip(subject.policy) {
+            Some((rule, policy)) => native::of_target(rule, &self.target, policy.platform).rules,
+            None => vec![self.to_string()],
+        };
+        let conditions = self.rule.map(Rule::conditions).unwrap_or_default();
+        Item { effect: self.effect, target: &self.target, except: &self.except, conditions, natives, file }
     }
 
     pub fn is_in_pack(&self) -> bool {

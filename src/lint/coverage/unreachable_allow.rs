@@ -35,7 +35,7 @@ part is normal. So is one that a profile inherits and then denies, and monitored
     check: |_| Vec::new(),
 };
 
-pub fn check(subject: &Subject<'_>, ruleset: &mut Ruleset<'_>) -> Vec<Diagnostic> {
+pub fn check(subject: &Subject<'_>, ruleset: &Ruleset<'_>) -> Vec<Diagnostic> {
     let help = match subject.policy {
         Some(_) => {
             "an allow never beats a deny or an ask: carve these calls out of it with `except { … }`, or remove the allow"

@@ -1,0 +1,72 @@
+//! A call or an event, to be put to the evaluator on both sides.
+
+use serde_json::json;
+
+use crate::analysis::calls::{self, describe};
+use crate::client::events::BEFORE_CALL;
+use crate::client::wire::Input;
+use crate::client::{CallContext, ToolCall, Verdict};
+use crate::decide::effective_policy::{EffectivePolicy, Judgement};
+
+#[derive(Clone, PartialEq)]
+pub struct Trial {
+    event: String,
+    call: Option<ToolCall>,
+    /// Those that are no part of the call.
+    fields: Vec<(String, String)>,
+}
+
+impl Trial {
+    pub fn of(call: ToolCall) -> Self {
+        Self::on(BEFORE_CALL, Some(call))
+    }
+
+    pub fn on(event: &str, call: Option<ToolCall>) -> Self {
+        Self { event: event.into(), call, fields: Vec::new() }
+    }
+
+    pub fn with_field(mut self, name: &str, text: &str) -> Self {
+        match (&mut self.call, name.strip_prefix("tool_input.")) {
+            (Some(call), Some(name)) => calls::set_field(&mut call.tool_input, name, text),
+            (Some(call), None) if name == "tool_input" => calls::set_field(&mut call.tool_input, "description", text),
+            (Some(call), None) if name == "tool_name" => *call = calls::tool_call(text, calls::ordinary_input(text)),
+            _ => self.fields.push((name.into(), text.into())),
+        }
+        self
+    }
+
+    /// The call, if that is all there is to it.
+    pub fn as_call(&self) -> Option<&ToolCall> {
+        if self.event == BEFORE_CALL && self.fields.is_empty() { self.call.as_ref() } else { None }
+    }
+
+    /// What each side makes of it, if the second is looser.
+    pub fn loosened(
+        &self,
+        [strict, loose]: [&EffectivePolicy; 2],
+        context: &CallContext<'_>,
+    ) -> Option<[Judgement; 2]> {
+        let after = self.judge(loose, context).filter(|it| it.verdict != Verdict::Deny)?;
+        let before = self.judge(strict, context).filter(|it| it.verdict < after.verdict)?;
+        Some([before, after])
+    }
+
+    fn judge(&self, policy: &EffectivePolicy, context: &CallContext<'_>) -> Option<Judgement> {
+        if let Some(call) = self.as_call() {
+            return Some(policy.judge(call, context));
+        }
+        let mut input = calls::event_input(&self.event, &self.fields);
+        if let Some(call) = &self.call {
+            (input["tool_name"], input["tool_input"]) = (json!(call.tool_name), call.tool_input.clone());
+        }
+        Some(policy.opinions(&Input::from_value(input).ok()?, context).judgement())
+    }
+}
+
+impl std::fmt::Display for Trial {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}", self.event)?;
+        self.call.iter().try_for_each(|call| write!(f, " of `{}`", describe(call)))?;
+        self.fields.iter().try_for_each(|(name, text)| write!(f, " with {name} {text:?}"))
+    }
+}

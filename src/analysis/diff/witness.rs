@@ -1,0 +1,257 @@
+//! The search for a call that shows a loosening.
+//!
+//! The automata give atoms that a clause matches and its stand-ins do not, and [`forms`] builds calls around them.
+//! These are guesses, and only the evaluator's word counts. So nothing here needs to be complete: what it misses is
+//! reported without an example.
+
+use std::cell::{Cell, OnceCell};
+
+use jiff::civil::Date;
+
+use super::forms::{self, Carriers};
+use super::trial::Trial;
+use crate::analysis::automata::{Answer, Language};
+use crate::analysis::calls::{self, EVENT, Parts};
+use crate::analysis::clause::{Clause, Enforcer};
+use crate::analysis::examples;
+use crate::analysis::proof::{Gap, Proof, Weakened};
+use crate::analysis::rule_index::{Bound, Chosen, RuleIndex};
+use crate::client::events::{self, BEFORE_CALL, Tier};
+use crate::client::{CallContext, Effect, ToolCall};
+use crate::decide::effective_policy::{EffectivePolicy, Judgement};
+use crate::table::Target;
+
+/// How many of the other side's rules of one effect are tried for a call that they share with a clause.
+const MAX_NEIGHBOURS: usize = 8;
+/// Once failed trials have met this many clauses in all, only the plainest calls are tried.
+const MAX_WASTED_WORK: usize = 20_000_000;
+
+/// An atom, a call that holds it, and what the strict and the loose side make of that call.
+pub type Witness = (String, Trial, [Judgement; 2]);
+
+pub struct Search<'a> {
+    index: &'a RuleIndex,
+    /// The strict side and the loose one.
+    policies: [&'a EffectivePolicy; 2],
+    carriers: OnceCell<Carriers>,
+    wasted_work: Cell<usize>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(index: &'a RuleIndex, policies: [&'a EffectivePolicy; 2]) -> Self {
+        Self { index, policies, carriers: OnceCell::new(), wasted_work: Cell::new(0) }
+    }
+
+    /// The plain calls of a clause that change, one for each pair of verdicts; failing those, one of any form.
+    pub fn for_clause(&self, proof: Proof<'_>, position: usize, gap: &Gap, today: Date) -> Vec<Witness> {
+        let (clause, context) = (&self.index.clauses[position], CallContext { today, ..CallContext::example() });
+        let (name, fields) = (clause.to_string(), self.exempt_fields(proof, clause));
+        let attempt = |atom: &str, calls: Vec<ToolCall>| {
+            let mut trials = calls.into_iter().flat_map(|call| trials(clause, atom, call, &fields));
+            trials.find_map(|trial| self.confirm(trial, &context)).map(|(trial, found)| (atom.to_owned(), trial, found))
+        };
+        let mut atoms = self.plain_atoms(proof, position, &name);
+        let mut found: Vec<Witness> = Vec::new();
+        for (atom, spelling) in &atoms {
+            let verdicts = |(.., judgements): &Witness| judgements.each_ref().map(|it| it.verdict);
+            let witness = attempt(atom, forms::plain(atom, spelling));
+            found.extend(witness.filter(|new| found.iter().all(|known| verdicts(known) != verdicts(new))));
+        }
+        if !found.is_empty() {
+            return found;
+        }
+        atoms.extend(self.other_atoms(proof, clause, gap).into_iter().map(|atom| (atom, name.clone())));
+        let mut seen = Vec::new();
+        atoms.retain(|(atom, _)| {
+            !seen.contains(atom) && {
+                seen.push(atom.clone());
+                true
+            }
+        });
+        let carriers = self.carriers.get_or_init(|| Carriers::of(self.policies[1], self.index, proof.loose.has));
+        let rounds = if self.wasted_work.get() < MAX_WASTED_WORK { &forms::ROUNDS[..] } else { &forms::ROUNDS[..1] };
+        let mut attempts = rounds.iter().flat_map(|round| atoms.iter().map(move |atom| (round, atom)));
+        Vec::from_iter(attempts.find_map(|(round, (atom, spelling))| attempt(atom, round(atom, spelling, carriers))))
+    }
+
+    /// A line with a new wrapper, around a command or a path of one of the clauses `at_stake`.
+    pub fn for_wrapper(&self, wrapper: &str, at_stake: &[usize]) -> Option<(Trial, [Judgement; 2])> {
+        let context = CallContext::example();
+        let mut lines = at_stake.iter().take(MAX_NEIGHBOURS * MAX_NEIGHBOURS).flat_map(|&at| {
+            let (clause, name) = (&self.index.clauses[at], self.index.clauses[at].to_string());
+            let mut atoms = Vec::from_iter(self.example(&[&clause.matched.direct], &|_, _| false, &name));
+            atoms.extend(self.exempt_atoms(clause, &[]));
+            forms::behind_wrapper(wrapper, &atoms, &name)
+        });
+        lines.find_map(|call| self.confirm(Trial::of(call), &context))
+    }
+
+    fn confirm(&self, trial: Trial, context: &CallContext<'_>) -> Option<(Trial, [Judgement; 2])> {
+        let judgements = trial.loosened(self.policies, context);
+        if judgements.is_none() {
+            self.wasted_work.update(|work| work + self.index.clauses.len());
+        }
+        Some((trial, judgements?))
+    }
+
+    /// Calls that the clause names and that nothing stands in for, each with the rules that spell it. Those
+    /// that the loose side grants or asks about come first.
+    fn plain_atoms(&self, proof: Proof<'_>, position: usize, name: &str) -> Vec<(String, String)> {
+        let (clause, is_lost) = (&self.index.clauses[position], (proof.strict.has)(position));
+        let stands_in = |at: usize, bound| bound == Bound::Certain && self.would_stand_in(proof, at, clause, is_lost);
+        let mut atoms = Vec::new();
+        if is_lost && clause.is_on_calls() {
+            let neighbours = self.index.neighbours(&clause.matched.widest());
+            let is_sharing = |effect, at: &&usize| {
+                let other = &self.index.clauses[**at];
+                other.effect == effect
+                    && (proof.loose.has)(**at)
+                    && self.index.may_meet(&clause.matched.certain, &other.matched.direct)
+            };
+            for effect in [Effect::Allow, Effect::Pass, Effect::Ask].into_iter().filter(|it| *it > clause.effect) {
+                let is_stricter = |at: usize, bound| {
+                    stands_in(at, bound)
+                        || bound == Bound::Certain
+                            && self.index.clauses[at].effect < effect.min(Effect::Allow)
+                            && (proof.loose.has)(at)
+                };
+                let mut others = neighbours.iter().filter(|at| is_sharing(effect, at)).take(MAX_NEIGHBOURS);
+                atoms.extend(others.find_map(|&at| {
+                    let other = &self.index.clauses[at];
+                    let spelling = format!("{other} {name}");
+                    let atom =
+                        self.example(&[&clause.matched.direct, &other.matched.widest()], &is_stricter, &spelling);
+                    let disguised =
+                        || self.example(&[&other.matched.direct, &clause.matched.certain], &is_stricter, &spelling);
+                    Some((atom.or_else(disguised)?, spelling))
+                }));
+            }
+        }
+        // Under a default, a call that no rule there names would only repeat what those show.
+        if atoms.is_empty() || proof.loose.defaults.unmatched != crate::table::Fallback::Deny {
+            atoms.extend(self.example(&[&clause.matched.direct], &stands_in, name).map(|atom| (atom, name.into())));
+        }
+        atoms
+    }
+
+    /// Whether a call that the clause at `at` matches is unlikely to show what becomes of `clause`.
+    fn would_stand_in(&self, proof: Proof<'_>, at: usize, clause: &Clause, is_lost: bool) -> bool {
+        let other = &self.index.clauses[at];
+        match other.effect {
+            _ if !other.is_self_contained() || other.event.is_some() && other.event != clause.event => false,
+            _ if is_lost => other.effect <= clause.effect && (proof.loose.has)(at),
+            Effect::Deny => true,
+            Effect::Ask => (proof.strict.has)(at) || clause.enforcer == Enforcer::Client && !clause.effect.restricts(),
+            Effect::Allow | Effect::Pass => other.enforcer == clause.enforcer && (proof.strict.has)(at),
+        }
+    }
+
+    /// Where the proof stopped, what the loose side's rules exempt, and any call of the clause at all.
+    fn other_atoms(&self, proof: Proof<'_>, clause: &Clause, gap: &Gap) -> Vec<String> {
+        let mut atoms =
+            match gap {
+                Gap::Atom(atom) => Vec::from_iter(atom.iter().flat_map(|it| {
+                    examples::fillings(&examples::template_of(it)).chain([it.clone()]).collect::<Vec<_>>()
+                })),
+                Gap::Precedence(Weakened { deny, ask }) => {
+                    let [deny, ask] = [deny, ask].map(|at| &self.index.clauses[*at]);
+                    let shell = ask.native.as_ref().map_or("Bash", |rule| &rule.tool);
+                    let lines =
+                        forms::with_ask_first(&deny.command().unwrap_or_default(), &ask.command().unwrap_or_default());
+                    return lines.iter().map(|line| calls::atom(shell, line)).collect();
+                }
+            };
+        let name = clause.to_string();
+        atoms.extend(self.example(&[&clause.matched.direct], &|_, _| false, &name));
+        for target in clause.target.iter().flat_map(crate::analysis::proof::alternatives).take(MAX_NEIGHBOURS) {
+            atoms.extend(self.example(
+                &[&self.index.translator.target(&target, &[], clause.effect).direct],
+                &|_, _| false,
+                &name,
+            ));
+        }
+        atoms.extend(examples::fillings(&clause.matched.direct.template()));
+        atoms.extend(
+            clause.command().iter().flat_map(|it| forms::with_hidden_words(it)).map(|it| calls::atom("Bash", &it)),
+        );
+        for rival in self.rivals(proof, clause) {
+            let exempt = self.exempt_atoms(rival, &clause.except);
+            let wrapped = exempt.iter().filter_map(|atom| forms::around(clause, atom, &atoms)).collect::<Vec<_>>();
+            atoms.extend(exempt.into_iter().chain(wrapped));
+        }
+        atoms
+    }
+
+    /// The loose side's restrictions that may match the clause's calls, but for their exceptions.
+    fn rivals<'s>(&'s self, proof: Proof<'s>, clause: &'s Clause) -> impl Iterator<Item = &'s Clause> {
+        let is_rival = move |(at, other): &(usize, &Clause)| {
+            other.unconditional.as_ref().is_some_and(|calls| {
+                !other.except.is_empty()
+                    && (proof.loose.has)(*at)
+                    && self.index.may_meet(calls, &clause.matched.possible)
+            })
+        };
+        self.index.clauses.iter().enumerate().filter(is_rival).map(|(_, other)| other).take(MAX_NEIGHBOURS)
+    }
+
+    /// For each of the clause's exceptions, an atom that it has and `others` do not.
+    fn exempt_atoms(&self, clause: &Clause, others: &[Target]) -> Vec<String> {
+        let matched = |target| self.index.translator.target(target, &[], Effect::Pass);
+        let outside = Language::union(others.iter().map(|other| matched(other).certain)).complement();
+        let atom =
+            |exception| self.example(&[&matched(exception).direct, &outside], &|_, _| false, &format!("{exception}"));
+        clause.except.iter().filter_map(atom).take(MAX_NEIGHBOURS).collect()
+    }
+
+    /// The fields, as `name=text`, that exempt an event from a rival and not from the clause.
+    fn exempt_fields(&self, proof: Proof<'_>, clause: &Clause) -> Vec<String> {
+        if clause.event.is_none() && self.policies[1].hook().is_none_or(|table| table.on(BEFORE_CALL).next().is_none())
+        {
+            return Vec::new();
+        }
+        let atoms = self.rivals(proof, clause).flat_map(|rival| self.exempt_atoms(rival, &clause.except));
+        atoms.filter(|atom| Parts::of(atom).tool == EVENT).map(|atom| Parts::of(&atom).subject.to_owned()).collect()
+    }
+
+    fn example(&self, within: &[&Language], avoided: Chosen<'_>, spelling: &str) -> Option<String> {
+        match self.index.example(within, avoided, spelling) {
+            Answer::Escapes(atom) => Some(atom),
+            Answer::Covered(_) | Answer::CannotTell => None,
+        }
+    }
+}
+
+/// `call` under the clause's event, with the field that the clause looks for, and with each of the `exempt` ones.
+fn trials(clause: &Clause, atom: &str, call: ToolCall, exempt: &[String]) -> Vec<Trial> {
+    let event = clause.event.as_deref().unwrap_or(BEFORE_CALL);
+    let has_call = matches!(events::tier(event), Tier::ToolGate | Tier::OutputGate);
+    let is_shell = call.tool_name == "Bash";
+    let mut trials = vec![Trial::on(event, if has_call { Some(call.clone()) } else { None })];
+    let set = |trials: &[Trial], assignment: &str| {
+        let (name, text) = assignment.split_once('=').unwrap_or_default();
+        let texts = forms::texts_around(text);
+        trials
+            .iter()
+            .flat_map(|trial| texts.iter().map(|text| trial.clone().with_field(name, text)))
+            .collect::<Vec<_>>()
+    };
+    if let Some(Target::Field { .. }) = clause.target {
+        let own = examples::fillings(&clause.matched.direct.template()).next().unwrap_or_default();
+        trials = set(&trials, Parts::of(if Parts::of(atom).tool == EVENT { atom } else { &own }).subject);
+    }
+    let plain = trials.clone();
+    trials.extend(exempt.iter().flat_map(|assignment| set(&plain, assignment)));
+    if exempt.len() > 1 {
+        let each = |trial: Trial, assignment: &String| set(&[trial], assignment).swap_remove(0);
+        trials.extend(plain.into_iter().map(|trial| exempt.iter().fold(trial, each)));
+    }
+    if clause.is_top_level() && is_shell {
+        trials.extend(
+            events::EVENTS
+                .iter()
+                .filter(|it| it.name != BEFORE_CALL && events::announces_call(it.name))
+                .map(|it| Trial::on(it.name, Some(call.clone()))),
+        );
+    }
+    trials
+}

@@ -1,0 +1,70 @@
+//! What a profile's default adds to a proof.
+//!
+//! It stands in for a restriction on the calls that no rule lets past it. That never holds for a shell: any line may start a command or name a file, even one that needs no grant.
+
+use super::{Gap, Proof, Proven};
+use crate::analysis::automata::Language;
+use crate::analysis::calls::{self, EVENT, IndirectCall, SERVER, SHELLS, SOME_PROJECT};
+use crate::analysis::clause::Clause;
+use crate::analysis::rule_index::Chosen;
+use crate::client::events::{self, Tier};
+use crate::table::Target;
+
+impl Proof<'_> {
+    pub(super) fn default_backs(&self, clause: &Clause) -> bool {
+        // An ask on a parameter lets any call of its tool past.
+        let is_on_parameter =
+            |at: usize| self.index.clauses[at].native.as_ref().is_some_and(|it| it.parameter.is_some());
+        self.cites_default
+            && self.loose.defaults.unmatched_effect().is_some_and(|default| default <= clause.effect)
+            && clause.event.as_deref().is_none_or(|event| events::tier(event) == Tier::ToolGate)
+            && clause.command().is_none()
+            && !matches!(clause.target, Some(Target::Read(_) | Target::Edit(_) | Target::Remove(_)))
+            && !(0..self.index.clauses.len()).any(|at| self.lets_past(at, clause) && is_on_parameter(at))
+    }
+
+    /// Covers those of the clause's calls that may get past the default.
+    pub(super) fn cover_past_default(&self, clause: &Clause, stands_in: Chosen<'_>) -> Proven {
+        let (calls, anything) = (&clause.matched.possible, Language::anything);
+        let mut passing = vec![
+            calls::calls(&SHELLS, anything()).without(IndirectCall::Socket.calls(&SHELLS, anything())),
+            calls::calls(&[EVENT], anything()),
+            IndirectCall::Parameter.of_any_tool(anything()),
+        ];
+        let readers = calls::resource_tools();
+        let grants_near =
+            |calls: &Language| self.index.neighbours(calls).into_iter().filter(|at| self.lets_past(*at, clause));
+        if grants_near(&calls::calls(&readers, Language::text("")))
+            .any(|at| self.may_call(&self.index.clauses[at], &readers))
+        {
+            passing.push(calls::calls(&[SERVER], anything()));
+        }
+        passing.extend(grants_near(calls).map(|at| self.index.clauses[at].matched.possible.clone()));
+        let mut cover = Vec::new();
+        for passing in passing.into_iter().filter(|passing| self.index.may_meet(calls, passing)) {
+            cover.extend(self.cover(&calls.clone().and(passing), stands_in)?);
+        }
+        Ok(cover)
+    }
+
+    /// A redirection to an unknown file is let through where the root is granted, is in doubt where the whole project
+    /// is, and is otherwise refused. A restriction that covers such a grant does not match that file.
+    pub(super) fn keeps_unknown_redirections(&self, grant: &Clause) -> Result<(), Gap> {
+        let any_in_project = format!("{SOME_PROJECT}/\u{1}");
+        for (tool, operand) in [("Write", IndirectCall::EditOperand), ("Read", IndirectCall::ReadOperand)] {
+            for atom in ["/", &any_in_project].map(|path| calls::atom(tool, path)) {
+                let was_granted = |at: usize, _| !self.index.clauses[at].effect.restricts() && self.passed(at, grant);
+                if self.index.holds(&grant.matched.certain, &atom) && self.index.holder(&atom, &was_granted).is_none() {
+                    return Err(Gap::Atom(Some(operand.atom("Bash", "/file"))));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the clause at `at` gives its calls something looser than `clause` did, in place of the default.
+    fn lets_past(&self, at: usize, clause: &Clause) -> bool {
+        let other = &self.index.clauses[at];
+        other.is_top_level() && other.effect > clause.effect && (self.loose.has)(at)
+    }
+}
