@@ -65,7 +65,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     let (old, new) = (naming_the_ref(sides.remove(0), old)?, naming_the_ref(sides.remove(0), new)?);
     let pairs = pairs(&old, &new)?;
 
-    let changes = changes(&pairs);
+    let changes = changes(&pairs, [&old, &new]);
     let compared = pairs.iter().zip(changes).map(|(pair, changes)| (pair.profile(), pair.platform(), changes));
     let mut report = Report::new(&old.name, &new.name, compared.collect());
     if !args.replay.is_empty() {

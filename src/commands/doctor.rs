@@ -8,6 +8,7 @@ use crate::fleet::doctor::{self, Report};
 use crate::host::Failure;
 use crate::host::terminal::{self, BAD, FAINT, GOOD, STRONG};
 use crate::source::printable;
+use crate::source::secrecy;
 use crate::table::Mode;
 
 /// Prove that a policy is in force on this machine, or say why it is not.
@@ -49,7 +50,11 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     let report = doctor::run(&Root::new(args.root.as_deref())?, args.against.as_deref(), args.client.as_deref())?;
     match args.format {
         Format::Human => terminal::print(&human(&report))?,
-        Format::Json => terminal::print_data(&format!("{:#}\n", serde_json::json!(report)))?,
+        Format::Json => {
+            let mut json = serde_json::json!(report);
+            secrecy::conceal_strings(&mut json);
+            terminal::print_data(&format!("{json:#}\n"))?;
+        }
     }
     Ok(Status::failed_if(!report.healthy))
 }

@@ -81,9 +81,9 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     let mut add = |input: &Input| {
         let mut explanation =
             context::local(Some(input.cwd().unwrap_or(&cwd)), |place| explain::explain(&policy, input, place, depth));
-        explanation.hide_credentials();
+        explanation.conceal_input();
         output += &match (args.format, depth) {
-            (Format::Json, _) => serde_json::to_string(&explanation).expect("it has only text keys") + "\n",
+            (Format::Json, _) => explanation.json(),
             (Format::Human, Depth::Verdict) => explanation.line(),
             (Format::Human, Depth::Full) if output.is_empty() => explanation.human(),
             (Format::Human, Depth::Full) => format!("\n{}", explanation.human()),

@@ -25,6 +25,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status, Failure> {
     let roots = if args.paths.is_empty() { vec![Repo::current()?.policies()] } else { args.paths };
     let changes = format::unformatted(&roots)?;
+    if !args.check {
+        files::sweep_beside(changes.iter().map(|(path, _)| path));
+    }
     for (path, bytes) in &changes {
         if !args.check {
             files::rewrite(path, bytes).map_err(Failure::io("write", path))?;

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::status::Status;
-use crate::compile::import;
-use crate::host::settings::Settings;
-use crate::host::{Failure, files, terminal};
+use crate::client::settings::Scope;
+use crate::host::{Failure, terminal};
+use crate::workspace::import;
 
 /// Print a settings file as a KDL policy that builds to the same settings
 #[derive(clap::Args)]
@@ -14,12 +14,15 @@ Examples:
   mkdir policies && pepc import managed-settings.json > policies/default.kdl
   pepc diff managed-settings.json policies/default.kdl      Confirm that nothing changed")]
 pub struct Args {
+    /// A settings file. managed-settings.json comes with its drop-ins
     #[arg(value_name = "FILE.json")]
     file: PathBuf,
+    /// Whose settings the file holds [default: what its path shows, or managed]
+    #[arg(long)]
+    scope: Option<Scope>,
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
-    let settings = Settings::read(&[args.file], &files::read)?.merged()?;
-    terminal::print_data(&import::policy_text(&settings)?)?;
+    terminal::print_data(&import::policy_text(&args.file, args.scope)?)?;
     Ok(Status::Success)
 }

@@ -26,7 +26,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
             lints::page(lint::all().find(|lint| name.parse() == Ok(lint.code)).ok_or_else(|| unknown(&name))?)
         }
     };
-    terminal::print(&text)?;
+    terminal::print_own_words(&text)?;
     Ok(Status::Success)
 }
 

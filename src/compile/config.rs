@@ -95,17 +95,23 @@ impl Config {
         LocalHook { binary: own.binary.unwrap_or(standard.binary), table: own.table.unwrap_or(standard.table) }
     }
 
+    /// The level of a lint, and of a finding that would otherwise have `default`. `None` where it is off.
+    pub fn level(&self, code: Code, default: Severity) -> Option<Severity> {
+        match self.lints.get(&code) {
+            _ if !code.is_ignorable() => Some(default),
+            None => Some(default),
+            Some(Level::Off) => None,
+            Some(Level::Note) => Some(Severity::Note),
+            Some(Level::Warning) => Some(Severity::Warning),
+            Some(Level::Error) => Some(Severity::Error),
+        }
+    }
+
     /// Gives each finding its configured level, and drops those that are off.
     pub fn apply_levels(&self, diagnostics: &mut Vec<Diagnostic>) {
         diagnostics.retain_mut(|diagnostic| {
-            diagnostic.severity = match self.lints.get(&diagnostic.code) {
-                _ if !diagnostic.code.is_ignorable() => diagnostic.severity,
-                None => diagnostic.severity,
-                Some(Level::Off) => return false,
-                Some(Level::Note) => Severity::Note,
-                Some(Level::Warning) => Severity::Warning,
-                Some(Level::Error) => Severity::Error,
-            };
+            let Some(level) = self.level(diagnostic.code, diagnostic.severity) else { return false };
+            diagnostic.severity = level;
             true
         });
     }

@@ -105,7 +105,9 @@ fn resolve_all(profile: &Arc<Source>, config: &Config, read: Reader<'_>) -> (Vec
     let mut unknown_waivers: Option<Vec<Diagnostic>> = None;
     for &platform in config.platforms.iter().collect::<BTreeSet<_>>() {
         if let Some(&(alike, _)) = unlike_each.iter().find(|(_, unlike)| !unlike.contains(&platform)) {
-            policies.push((Policy { platform, ..policies[alike].0.clone() }, platform == Platform::Console));
+            let policy = Policy { platform, ..policies[alike].0.clone() };
+            let is_distinct = lint::depends_on_platform(&policy);
+            policies.push((policy, is_distinct));
             continue;
         }
         let resolved = policy::resolve(&files, platform, &mut findings);

@@ -1,5 +1,6 @@
 //! Bounded reads and all-or-nothing writes.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -21,6 +22,11 @@ pub trait FileTree: Sync {
     fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>>;
     fn exists(&self, path: &Path) -> bool;
     fn is_folder(&self, path: &Path) -> bool;
+
+    /// The files that were asked of a git ref, and read from the disk since they lie outside its repository.
+    fn unversioned(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
 }
 
 pub struct Disk;
@@ -107,6 +113,12 @@ pub fn sweep(folder: &Path) {
             let _ = fs::remove_file(entry.path());
         }
     }
+}
+
+/// The same in the folders in which [`rewrite`] would stage these files.
+pub fn sweep_beside<'a>(files: impl IntoIterator<Item = &'a PathBuf>) {
+    let folder_of = |file| Some(fs::canonicalize(file).ok()?.parent()?.to_path_buf());
+    files.into_iter().filter_map(folder_of).collect::<BTreeSet<_>>().iter().for_each(|folder| sweep(folder));
 }
 
 /// Starts the name of every file that is not yet in place.

@@ -6,6 +6,8 @@ use std::{fs, io};
 /// As many as Linux follows in one path before it gives up.
 const MAX_LINKS: usize = 40;
 
+type ReadLink<'a> = &'a dyn Fn(&Path) -> io::Result<PathBuf>;
+
 /// Unlike `canonicalize`, this follows a link to a file that does not exist yet: writing there creates it.
 #[derive(Clone, Default)]
 pub struct LinkWalk {
@@ -26,6 +28,11 @@ impl LinkWalk {
 
     /// `visit` is given each folder in which a name is looked up.
     pub fn follow(&mut self, path: &Path, visit: &mut dyn FnMut(&Path)) {
+        self.follow_with(path, visit, &|path| fs::read_link(path));
+    }
+
+    /// The same where links are not the disk's.
+    pub fn follow_with(&mut self, path: &Path, visit: &mut dyn FnMut(&Path), read_link: ReadLink<'_>) {
         for component in path.components() {
             match (component, &self.root) {
                 (Component::Prefix(_) | Component::RootDir, Some(root)) => self.reached.clone_from(root),
@@ -39,23 +46,23 @@ impl LinkWalk {
                 (Component::Normal(name), _) => {
                     visit(&self.reached);
                     self.reached.push(name);
-                    self.follow_link(visit);
+                    self.follow_link(visit, read_link);
                 }
             }
         }
     }
 
-    fn follow_link(&mut self, visit: &mut dyn FnMut(&Path)) {
+    fn follow_link(&mut self, visit: &mut dyn FnMut(&Path), read_link: ReadLink<'_>) {
         if self.missing_depth > 0 || self.has_looped {
             self.missing_depth += 1;
             return;
         }
-        match fs::read_link(&self.reached) {
+        match read_link(&self.reached) {
             Ok(_) if self.links == MAX_LINKS => self.has_looped = true,
             Ok(target) => {
                 self.links += 1;
                 self.reached.pop();
-                self.follow(&target, visit);
+                self.follow_with(&target, visit, read_link);
             }
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
                 self.missing_depth = 1;

@@ -8,11 +8,17 @@ use anstream::ColorChoice;
 use super::Failure;
 pub use crate::report::style::{BAD, FAINT, GOOD, STRONG};
 use crate::source::printable;
+use crate::source::secrecy::hidden_between_styles;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
 
-/// Prints text for people, which may hold styles.
+/// Prints text for people, which may hold styles, without any credential in it.
 pub fn print(text: &str) -> Result<(), Failure> {
+    print_own_words(&hidden_between_styles(text))
+}
+
+/// The same for text that holds nothing of the user's, and may show a made-up credential.
+pub fn print_own_words(text: &str) -> Result<(), Failure> {
     let stream = anstream::stdout();
     match stream.current_choice() {
         // The stream would strip the styles too, but with one system call for each line.
@@ -28,7 +34,7 @@ pub fn print_data(text: &str) -> Result<(), Failure> {
 
 /// Prints to standard error. If that fails there is nowhere left to say so.
 pub fn warn(text: &str) {
-    let _ = deliver(anstream::stderr().lock(), text);
+    let _ = deliver(anstream::stderr().lock(), &hidden_between_styles(text));
 }
 
 /// Says on standard error why a command could not do its job.

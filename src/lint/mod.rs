@@ -1,7 +1,6 @@
 //! Lints: one file and one name each, with the documentation beside the check.
 
 mod coverage;
-pub mod credential;
 mod policy;
 mod rules;
 mod settings;
@@ -10,6 +9,7 @@ use std::cell::OnceCell;
 
 use jiff::civil::Date;
 
+use crate::client::Platform;
 use crate::client::settings::Scope;
 use crate::policy::{Ignore, Policy};
 use crate::source::{Code, Diagnostic, Node, Span};
@@ -40,6 +40,8 @@ pub struct Subject<'a> {
     /// Each file as written, before merging. For a policy it is `settings` alone.
     pub documents: &'a [Node],
     pub policy: Option<&'a Policy>,
+    /// `None` for a settings file outside a built folder.
+    pub platform: Option<Platform>,
     /// `None` in a build, whose result never depends on the clock.
     pub today: Option<Date>,
     /// Parsed once, for all the lints on a rule's spelling.
@@ -48,12 +50,17 @@ pub struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     pub fn of_settings(settings: &'a Node, documents: &'a [Node], scope: Scope) -> Self {
-        Self { scope, settings, documents, policy: None, today: None, natives: OnceCell::new() }
+        Self { scope, settings, documents, policy: None, platform: None, today: None, natives: OnceCell::new() }
     }
 
     pub fn of_policy(policy: &'a Policy, today: Option<Date>) -> Self {
         let documents = std::slice::from_ref(&policy.settings);
-        Self { policy: Some(policy), today, ..Self::of_settings(&policy.settings, documents, Scope::Managed) }
+        Self {
+            policy: Some(policy),
+            platform: Some(policy.platform),
+            today,
+            ..Self::of_settings(&policy.settings, documents, Scope::Managed)
+        }
     }
 }
 
@@ -69,6 +76,12 @@ pub fn run(subject: &Subject<'_>) -> Vec<Diagnostic> {
         findings.retain(|finding| !is_accepted(finding, &policy.ignores));
     }
     findings
+}
+
+/// Whether linting `policy` could find something that the same rules and settings on another system would not give.
+pub fn depends_on_platform(policy: &Policy) -> bool {
+    policy.platform == Platform::Console
+        || (policy.platform == Platform::Windows && settings::concerns_windows(&policy.settings))
 }
 
 /// The finding's own place, then its related ones.

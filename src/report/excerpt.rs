@@ -5,7 +5,7 @@ use std::ops::Range;
 use miette::{MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
 use super::secrecy::Secrets;
-use crate::lint::credential::MASK;
+use crate::source::secrecy::MASK;
 use crate::source::{Span, printable};
 
 /// The most bytes shown of a span, and of its line before and after it.

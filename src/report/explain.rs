@@ -1,6 +1,5 @@
 //! Why a call gets its verdict.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 
 use schemars::JsonSchema;
@@ -9,8 +8,7 @@ use serde::Serialize;
 use super::shortened;
 use super::style::{BAD, DOUBTFUL, FAINT, GOOD, STRONG};
 use crate::client::{Effect, Verdict};
-use crate::lint::credential;
-use crate::source::printable;
+use crate::source::{printable, secrecy};
 
 /// The most characters of a command or path on one line of a listing.
 const MAX_SUBJECT_CHARS: usize = 160;
@@ -106,22 +104,18 @@ pub struct OtherRule {
 }
 
 impl Explanation {
-    /// A rule may hold one, and so may a recorded call.
-    pub fn hide_credentials(&mut self) {
-        let Self { rule, subject, reason, detail, native_rule, monitored, found, other_rules, next, .. } = self;
-        let in_parts = found
-            .iter_mut()
-            .flat_map(|Part { text, ruling, .. }| ruling.iter_mut().flat_map(|ruling| &mut ruling.rule).chain([text]));
-        let texts = ([rule, subject, reason, detail, native_rule].into_iter().flatten())
-            .chain(monitored.iter_mut().flat_map(|ruling| &mut ruling.rule))
-            .chain(in_parts)
-            .chain(other_rules.iter_mut().flat_map(|OtherRule { rule, why, .. }| [rule, why]))
-            .chain(next);
-        for text in texts {
-            if let Cow::Owned(shown) = credential::hidden(text) {
-                *text = shown;
-            }
+    /// Hides what the call's own words may hold, wherever they are quoted.
+    pub fn conceal_input(&mut self) {
+        let in_parts = self.found.iter_mut().map(|part| &mut part.text);
+        for text in self.subject.iter_mut().chain(&mut self.detail).chain(in_parts) {
+            *text = secrecy::hidden_input(text).into_owned();
         }
+    }
+
+    pub fn json(&self) -> String {
+        let mut value = serde_json::json!(self);
+        secrecy::conceal_strings(&mut value);
+        format!("{value}\n")
     }
 
     /// The verdict, the call and the rule on one line.

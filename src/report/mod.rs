@@ -9,7 +9,7 @@ mod github;
 mod human;
 pub mod lints;
 mod sarif;
-mod secrecy;
+pub mod secrecy;
 pub mod style;
 mod summary;
 pub mod test;

@@ -1,14 +1,20 @@
-//! Keeps credentials out of reports, whichever finding would have quoted them.
+//! Applies [`crate::source::secrecy`] to findings and to recorded calls.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::lint::credential::{self, MASK};
+use serde_json::Value;
+
+use crate::client::{ToolCall, tools};
 use crate::lint::places;
+use crate::source::secrecy::{MASK, hidden, hidden_input, join, secrets_in_document};
 use crate::source::{Code, Diagnostic, Source};
 
 /// The most credentials that are looked for in one message. Each costs a pass over it.
 const MAX_QUOTED: usize = 100;
+
+/// A shorter value would be found in the words of any message.
+const MIN_QUOTED_BYTES: usize = 4;
 
 /// The credentials in the files that some findings point into. The files are scanned whole, since
 /// `inline-secret` may be off, or may never have run on a file that does not parse.
@@ -22,23 +28,14 @@ impl<'a> Secrets<'a> {
         let mut ranges: BTreeMap<&str, Vec<Range<usize>>> = BTreeMap::new();
         for diagnostic in diagnostics {
             for span in places(diagnostic) {
-                let scan = || credential::find(&span.source.text).into_iter().map(|found| found.range).collect();
+                let scan = || secrets_in_document(&span.source.text);
                 let in_file = ranges.entry(&span.source.name).or_insert_with(scan);
                 if diagnostic.code == Code::InlineSecret {
                     in_file.push(span.start..span.end);
                 }
             }
         }
-        for in_file in ranges.values_mut() {
-            in_file.sort_by_key(|range| range.start);
-            in_file.dedup_by(|next, kept| {
-                let overlaps = next.start <= kept.end;
-                if overlaps {
-                    kept.end = kept.end.max(next.end);
-                }
-                overlaps
-            });
-        }
+        ranges.values_mut().for_each(join);
         Self { ranges }
     }
 
@@ -58,11 +55,28 @@ impl<'a> Secrets<'a> {
                 return MASK.into();
             }
             for secret in secrets.iter().filter_map(|range| span.source.text.get(range.clone())) {
-                if !secret.is_empty() && shown.contains(secret) {
+                if secret.len() >= MIN_QUOTED_BYTES && shown.contains(secret) {
                     shown = shown.replace(secret, MASK);
                 }
             }
         }
-        credential::hidden(&shown).into_owned()
+        hidden(&shown).into_owned()
+    }
+}
+
+/// Inputs that name something of the client's own.
+const NAMES: [&str; 2] = ["skill", "subagent_type"];
+
+/// Leaves the command, path or URL of a built-in tool, and the switches. Any other input is hidden.
+pub fn conceal_input(call: &mut ToolCall) {
+    let inputs = tools::inputs(&call.tool_name);
+    let Some(fields) = call.tool_input.as_object_mut() else { return call.tool_input = MASK.into() };
+    for (name, value) in fields {
+        let is_subject = NAMES.contains(&name.as_str()) || inputs.iter().any(|input| input.pointer[1..] == **name);
+        match value {
+            Value::Null | Value::Bool(_) => {}
+            Value::String(text) if is_subject => *text = hidden_input(text).into_owned(),
+            _ => *value = MASK.into(),
+        }
     }
 }

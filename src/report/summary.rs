@@ -37,9 +37,11 @@ pub fn repairs(repaired: &[Diagnostic]) -> String {
     let mut enforcing = 0;
     for (finding, fix) in repaired.iter().filter_map(|finding| Some((finding, finding.fix.as_ref()?))) {
         let describe = |edit: &Edit| {
-            let (old, new) = (excerpt::quote(&edit.span, &secrets), secrets.conceal(finding, edit.replacement.trim()));
+            let (old, new) = (
+                excerpt::quote(&edit.span, &secrets),
+                secrets.conceal(finding, edit.replacement.trim_matches([',', ' ', '\t', '\n'])),
+            );
             match (old.trim(), printable(&new)) {
-                _ if edit.replacement == " " => "made a space plain".into(),
                 (old, new) if new.is_empty() => format!("removed `{old}`"),
                 ("", new) => format!("added `{new}`"),
                 (old, new) => format!("`{old}` → `{new}`"),

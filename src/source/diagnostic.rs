@@ -48,6 +48,7 @@ pub enum Code {
     HookFailsOpen,
     BypassAvailable,
     SandboxFailsOpen,
+    ImpossibleSetting,
     ContentCapture,
     InlineSecret,
     Placeholder,

@@ -51,7 +51,7 @@ pub struct LoadedPolicy {
 
 /// A policy as its author wrote it.
 pub enum Authored {
-    Kdl(Box<Policy>),
+    Kdl(Box<Policy>, Config),
     /// `None` for a table with no settings beside it.
     Json(Option<Node>),
 }
@@ -86,7 +86,9 @@ impl Input {
     /// One policy for each platform of a profile, or one for settings. It fails only where they have no meaning.
     pub fn load(&self, read: Reader<'_>) -> Result<Vec<LoadedPolicy>, Failure> {
         match self {
-            Self::Profile(profile) => Ok(profile.translate(read)?.into_iter().map(LoadedPolicy::from).collect()),
+            Self::Profile(profile) => {
+                Ok(profile.translate(read)?.into_iter().map(|build| profile.policy(build)).collect())
+            }
             Self::Settings(files) => {
                 let settings = Settings::read(&files.paths, read)?;
                 let is_lone_table = files.paths.is_empty() && files.table.is_some();
@@ -118,6 +120,17 @@ impl Profile {
             Ok(source) => Ok(compile::check(&source, &self.config, read, today)),
             Err(Failure::Findings(undecodable)) => Ok((Vec::new(), undecodable)),
             Err(unreadable) => Err(unreadable),
+        }
+    }
+
+    /// `build` is one of this profile's.
+    pub fn policy(&self, Build { policy, settings, table }: Build) -> LoadedPolicy {
+        LoadedPolicy {
+            profile: Some(policy.profile.clone()),
+            platform: Some(policy.platform),
+            effective: EffectivePolicy::compiled(settings, table),
+            authored: Authored::Kdl(policy.into(), self.config.clone()),
+            voided_by: None,
         }
     }
 
@@ -158,7 +171,7 @@ impl SettingsFiles {
     }
 
     /// The names in a path such as `out/<profile>/<platform>/managed-settings.json`.
-    fn place_in_output(&self) -> Option<(String, Platform)> {
+    pub fn place_in_output(&self) -> Option<(String, Platform)> {
         let base = self.paths.first().filter(|first| is_named(first, Platform::SETTINGS_FILE))?;
         let real = fs::canonicalize(base).unwrap_or_else(|_| base.clone());
         let mut folders = real.iter().rev().skip(1).map(|name| name.to_string_lossy());
@@ -167,22 +180,10 @@ impl SettingsFiles {
     }
 }
 
-impl From<Build> for LoadedPolicy {
-    fn from(Build { policy, settings, table }: Build) -> Self {
-        Self {
-            profile: Some(policy.profile.clone()),
-            platform: Some(policy.platform),
-            effective: EffectivePolicy::compiled(settings, table),
-            authored: Authored::Kdl(policy.into()),
-            voided_by: None,
-        }
-    }
-}
-
 impl LoadedPolicy {
     pub fn kdl(&self) -> Option<&Policy> {
         match &self.authored {
-            Authored::Kdl(policy) => Some(policy),
+            Authored::Kdl(policy, _) => Some(policy),
             Authored::Json(_) => None,
         }
     }

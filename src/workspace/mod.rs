@@ -5,6 +5,7 @@ pub mod check;
 pub mod diff;
 pub mod explain;
 pub mod format;
+pub mod import;
 pub mod input;
 mod output;
 pub mod repo;

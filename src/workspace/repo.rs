@@ -1,7 +1,7 @@
 //! Finding a policy repo and its profiles.
 
-use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
 use crate::compile::config::{self, Config};
 use crate::host::Failure;
@@ -63,8 +63,12 @@ impl Repo {
         Self { root: root.into(), config: Config::default() }
     }
 
+    /// A folder that git cannot list may have some.
     pub fn has_profiles(&self, tree: &dyn FileTree) -> bool {
-        self.profiles(tree).is_ok()
+        let folder = self.policies();
+        let is_unreadable =
+            || tree.exists(&folder) && tree.list(&folder).is_err_and(|it| it.kind() == io::ErrorKind::Other);
+        self.profiles(tree).is_ok() || is_unreadable()
     }
 
     pub fn policies(&self) -> PathBuf {

@@ -1,7 +1,7 @@
 //! What an argument names: one policy or many, on disk or at a git ref.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use strum::VariantArray;
 
@@ -64,8 +64,13 @@ impl Selection {
                 (repo.root.clone(), repo.root)
             }
         };
-        let tree = snapshot(reference, &folder)?;
-        let has_it = match path == folder {
+        let is_repo = path == folder;
+        // From inside a repository a ref is its own, also for a path in one of its submodules.
+        let here = Snapshot::of(reference, Path::new("")).ok().filter(|here| here.tracks(&path));
+        let tree = here.map_or_else(|| snapshot(reference, &folder), |here| Ok(Box::new(here)))?;
+        // The way there may be a link that the ref does not have.
+        let path = if tree.tracks(&path) { path } else { fs::canonicalize(&path).unwrap_or(path) };
+        let has_it = match is_repo {
             true => Repo::at(&*tree, &path)?.is_some_and(|repo| repo.has_profiles(&*tree)),
             false => tree.exists(&path),
         };
@@ -89,7 +94,7 @@ impl Selection {
     }
 }
 
-fn snapshot(reference: &str, folder: &Path) -> Result<Box<dyn FileTree>, Failure> {
+fn snapshot(reference: &str, folder: &Path) -> Result<Box<Snapshot>, Failure> {
     let unknown = |error: io::Error| {
         Failure::Usage(format!(
             "{reference} is not a file or a folder, and cannot be read as a git ref: {error}\n\

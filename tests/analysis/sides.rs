@@ -124,3 +124,52 @@ fn a_path_names_the_same_policy_to_every_command() {
     let report = diff(&scratch, &["alone/pep-table.json", "later/pep-table.json"]);
     assert_eq!((directions(&report), &report["changes"][0]["from"]), (vec!["widen"], &json!("deny")));
 }
+
+#[test]
+fn a_ref_is_read_through_its_submodules() {
+    for (place, file) in [("policies/parts", "git.kdl"), ("policies", "default.kdl")] {
+        let (upstream, scratch) = (Scratch::new(), Scratch::new());
+        commit(upstream.write(file, STRICT));
+        if place == "policies/parts" {
+            scratch.write("policies/default.kdl", r#"use "./parts/git.kdl""#);
+        }
+        commit(&scratch);
+        git(
+            &scratch,
+            &["-c", "protocol.file.allow=always", "submodule", "add", "-q", upstream.path("").to_str().unwrap(), place],
+        );
+        commit(&scratch);
+        assert_eq!(diff(&scratch, &[])["changes"], json!([]));
+
+        scratch.write(&format!("{place}/{file}"), LOOSE);
+        git(&scratch, &["-C", place, "commit", "-qam", "Loosen"]);
+        for sides in [&[][..], &["HEAD", "policies/default.kdl"], &["HEAD:policies/default.kdl"]] {
+            assert_eq!(directions(&diff(&scratch, sides)), ["widen"], "{place}: {sides:?}");
+        }
+        std::fs::remove_file(scratch.path(place).join(".git")).unwrap();
+        assert!(Run::of(&mut scratch.command(&["diff"]), "").stderr.contains("git submodule update"), "{place}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_ref_is_read_through_linked_folders() {
+    use std::os::unix::fs::symlink;
+    let (scratch, outside) = (Scratch::new(), Scratch::new());
+    scratch.write("fleet/profiles/default.kdl", r#"use "./parts/git.kdl""#).write("shared/git.kdl", STRICT);
+    symlink("fleet/profiles", scratch.path("policies")).unwrap();
+    symlink(scratch.path("shared"), scratch.path("fleet/profiles/parts")).unwrap();
+    commit(&scratch);
+    symlink(scratch.path("fleet/profiles"), outside.path("link")).unwrap();
+    symlink("fleet/profiles", scratch.path("untracked")).unwrap();
+    scratch.write("shared/git.kdl", LOOSE);
+    let from_outside = outside.path("link/default.kdl");
+    for sides in [&[][..], &["HEAD", from_outside.to_str().unwrap()], &["HEAD", "untracked/default.kdl"]] {
+        assert_eq!(directions(&diff(&scratch, sides)), ["widen"], "{sides:?}");
+    }
+
+    std::fs::remove_file(scratch.path("fleet/profiles/parts")).unwrap();
+    symlink(outside.write("parts/git.kdl", STRICT).path("parts"), scratch.path("fleet/profiles/parts")).unwrap();
+    commit(&scratch);
+    assert_eq!(directions(&diff(&scratch, &[])), ["unknown"]);
+}

@@ -21,7 +21,7 @@ fn assert_fixes(path: &str, before: &str, after: &str) {
 }
 
 const FAULTY: &str = "{\n\t\"permissions\": {  // team\n\t\t\"Deny\": [\"Read(./my\\u00a0notes/**)\",],\n\t\t\"disableBypassPermissionsMode\": true }\n}";
-const MENDED: &str = "{\n\t\"permissions\": {  // team\n\t\t\"deny\": [\"Read(./my notes/**)\"],\n\t\t\"disableBypassPermissionsMode\": \"disable\" }\n}";
+const MENDED: &str = "{\n\t\"permissions\": {  // team\n\t\t\"deny\": [\"Read(./my\\u00a0notes/**)\", \"Read(./my notes/**)\"],\n\t\t\"disableBypassPermissionsMode\": \"disable\" }\n}";
 
 #[test]
 fn it_says_what_it_changed_and_what_starts_to_be_enforced() {
@@ -128,4 +128,69 @@ fn a_drop_in_that_denies_does_not_hide_that_a_repair_revives_the_allows() {
     scratch.write("managed-settings.d/a.json", r#"{"permissions": {"deny": ["WebSearch"]}}"#);
     scratch.pepc(&["check", "--fix", "."]).exits(1);
     assert_eq!(scratch.read("managed-settings.json"), withheld);
+}
+
+/// The verdicts on `calls` before and after `--fix`, in which `diff` must find no widening.
+fn verdicts_around_fix(path: &str, text: &str, calls: &[[&str; 2]]) -> Vec<[String; 2]> {
+    let scratch = Scratch::new();
+    let original = format!("old/{path}");
+    scratch.write(path, text).write(&original, text).write("etc/prod.yaml", "replicas: 3");
+    scratch.pepc(&["check", "--fix", path]);
+    scratch.pepc(&["diff", &original, path, "--fail-on", "widen"]).exits(0);
+    let verdict = |file: &str, [option, value]: &[&str; 2]| {
+        scratch.pepc(&["explain", file, option, value, "--format", "json"]).json()["verdict"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    calls.iter().map(|call| [verdict(&original, call), verdict(path, call)]).collect()
+}
+
+#[test]
+fn it_never_lifts_a_working_deny() {
+    let deny = |rule: &str| serde_json::json!({"permissions": {"deny": [rule]}}).to_string();
+    let policy = |path: &str| format!("pep default=client\ndeny {{ read \"./{path}/**\" }}\n{LOCKS}");
+    for (file, text, denied) in [
+        (".claude/settings.json", deny("Read(/etc/prod.yaml)"), "etc/prod.yaml"),
+        ("s.json", deny("Read(./{a,b}/**)"), "{a,b}/x"),
+        ("s.json", deny("Read(./Shot 9.41\u{202f}AM.png)"), "Shot 9.41\u{202f}AM.png"),
+        ("p.kdl", policy("人事\u{3000}２０２６"), "人事\u{3000}２０２６/x"),
+        ("p.kdl", policy("2023–2024"), "2023–2024/x"),
+        ("p.kdl", policy("my\u{a0}notes"), "my\u{a0}notes/x"),
+    ] {
+        assert_eq!(verdicts_around_fix(file, &text, &[["--read", denied]]), [["deny", "deny"]], "{text}");
+    }
+    let both = verdicts_around_fix("p.kdl", &policy("my\u{a0}notes"), &[["--read", "my notes/x"]]);
+    assert_eq!(both, [["default", "deny"]]);
+}
+
+#[test]
+fn it_never_makes_a_dead_deny_stop_an_allowed_call() {
+    for permissions in [
+        r#"{"allow": ["Bash(git push -u origin HEAD)"], "deny": ["Bash(git push * :*)"]}"#,
+        r#"{"allow": ["Bash(git push -u origin HEAD)"], "deny": ["Bash(git\u00a0push *)"]}"#,
+        r#"{"allow": ["Bash(git push -u origin HEAD)"], "Deny": ["Bash(git push *)"]}"#,
+    ] {
+        let text = format!(r#"{{"permissions": {permissions}}}"#);
+        assert_eq!(verdicts_around_fix("s.json", &text, &[["--run", "git push -u origin HEAD"]]), [["allow", "allow"]]);
+    }
+}
+
+#[test]
+fn it_leaves_no_duplicates() {
+    for rules in
+        [["Write(./a/**)", "Edit(./a/**)"], ["bash(curl *)", "Bash(curl *)"], ["Bash(a\u{a0}b)", "Bash(a\u{202f}b)"]]
+    {
+        let after = fixed("s.json", serde_json::json!({"permissions": {"deny": rules}}).to_string());
+        let after: serde_json::Value = serde_json::from_slice(&after).unwrap();
+        let list = after["permissions"]["deny"].as_array().unwrap();
+        assert_eq!(list.iter().collect::<std::collections::HashSet<_>>().len(), list.len(), "{after}");
+    }
+}
+
+#[test]
+fn it_removes_what_a_killed_run_left_staged() {
+    let scratch = Scratch::new();
+    scratch.write("app/s.json", "{}").write("app/.pepc-staged-Ab12Cd", "{").pepc(&["check", "--fix", "app/s.json"]);
+    assert!(!scratch.path("app/.pepc-staged-Ab12Cd").exists());
 }

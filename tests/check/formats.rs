@@ -97,7 +97,7 @@ fn no_format_shows_a_credential() {
 fn a_long_run_of_near_credentials_is_read_once_and_hides_no_real_one() {
     for unit in ["token=$", "Bearer%20$", "eyJ.", "hooks.slack.com/services/"] {
         let text = format!("{} GH_TOKEN=Zq7Lk2Vw9Xr4", unit.repeat(50_000));
-        let found = pepc::lint::credential::find(&text);
+        let found = pepc::source::secrecy::credential::find(&text);
         assert_eq!(&text[found.last().unwrap().range.clone()], "Zq7Lk2Vw9Xr4");
     }
 }

@@ -83,3 +83,59 @@ fn a_file_that_the_client_refuses_is_not_imported() {
     let run = Scratch::new().write("in.json", "{\"model\": \"a\",}").pepc(&["import", "in.json"]).exits(1);
     assert!(run.stdout.is_empty() && run.stderr.contains("comma"), "{run}");
 }
+
+/// Imports, builds for every system, and asserts that `diff` finds no change.
+fn assert_keeps_meaning(scratch: &Scratch, path: &str) -> String {
+    let policy = scratch.pepc(&["import", path]).exits(0).stdout;
+    scratch.write("policies/default.kdl", &policy).pepc(&["build"]).exits(0);
+    scratch.pepc(&["fmt", "--check"]).exits(0);
+    scratch.pepc(&["diff", path, "policies/default.kdl", "--fail-on", "change"]).exits(0);
+    policy
+}
+
+#[test]
+fn managed_settings_come_with_their_drop_ins() {
+    let scratch = Scratch::new();
+    scratch.write("etc/managed-settings.json", r#"{"permissions": {"allow": ["Bash(git *)"]}, "model": "a"}"#);
+    scratch.write("etc/managed-settings.d/10.json", r#"{"permissions": {"deny": ["Bash(git push *)"]}, "model": "b"}"#);
+    for path in ["etc/managed-settings.json", "etc/managed-settings.d", "etc"] {
+        assert!(assert_keeps_meaning(&scratch, path).contains("git push *"), "{path}");
+    }
+}
+
+#[test]
+fn a_users_paths_keep_their_anchor() {
+    let scratch = Scratch::new();
+    let user = json!({
+        "permissions": {"deny": ["Read(/projects/**)", "Read(//etc/x)"], "allow": ["Edit(/plans/**)"]},
+        "sandbox": {"filesystem": {"denyRead": ["./keys", "/srv"]}},
+    });
+    let policy = assert_keeps_meaning(
+        scratch.write("home/.claude/settings.json", user.to_string()),
+        "home/.claude/settings.json",
+    );
+    assert!(policy.contains("~/.claude/projects/**") && policy.contains("~/.claude/keys"), "{policy}");
+    assert_eq!(
+        scratch.write("copy.json", user.to_string()).pepc(&["import", "copy.json", "--scope", "user"]).stdout,
+        policy
+    );
+}
+
+#[test]
+fn null_keeps_its_meaning_where_a_property_list_cannot_hold_it() {
+    for original in [
+        json!({"sandbox": {"network": {"httpProxyPort": null}}}),
+        json!({"allowedMcpServers": null, "env": {"A": null}, "model": "opus", "modle": null}),
+        json!({"permissions": {"defaultMode": null, "deny": ["WebSearch"]}}),
+    ] {
+        assert_keeps_meaning(Scratch::new().write("in.json", original.to_string()), "in.json");
+    }
+}
+
+#[test]
+fn a_file_that_the_client_skips_is_not_brought_to_life() {
+    let skipped = r#"{"cleanupPeriodDays": "30", "permissions": {"allow": ["Bash"]}}"#;
+    let run =
+        Scratch::new().write(".claude/settings.json", skipped).pepc(&["import", ".claude/settings.json"]).exits(1);
+    assert!(run.stdout.is_empty() && run.stderr.contains("cleanupPeriodDays"), "{run}");
+}

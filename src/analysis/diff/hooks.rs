@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::{Change, Direction, Topic};
-use crate::client::events::{self, Tier};
+use crate::client::events::{self, Candidates, Tier};
 use crate::client::settings::hooks::Matcher;
+use crate::decide::effective_policy::EffectivePolicy;
 use crate::table::LocalHook;
 
 /// They do not change what a handler is.
@@ -23,9 +24,20 @@ struct Registration<'a> {
     identity: Value,
 }
 
-/// A handler that is registered on many events is reported once. `own_hook` is that of the new side's build.
-pub fn changes(old: &Value, new: &Value, own_hook: Option<&LocalHook>) -> Vec<Change> {
-    let (old, new) = (registrations(old), registrations(new));
+/// A handler that is registered on many events is reported once.
+pub fn changes(old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
+    // Any program can take the arguments of pepc's hook, so only a build is believed.
+    let (is_built, local_hook) = (new.table.is_some(), LocalHook::find(&new.settings));
+    let (old, new) = (registrations(&old.settings["hooks"]), registrations(&new.settings["hooks"]));
+    let is_pepc = |hook: &Registration<'_>| {
+        let serves_already =
+            |before: &Registration<'_>| before.event == events::BEFORE_CALL && before.identity == hook.identity;
+        match LocalHook::of_handler(hook.handler) {
+            _ if !is_built => false,
+            None => local_hook.is_none() && hook.handler["type"] == "http" && old.iter().any(serves_already),
+            local => local == local_hook,
+        }
+    };
     let mut found: BTreeMap<(Direction, String, &str), Vec<String>> = BTreeMap::new();
     let mut note = |registration: &Registration<'_>, direction, summary| {
         let Registration { event, matcher, .. } = registration;
@@ -49,12 +61,12 @@ pub fn changes(old: &Value, new: &Value, own_hook: Option<&LocalHook>) -> Vec<Ch
         }
     }
     for after in new.iter().filter(|after| !old.iter().any(|before| before.covers(after))) {
-        // pepc's own hook never approves anything. Any program can take its arguments, so only a build is believed.
-        let is_pepc = own_hook.is_some() && LocalHook::of_handler(after.handler).as_ref() == own_hook;
-        if events::tier(after.event) == Tier::ToolGate && !is_pepc {
+        if is_pepc(after) {
+            note(after, Direction::Narrow, "is new on");
+        } else if events::tier(after.event) == Tier::ToolGate {
             note(after, Direction::Unknown, "is new, and could approve calls as well as stop them, on");
         } else {
-            note(after, Direction::Narrow, "is new on");
+            note(after, Direction::Unknown, "is new, and pepc cannot tell what it does with what it sees, on");
         }
     }
     let change = |((direction, program, summary), mut places): ((_, String, &str), Vec<String>)| {
@@ -64,6 +76,10 @@ pub fn changes(old: &Value, new: &Value, own_hook: Option<&LocalHook>) -> Vec<Ch
         Change::new(direction, Topic::Setting, format!("hook {program}"), format!("{summary} {places}"))
     };
     found.into_iter().map(change).collect()
+}
+
+pub fn has_http_handler(settings: &Value) -> bool {
+    registrations(&settings["hooks"]).iter().any(|hook| hook.handler["type"] == "http")
 }
 
 fn registrations(hooks: &Value) -> Vec<Registration<'_>> {
@@ -100,9 +116,11 @@ fn identity(handler: &Value) -> Value {
 
 impl Registration<'_> {
     fn covers(&self, other: &Self) -> bool {
+        // There the matcher lists the files to watch, and an empty one watches none.
+        let watches_files = events::find(self.event).is_some_and(|event| event.candidates == Candidates::WatchedFiles);
         self.event == other.event
             && self.identity == other.identity
-            && (self.matcher.is_empty() || self.matcher == other.matcher)
+            && ((self.matcher.is_empty() && !watches_files) || self.matcher == other.matcher)
     }
 
     fn fails_closed(&self) -> bool {
@@ -119,7 +137,7 @@ impl Registration<'_> {
             let name = hook.binary.rsplit(['/', '\\']).next().unwrap_or_default();
             return name.trim_end_matches(".exe").into();
         }
-        let named = ["command", "url", "prompt"].into_iter().find_map(|field| self.handler[field].as_str());
-        named.map_or_else(|| self.identity.to_string(), str::to_owned)
+        let named = ["command", "url", "prompt", "tool"].into_iter().find_map(|field| self.handler[field].as_str());
+        named.unwrap_or("with no program").into()
     }
 }

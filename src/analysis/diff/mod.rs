@@ -3,6 +3,7 @@
 mod calls;
 mod events;
 mod forms;
+pub mod guards;
 mod hooks;
 mod settings;
 mod table;
@@ -65,6 +66,8 @@ pub enum Topic {
     /// A rule, redaction or context under `on`.
     Event,
     Setting,
+    /// What guards the policy against later edits: `final`, the level of a lint, or an `ignore`.
+    Guard,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]

@@ -1,81 +1,146 @@
-//! Changes to settings, classed by what each setting does.
+//! Changes to settings, classed by what each setting does. A change that is not known to be safe is `unknown`.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
 use super::{Change, Direction, Topic, hooks};
+use crate::client::Effect;
+use crate::client::settings::reading::{Reading, reading, value_at};
 use crate::client::settings::strictness::{self, Meaning};
-use crate::client::settings::{field_at, release};
+use crate::client::settings::{ITEM, release};
 use crate::decide::effective_policy::EffectivePolicy;
-use crate::source::{Node, Source};
-use crate::table::LocalHook;
+
+type Classed = (Direction, &'static str);
+
+const UNCLASSED: Classed = (Direction::Unknown, "changes, and pepc cannot tell what that permits");
 
 /// Everything but the permission rules, which are compared by the calls that they match.
 pub fn changes(old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
-    let own_hook = new.table.as_ref().and_then(|_| LocalHook::find(&new.settings));
-    let (old, new) = (&old.settings, &new.settings);
-    let mut changes = hooks::changes(&old["hooks"], &new["hooks"], own_hook.as_ref());
-    compare("", old, new, &mut changes);
+    let [mut before, mut after] = [old, new].map(read_without_rules);
+    if old.scope != new.scope {
+        for side in [&mut before, &mut after] {
+            let outside_lists = side.out_of_scope.iter().rev().filter(|path| !path.iter().any(|key| key == ITEM));
+            outside_lists.for_each(|path| *value_at(&mut side.settings, path) = Value::Null);
+        }
+    }
+    let mut comparison = Comparison { old: &before.settings, new: &after.settings, changes: hooks::changes(old, new) };
+    comparison.compare("", &before.settings, &after.settings);
+    let mut changes = comparison.changes;
+    let refused: BTreeSet<&String> =
+        before.refused.symmetric_difference(&after.refused).map(|(path, _)| path).collect();
+    for path in refused {
+        if !changes.iter().any(|change| change.subject == *path && change.direction.may_widen()) {
+            let summary = "is invalid on one side, where the client may drop more than that value";
+            changes.push(Change::new(Direction::Unknown, Topic::Setting, path, summary));
+        }
+    }
     changes
 }
 
-/// Null stands for a setting that is not set.
-fn compare(path: &str, old: &Value, new: &Value, changes: &mut Vec<Change>) {
-    if old == new || as_read(path, old) == as_read(path, new) {
-        return;
+fn read_without_rules(policy: &EffectivePolicy) -> Reading {
+    let mut settings = policy.settings.clone();
+    if let Some(permissions) = settings.get_mut("permissions").and_then(Value::as_object_mut) {
+        permissions.retain(|key, _| !Effect::NATIVE.iter().any(|effect| key == <&str>::from(effect)));
     }
-    let is_list = [old, new].iter().all(|value| value.is_array() || value.is_null());
-    let meaning = if is_list { strictness::of_list(path) } else { strictness::of(path) };
-    if meaning.is_none() && [old, new].iter().all(|value| value.is_object() || value.is_null()) {
+    reading(&settings, policy.scope.into())
+}
+
+struct Comparison<'a> {
+    /// The whole documents, since what one setting does can depend on another.
+    old: &'a Value,
+    new: &'a Value,
+    changes: Vec<Change>,
+}
+
+impl Comparison<'_> {
+    /// Null stands for a setting that is not set.
+    fn compare(&mut self, path: &str, old: &Value, new: &Value) {
+        if old == new {
+            return;
+        }
+        let is_list = [old, new].iter().all(|value| value.is_array() || value.is_null());
+        let is_object = [old, new].iter().all(|value| value.is_object() || value.is_null());
+        let classed = match if is_list { strictness::of_list(path) } else { strictness::of(path) } {
+            None if is_object => return self.compare_members(path, old, new),
+            None if is_reordered(old, new) && !strictness::is_ordered(path) => return,
+            None => UNCLASSED,
+            Some(Meaning::ComparedElsewhere) => return,
+            Some(Meaning::Preference) => (Direction::Neutral, "is a preference, which permits nothing"),
+            Some(Meaning::Allowlist) if is_list && new.is_null() => (Direction::Widen, "no longer limits anything"),
+            Some(Meaning::Allowlist) if is_list && old.is_null() => {
+                self.side_effect_of_shrinking(path, old, new).unwrap_or((Direction::Narrow, "is a new allowlist"))
+            }
+            Some(list @ (Meaning::Allowlist | Meaning::Grants | Meaning::Denylist)) if is_list => {
+                return self.compare_entries(path, list, old, new);
+            }
+            Some(Meaning::TelemetryRoute) if new.is_null() => (Direction::Widen, "is no longer fixed"),
+            Some(Meaning::TelemetryRoute) if !strictness::sends_telemetry(self.old) && old.is_null() => {
+                (Direction::Narrow, "is now fixed")
+            }
+            Some(Meaning::TelemetryRoute) => (Direction::Unknown, "changes where or how telemetry is sent"),
+            Some(meaning) => match of_value(meaning, old, new) {
+                Some((Direction::Neutral, _)) => return,
+                Some((Direction::Narrow, _))
+                    if meaning == strictness::TELEMETRY && strictness::captures_content(self.new) =>
+                {
+                    (Direction::Widen, "starts telemetry that records content")
+                }
+                classed => classed.unwrap_or(UNCLASSED),
+            },
+        };
+        self.changes.push(change(path, classed).values(old, new));
+    }
+
+    fn compare_members(&mut self, path: &str, old: &Value, new: &Value) {
         let keys: BTreeSet<&String> =
             [old, new].into_iter().flat_map(Value::as_object).flat_map(|it| it.keys()).collect();
         for key in keys {
-            let inner = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
-            compare(&inner, &old[key], &new[key], changes);
+            let inner = match path {
+                // The client does not read a dotted key as a path.
+                "" if key.contains('.') && !key.starts_with("//") => format!("\"{key}\""),
+                "" => key.clone(),
+                _ => format!("{path}.{key}"),
+            };
+            self.compare(&inner, &old[key], &new[key]);
         }
-        return;
     }
-    let change = |(direction, summary): (Direction, &str)| Change::new(direction, Topic::Setting, path, summary);
-    let classed = match meaning {
-        Some(Meaning::ComparedElsewhere) => return,
-        Some(Meaning::Allowlist) if is_list && old.is_null() => Some((Direction::Narrow, "is a new allowlist")),
-        Some(Meaning::Allowlist) if is_list && new.is_null() => Some((Direction::Widen, "no longer limits anything")),
-        Some(list @ (Meaning::Allowlist | Meaning::Grants | Meaning::Denylist)) if is_list => {
-            let (mut gained, mut lost) = (only_in(new, old), only_in(old, new));
-            if strictness::OF_HOSTS.contains(&path) {
-                gained.retain(|entry| !is_subdomain_in(entry, old));
-                lost.retain(|entry| !is_subdomain_in(entry, new));
-            }
-            let is_denylist = list == Meaning::Denylist;
-            if !gained.is_empty() {
-                changes.push(change((Direction::Widen.reversed_if(is_denylist), "gains entries")).values((), gained));
-            }
-            if !lost.is_empty() {
-                changes.push(change((Direction::Narrow.reversed_if(is_denylist), "loses entries")).values(lost, ()));
-            }
-            return;
+
+    fn compare_entries(&mut self, path: &str, list: Meaning, old: &Value, new: &Value) {
+        let (mut gained, mut lost) = (only_in(new, old), only_in(old, new));
+        if strictness::OF_HOSTS.contains(&path) {
+            gained.retain(|entry| !is_subdomain_in(entry, old));
+            lost.retain(|entry| !is_subdomain_in(entry, new));
         }
-        Some(meaning) => of_value(meaning, old, new),
-        None if is_reordered(old, new) && !strictness::ORDERED.contains(&path) => return,
-        None => None,
-    };
-    if classed.is_some_and(|(direction, _)| direction == Direction::Neutral) && meaning != Some(Meaning::Preference) {
-        return;
+        let is_denylist = list == Meaning::Denylist;
+        if !gained.is_empty() {
+            let classed = (Direction::Widen.reversed_if(is_denylist), "gains entries");
+            self.changes.push(change(path, classed).values((), gained));
+        }
+        if !lost.is_empty() {
+            let plainly = (Direction::Narrow.reversed_if(is_denylist), "loses entries");
+            let classed = self.side_effect_of_shrinking(path, old, new).unwrap_or(plainly);
+            self.changes.push(change(path, classed).values(lost, ()));
+        }
     }
-    let unclassed = (Direction::Unknown, "changes, and pepc cannot tell what that permits");
-    changes.push(change(classed.unwrap_or(unclassed)).values(old, new));
+
+    /// Where a shorter allowlist permits more.
+    fn side_effect_of_shrinking(&self, path: &str, old: &Value, new: &Value) -> Option<Classed> {
+        if path == strictness::MCP_ALLOWLIST && strictness::falls_back_to_server_names(old, new) {
+            Some((
+                Direction::Widen,
+                "loses its last command or URL, so any such server can pass by taking a listed name",
+            ))
+        } else if strictness::OF_HTTP_HOOKS.contains(&path) && hooks::has_http_handler(self.new) {
+            Some((Direction::Unknown, "permits less, which may stop an HTTP hook that guards something"))
+        } else {
+            None
+        }
+    }
 }
 
-/// The client replaces an invalid value of a lock with a valid one.
-fn as_read(path: &str, value: &Value) -> Value {
-    let Some(field) = field_at(&path.split('.').collect::<Vec<_>>()) else { return value.clone() };
-    let node = Node::from_json(value, &Source::new("", "").span(0..0));
-    if value.is_null() || field.shape.admits(&node) {
-        value.clone()
-    } else {
-        field.reading_of(&node).unwrap_or(value.clone())
-    }
+fn change(path: &str, (direction, summary): Classed) -> Change {
+    Change::new(direction, Topic::Setting, path, summary)
 }
 
 fn is_reordered(old: &Value, new: &Value) -> bool {
@@ -94,9 +159,8 @@ fn only_in<'a>(one: &'a Value, other: &Value) -> Vec<&'a Value> {
 }
 
 /// `None` where a value is not one that the setting is known to take.
-fn of_value(meaning: Meaning, old: &Value, new: &Value) -> Option<(Direction, &'static str)> {
+fn of_value(meaning: Meaning, old: &Value, new: &Value) -> Option<Classed> {
     let (direction, [looser, stricter]) = match meaning {
-        Meaning::Preference => return Some((Direction::Neutral, "is a preference, which permits nothing")),
         Meaning::Ladder { summaries, .. } => {
             (Direction::between(meaning.step_of(old)?, meaning.step_of(new)?), summaries)
         }
@@ -111,9 +175,7 @@ fn of_value(meaning: Meaning, old: &Value, new: &Value) -> Option<(Direction, &'
             };
             (direction, ["admits more client releases", "admits fewer client releases"])
         }
-        Meaning::Pin | Meaning::Allowlist | Meaning::Grants | Meaning::Denylist | Meaning::ComparedElsewhere => {
-            return None;
-        }
+        _ => return None,
     };
     Some((direction, if direction == Direction::Widen { looser } else { stricter }))
 }

@@ -91,6 +91,12 @@ pub fn shapes_at(path: &[&str]) -> Vec<&'static Shape> {
     })
 }
 
+/// Whether the setting at `path` takes a list and no single value. A list's items are named `-`.
+pub fn takes_only_list(path: &[&str]) -> bool {
+    let shapes = shapes_at(path);
+    !shapes.is_empty() && shapes.into_iter().all(|shape| matches!(shape, Shape::List(_) | Shape::Filled(_)))
+}
+
 /// The field at `path`, in the first alternative that has one.
 pub fn field_at(path: &[&str]) -> Option<&'static Field> {
     let (key, parent) = path.split_last()?;

@@ -4,10 +4,11 @@ mod catalog;
 pub mod hooks;
 mod inspect;
 mod merge;
+pub mod reading;
 mod schema;
 pub mod strictness;
 
-pub use catalog::{Bounds, Field, Fields, ITEM, Shape, Tier, catalog, field_at, paths_of, shapes_at};
+pub use catalog::{Bounds, Field, Fields, ITEM, Shape, Tier, catalog, field_at, paths_of, shapes_at, takes_only_list};
 pub use inspect::{Deviation, DeviationKind, inspect};
 pub use merge::merge;
 pub use schema::json_schema;
@@ -27,10 +28,15 @@ pub enum Scope {
     User,
 }
 
-/// Whether the setting at `path` takes a list and no single value. A list's items are named `-`.
-pub fn takes_only_list(path: &[&str]) -> bool {
-    let shapes = shapes_at(path);
-    !shapes.is_empty() && shapes.into_iter().all(|shape| matches!(shape, Shape::List(_) | Shape::Filled(_)))
+/// A project's shared file stands for both of its files.
+impl From<Scope> for Tier {
+    fn from(scope: Scope) -> Self {
+        match scope {
+            Scope::Managed => Self::Managed,
+            Scope::Project => Self::Project,
+            Scope::User => Self::User,
+        }
+    }
 }
 
 /// The value that the client ends up with for the single-valued setting at `path`. In managed

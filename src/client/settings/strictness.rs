@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::catalog::takes_only_list;
 use crate::pattern::name;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,6 +20,8 @@ pub enum Meaning {
     Denylist,
     /// Any value takes a choice away, and no two values can be ranked.
     Pin,
+    /// Where and how telemetry is sent. It tells nothing about how much is seen, once telemetry is on.
+    TelemetryRoute,
     /// The oldest client that may run.
     Floor,
     Ceiling,
@@ -63,11 +66,42 @@ pub fn of_list(path: &str) -> Option<Meaning> {
 /// The lists of host patterns, in which one entry can cover another.
 pub const OF_HOSTS: [&str; 2] = ["sandbox.network.allowedDomains", "sandbox.network.deniedDomains"];
 
-/// The lists whose order has a meaning.
-pub const ORDERED: [&str; 3] = ["appendPlugins", "prependPlugins", "sandbox.ripgrep.args"];
+/// The allowlists that also bind managed HTTP hooks.
+pub const OF_HTTP_HOOKS: [&str; 2] = ["allowedHttpHookUrls", "httpHookAllowedEnvVars"];
+
+pub const MCP_ALLOWLIST: &str = "allowedMcpServers";
+
+/// Whether the order of the list at a dotted path has a meaning, or may have one.
+pub fn is_ordered(path: &str) -> bool {
+    let keys: Vec<&str> = path.split('.').collect();
+    matches!(keys[..], ["appendPlugins" | "prependPlugins"] | [.., "args" | "command"]) || !takes_only_list(&keys)
+}
+
+/// A local server must match a listed command, and a remote one a listed URL. Where there is no entry of its
+/// kind, a listed name is enough, and whoever declares a server chooses its name.
+pub fn falls_back_to_server_names(old: &Value, new: &Value) -> bool {
+    // The client drops an entry that names a server in two ways.
+    let is_by = |entry: &Value, key| entry.as_object().is_some_and(|it| it.len() == 1 && it.contains_key(key));
+    let has = |list: &Value, key| list.as_array().is_some_and(|entries| entries.iter().any(|entry| is_by(entry, key)));
+    let has_lost = |key| old.as_array().is_some_and(|all| all.iter().any(|it| it.get(key).is_some())) && !has(new, key);
+    let has_names = new.as_array().is_some_and(|entries| entries.iter().any(|it| it.get("serverName").is_some()));
+    has_names && (has_lost("serverCommand") || has_lost("serverUrl"))
+}
+
+/// Whether a variable may make telemetry record prompts or tool content.
+pub fn captures_content(settings: &Value) -> bool {
+    let is_on = |(name, value): (&String, &Value)| name.starts_with("OTEL_LOG_") && TELEMETRY.step_of(value) != Some(1);
+    settings["env"].as_object().is_some_and(|env| env.iter().any(is_on))
+}
+
+/// Whether telemetry is on, or may be.
+pub fn sends_telemetry(settings: &Value) -> bool {
+    TELEMETRY.step_of(&settings["env"]["CLAUDE_CODE_ENABLE_TELEMETRY"]) != Some(1)
+}
 
 const LOCK_WORDS: [&str; 2] = ["is a lock that is lifted", "is a new lock"];
 const GRANT_WORDS: [&str; 2] = ["permits more", "permits less"];
+const TELEMETRY_WORDS: [&str; 2] = ["stops the telemetry that shows what agents do", "starts telemetry"];
 const VARIABLE_ON: &[&str] = &["'1", "'true", "1", "true"];
 const VARIABLE_OFF: &[&str] = &["null", "'0", "'false", "'", "0", "false"];
 
@@ -75,6 +109,8 @@ const LOCK: Meaning = Meaning::Ladder { steps: &[&["true", "'disable"], &["null"
 /// Left unset it is off, but a user's own settings can turn it on.
 const GRANT: Meaning = Meaning::Ladder { steps: &[&["false"], &["null"], &["true"]], summaries: GRANT_WORDS };
 const ON_UNLESS_REFUSED: Meaning = Meaning::Ladder { steps: &[&["false"], &["null", "true"]], summaries: GRANT_WORDS };
+
+pub const TELEMETRY: Meaning = Meaning::Ladder { steps: &[VARIABLE_ON, VARIABLE_OFF], summaries: TELEMETRY_WORDS };
 
 const fn ladder(steps: &'static [&'static [&'static str]]) -> Meaning {
     Meaning::Ladder { steps, summaries: ["is loosened", "is tightened"] }
@@ -120,10 +156,9 @@ pub const MEANINGS: &[(Meaning, &[&str])] = &[
         steps: &[VARIABLE_OFF, VARIABLE_ON],
         summaries: ["turns content capture on", "turns content capture off"],
     }, &["env.OTEL_LOG_*"]),
-    (Meaning::Ladder {
-        steps: &[VARIABLE_ON, VARIABLE_OFF],
-        summaries: ["stops the telemetry that shows what agents do", "starts telemetry"],
-    }, &["env.CLAUDE_CODE_ENABLE_TELEMETRY"]),
+    (TELEMETRY, &["env.CLAUDE_CODE_ENABLE_TELEMETRY"]),
+    (Meaning::Ladder { steps: &[&["'otlp"], &["null"], &["'none", "'"]], summaries: TELEMETRY_WORDS }, &["env.OTEL_*_EXPORTER"]),
+    (Meaning::TelemetryRoute, &["env.OTEL_EXPORTER_*"]),
     (Meaning::Ladder { steps: &[VARIABLE_ON, VARIABLE_OFF], summaries: LOCK_WORDS }, &[
         "env.CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "env.CLAUDE_CODE_SUBPROCESS_ENV_SCRUB",
         "env.DISABLE_BUG_COMMAND", "env.DISABLE_ERROR_REPORTING", "env.DISABLE_FEEDBACK_COMMAND",
@@ -144,7 +179,7 @@ pub const MEANINGS: &[(Meaning, &[&str])] = &[
         "permissions.workingDirectoriesExclude", "sandbox.filesystem.deny", "sandbox.filesystem.denyRead",
         "sandbox.filesystem.denyWrite", "sandbox.network.deniedDomains", "sandbox.network.deny",
     ]),
-    (Meaning::Pin, &["forceLoginMethod", "forceLoginOrgUUID", "env.OTEL_EXPORTER_*", "env.OTEL_*_EXPORTER"]),
+    (Meaning::Pin, &["forceLoginMethod", "forceLoginOrgUUID"]),
     (Meaning::Floor, &["requiredMinimumVersion", "minimumVersion"]),
     (Meaning::Ceiling, &["requiredMaximumVersion"]),
     (Meaning::Preference, &[

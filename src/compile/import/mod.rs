@@ -10,23 +10,29 @@ use line::{Line, render};
 
 use super::config::Config;
 use crate::client::Effect;
+use crate::client::settings::Scope;
+use crate::client::settings::reading::anchor_user_paths;
 use crate::source::{Code, Diagnostic, Node, Severity, Source, Value};
 
 const HEADER: &str = "\
 // Imported, and it builds to the same settings. Each `ignore` marks a fault that was already there:
 // remove it, and `pepc check` explains the fault. To add the hook, write `pep default=client`.";
 
-pub fn policy_text(document: &Node) -> Result<String, Diagnostic> {
+/// `scope` is that of the file that `document` comes from.
+pub fn policy_text(document: &Node, scope: Scope) -> Result<String, Diagnostic> {
     let mut rest = document.clone();
+    if scope == Scope::User {
+        anchor_user_paths(&mut rest);
+    }
     let mut rule_lines = Vec::new();
     for effect in [Effect::Allow, Effect::Ask, Effect::Deny] {
-        rule_lines.extend(rules::block(effect, &take_rules(&mut rest, effect)));
+        rule_lines.extend(rules::block(effect, &take_rules(&mut rest, effect), scope));
     }
     if !rule_lines.is_empty() && rest.get("permissions").is_some_and(|permissions| permissions.members().is_empty()) {
         remove(&mut rest, "permissions");
     }
     let mut lines: Vec<Line> = HEADER.lines().chain(["", "pep #false"]).map(|text| Line::new(0, text)).collect();
-    lines.extend(settings::block(&rest));
+    lines.extend(settings::blocks(&rest));
     lines.extend(rule_lines);
 
     // A faulty rule stays as it was written: a plain spelling could hide the fault.

@@ -1,6 +1,8 @@
 //! Native rules as targets.
 
 use super::line::Line;
+use crate::client::rules::{self, Anchor, Form};
+use crate::client::settings::Scope;
 use crate::client::{Effect, Platform, tools};
 use crate::lower::native;
 use crate::pattern::{command, host, name, path};
@@ -9,12 +11,12 @@ use crate::policy::kdl::quote;
 use crate::source::Source;
 use crate::table::Target;
 
-pub fn block(effect: Effect, rules: &[String]) -> Vec<Line> {
+pub fn block(effect: Effect, rules: &[String], scope: Scope) -> Vec<Line> {
     if rules.is_empty() {
         return Vec::new();
     }
     let line = |rule: &String| Line { plain: plain(effect, rule), ..Line::new(1, format!("native {}", quote(rule))) };
-    let targets: Vec<Line> = rules.iter().map(line).collect();
+    let targets: Vec<Line> = rules.iter().map(|rule| line(&as_managed(effect, rule, scope))).collect();
     let would_gain_twins = effect.restricts()
         && targets.iter().any(|line| line.plain.as_ref().is_some_and(|text| text.starts_with("run ")));
     let mut lines = vec![Line::default()];
@@ -25,6 +27,16 @@ pub fn block(effect: Effect, rules: &[String]) -> Vec<Line> {
     lines.extend(targets);
     lines.push(Line::new(0, "}"));
     lines
+}
+
+/// In a user's own settings `/x` starts at `~/.claude`, and in managed ones at the project.
+fn as_managed(effect: Effect, rule: &str, scope: Scope) -> String {
+    match rules::Rule::parse(rule, effect).map(|parsed| parsed.form) {
+        Ok(Form::Path(_, path)) if scope == Scope::User && path.anchor == Anchor::Settings && !path.is_negated => {
+            rule.replacen('/', "~/.claude/", 1)
+        }
+        _ => rule.into(),
+    }
 }
 
 /// A plain target, only where lowering it gives `rule` back to the letter.

@@ -2,22 +2,76 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::Value as Json;
+
 use super::line::Line;
-use crate::client::settings::takes_only_list;
+use crate::client::settings::reading::substitute;
+use crate::client::settings::{ITEM, Tier, takes_only_list};
 use crate::policy::kdl::{is_keyword, quote};
 use crate::source::{Member, Node, Value};
 
 /// A longer list gets a line for each item.
 const MAX_INLINE_WIDTH: usize = 80;
 
-pub fn block(settings: &Node) -> Vec<Line> {
-    if settings.members().is_empty() {
-        return Vec::new();
+/// A macOS property list cannot hold null. So a setting with one gets, there, the value that the client takes it for.
+pub fn blocks(settings: &Node) -> Vec<Line> {
+    let json = settings.to_json();
+    let (with_null, plain): (Vec<Member>, Vec<Member>) =
+        settings.members().iter().cloned().partition(|member| holds_null(&json[member.key.as_str()]));
+    let mut lines = Vec::new();
+    if !plain.is_empty() {
+        lines.push(Line::default());
+        lines.extend(block(&plain));
     }
-    let mut lines = vec![Line::default(), Line::opening(0, "settings")];
-    write_members(settings.members(), &mut Vec::new(), &mut lines);
+    let for_macos =
+        without_nulls(&Node { value: Value::Object(with_null.clone()), ..settings.clone() }, &mut Vec::new());
+    let for_macos = Node::from_json(&for_macos.unwrap_or_default(), &settings.span);
+    for (platforms, members) in
+        [(r#""linux" "windows" "console""#, &with_null[..]), (r#""macos""#, for_macos.members())]
+    {
+        if !members.is_empty() {
+            lines.extend([Line::default(), Line::opening(0, format!("platform {platforms}"))]);
+            lines.extend(block(members).into_iter().map(|line| Line { depth: line.depth + 1, ..line }));
+            lines.push(Line::new(0, "}"));
+        }
+    }
+    lines
+}
+
+fn block(members: &[Member]) -> Vec<Line> {
+    let mut lines = vec![Line::opening(0, "settings")];
+    write_members(members, &mut Vec::new(), &mut lines);
     lines.push(Line::new(0, "}"));
     lines
+}
+
+fn holds_null(value: &Json) -> bool {
+    match value {
+        Json::Array(items) => items.iter().any(holds_null),
+        Json::Object(members) => members.values().any(holds_null),
+        other => other.is_null(),
+    }
+}
+
+/// `None` for a null that means "not set".
+fn without_nulls<'n>(node: &'n Node, path: &mut Vec<&'n str>) -> Option<Json> {
+    let mut inner = |key, node| {
+        path.push(key);
+        let value = without_nulls(node, path);
+        path.pop();
+        value
+    };
+    match &node.value {
+        // The client refuses a null in a list. An empty list is refused in its place, and has the same cost.
+        Value::List(items) => {
+            Some(items.iter().map(|item| inner(ITEM, item).unwrap_or(Json::Array(Vec::new()))).collect())
+        }
+        Value::Object(members) => {
+            Some(members.iter().filter_map(|it| Some((it.key.as_str(), inner(&it.key, &it.node)?))).collect())
+        }
+        Value::Null => substitute(path, node, Tier::Managed).filter(|value| !value.is_null()),
+        _ => Some(node.to_json()),
+    }
 }
 
 /// Of a repeated key the client reads the last, so only that one is kept.

@@ -1,5 +1,9 @@
+use rustc_hash::FxHashSet;
+
 use super::texts::{Text, TextKind, texts};
+use crate::client::rules::Spelling;
 use crate::lint::{Example, Lint, Subject};
+use crate::policy::kdl;
 use crate::source::{Code, Diagnostic, Edit, Span};
 
 pub const LINT: Lint = Lint {
@@ -10,7 +14,8 @@ Text pasted from a chat or a document often carries a no-break space, a long das
 rule with one looks right and matches nothing. Invisible characters and letters from another alphabet
 can also hide what a change does from its reviewer.
 
-Accents, other scripts and emoji are fine, and so is typography in text meant for people.",
+Accents, other scripts and emoji are fine, and so is typography in text meant for people. A file may
+really have such a name, so `--fix` adds the plain spelling of a deny or an ask, and keeps the other.",
     bad: Example::Json(r#"{ "permissions": { "deny": ["Bash(git push –force *)"] } }"#),
     good: Example::Json(r#"{ "permissions": { "deny": ["Bash(git push --force *)"] } }"#),
     check,
@@ -26,7 +31,20 @@ struct Impostor {
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let is_plain = |text: &&Text<'_>| text.value.bytes().all(|b| matches!(b, b' '..=b'~' | b'\n' | b'\t'));
     let texts = texts(subject);
-    texts.iter().filter(|text| !is_plain(text)).filter_map(|text| Some(report(text, &impostor(text)?))).collect()
+    let restrictions = texts.iter().filter(|text| text.kind == TextKind::Restriction);
+    let restrictions: FxHashSet<(&str, &str)> = restrictions.map(|text| (text.key, text.value)).collect();
+    let mut findings = Vec::new();
+    for text in texts.iter().filter(|text| !is_plain(text)) {
+        let Some(impostor) = impostor(text.value, text.kind) else { continue };
+        let finding = report(text, &impostor);
+        match plain_spelling(text) {
+            None => findings.push(finding),
+            // The two together hold whichever was meant.
+            Some(plain) if restrictions.contains(&(text.key, &plain)) && may_match(text) => {}
+            Some(plain) => findings.push(finding.fix(vec![repair(subject, text, &plain)], true)),
+        }
+    }
+    findings
 }
 
 fn report(text: &Text<'_>, impostor: &Impostor) -> Diagnostic {
@@ -43,20 +61,46 @@ fn report(text: &Text<'_>, impostor: &Impostor) -> Diagnostic {
         Some('-') => (format!("`{code}` only looks like `-`"), "type the `-` or `--` that it stands for".into()),
         Some(plain) => (format!("`{code}` only looks like `{plain}`"), format!("type a plain `{plain}`")),
     };
-    let places = places(&text.span, impostor.character);
-    let place = places.first().unwrap_or(&text.span).clone();
-    let finding = Diagnostic::new(LINT.code, place, format!("{fault}, so {effect}")).label(code).help(help);
-    // A long dash may stand for one hyphen or two, and a straight quote would need an escape.
-    let is_certain = impostor.looks_like.is_none_or(|plain| plain == ' ' || plain.is_ascii_alphanumeric());
-    if text.kind != TextKind::Restriction || !is_certain || places.is_empty() {
-        return finding;
-    }
-    let replacement: String = impostor.looks_like.into_iter().collect();
-    finding.fix(places.into_iter().map(|span| Edit { span, replacement: replacement.clone() }).collect(), true)
+    let place = place_of(&text.span, impostor.character);
+    Diagnostic::new(LINT.code, place, format!("{fault}, so {effect}")).label(code).help(help)
 }
 
-/// Where `character` is written in `span`: as itself, or as a JSON or KDL escape.
-fn places(span: &Span, character: char) -> Vec<Span> {
+/// A deny or an ask as it looks, where that is certain.
+fn plain_spelling(text: &Text<'_>) -> Option<String> {
+    let mut plain = text.value.to_owned();
+    while let Some(Impostor { character, looks_like }) = impostor(&plain, text.kind) {
+        // A long dash may stand for one hyphen or two, and a straight quote changes how a line is split.
+        if text.kind != TextKind::Restriction || looks_like.is_some_and(|it| it != ' ' && !it.is_ascii_alphanumeric()) {
+            return None;
+        }
+        plain = plain.replace(character, &String::from_iter(looks_like));
+    }
+    Some(plain)
+}
+
+/// A file or a folder may really have such a name. A native rule that does not parse matches nothing.
+fn may_match(text: &Text<'_>) -> bool {
+    text.key.is_empty() || Spelling::of(text.value).is_ok_and(|rule| rule.tool.is_ascii())
+}
+
+/// Adds the plain spelling, and keeps the written one if that may be at work.
+fn repair(subject: &Subject<'_>, text: &Text<'_>, plain: &str) -> Edit {
+    let Span { source, start, end } = &text.span;
+    let quoted = if subject.policy.is_some() { kdl::quote(plain) } else { serde_json::Value::from(plain).to_string() };
+    if !may_match(text) {
+        return Edit { span: text.span.clone(), replacement: quoted };
+    }
+    let before = &source.text[..*start];
+    let separator = match before[before.trim_end().len()..].rsplit_once('\n') {
+        _ if subject.policy.is_some() => " ".into(),
+        Some((_, indent)) => format!(",\n{indent}"),
+        None => ", ".into(),
+    };
+    Edit { span: source.span(*end..*end), replacement: separator + &quoted }
+}
+
+/// Where `character` is first written in `span`: as itself, or as a JSON or KDL escape.
+fn place_of(span: &Span, character: char) -> Span {
     let number = u32::from(character);
     let spellings = [
         character.to_string(),
@@ -65,18 +109,15 @@ fn places(span: &Span, character: char) -> Vec<Span> {
         format!("\\u{{{number:04x}}}"),
     ];
     let written = span.text().to_ascii_lowercase();
-    let mut ranges: Vec<_> = (spellings.iter().flat_map(|spelling| written.match_indices(spelling.as_str())))
-        .map(|(at, found)| (span.start + at, span.start + at + found.len()))
-        .collect();
-    ranges.sort_unstable();
-    ranges.dedup();
-    ranges.into_iter().map(|(start, end)| span.source.span(start..end)).collect()
+    let first =
+        spellings.iter().filter_map(|spelling| Some((span.start + written.find(spelling)?, spelling.len()))).min();
+    first.map_or(span.clone(), |(start, length)| span.source.span(start..start + length))
 }
 
-fn impostor(text: &Text<'_>) -> Option<Impostor> {
-    let characters: Vec<char> = std::iter::once(' ').chain(text.value.chars()).chain([' ']).collect();
-    let mark = characters.windows(3).find_map(|three| mark(three[0], three[1], three[2], text.kind));
-    mark.or_else(|| foreign_letter(text))
+fn impostor(text: &str, kind: TextKind) -> Option<Impostor> {
+    let characters: Vec<char> = std::iter::once(' ').chain(text.chars()).chain([' ']).collect();
+    let mark = characters.windows(3).find_map(|three| mark(three[0], three[1], three[2], kind));
+    mark.or_else(|| foreign_letter(text, kind))
 }
 
 /// Judges a character that is no letter by its neighbours.
@@ -108,6 +149,9 @@ fn mark(before: char, character: char, after: char, kind: TextKind) -> Option<Im
         {
             None
         }
+        // These are how Japanese spaces its words, and how a range of numbers is typeset.
+        '\u{3000}' if !amid_ascii => return None,
+        '\u{2013}' if before.is_ascii_digit() && after.is_ascii_digit() => return None,
         // A command may colour what it prints.
         _ if character.is_control() && !(character == '\u{1b}' && kind == TextKind::Command) => None,
         _ if character.is_whitespace() && is_read_by_a_program => Some(' '),
@@ -129,11 +173,11 @@ fn mark(before: char, character: char, after: char, kind: TextKind) -> Option<Im
 }
 
 /// A letter from another alphabet, in a word that otherwise reads as ASCII.
-fn foreign_letter(text: &Text<'_>) -> Option<Impostor> {
+fn foreign_letter(text: &str, kind: TextKind) -> Option<Impostor> {
     let reads_as_ascii =
         |text: &str| text.chars().all(|c| c.is_ascii() || !c.is_alphabetic() || latin_twin(c).is_some());
-    let is_all_disguise = matches!(text.kind, TextKind::Restriction | TextKind::Exact) && reads_as_ascii(text.value);
-    let mut words = text.value.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_ascii());
+    let is_all_disguise = matches!(kind, TextKind::Restriction | TextKind::Exact) && reads_as_ascii(text);
+    let mut words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_ascii());
     let word = words.find(|word| {
         reads_as_ascii(word)
             && word.chars().any(|c| latin_twin(c).is_some())

@@ -1,7 +1,8 @@
 use super::reading::tier;
 use super::texts::{Text, texts};
 use crate::client::settings::Tier;
-use crate::lint::{Example, Lint, Subject, credential};
+use crate::lint::{Example, Lint, Subject};
+use crate::source::secrecy::credential;
 use crate::source::{Code, Diagnostic};
 
 pub const LINT: Lint = Lint {
@@ -12,8 +13,9 @@ Managed settings are readable by every user and every program on the machine, th
 a project's settings by everyone who can clone it. A person's own `~/.claude/settings.json` and
 `settings.local.json` are not reported.
 
-The lint knows the common issuers' prefixes, authorization headers, passwords in URLs, and literal
-values under names such as `…_TOKEN`. No report of pepc shows such a value, even when this lint is off.",
+The lint knows the common issuers' prefixes, authorization headers, passwords in URLs and in options
+such as `curl -u`, literal values under names such as `…_TOKEN` or `…_PASS`, and variables that hold a
+long random text. No report of pepc shows such a value, even when this lint is off.",
     bad: Example::Json(r#"{ "env": { "OTEL_EXPORTER_OTLP_HEADERS": "Authorization=Bearer 0f9e8d7c6b5a4e3d" } }"#),
     good: Example::Json(r#"{ "otelHeadersHelper": "/opt/telemetry/headers.sh" }"#),
     check,
@@ -28,7 +30,9 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for text in texts(subject) {
         let mut found = credential::find(text.value);
-        if found.is_empty() && credential::is_named_secret(text.key, text.value) {
+        let is_whole_value =
+            credential::is_named_secret(text.key, text.value) || credential::is_random_variable(text.key, text.value);
+        if found.is_empty() && is_whole_value {
             found.push(credential::Credential { range: 0..text.value.len(), kind: "a credential" });
         }
         findings.extend(found.into_iter().map(|credential| {

@@ -4,6 +4,7 @@ use super::wording::{any_of, dotted};
 use crate::client::events;
 use crate::client::settings::{DeviationKind, ITEM, Tier, field_at, paths_of};
 use crate::lint::{Example, Lint, Subject};
+use crate::source::secrecy::credential;
 use crate::source::{Code, Diagnostic, Edit, Member, Node};
 
 pub const LINT: Lint = Lint {
@@ -46,8 +47,7 @@ pub fn is_setting(member: &Member) -> bool {
 /// Where the client would have read `member`, which stands at the unknown `path`.
 pub fn home<'a>(path: &[&'a str], member: &'a Member) -> Option<Vec<&'a str>> {
     let key = member.key.as_str();
-    let is_variable =
-        key.contains('_') && key.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b'_');
+    let is_variable = key.contains('_') && credential::is_variable_name(key);
     let candidate = match *path {
         ["hooks", event, ITEM, _] => vec!["hooks", event, ITEM, "hooks", ITEM, key],
         ["hooks", event, ITEM, "hooks", ITEM, "matcher"] => vec!["hooks", event, ITEM, key],

@@ -6,6 +6,7 @@ mod content_capture;
 mod dead_matcher;
 mod duplicate_key;
 mod hook_fails_open;
+mod impossible_setting;
 mod inline_secret;
 mod misplaced_setting;
 mod missing_managed_hooks_only;
@@ -20,6 +21,8 @@ mod unknown_setting;
 mod wording;
 mod wrong_type;
 
+pub use impossible_setting::concerns_windows;
+
 use super::Lint;
 
 pub(super) const LINTS: &[&Lint] = &[
@@ -33,6 +36,7 @@ pub(super) const LINTS: &[&Lint] = &[
     &hook_fails_open::LINT,
     &bypass_available::LINT,
     &sandbox_fails_open::LINT,
+    &impossible_setting::LINT,
     &content_capture::LINT,
     &inline_secret::LINT,
     &placeholder::LINT,

@@ -13,12 +13,8 @@ pub fn deviations<'a>(subject: &Subject<'a>) -> impl Iterator<Item = (&'a Node, 
 }
 
 pub fn tier(scope: Scope, document: &Node) -> Tier {
-    match scope {
-        Scope::Managed => Tier::Managed,
-        Scope::User => Tier::User,
-        Scope::Project if document.span.source.name.ends_with("settings.local.json") => Tier::Local,
-        Scope::Project => Tier::Project,
-    }
+    let is_local = scope == Scope::Project && document.span.source.name.ends_with("settings.local.json");
+    if is_local { Tier::Local } else { scope.into() }
 }
 
 /// Whether the client ends up with `true` at `path`.

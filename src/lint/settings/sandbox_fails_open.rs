@@ -12,7 +12,7 @@ Where the sandbox cannot start, for want of a package for example, the client pr
 runs commands with no sandbox. With `failIfUnavailable` it refuses to start instead.
 
 On native Windows that setting always stops the client, so a policy should set it under
-`platform \"linux\"` and `platform \"macos\"`. The lint leaves a policy's Windows build alone.",
+`platform \"linux\"` and `platform \"macos\"`. The lint leaves a Windows build alone.",
     bad: Example::Json(r#"{ "sandbox": { "enabled": true } }"#),
     good: Example::Json(r#"{ "sandbox": { "enabled": true, "failIfUnavailable": true } }"#),
     check,
@@ -22,7 +22,7 @@ const ENABLED: [&str; 2] = ["sandbox", "enabled"];
 const GUARD: [&str; 2] = ["sandbox", "failIfUnavailable"];
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
-    let is_windows = subject.policy.is_some_and(|policy| policy.platform == Platform::Windows);
+    let is_windows = subject.platform == Some(Platform::Windows);
     let fails_open = is_on(subject, &ENABLED) && !is_on(subject, &GUARD) && !is_windows;
     let place = subject.settings.at(&GUARD).or_else(|| subject.settings.at(&ENABLED));
     let (true, Some(place)) = (fails_open, place) else { return Vec::new() };

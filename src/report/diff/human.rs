@@ -2,7 +2,6 @@
 
 use super::{Line, Piece, Report, shift_lines};
 use crate::analysis::diff::Direction;
-use crate::lint::credential;
 use crate::report::style::{BAD, DOUBTFUL, GOOD, STRONG};
 use crate::source::printable;
 
@@ -27,7 +26,7 @@ pub fn human(report: &Report) -> String {
     }
     if let Some(diff) = report.text.as_ref().filter(|diff| !diff.is_empty()) {
         text.push('\n');
-        text.extend(credential::hidden(diff).lines().map(|line| format!("{}\n", printable(line))));
+        text.extend(diff.lines().map(|line| format!("{}\n", printable(line))));
     }
     text
 }

@@ -1,7 +1,6 @@
 //! A diff for a pull request comment.
 
 use super::{Line, Piece, Report, shift_lines};
-use crate::lint::credential;
 use crate::source::printable;
 
 /// GitHub refuses a comment of more than 65,536 characters. The rest is room for headings.
@@ -23,7 +22,7 @@ pub fn markdown(report: &Report) -> String {
     if let Some(diff) = report.text.as_ref().filter(|diff| !diff.is_empty()) {
         // The lines are JSON, so none of them can be a fence.
         text += "\n<details><summary>The built files</summary>\n\n```diff\n";
-        for line in credential::hidden(diff).lines().map(printable) {
+        for line in diff.lines().map(printable) {
             if text.len() + line.len() > MAX_BYTES {
                 text += "… cut to fit a comment\n";
                 break;

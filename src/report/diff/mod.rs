@@ -17,7 +17,7 @@ use crate::analysis::describe;
 use crate::analysis::diff::{Change, Direction, Topic};
 use crate::analysis::replay::{Shift, Unusable};
 use crate::client::{Platform, Verdict};
-use crate::lint::credential;
+use crate::source::secrecy;
 
 /// Longer texts are cut for people. JSON has them whole.
 const MAX_SHOWN_CHARS: usize = 400;
@@ -75,7 +75,7 @@ impl Report {
             add_place(&mut report.compared, &profile, platform);
             for change in changes {
                 let at = *positions.entry(serde_json::to_string(&change).unwrap_or_default()).or_insert_with(|| {
-                    report.changes.push(Listed { change: without_named_secrets(change), applies_to: Vec::new() });
+                    report.changes.push(Listed { change: concealed(change), applies_to: Vec::new() });
                     report.changes.len() - 1
                 });
                 add_place(&mut report.changes[at].applies_to, &profile, platform);
@@ -145,22 +145,14 @@ impl Report {
 }
 
 pub fn json(report: &Report) -> String {
-    fn conceal_within(value: &mut Value) {
-        match value {
-            Value::String(text) => *text = credential::hidden(text).into_owned(),
-            Value::Array(items) => items.iter_mut().for_each(conceal_within),
-            Value::Object(fields) => fields.values_mut().for_each(conceal_within),
-            _ => {}
-        }
-    }
     let mut value = serde_json::json!(report);
-    conceal_within(&mut value);
+    secrecy::conceal_strings(&mut value);
     format!("{value:#}\n")
 }
 
 /// One change as plain text, safe to print.
 pub fn one_line(change: &Change) -> String {
-    headline(&without_named_secrets(change.clone())).iter().map(Piece::shown).collect()
+    headline(&concealed(change.clone())).iter().map(Piece::shown).collect()
 }
 
 type Line = Vec<Piece>;
@@ -179,7 +171,7 @@ impl Piece {
     /// On one line, of bounded length, and with no credential.
     fn shown(&self) -> String {
         let (Self::Prose(text) | Self::Code(text)) = self;
-        shortened(&credential::hidden(text), MAX_SHOWN_CHARS)
+        shortened(&secrecy::hidden(text), MAX_SHOWN_CHARS)
     }
 }
 
@@ -242,14 +234,10 @@ fn add_place(places: &mut Vec<Where>, profile: &Option<String>, platform: Option
     }
 }
 
-/// Hides a value that only its setting's name shows to be a credential.
-fn without_named_secrets(mut change: Change) -> Change {
-    for value in [&mut change.from, &mut change.to] {
-        if change.topic == Topic::Setting
-            && value.as_str().is_some_and(|text| credential::is_named_secret(&change.subject, text))
-        {
-            *value = credential::MASK.into();
-        }
+fn concealed(mut change: Change) -> Change {
+    if change.topic == Topic::Setting {
+        secrecy::conceal_setting(&change.subject, &mut change.from);
+        secrecy::conceal_setting(&change.subject, &mut change.to);
     }
     change
 }

@@ -21,7 +21,3 @@ pub enum Unreadable {
 pub fn read_line(line: &str) -> Script {
     read(line, &Budget::for_line(line))
 }
-
-pub mod outline {
-    pub use crate::client::rules::Outline;
-}

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use super::unit::{Review, Unit};
-use crate::analysis::diff;
+use crate::analysis::diff::{self, Change};
+use crate::client::Effect;
 use crate::client::settings::without_unknown_keys;
 use crate::decide::effective_policy::EffectivePolicy;
 use crate::host::Failure;
 use crate::host::files::{self, is_same_file};
 use crate::source::{Diagnostic, Edit, Source};
+use crate::workspace::input::LoadedPolicy;
 
 /// One repair may uncover another, so repairs are made in rounds.
 const MAX_ROUNDS: usize = 10;
@@ -27,6 +29,7 @@ pub fn repair(unit: &Unit) -> Result<Vec<Diagnostic>, Failure> {
     let (mut draft, mut repaired) = (Draft::default(), Vec::new());
     for _ in 0..MAX_ROUNDS {
         let before = unit.review(&|path| draft.read(path))?;
+        files::sweep_beside(&before.files);
         let safe = safe_repairs(unit, &draft, &before)?;
         if safe.is_empty() {
             break;
@@ -80,14 +83,14 @@ fn candidates<'a>(unit: &Unit, findings: &'a [Diagnostic]) -> Vec<&'a Diagnostic
     findings.iter().filter(|finding| finding.fix.as_ref().is_some_and(|fix| claim(&fix.edits))).collect()
 }
 
-/// Whether the files still have a meaning, and `diff` finds that nothing may widen.
+/// Whether the files still have a meaning, and `diff` finds no harm.
 fn is_sound(before: &Review, after: &Review) -> bool {
     let broken = |review: &Review| review.findings.iter().filter(|finding| !finding.code.is_ignorable()).count();
     let mut pairs = before.policies.iter().zip(&after.policies);
     broken(after) <= broken(before)
         && before.policies.len() == after.policies.len()
         && !after.policies.is_empty()
-        && pairs.all(|(old, new)| is_harmless(&old.effective, &new.effective))
+        && pairs.all(|(old, new)| adds_no_duplicate(old, new) && is_harmless(&old.effective, &new.effective))
 }
 
 fn is_harmless(old: &EffectivePolicy, new: &EffectivePolicy) -> bool {
@@ -95,9 +98,32 @@ fn is_harmless(old: &EffectivePolicy, new: &EffectivePolicy) -> bool {
     let known =
         |it: &EffectivePolicy| EffectivePolicy::new(without_unknown_keys(&it.settings), it.scope, it.table.clone());
     let changes = diff::with_other_changes(diff::changes_in_calls(old, new), &known(old), &known(new));
-    // A mistyped deny or ask matches its own spelling, which its repair no longer does.
-    let is_respelling = |change: &diff::Change| change.from == "deny" || change.from == "ask" || change.to == "deny";
-    changes.iter().all(|change| !change.direction.may_widen() || is_respelling(change))
+    // A deny that was dead may say more than its writer meant, and nobody has seen it at work.
+    let stops_an_allowed_call = |change: &Change| change.from == "allow" && change.to == "deny";
+    !changes.iter().any(|change| change.direction.may_widen() || stops_an_allowed_call(change))
+}
+
+/// A file or a list that the client did not read before brings its own.
+fn adds_no_duplicate(old: &LoadedPolicy, new: &LoadedPolicy) -> bool {
+    let lists = |it: &LoadedPolicy| {
+        Effect::NATIVE.map(|effect| it.effective.settings["permissions"][<&str>::from(effect)].is_array())
+    };
+    duplicates(new) <= duplicates(old) || lists(old) != lists(new)
+}
+
+/// How many rules say again, to the letter, what another in the same list says.
+fn duplicates(policy: &LoadedPolicy) -> usize {
+    let rules: Vec<(Effect, String)> = match policy.kdl() {
+        Some(kdl) => {
+            kdl.rules.iter().flat_map(|rule| rule.targets.iter().map(|it| (rule.effect, it.to_string()))).collect()
+        }
+        None => {
+            let list = |effect: Effect| policy.effective.settings["permissions"][<&str>::from(effect)].as_array();
+            let entries = |effect| list(effect).into_iter().flatten().map(move |rule| (effect, rule.to_string()));
+            Effect::NATIVE.into_iter().flat_map(entries).collect()
+        }
+    };
+    rules.len() - BTreeSet::from_iter(&rules).len()
 }
 
 impl Draft {

@@ -60,7 +60,8 @@ fn review(input: &Input, read: Reader<'_>) -> Result<Review, Failure> {
             let files = RefCell::new(BTreeSet::new());
             let recording = |path: &Path| read(path).inspect(|_| drop(files.borrow_mut().replace(path.to_path_buf())));
             let (builds, findings) = profile.check(&recording, Some(host::today()))?;
-            Ok(Review { files: files.into_inner(), findings, policies: builds.into_iter().map(Into::into).collect() })
+            let policies = builds.into_iter().map(|build| profile.policy(build)).collect();
+            Ok(Review { files: files.into_inner(), findings, policies })
         }
     }
 }
@@ -70,7 +71,9 @@ fn review_settings(files: &SettingsFiles, read: Reader<'_>) -> Result<Review, Fa
     let mut findings = settings.findings.clone();
     let is_skipped = files.scope != Scope::Managed && !findings.is_empty();
     if let Some(merged) = &merge(&settings.documents) {
-        findings.extend(lint::run(&Subject::of_settings(merged, &settings.documents, files.scope)));
+        let mut subject = Subject::of_settings(merged, &settings.documents, files.scope);
+        subject.platform = files.place_in_output().map(|(_, platform)| platform);
+        findings.extend(lint::run(&subject));
     }
     if settings.documents.len() < files.paths.len() {
         findings.retain(|finding| !needs_the_whole(finding));

@@ -1,17 +1,19 @@
 //! Which profile and platform of one side is compared with which of the other.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde_json::json;
 
+use crate::analysis::diff::guards::{self, Guarded};
 use crate::analysis::diff::{self, Change, Direction, Topic};
 use crate::client::Platform;
 use crate::client::settings::Scope;
 use crate::decide::effective_policy::EffectivePolicy;
 use crate::host::Failure;
 use crate::host::parallel::side_by_side;
-use crate::workspace::input::LoadedPolicy;
+use crate::source::secrecy::hidden_document;
+use crate::workspace::input::{Authored, LoadedPolicy};
 use crate::workspace::selection::{Extent, Selection};
 use crate::{lower, table};
 
@@ -22,6 +24,8 @@ pub struct Side {
     pub name: String,
     policies: Vec<LoadedPolicy>,
     extent: Extent,
+    /// The files that a git ref does not have, and that were read from the disk instead.
+    unversioned: Vec<PathBuf>,
 }
 
 impl Side {
@@ -32,7 +36,8 @@ impl Side {
             Some((path, name)) if path.exists() || name.contains(':') => Selection::open(path)?,
             Some((_, reference)) => Selection::at_ref(&reference, other)?,
         };
-        Ok(Self { policies: selection.load()?, name: selection.name, extent: selection.extent })
+        let policies = selection.load()?;
+        Ok(Self { policies, unversioned: selection.tree.unversioned(), name: selection.name, extent: selection.extent })
     }
 }
 
@@ -75,7 +80,7 @@ pub fn pairs<'a>(old: &'a Side, new: &'a Side) -> Result<Vec<Pair<'a>>, Failure>
 }
 
 /// The changes of each pair. Platforms mostly share their rules, whose calls are then compared once.
-pub fn changes(pairs: &[Pair<'_>]) -> Vec<Vec<Change>> {
+pub fn changes(pairs: &[Pair<'_>], sides: [&Side; 2]) -> Vec<Vec<Change>> {
     let mut distinct: Vec<&Pair<'_>> = Vec::new();
     let position = |pair| {
         distinct.iter().position(|known| known.judges_like(pair)).unwrap_or_else(|| {
@@ -86,7 +91,11 @@ pub fn changes(pairs: &[Pair<'_>]) -> Vec<Vec<Change>> {
     let positions: Vec<usize> = pairs.iter().map(position).collect();
     let in_calls = side_by_side(&distinct, |pair| diff::changes_in_calls(pair.before(), pair.after()));
     let of_pair = |(pair, at): (&Pair<'_>, usize)| {
-        let changes = diff::with_other_changes(in_calls[at].clone(), pair.before(), pair.after());
+        let mut changes = diff::with_other_changes(in_calls[at].clone(), pair.before(), pair.after());
+        changes.extend(pair.changes_in_guards(&changes));
+        let summary = "lies outside the git repository, so the ref's version of it is unknown";
+        let doubt = |file: &PathBuf| Change::new(Direction::Unknown, Topic::Profile, file.to_string_lossy(), summary);
+        changes.extend(sides.iter().flat_map(|side| &side.unversioned).map(doubt));
         pair.arrival_or_departure().into_iter().chain(changes).collect()
     };
     pairs.iter().zip(positions).map(of_pair).collect()
@@ -117,6 +126,18 @@ impl<'a> Pair<'a> {
         [self.new, self.old].into_iter().find_map(|policy| policy?.platform)
     }
 
+    /// Only a policy's source has guards.
+    fn changes_in_guards(&self, known: &[Change]) -> Vec<Change> {
+        let [Some(Authored::Kdl(old, old_config)), Some(Authored::Kdl(new, new_config))] =
+            [self.old, self.new].map(|policy| Some(&policy?.authored))
+        else {
+            return Vec::new();
+        };
+        let old = Guarded { policy: old, level: &|code| old_config.level(code, code.severity()) };
+        let new = Guarded { policy: new, level: &|code| new_config.level(code, code.severity()) };
+        guards::changes(old, new, known)
+    }
+
     fn arrival_or_departure(&self) -> Option<Change> {
         let (direction, summary) = match (self.old, self.new) {
             (Some(_), Some(_)) => return None,
@@ -135,8 +156,9 @@ impl<'a> Pair<'a> {
                 .map(Option::unwrap_or_default)
         };
         let files = [Platform::SETTINGS_FILE, table::FILE_NAME].into_iter().zip(texts(self.old)).zip(texts(self.new));
-        let diffs = files.filter(|((_, before), after)| before != after).map(|((name, before), after)| {
-            let diff = similar::TextDiff::from_lines(&before, &after);
+        let diffs = files.map(|((name, before), after)| {
+            let (before, after) = (hidden_document(&before), hidden_document(&after));
+            let diff = similar::TextDiff::from_lines(&*before, &*after);
             diff.unified_diff().header(&format!("old/{folder}{name}"), &format!("new/{folder}{name}")).to_string()
         });
         diffs.collect()

@@ -13,6 +13,7 @@ use super::pairs::Pair;
 use crate::analysis::replay::{LogReader, PastCall, Sides, Tally, Unusable};
 use crate::host::{self, Failure};
 use crate::report::diff::Replay;
+use crate::report::secrecy;
 
 const MAX_LINE_BYTES: usize = 16 << 20;
 /// Calls are judged in batches, from this much input less its repeats. That bounds the memory in use.
@@ -48,7 +49,9 @@ pub fn replay(paths: &[PathBuf], pairs: &[Pair<'_>], progress: &mut dyn FnMut(u6
             }
         }
         run.hand_over(0);
-        Ok(Replay { shifts: run.tally.shifts(), ..run.summary })
+        let mut shifts = run.tally.shifts();
+        shifts.iter_mut().flat_map(|shift| &mut shift.examples).for_each(secrecy::conceal_input);
+        Ok(Replay { shifts, ..run.summary })
     })
 }
 

@@ -55,7 +55,7 @@ impl CreditedPolicy {
     fn gather_credits(&self) -> FxHashMap<(Effect, String), Credit> {
         let mut credits = FxHashMap::default();
         match &self.loaded.authored {
-            Authored::Kdl(policy) => {
+            Authored::Kdl(policy, _) => {
                 for rule in policy.all_rules() {
                     let credit =
                         Credit { name: rule.id.clone(), reason: rule.reason.clone(), span: Some(rule.span.clone()) };

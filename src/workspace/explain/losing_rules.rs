@@ -4,10 +4,10 @@ use rustc_hash::FxHashSet;
 
 use super::credits::{Credit, CreditedPolicy};
 use crate::client::rules::Entry;
+use crate::client::rules::Outline;
 use crate::client::{CallContext, Effect, ToolCall, Verdict, tools};
 use crate::decide::{Cause, Step, rule_matches};
 use crate::report::explain::{Basis, Explanation, OtherRule};
-use crate::shell::syntax::outline::Outline;
 use crate::table::{Rule, Table};
 
 /// `steps` are the hook's, if there is one.

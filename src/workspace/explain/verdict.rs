@@ -3,6 +3,7 @@
 use super::credits::{Credit, CreditedPolicy};
 use super::losing_rules::{self, shell_line};
 use crate::client::events::{self, Tier};
+use crate::client::rules::Outline;
 use crate::client::rules::withholds_allow;
 use crate::client::wire::Input;
 use crate::client::{CallContext, ToolCall, Verdict, tools};
@@ -10,7 +11,6 @@ use crate::decide::effective_policy::Opinions;
 use crate::decide::{self, Cause, Step, StepKind};
 use crate::lower::Enforcer;
 use crate::report::explain::{Basis, Explanation, Part, Ruling};
-use crate::shell::syntax::outline::Outline;
 
 /// The most parts of one line that are listed. The verdict rests on all of them.
 const MAX_LISTED: usize = 100;

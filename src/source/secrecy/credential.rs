@@ -1,10 +1,6 @@
 //! Finds credentials in text. `inline-secret` reports them, and every report hides them.
 
-use std::borrow::Cow;
 use std::ops::Range;
-
-/// What a report shows in a credential's place.
-pub const MASK: &str = "[hidden]";
 
 pub struct Credential {
     pub range: Range<usize>,
@@ -66,6 +62,62 @@ const SECRET_NAMES: &[&str] = &[
     "honeycombteam",
 ];
 
+/// The last word of such a name, where it is too short to be taken as a mere ending.
+const PASSWORD_WORDS: &[&str] = &["pass", "pwd", "pw", "pat"];
+/// The last word of a name that may hold a credential, or something else.
+const KEY_WORDS: &[&str] = &[
+    "key",
+    "auth",
+    "cookie",
+    "session",
+    "sig",
+    "signature",
+    "credential",
+    "credentials",
+    "creds",
+    "salt",
+    "dsn",
+    "sas",
+];
+/// In a variable's name, each says that a random value is no secret.
+const PUBLIC_WORDS: &[&str] = &[
+    "id",
+    "uuid",
+    "sha",
+    "hash",
+    "commit",
+    "digest",
+    "checksum",
+    "fingerprint",
+    "version",
+    "public",
+    "model",
+    "attributes",
+];
+
+/// A program, and its option that takes a password. An option that ends in `:` takes a user's name first.
+const PASSWORD_OPTIONS: &[(&str, &str)] = &[
+    ("curl ", "-u:"),
+    ("curl ", "--user:"),
+    ("curl ", "-U:"),
+    ("curl ", "--proxy-user:"),
+    ("http ", "-a:"),
+    ("mysql", "-p"),
+    ("mariadb", "-p"),
+    ("mongo", "-p"),
+    ("sshpass ", "-p"),
+    (" login ", "-p"),
+    ("7z ", "-p"),
+    ("redis-cli ", "-a"),
+    ("sqlcmd ", "-P"),
+    ("zip ", "-P"),
+    ("ldapsearch ", "-w"),
+];
+/// How far before its option a program's name is looked for.
+const MAX_COMMAND_BYTES: usize = 200;
+
+/// From this length, random text is taken for a credential with no name to say so.
+pub const LONG_RUN: usize = 20;
 /// Shorter values are flags and counts.
 const MIN_SECRET_CHARS: usize = 6;
 /// A value that proves harmless is searched for others inside it only up to this length, to keep the cost linear.
@@ -79,7 +131,7 @@ pub fn find(text: &str) -> Vec<Credential> {
         let start = at + skipped;
         at = end_of(text, start, is_word_char);
         let word = start..at;
-        let candidates = [issued, private_key, after_scheme, in_url, assigned].into_iter();
+        let candidates = [issued, private_key, after_scheme, in_url, assigned, after_option].into_iter();
         for Candidate { range, kind, is_real } in candidates.filter_map(|candidate| candidate(text, &word)) {
             if is_real {
                 at = range.end;
@@ -94,19 +146,50 @@ pub fn find(text: &str) -> Vec<Credential> {
     found
 }
 
-/// `text` with [`MASK`] for each credential.
-pub fn hidden(text: &str) -> Cow<'_, str> {
-    let (mut shown, mut kept_from) = (String::new(), 0);
-    for Credential { range, .. } in find(text) {
-        shown.extend([text.get(kept_from..range.start).unwrap_or_default(), MASK]);
-        kept_from = range.end;
-    }
-    if shown.is_empty() { text.into() } else { (shown + &text[kept_from..]).into() }
-}
-
 /// Whether `value` is a credential because it is stored under `name`.
 pub fn is_named_secret(name: &str, value: &str) -> bool {
-    is_secret_name(name) && is_literal(value) && !starts_with_scheme(value)
+    let is_secret = match secrecy_of(name) {
+        Secrecy::Certain => true,
+        Secrecy::IfRandom => has_random_run(value) && !value.contains(char::is_whitespace),
+        Secrecy::None => false,
+    };
+    is_secret && is_literal(value) && !starts_with_scheme(value)
+}
+
+/// Whether a variable holds a long random text, and its name does not say that this is public.
+pub fn is_random_variable(name: &str, value: &str) -> bool {
+    let is_public = PUBLIC_WORDS.iter().any(|word| name.split('_').any(|own| own.eq_ignore_ascii_case(word)));
+    is_variable_name(name)
+        && !is_public
+        && is_literal(value)
+        && !value.contains("://")
+        && runs(value).any(is_long_and_random)
+}
+
+/// Such as `AWS_PROFILE`.
+pub fn is_variable_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_uppercase() || c == '_')
+        && name.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b'_')
+}
+
+/// Whether letters and digits are mixed somewhere as in a password, and not as in `sha256sum` or `x86_64`.
+pub fn has_random_run(text: &str) -> bool {
+    runs(text).any(|run| (run.len() >= 8 && changes(run, u8::is_ascii_digit) >= 3) || is_long_and_random(run))
+}
+
+/// For a run of letters and digits. A long name in camel case changes its case too, but far less often.
+pub fn is_long_and_random(run: &str) -> bool {
+    run.len() >= LONG_RUN
+        && (changes(run, u8::is_ascii_digit) >= 4 || changes(run, u8::is_ascii_lowercase) * 2 > run.len())
+}
+
+fn runs(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric())
+}
+
+/// How often a character of one kind stands beside one of another.
+fn changes(run: &str, is_of_kind: fn(&u8) -> bool) -> usize {
+    run.as_bytes().windows(2).filter(|pair| is_of_kind(&pair[0]) != is_of_kind(&pair[1])).count()
 }
 
 /// Whether `value` asks to be replaced, or shows only the form of a credential.
@@ -166,12 +249,19 @@ fn starts_with_scheme(text: &str) -> bool {
             .any(|scheme| text.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)))
 }
 
-/// `scheme://user:password@host`.
+/// `scheme://user:password@host` or `scheme://token@host`.
 fn in_url(text: &str, word: &Range<usize>) -> Option<Candidate> {
     text[word.end..].strip_prefix("://")?;
     let start = word.end + 3;
     let authority = &text[start..end_of(text, start, |c| !c.is_whitespace() && !"/\"'\\".contains(c))];
-    let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
+    let account = authority.rsplit_once('@')?.0;
+    let Some((user, password)) = account.split_once(':') else {
+        return Some(Candidate {
+            range: start..start + account.len(),
+            kind: "a token",
+            is_real: has_random_run(account),
+        });
+    };
     let start = start + user.len() + 1;
     let is_real = !password.is_empty() && !is_reference(password) && !is_stand_in(password);
     Some(Candidate { range: start..start + password.len(), kind: "a password", is_real })
@@ -180,7 +270,7 @@ fn in_url(text: &str, word: &Range<usize>) -> Option<Candidate> {
 /// `NAME=value`, `Name: value`, `"name": "value"`, `name "value"`, `--name value` or `"--name", "value"`.
 fn assigned(text: &str, word: &Range<usize>) -> Option<Candidate> {
     let name = &text[word.clone()];
-    if !is_secret_name(name) {
+    if matches!(secrecy_of(name), Secrecy::None) {
         return None;
     }
     let after_name = &text[word.end..];
@@ -203,8 +293,33 @@ fn assigned(text: &str, word: &Range<usize>) -> Option<Candidate> {
     let is_pair = after_name.starts_with('=')
         || (after_sign.is_some() && quoted.is_some())
         || (quoted.is_some() && after_name.starts_with(' ') && !name.bytes().all(|b| b.is_ascii_lowercase()))
-        || ((after_sign.is_some() || name.starts_with("--")) && value.contains(|c: char| c.is_ascii_digit()));
+        || ((after_sign.is_some() || name.starts_with("--")) && value.contains(|c: char| c.is_ascii_digit()))
+        || (after_name.starts_with(' ') && name.contains('_') && has_random_run(value));
     Some(Candidate { range: start..end, kind: "a credential", is_real: is_pair && is_named_secret(name, value) })
+}
+
+/// `curl -u user:password`, `mysql -ppassword` and the like.
+fn after_option(text: &str, word: &Range<usize>) -> Option<Candidate> {
+    if !text[word.clone()].starts_with('-') {
+        return None;
+    }
+    let before = &text[text.ceil_char_boundary(word.start.saturating_sub(MAX_COMMAND_BYTES))..word.start];
+    let command = before.rsplit(['\n', ';', '|', '&']).next()?;
+    let (option, rest) = PASSWORD_OPTIONS.iter().find_map(|(program, option)| {
+        let rest = text[word.start..].strip_prefix(option.trim_end_matches(':'))?;
+        // After a space, mysql's `-p` prompts, and the next word is the database.
+        let prompts = rest.starts_with(' ') && matches!(*program, "mysql" | "mariadb");
+        let is_longer_option = option.starts_with("--") && !rest.starts_with([' ', '=']);
+        if command.contains(program) && !prompts && !is_longer_option { Some((option, rest)) } else { None }
+    })?;
+    let mut start = text.len() - rest.trim_start_matches([' ', '=', '\\', '"', '\'']).len();
+    let end = end_of(text, start, is_bare_value_char);
+    if option.ends_with(':') {
+        start += text[start..end].find(':')? + 1;
+    }
+    let value = &text[start..end];
+    let is_real = value.len() >= 3 && !value.starts_with('-') && !is_reference(value) && !is_stand_in(value);
+    Some(Candidate { range: start..end, kind: "a password", is_real })
 }
 
 /// Where the quoted text that begins at `start` ends. `is_nested` quotes are written `\"`.
@@ -219,11 +334,31 @@ fn closing_quote(text: &str, start: usize, is_nested: bool) -> usize {
     length.map_or(text.len(), |length| start + length)
 }
 
-fn is_secret_name(name: &str) -> bool {
+enum Secrecy {
+    Certain,
+    IfRandom,
+    None,
+}
+
+fn secrecy_of(name: &str) -> Secrecy {
     let backwards = || name.bytes().rev().filter(u8::is_ascii_alphanumeric).map(|b| b.to_ascii_lowercase());
     let last = backwards().next();
     let mut endings = SECRET_NAMES.iter().filter(|ending| ending.bytes().next_back() == last);
-    endings.any(|ending| ending.len() <= name.len() && backwards().take(ending.len()).eq(ending.bytes().rev()))
+    if endings.any(|ending| ending.len() <= name.len() && backwards().take(ending.len()).eq(ending.bytes().rev())) {
+        return Secrecy::Certain;
+    }
+    let is_camel_hump =
+        |at: &usize| name.as_bytes()[at - 1].is_ascii_lowercase() && name.as_bytes()[*at].is_ascii_uppercase();
+    let start = name.rfind(['_', '-', '.']).map(|at| at + 1).max((1..name.len()).rfind(is_camel_hump)).unwrap_or(0);
+    let (rest, word) = name.split_at(start);
+    let is_among = |words: &[&str]| words.iter().any(|it| word.eq_ignore_ascii_case(it));
+    if is_among(PASSWORD_WORDS) && !rest.is_empty() {
+        Secrecy::Certain
+    } else if (is_among(PASSWORD_WORDS) || is_among(KEY_WORDS)) && !rest.to_ascii_lowercase().contains("pub") {
+        Secrecy::IfRandom
+    } else {
+        Secrecy::None
+    }
 }
 
 fn is_literal(value: &str) -> bool {
@@ -237,10 +372,17 @@ fn is_reference(value: &str) -> bool {
     // An AWS secret key is 40 characters of Base64, and may start with a slash.
     let is_base64_key = value.len() == 40 && value.bytes().all(|b| b.is_ascii_alphanumeric() || b"+/".contains(&b));
     (value.starts_with('/') && !is_base64_key)
-        || value.starts_with(['$', '%', '{', '`', '~', '*', '[', '(', '\\'])
+        || value.strip_prefix('$').is_some_and(is_expansion)
+        || value.starts_with(['%', '{', '`', '~', '*', '[', '(', '\\'])
         || ["./", "op://", "vault:", "arn:", "env:", "file:"].iter().any(|start| value.starts_with(start))
         || value.contains("${")
         || value.contains(" $")
+}
+
+/// Whether the text after a `$` reads as a variable or a command, and not as the rest of a password.
+fn is_expansion(rest: &str) -> bool {
+    let name = &rest[..end_of(rest, 0, |c| c.is_ascii_alphanumeric() || c == '_')];
+    is_variable_name(name) || name.len() <= 1 || !name.contains(|c: char| c.is_ascii_digit())
 }
 
 fn is_word_char(c: char) -> bool {
