@@ -18,7 +18,7 @@ fn without_repeats(mut settings: Value) -> Value {
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (Some(settings), findings) = json::parse(&Source::new("in.json", text)) else { return };
-    let Some(policy) = import::policy_text(&settings).ok().filter(|_| findings.is_empty()) else { return };
+    let Some(policy) = import::policy_text(&settings, pepc::client::settings::Scope::Managed).ok().filter(|_| findings.is_empty()) else { return };
     let config = Config { platforms: vec![Platform::Windows], ..Config::default() };
     let (builds, findings) = compile::check(&Source::new("p.kdl", &policy), &config, &|_| unreachable!(), None);
     assert!(!findings.iter().any(|finding| finding.is_error()), "{policy}{findings:?}");

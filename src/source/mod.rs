@@ -4,6 +4,7 @@ mod decode;
 mod diagnostic;
 mod escape;
 pub mod json;
+pub mod secrecy;
 mod span;
 mod suggest;
 mod tree;

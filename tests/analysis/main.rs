@@ -9,4 +9,5 @@ mod diff;
 mod policy_tests;
 mod random;
 mod replay;
+mod settings;
 mod sides;
