@@ -1,13 +1,15 @@
 //! The regexes of `field` and `redact`.
 //!
 //! Compiling one takes longer than all the rest of a hook's run, and most text holds no secret. So a regex
-//! is compiled only for text that contains one of the literals with which its matches must begin.
+//! is compiled only for text that contains one of the literals with which its matches must begin, and each
+//! that stands in all of them.
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use regex::{Regex, RegexBuilder};
 use regex_syntax::hir::literal::{Extractor, Seq};
+use regex_syntax::hir::{Hir, HirKind};
 use rustc_hash::FxHashMap;
 
 use crate::decide::Undecidable;
@@ -27,6 +29,7 @@ pub fn compile(pattern: &str) -> Result<Regex, regex::Error> {
 pub struct LazyRegex {
     pattern: String,
     beginnings: Seq,
+    required: Vec<Box<[u8]>>,
     compiled: OnceCell<Option<Regex>>,
 }
 
@@ -44,24 +47,35 @@ impl LazyRegex {
     }
 
     fn new(pattern: &str) -> Self {
-        let extract = |hir| Extractor::new().limit_class(6).limit_total(64).extract(&hir);
-        let beginnings = regex_syntax::parse(pattern).map_or_else(|_| Seq::infinite(), extract);
-        Self { pattern: pattern.to_owned(), beginnings, compiled: OnceCell::new() }
+        let tree = regex_syntax::parse(pattern).unwrap_or_else(|_| Hir::empty());
+        let beginnings = Extractor::new().limit_class(6).limit_total(64).extract(&tree);
+        Self { pattern: pattern.to_owned(), beginnings, required: required_literals(&tree), compiled: OnceCell::new() }
     }
 
     /// The regex, unless it certainly has no match in `text`. `owner` is its rule's id.
     pub fn for_text(&self, text: &str, owner: &str) -> Result<Option<&Regex>, Undecidable> {
-        if self.compiled.get().is_none()
-            && text.len() <= MAX_SCREENED_BYTES
-            && let Some(beginnings) = self.beginnings.literals()
-            && beginnings.iter().all(|literal| memchr::memmem::find(text.as_bytes(), literal.as_bytes()).is_none())
-        {
+        if self.compiled.get().is_none() && text.len() <= MAX_SCREENED_BYTES && !self.may_match(text) {
             return Ok(None);
         }
         match self.compiled.get_or_init(|| compile(&self.pattern).ok()) {
             Some(regex) => Ok(Some(regex)),
             None => Err(Undecidable(format!("the regex of `{owner}` does not compile"))),
         }
+    }
+
+    fn may_match(&self, text: &str) -> bool {
+        let holds = |literal: &[u8]| memchr::memmem::find(text.as_bytes(), literal).is_some();
+        self.required.iter().all(|literal| holds(literal))
+            && self.beginnings.literals().is_none_or(|literals| literals.iter().any(|it| holds(it.as_bytes())))
+    }
+}
+
+fn required_literals(tree: &Hir) -> Vec<Box<[u8]>> {
+    match tree.kind() {
+        HirKind::Literal(literal) => vec![literal.0.clone()],
+        HirKind::Capture(group) => required_literals(&group.sub),
+        HirKind::Concat(parts) => parts.iter().flat_map(required_literals).collect(),
+        _ => Vec::new(),
     }
 }
 
