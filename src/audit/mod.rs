@@ -4,4 +4,4 @@ mod reader;
 mod record;
 
 pub use reader::LoggedCall;
-pub use record::{Basis, Record};
+pub use record::{Basis, FORMAT_VERSION, Record, ShadowRecord, Unmatched, UnmatchedKind};

@@ -1,6 +1,6 @@
 //! Reading records back.
 
-use super::Record;
+use super::{Basis, Record};
 use crate::client::{ToolCall, events};
 
 /// What a record holds of a tool call.
@@ -22,7 +22,7 @@ impl Record<'_> {
     /// Moves the call out of the record.
     pub fn take_call(&mut self) -> LoggedCall {
         // The hook refuses an event that it cannot identify as if it were a tool call.
-        if !self.event.as_deref().is_none_or(events::announces_call) {
+        if self.basis == Basis::Unauthorized || !self.event.as_deref().is_none_or(events::announces_call) {
             return LoggedCall::None;
         }
         match self.tool_name.take().zip(self.tool_input.take()) {

@@ -13,6 +13,8 @@ use crate::decide::Cause;
 use crate::decide::event::{self, Response};
 use crate::table::Table;
 
+pub const FORMAT_VERSION: u32 = 2;
+
 /// Names and ids come from the caller, and are cut to this.
 const MAX_LABEL_BYTES: usize = 256;
 /// A longer line is written without its content.
@@ -21,18 +23,36 @@ const MAX_LINE_BYTES: usize = 1 << 20;
 /// What the hook made of one event.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Record<'a> {
+    /// The format's version. Format 1 has no such field.
+    #[serde(default = "first_version")]
+    pub version: u32,
     /// RFC 3339, in UTC.
     #[schemars(with = "String")]
     pub time: Timestamp,
     pub profile: Cow<'a, str>,
     /// The digest of the policy that decided.
     pub digest: Cow<'a, str>,
+    /// The account that ran the hook, or under `serve` the caller.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user: Option<Cow<'a, str>>,
+    /// The machine that ran the hook, or under `serve` the address that the request came from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host: Option<Cow<'a, str>>,
+    /// Under `serve`, the name of the request's token.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub caller: Option<Cow<'a, str>>,
     /// Null if the event could not be identified.
     pub event: Option<Cow<'a, str>>,
     pub session_id: Option<Cow<'a, str>>,
     pub tool: Option<Cow<'a, str>>,
     /// Joins with the client's own telemetry.
     pub tool_use_id: Option<Cow<'a, str>>,
+    /// The permission mode.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mode: Option<Cow<'a, str>>,
+    /// The subagent's type.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<Cow<'a, str>>,
     /// The policy's verdict, counting monitored rules.
     pub verdict: Verdict,
     pub basis: Basis,
@@ -43,6 +63,21 @@ pub struct Record<'a> {
     /// The ask that took effect, where `verdict` is a monitored deny.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub applied: Option<Verdict>,
+    /// Every rule that matched: allows, passes and monitored rules too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub matched: Vec<Cow<'a, str>>,
+    /// The rules that would have matched, but for a waiver.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waived: Vec<Cow<'a, str>>,
+    /// The names of the programs that a shell line runs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub programs: Vec<String>,
+    /// What no allow or pass covers, whatever the default makes of it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unmatched: Vec<Unmatched>,
+    /// What the shadow profile would have done.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shadow: Option<ShadowRecord>,
     /// The redactions that changed the tool's output.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub redacted: Vec<Cow<'a, str>>,
@@ -65,6 +100,39 @@ pub struct Record<'a> {
     pub content_omitted: bool,
 }
 
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ShadowRecord {
+    /// Empty, like the digest, if the shadow could not be read in time.
+    pub profile: String,
+    pub digest: String,
+    pub verdict: Verdict,
+    pub basis: Basis,
+    pub rule: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub matched: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unmatched: Vec<Unmatched>,
+}
+
+/// Enough of one part of a call to write a rule for it, and no more.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Unmatched {
+    pub kind: UnmatchedKind,
+    /// A program and its subcommand, a path's first folder (`./src`, `~/.cache`, `/tmp`), a host or a tool.
+    pub name: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum UnmatchedKind {
+    Run,
+    Read,
+    Edit,
+    Fetch,
+    Mcp,
+    Tool,
+}
+
 /// What a verdict rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -75,6 +143,8 @@ pub enum Basis {
     CannotTell,
     /// A fault: the policy could not be applied.
     Unavailable,
+    /// A request that `serve` turned away for its token or its address. It is no call.
+    Unauthorized,
 }
 
 impl<'a> Record<'a> {
@@ -125,7 +195,18 @@ impl<'a> Record<'a> {
         let content = if keeps_content(table) { input } else { None };
         let content_text = |field| content?.text(field).map(Cow::Borrowed);
         Self {
+            version: FORMAT_VERSION,
             time,
+            user: None,
+            host: None,
+            caller: None,
+            mode: label("permission_mode"),
+            agent: label("agent_type"),
+            matched: Vec::new(),
+            waived: Vec::new(),
+            programs: Vec::new(),
+            unmatched: Vec::new(),
+            shadow: None,
             profile: table.profile.as_str().into(),
             digest: table.digest.as_str().into(),
             event: event.and_then(cut),
@@ -157,6 +238,10 @@ impl<'a> Record<'a> {
         let line = json_line(&self);
         if line.len() > MAX_LINE_BYTES { json_line(&self.without_content()) } else { line }
     }
+}
+
+fn first_version() -> u32 {
+    1
 }
 
 fn keeps_content(table: &Table) -> bool {

@@ -13,6 +13,6 @@ mod version;
 pub mod wire;
 
 pub use call::{CallContext, ToolCall};
-pub use platform::Platform;
+pub use platform::{Platform, is_managed_name};
 pub use verdict::{Effect, Verdict};
 pub use version::Version;

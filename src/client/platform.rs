@@ -61,3 +61,9 @@ impl Platform {
         }
     }
 }
+
+/// Whether `name` is a path inside the managed folder that every system can hold.
+pub fn is_managed_name(name: &str) -> bool {
+    let is_plain = |step: &str| step.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-'));
+    name.split('/').all(|step| !step.is_empty() && !step.ends_with('.') && is_plain(step))
+}

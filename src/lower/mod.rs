@@ -1,5 +1,6 @@
 //! From a policy to what is delivered.
 
+mod files;
 pub mod mdm;
 pub mod native;
 mod registration;
@@ -7,6 +8,7 @@ mod table;
 
 use serde_json::{Map, Value};
 
+pub use files::{MANIFEST, Manifest, checksum, managed_files};
 pub use registration::{Unregistered, unregistered};
 pub use table::{digest, table_text};
 

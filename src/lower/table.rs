@@ -3,15 +3,28 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use sha2::{Digest, Sha256};
+use serde_json::value::RawValue;
 
-use crate::policy::{self, Policy};
+use super::files::checksum;
+use crate::policy::{self, Pep, Policy};
 use crate::source::Spanned;
-use crate::table::{EventPolicy, FORMAT_VERSION, Redaction, Rule, Table, Target, Waiver};
+use crate::table::{EventPolicy, FORMAT_VERSION, Mode, Redaction, Rule, Shadow, Table, Target, Waiver};
 
 /// Without its digest, which also covers the settings.
 pub fn of(policy: &Policy) -> Option<Table> {
-    let pep = policy.hook()?;
+    Some(with_pep(policy, policy.hook()?))
+}
+
+/// It is judged as if it were enforced.
+fn shadow(of: &Policy) -> Option<Shadow> {
+    let policy = of.shadow.as_ref()?;
+    let mut table =
+        Table { platform: of.platform, mode: Mode::Enforce, audit: None, ..with_pep(policy, policy.pep.as_ref()?) };
+    table.digest = digest(&Value::Null, &table);
+    RawValue::from_string(table_text(&table)).ok().map(Shadow)
+}
+
+fn with_pep(policy: &Policy, pep: &Pep) -> Table {
     let mut events: BTreeMap<&str, EventPolicy> = BTreeMap::new();
     for block in &policy.events {
         let empty = || EventPolicy {
@@ -25,7 +38,7 @@ pub fn of(policy: &Policy) -> Option<Table> {
         entry.context.extend(block.context.iter().map(|text| text.value.clone()));
         entry.redactions.extend(block.redactions.iter().map(redaction));
     }
-    Some(Table {
+    Table {
         version: FORMAT_VERSION,
         digest: String::new(),
         profile: policy.profile.clone(),
@@ -38,7 +51,8 @@ pub fn of(policy: &Policy) -> Option<Table> {
         wrappers: policy.wrappers.iter().map(|prefix| prefix.value.clone()).collect(),
         rules: policy.rules.iter().map(rule).collect(),
         events: events.into_values().collect(),
-    })
+        shadow: shadow(policy),
+    }
 }
 
 /// One rule a line: small for the hook to read, and clear in a text diff.
@@ -47,15 +61,17 @@ pub fn table_text(table: &Table) -> String {
         let items: Vec<String> = items.iter().map(|item| format!("\n{}", compact(item))).collect();
         format!(",\n\"{key}\":[{}\n]", items.join(","))
     }
-    let header = compact(&Table { rules: Vec::new(), events: Vec::new(), ..table.clone() });
+    let header = compact(&Table { rules: Vec::new(), events: Vec::new(), shadow: None, ..table.clone() });
     let header = header.strip_suffix(r#","rules":[]}"#).expect("the rules end a table that has no events");
-    format!("{header}{}{}}}\n", lines("rules", &table.rules), lines("events", &table.events))
+    let shadow = table.shadow.as_ref().map(|shadow| format!(",\n\"shadow\":{}", shadow.0)).unwrap_or_default();
+    format!("{header}{}{}{shadow}}}\n", lines("rules", &table.rules), lines("events", &table.events))
 }
 
 /// Ties a table to the settings that were built with it. The table's own `digest` plays no part.
 pub fn digest(settings: &Value, table: &Table) -> String {
     let unsigned = Table { digest: String::new(), ..table.clone() };
-    format!("sha256:{}", hex::encode(Sha256::digest(compact(&(settings, unsigned)))))
+    // A checkout may give the shadow's text other line ends.
+    checksum(compact(&(settings, unsigned)).replace('\r', "").as_bytes())
 }
 
 fn compact(value: &impl serde::Serialize) -> String {
@@ -86,5 +102,9 @@ fn redaction(redaction: &policy::Redaction) -> Redaction {
 }
 
 fn waiver(waiver: &policy::Waiver) -> Waiver {
-    Waiver { reason: waiver.reason.clone(), until: waiver.until.as_ref().map(|until| until.value) }
+    Waiver {
+        reason: waiver.reason.clone(),
+        until: waiver.until.as_ref().map(|until| until.value),
+        only: waiver.only.clone(),
+    }
 }

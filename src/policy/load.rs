@@ -17,6 +17,9 @@ pub type Reader<'a> = &'a dyn Fn(&Path) -> std::io::Result<Vec<u8>>;
 /// A profile's files, each once, with parts before the files that use them. The profile is last.
 pub struct Files {
     pub(super) files: Vec<File>,
+    /// What `shadow` and `file` name, by path.
+    pub(super) shadows: BTreeMap<String, Files>,
+    pub(super) managed: BTreeMap<String, Arc<[u8]>>,
 }
 
 impl Files {
@@ -34,9 +37,53 @@ pub(super) struct File {
 
 /// Every fault is added to `findings`, and a file that cannot be read stands there as one damaged element.
 pub fn load(profile: &Arc<Source>, read: Reader<'_>, findings: &mut Vec<Diagnostic>) -> Files {
+    let mut files = load_parts(profile, read, findings);
+    let elements = files.files.iter().flat_map(|file| statements(&file.elements));
+    // A shadow often builds on the profile that names it, so its own `shadow` is not followed.
+    for (path, bytes) in named_files(elements, "shadow", read, findings) {
+        match Source::decode(&path, &bytes) {
+            Ok(source) => drop(files.shadows.insert(path, load_parts(&source, read, findings))),
+            Err(finding) => findings.push(finding),
+        }
+    }
+    files
+}
+
+fn load_parts(profile: &Arc<Source>, read: Reader<'_>, findings: &mut Vec<Diagnostic>) -> Files {
     let mut loader = Loader { read, findings, files: Vec::new(), chain: Vec::new() };
     loader.add(Arc::clone(profile));
-    Files { files: loader.files }
+    let Loader { files, .. } = loader;
+    let managed = named_files(files.iter().flat_map(|file| statements(&file.elements)), "file", read, findings);
+    Files { files, shadows: BTreeMap::new(), managed }
+}
+
+/// The bytes of the file that each `keyword` statement names.
+fn named_files<'e>(
+    elements: impl Iterator<Item = &'e Element>,
+    keyword: &str,
+    read: Reader<'_>,
+    findings: &mut Vec<Diagnostic>,
+) -> BTreeMap<String, Arc<[u8]>> {
+    let mut files = BTreeMap::new();
+    for element in elements.filter(|element| element.name.value == keyword) {
+        let from = element.properties.iter().rfind(|(key, _)| key.value == "from").map(|(_, from)| from);
+        let literal = if keyword == "file" { from } else { element.arguments.first() };
+        let Some(name) = literal.and_then(|literal| literal.node.text()) else { continue };
+        let path = path_of(&name, &name.span);
+        match read(&path) {
+            Ok(bytes) => drop(files.insert(path.display().to_string(), bytes.into())),
+            Err(cause) => {
+                let help = format!("the path starts at the folder of the file that holds the `{keyword}`");
+                findings.push(Diagnostic::syntax(name.span, format!("cannot read {}: {cause}", path.display()), help));
+            }
+        }
+    }
+    files
+}
+
+/// The path that `name` stands for where it is written.
+pub fn path_of(name: &str, written_at: &Span) -> PathBuf {
+    normalised(&Path::new(&written_at.source.name).with_file_name(name.replace('\\', "/")))
 }
 
 struct Loader<'a> {
@@ -62,7 +109,7 @@ impl Loader<'_> {
     fn follow(&mut self, name: &str, span: &Span) -> usize {
         let path = match name.starts_with(packs::PREFIX) {
             true => PathBuf::from(name),
-            false => normalised(&Path::new(&span.source.name).with_file_name(name.replace('\\', "/"))),
+            false => path_of(name, span),
         };
         if let Some(known) = self.files.iter().position(|file| Path::new(&file.source.name) == path) {
             return known;
@@ -116,20 +163,23 @@ impl Loader<'_> {
     }
 }
 
-/// The arguments of every top-level `use`, for any platform.
 fn used_names(elements: &[Element]) -> Vec<(&str, &Span)> {
-    let mut names = Vec::new();
+    let uses = statements(elements).into_iter().filter(|element| element.name.value == "use");
+    let names = uses.flat_map(|element| &element.arguments);
+    names.filter_map(|name| Some((name.node.as_str()?, &name.node.span))).collect()
+}
+
+/// Every whole top-level statement, for any platform.
+fn statements(elements: &[Element]) -> Vec<&Element> {
+    let mut found = Vec::new();
     for element in elements {
-        match element.name.as_str() {
-            "use" if element.damage.is_some() => {}
-            "use" => names.extend(
-                element.arguments.iter().filter_map(|argument| Some((argument.node.as_str()?, &argument.node.span))),
-            ),
-            "platform" => names.extend(used_names(element.children.as_deref().unwrap_or_default())),
-            _ => {}
+        if element.name.value == "platform" {
+            found.extend(statements(element.children.as_deref().unwrap_or_default()));
+        } else if element.damage.is_none() {
+            found.push(element);
         }
     }
-    names
+    found
 }
 
 /// Without `.` and inner `..`, so that two spellings of one part are one file.

@@ -1,12 +1,15 @@
 //! A profile with its parts merged in, and the place where each piece was written.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use jiff::Timestamp;
 use jiff::civil::Date;
+use jiff::tz::TimeZone;
 
 use crate::client::{Effect, Platform};
 use crate::source::{Code, Node, Span, Spanned};
-use crate::table::{Audit, Condition, Conditions, Fallback, Mode, Status, Target, Unsure};
+use crate::table::{Audit, Condition, Conditions, Exemption, Fallback, Mode, Status, Target, Unsure};
 
 #[derive(Clone, Debug)]
 pub struct Policy {
@@ -27,6 +30,10 @@ pub struct Policy {
     /// `settings` and `telemetry`, without the hook's registration. Entries of `permissions.allow`,
     /// `ask` and `deny` stand in `rules` as `native` targets.
     pub settings: Node,
+    pub sandbox: Option<Sandbox>,
+    /// The profile whose verdicts the hook only logs.
+    pub shadow: Option<Box<Policy>>,
+    pub files: Vec<ManagedFile>,
     pub wrappers: Vec<Spanned<String>>,
     pub rules: Vec<Rule>,
     pub events: Vec<EventBlock>,
@@ -83,6 +90,36 @@ pub struct Pep {
 }
 
 #[derive(Clone, Debug)]
+pub struct Sandbox {
+    pub network: Network,
+    /// Hosts, paths and commands for programs only.
+    pub connect: Vec<Spanned<String>>,
+    pub write: Vec<Spanned<String>>,
+    pub exclude: Vec<Spanned<String>>,
+    pub span: Span,
+}
+
+/// What becomes of a program's connection to a host that nothing lists.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Network {
+    #[default]
+    Listed,
+    Open,
+    Ask,
+}
+
+/// One more file for the client's managed folder.
+#[derive(Clone, Debug)]
+pub struct ManagedFile {
+    /// Inside that folder. It spans the `from=`.
+    pub name: Spanned<String>,
+    /// The path that it was read from.
+    pub from: String,
+    pub bytes: Arc<[u8]>,
+}
+
+#[derive(Clone, Debug)]
 pub struct Rule {
     /// As in the table.
     pub id: String,
@@ -94,6 +131,9 @@ pub struct Rule {
     pub is_final: bool,
     /// Whether Windows gets a `PowerShell(…)` rule beside each `Bash(…)` deny or ask.
     pub has_twins: bool,
+    pub owner: Option<String>,
+    /// The compliance controls that it serves.
+    pub controls: Vec<String>,
     pub waiver: Option<Waiver>,
     /// Each spans its quoted pattern.
     pub targets: Vec<Spanned<Target>>,
@@ -114,6 +154,8 @@ impl Rule {
             mode: Mode::Enforce,
             is_final: false,
             has_twins: true,
+            owner: None,
+            controls: Vec::new(),
             waiver: None,
             targets,
             except: Vec::new(),
@@ -156,8 +198,36 @@ impl Rule {
 #[derive(Clone, Debug)]
 pub struct Waiver {
     pub reason: String,
+    /// The last day on which it lifts the rule for anyone.
     pub until: Option<Spanned<Date>>,
+    /// Empty if it is for everyone, all day.
+    pub only: Vec<Exemption>,
     pub span: Span,
+}
+
+impl Waiver {
+    pub(super) fn end_of_last_day(&self) -> Option<Timestamp> {
+        TimeZone::UTC.to_timestamp(self.until.as_ref()?.tomorrow().ok()?.into()).ok()
+    }
+
+    /// One that lifts the rule wherever either does.
+    pub(super) fn joined(self, other: Self) -> Self {
+        let last_day = |waiver: &Self| waiver.until.as_ref().map_or(Date::MAX, |until| until.value);
+        let (mut longer, shorter) = if last_day(&self) < last_day(&other) { (other, self) } else { (self, other) };
+        if longer.only.is_empty() {
+            return longer;
+        }
+        if shorter.only.is_empty() {
+            longer.only.push(Exemption { users: Vec::new(), ends: shorter.end_of_last_day() });
+        }
+        longer.only.extend(shorter.only);
+        longer.only.sort();
+        longer.only.dedup();
+        if longer.only.contains(&Exemption::default()) {
+            longer.only.clear();
+        }
+        longer
+    }
 }
 
 /// One `on "<event>" { … }`. Several may name the same event.
@@ -175,6 +245,9 @@ pub struct Redaction {
     pub regex: Spanned<String>,
     pub mode: Mode,
     pub is_final: bool,
+    pub owner: Option<String>,
+    /// The compliance controls that it serves.
+    pub controls: Vec<String>,
     pub waiver: Option<Waiver>,
     pub span: Span,
 }
@@ -186,7 +259,9 @@ impl Redaction {
 }
 
 fn status(mode: Mode, waiver: Option<&Waiver>) -> Status {
-    waiver.map_or(mode.into(), |waiver| Status::waived(mode, waiver.until.as_ref().map(|until| until.value)))
+    waiver.map_or(mode.into(), |waiver| {
+        Status::waived(mode, waiver.until.as_ref().map(|until| until.value), &waiver.only)
+    })
 }
 
 #[derive(Clone, Debug)]
@@ -203,6 +278,8 @@ pub struct Test {
 pub struct Expectation {
     /// `pass` expects the verdict `default`.
     pub effect: Effect,
+    /// It is about what a program that the agent starts can do, not about a tool call.
+    pub by_program: bool,
     pub subject: Spanned<TestSubject>,
 }
 

@@ -6,9 +6,9 @@ use std::path::Path;
 use super::grammar::{self, Part};
 use super::load::Files;
 use super::merge::{Merger, final_paths};
-use super::{Baseline, Pep, Policy, Purpose, Redaction, Rule, Text, Waiver, packs};
+use super::{Baseline, ManagedFile, Pep, Policy, Purpose, Redaction, Rule, Sandbox, Text, Waiver, packs};
 use crate::client::{Effect, Platform};
-use crate::source::{Code, Diagnostic, Node, Span, Spanned, Value, nearest};
+use crate::source::{Code, Diagnostic, Member, Node, Span, Spanned, Value, nearest};
 use crate::table::{Audit, Target};
 
 /// The lints take about 15 kB and 0.1 ms for each.
@@ -83,7 +83,21 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
         (whole.rules, whole.waivers, whole.texts) = Default::default();
     }
 
+    let shadow = controls.at(&["shadow", "profile"]).and_then(|path| files.shadows.get(path.as_str()?));
+    let shadow = shadow.map(|files| resolve(files, platform, findings));
+    let sandbox = controls.member("sandbox").filter(|sandbox| is_enabled(Some(&sandbox.node), "sandbox"));
+    let sandbox = sandbox.map(|sandbox| Sandbox {
+        network: choice(Some(&sandbox.node), "network"),
+        connect: whole.connect,
+        write: whole.write,
+        exclude: whole.exclude,
+        span: sandbox.key.span.clone(),
+    });
+
     let mut policy = Policy {
+        sandbox,
+        shadow: None,
+        files: managed_files(files, controls.get("file"), findings),
         profile: Path::new(&source.name).file_stem().unwrap_or_default().to_string_lossy().into(),
         platform,
         pep: pep(controls.get("pep"), &origin),
@@ -103,6 +117,11 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
     let mut unknown_waivers = apply_waivers(&mut identify(&mut policy, findings), whole.waivers, findings);
     if may_lack_rules {
         unknown_waivers.clear();
+    }
+    if let Some(shadow) = shadow {
+        whole.unlike.extend(shadow.unlike);
+        unknown_waivers.extend(shadow.unknown_waivers);
+        policy.shadow = Some(Box::new(shadow.policy));
     }
     Resolved { policy, unlike: whole.unlike, unknown_waivers }
 }
@@ -146,10 +165,29 @@ fn text(control: Option<&Node>, key: &str) -> Option<Spanned<String>> {
     control?.get(key)?.text()
 }
 
-fn pep(control: Option<&Node>, origin: &Span) -> Option<Pep> {
-    fn choice<T: std::str::FromStr + Default>(control: Option<&Node>, key: &str) -> T {
-        text(control, key).and_then(|text| text.parse().ok()).unwrap_or_default()
+fn choice<T: std::str::FromStr + Default>(control: Option<&Node>, key: &str) -> T {
+    text(control, key).and_then(|text| text.parse().ok()).unwrap_or_default()
+}
+
+fn managed_files(files: &Files, control: Option<&Node>, findings: &mut Vec<Diagnostic>) -> Vec<ManagedFile> {
+    let mut managed: Vec<ManagedFile> = Vec::new();
+    for Member { key, node } in control.map_or(&[][..], Node::members) {
+        let Some((from, bytes)) = node.as_str().and_then(|from| files.managed.get_key_value(from)) else { continue };
+        let as_folder = |name: &str| format!("{}/", name.to_ascii_lowercase());
+        let clashes = |other: &&ManagedFile| {
+            as_folder(key).starts_with(&as_folder(&other.name)) || as_folder(&other.name).starts_with(&as_folder(key))
+        };
+        if let Some(other) = managed.iter().find(clashes) {
+            let message = format!("`{}` and `{}` cannot both be files in one folder", other.name.value, key.value);
+            let finding = Diagnostic::new(Code::PolicyConflict, key.span.clone(), message);
+            findings.push(finding.related(other.name.span.clone(), "the other is here").help("rename one of them"));
+        }
+        managed.push(ManagedFile { name: key.clone(), from: from.clone(), bytes: bytes.clone() });
     }
+    managed
+}
+
+fn pep(control: Option<&Node>, origin: &Span) -> Option<Pep> {
     if !is_enabled(control, "pep") {
         return None;
     }
@@ -172,6 +210,7 @@ fn audit(control: Option<&Node>, origin: &Span) -> Option<Spanned<Audit>> {
     let audit = Audit {
         path: text(control, "path").map(|path| path.value),
         content: content.and_then(Node::as_bool).unwrap_or(false),
+        syslog: text(control, "to").is_some_and(|to| to.value == "syslog"),
     };
     Some(content.or(control).map_or(origin, |node| &node.span).clone().wrap(audit))
 }
@@ -237,19 +276,24 @@ fn apply_waivers(
             unknown.push(conflict(format!("this profile has no rule `{}` to waive", id.value)).help(help));
             continue;
         };
-        let last_day = |waiver: &Waiver| waiver.until.as_ref().map_or(jiff::civil::Date::MAX, |until| until.value);
         if rule.is_final {
             let finding = conflict(format!("`{}` is final, so it cannot be waived", id.value))
                 .related(rule.span.clone(), "made final here");
             findings.push(finding.help("remove the waiver, or ask the owner of that rule"));
+        } else if rule.is_grant && waiver.only.iter().any(|exemption| !exemption.users.is_empty()) {
+            let message = format!("`{}` is a grant, and the client's rules are the same for every user", id.value);
+            findings.push(conflict(message).help(r#"add a deny with when { user "…" }"#));
         } else if rule.is_grant && waiver.until.is_some() {
             let finding = conflict(format!(
                 "`{}` is a grant, which cannot come back on a date: the client's rules have no clock",
                 id.value
             ));
             findings.push(finding.help("remove `until`, and delete the waiver when the day comes"));
-        } else if rule.waiver.as_ref().is_none_or(|earlier| last_day(earlier) < last_day(&waiver)) {
-            *rule.waiver = Some(waiver);
+        } else {
+            *rule.waiver = Some(match rule.waiver.take() {
+                Some(earlier) => earlier.joined(waiver),
+                None => waiver,
+            });
         }
     }
     unknown

@@ -4,11 +4,13 @@
 
 mod condition;
 mod local_hook;
+mod shadow;
 mod status;
 mod target;
 
 use std::ops::RangeInclusive;
 
+use jiff::Timestamp;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -17,6 +19,7 @@ use crate::client::wire::decode_json;
 use crate::client::{Effect, Platform};
 pub use condition::{Condition, Conditions, Fact};
 pub use local_hook::LocalHook;
+pub use shadow::Shadow;
 pub use status::Status;
 pub use target::Target;
 
@@ -48,6 +51,10 @@ pub struct Table {
     pub rules: Vec<Rule>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub events: Vec<EventPolicy>,
+    /// The table of a profile whose verdicts are only logged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Box<Table>>")]
+    pub shadow: Option<Shadow>,
 }
 
 impl Table {
@@ -176,6 +183,9 @@ pub struct Audit {
     pub path: Option<String>,
     /// Whether records hold commands, paths and prompts.
     pub content: bool,
+    /// Whether records also go to the system log.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub syslog: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -206,6 +216,22 @@ pub struct Waiver {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub until: Option<Date>,
+    /// If there are any, the rule is lifted only where one of them applies.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub only: Vec<Exemption>,
+}
+
+/// A waiver for some users, or up to a time of day.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Exemption {
+    /// Names in which `*` is any text. Empty for everyone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub users: Vec<String>,
+    /// The first moment at which the rule applies again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub ends: Option<Timestamp>,
 }
 
 impl Rule {

@@ -2,14 +2,14 @@
 
 use jiff::civil::Date;
 
-use super::{Mode, Waiver};
+use super::{Exemption, Mode, Waiver};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Enforced,
     /// Its matches are logged, and have no effect.
     Monitored,
-    /// Waived through `last_day`, in UTC. Only the hook can bring it back, so it has no native rules.
+    /// Waived, at least for some, through `last_day` in UTC. Only the hook can bring it back, so it has no native rules.
     Suspended {
         last_day: Date,
         then: Mode,
@@ -20,11 +20,15 @@ pub enum Status {
 
 impl Status {
     pub(super) fn new(mode: Mode, waiver: Option<&Waiver>) -> Self {
-        waiver.map_or(mode.into(), |waiver| Self::waived(mode, waiver.until))
+        waiver.map_or(mode.into(), |waiver| Self::waived(mode, waiver.until, &waiver.only))
     }
 
-    pub fn waived(then: Mode, until: Option<Date>) -> Self {
-        until.map_or(Self::Waived, |last_day| Self::Suspended { last_day, then })
+    /// A rule that is waived for some users still needs the hook for the others, so it is never gone for good.
+    pub fn waived(then: Mode, until: Option<Date>, only: &[Exemption]) -> Self {
+        match until {
+            None if only.is_empty() => Self::Waived,
+            _ => Self::Suspended { last_day: until.unwrap_or(Date::MAX), then },
+        }
     }
 
     /// In a profile with this mode.

@@ -66,7 +66,7 @@ fn a_final_thing_relies_on_what_its_own_file_arrives_at() {
     let state = r#"settings { env { XDG_STATE_HOME "/x" } }"#;
     let allow_list = r#"settings { permissions { allow "WebSearch" final=#true } }"#;
     let conditional = r#"deny final=#true { fetch "a.com"; unless { env "CI" "*" } }"#;
-    let cases: [(&[&str], &str, usize); 19] = [
+    let cases: [(&[&str], &str, usize); 26] = [
         (&[rule, url], url, 0),
         (&[rule, url], other_url, 1),
         (&[url], other_url, 0),
@@ -80,6 +80,13 @@ fn a_final_thing_relies_on_what_its_own_file_arrives_at() {
         (&[conditional], r#"settings { env { CI "1" } }"#, 1),
         (&[conditional], "pep #false", 1),
         (&[conditional], state, 0),
+        (&["sandbox final=#true"], "sandbox #false", 1),
+        (&["sandbox final=#true"], "sandbox network=open", 1),
+        (&["sandbox final=#true"], r#"sandbox { exclude "docker *" }"#, 1),
+        (&["sandbox final=#true"], r#"sandbox { connect "a.com" }"#, 0),
+        (&[rule, "sandbox"], "sandbox #false", 1),
+        (&[rule, "sandbox"], "settings { sandbox { allowUnsandboxedCommands #true } }", 1),
+        (&[rule], r#"sandbox { exclude "docker *" }"#, 0),
         (&[rule], state, 0),
         (&[r#"audit path="/var/log/pepc.jsonl" final=#true"#], state, 0),
         (&["audit final=#true", state], state, 0),

@@ -15,6 +15,7 @@ mod limits;
 mod lowering;
 mod own_hook;
 mod recovery;
+mod rollout;
 mod soundness;
 mod transcripts;
 

@@ -21,15 +21,18 @@ enum Kind {
     Pep,
     Audit,
     Telemetry,
+    Sandbox,
     Setting,
 }
 
-use Kind::{Ask, Audit, Deny, NativeRule, Pep, Redaction, Setting, Telemetry};
+use Kind::{Ask, Audit, Deny, NativeRule, Pep, Redaction, Sandbox, Setting, Telemetry};
 
 const NEED_THE_HOOK: &[Kind] = &[Deny, Ask, Redaction, Pep, Audit];
 const JUDGE_CALLS: &[Kind] = &[Deny, Ask, Pep];
 const ENFORCE: &[Kind] = &[Deny, Ask, NativeRule, Redaction, Pep];
-const ALL: &[Kind] = &[Deny, Ask, NativeRule, Redaction, Pep, Audit, Telemetry, Setting];
+const ALL: &[Kind] = &[Deny, Ask, NativeRule, Redaction, Pep, Audit, Telemetry, Sandbox, Setting];
+/// Beside a sandbox, a deny holds for programs too.
+const NEED_THE_SANDBOX: &[Kind] = &[Sandbox, Deny, NativeRule];
 
 struct Final<'a> {
     kind: Kind,
@@ -84,6 +87,7 @@ fn finals(policy: &Policy) -> Vec<Final<'_>> {
         let (kind, name) = match path.as_str() {
             "pep.pep" if is_on(policy, "pep") => (Pep, "pep"),
             "audit" if is_on(policy, "audit") => (Audit, "audit"),
+            "sandbox" if policy.sandbox.is_some() => (Sandbox, "sandbox"),
             "env.OTEL_EXPORTER_OTLP_ENDPOINT" => (Telemetry, "telemetry"),
             _ => (Setting, path.as_str()),
         };
@@ -126,6 +130,16 @@ fn threats<'p>(policy: &'p Policy, baseline: &Baseline) -> Vec<(&'p Span, Threat
     compare(policy.controls.get("pep"), baseline.controls.get("pep"), "pep.");
     compare(Some(&policy.settings), Some(&baseline.settings), "");
     compare(policy.settings.get("env"), baseline.settings.get("env"), "env.");
+    let had_sandbox =
+        baseline.controls.get("sandbox").is_some_and(|it| it.get("sandbox").and_then(Node::as_bool) != Some(false));
+    if had_sandbox {
+        compare(policy.controls.get("sandbox"), baseline.controls.get("sandbox"), "sandbox.");
+        compare(policy.settings.get("sandbox"), baseline.settings.get("sandbox"), "sandbox.");
+        let excluded = policy.sandbox.iter().flat_map(|sandbox| &sandbox.exclude);
+        for command in excluded.filter(|command| !baseline.files.contains(&command.span.source.name)) {
+            threats.push((&command.span, ("lets a command out of the sandbox", NEED_THE_SANDBOX)));
+        }
+    }
     for hook in hooks::registrations(&policy.settings) {
         let is_same = |own: Registration<'_>| {
             own.event.key.value == hook.event.key.value && own.entry.to_json() == hook.entry.to_json()
@@ -154,6 +168,10 @@ fn of_setting(path: &str, old: Option<&Node>, new: &Node) -> Option<Threat> {
         "requiredMinimumVersion" if version(new) < old.and_then(version).min(fully_hooked) => {
             ("admits clients on which calls get past the hook", NEED_THE_HOOK)
         }
+        "sandbox.sandbox" if new.as_bool() == Some(false) => ("turns off the sandbox", NEED_THE_SANDBOX),
+        "sandbox.sandbox" => return None,
+        "sandbox.network" if new.as_str().is_some() => return None,
+        _ if path.starts_with("sandbox.") => ("changes the sandbox by hand", NEED_THE_SANDBOX),
         "policyHelper" => ("replaces the built settings", ALL),
         "otelHeadersHelper" => ("changes where telemetry is accepted", &[Telemetry]),
         _ => return None,

@@ -6,7 +6,7 @@ use crate::lower::{self, Unregistered};
 use crate::pattern::path::{self, Anchor};
 use crate::pattern::{command, host};
 use crate::policy::{EventBlock, Policy, Rule};
-use crate::source::{Code, Diagnostic, Span, Spanned};
+use crate::source::{Code, Diagnostic, Node, Span, Spanned};
 use crate::table::{Condition, Fallback, Status, Target};
 
 pub const LINT: Lint = Lint {
@@ -27,6 +27,7 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let mut findings: Vec<Diagnostic> = policy.rules.iter().flat_map(|rule| on_calls(policy, rule)).collect();
     findings.extend(policy.events.iter().flat_map(|block| on_event(policy, block)));
     findings.extend(policy.all_rules().flat_map(|rule| unseen_facts(policy, rule)));
+    findings.extend(undeliverable(policy));
     findings.extend(super::dead_facts::check(policy));
     if policy.hook().is_none() {
         findings.extend(
@@ -49,7 +50,11 @@ fn on_calls(policy: &Policy, rule: &Rule) -> Vec<Diagnostic> {
     }
     if policy.hook().is_none() {
         if let Some(waiver) = &rule.waiver {
-            return vec![needs_hook(policy, &waiver.span, "ending a waiver on a date")];
+            return vec![needs_hook(
+                policy,
+                &waiver.span,
+                if waiver.only.is_empty() { "ending a waiver on a date" } else { "a waiver with users or a time" },
+            )];
         }
         if rule.status() == Status::Monitored {
             return vec![needs_hook(policy, &rule.span, "monitor mode")];
@@ -86,6 +91,42 @@ fn on_calls(policy: &Policy, rule: &Rule) -> Vec<Diagnostic> {
     let mut findings: Vec<Diagnostic> = rule.targets.iter().filter_map(finding).collect();
     if is_remote && findings.is_empty() {
         findings.extend(rule.except.iter().filter(|exception| is_in_project(exception)).map(needs_project));
+    }
+    findings
+}
+
+/// A shadow, a system log, a waiver's users or a file that this profile has no way to deliver.
+fn undeliverable(policy: &Policy) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
+    if let (Some(shadow), Some(Node { span, .. })) = (&policy.shadow, policy.controls.at(&["shadow", "profile"])) {
+        if policy.hook().is_none() {
+            findings.push(needs_hook(policy, span, "a shadow"));
+        } else if policy.audit.is_none() {
+            let message = "a shadow only writes to the log, and `audit #false` turns that off";
+            findings.push(unenforceable(span, message.into()).help("remove one of the two"));
+        } else if shadow.pep.is_none() {
+            let message = "that profile has no hook, so it has no verdicts to log";
+            findings.push(unenforceable(span, message.into()).help("give it `pep default=client`"));
+        }
+    }
+    if let (None, Some(audit)) = (policy.hook(), &policy.audit)
+        && audit.syslog
+    {
+        findings.push(needs_hook(policy, &audit.span, "the system log"));
+    }
+    if policy.hook().is_some_and(|pep| pep.url.is_some()) {
+        let waivers =
+            policy.all_rules().flat_map(|rule| &rule.waiver).chain(policy.redactions().flat_map(|it| &it.waiver));
+        for waiver in waivers.filter(|waiver| waiver.only.iter().any(|exemption| !exemption.users.is_empty())) {
+            let message = "a remote hook cannot see the caller's account, so this waiver lifts nothing";
+            findings.push(unenforceable(&waiver.span, message.into()).help("give those users a profile of their own"));
+        }
+    }
+    if policy.platform == Platform::Console {
+        for file in &policy.files {
+            let finding = unenforceable(&file.name.span, "the console delivers no files".into());
+            findings.push(finding.help(r#"put this in platform "linux" "macos" "windows" { … }"#));
+        }
     }
     findings
 }

@@ -19,7 +19,7 @@ pub const PEP: Form = Form {
 };
 pub const AUDIT: Form = Form {
     usage: r#"audit path="~/pepc.jsonl" content=#true, or audit #false"#,
-    properties: &["path", "content", "final"],
+    properties: &["path", "content", "to", "final"],
     ..PEP
 };
 pub const TELEMETRY: Form = Form {
@@ -39,7 +39,14 @@ enum Protocol {
     HttpJson,
 }
 
-type Entry = (&'static str, Option<Node>);
+type Entry<'a> = (&'a str, Option<Node>);
+
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+enum Destination {
+    File,
+    Syslog,
+}
 
 pub fn pep(parser: &mut Parser<'_>, element: &Element) {
     let entries = [
@@ -51,8 +58,7 @@ pub fn pep(parser: &mut Parser<'_>, element: &Element) {
         ("token-env", parser.text(element, "token-env").and_then(|name| variable_name(parser, name)).map(text)),
         ("contact", parser.text(element, "contact").and_then(|words| contact(parser, words)).map(text)),
     ];
-    let setting = group(parser, element, "pep", entries);
-    parser.part.controls.push(setting);
+    add(parser, element, "pep", entries);
 }
 
 pub fn audit(parser: &mut Parser<'_>, element: &Element) {
@@ -60,10 +66,9 @@ pub fn audit(parser: &mut Parser<'_>, element: &Element) {
         ("audit", enabled(parser, element)),
         ("path", parser.text(element, "path").and_then(|path| anchored(parser, path)).map(text)),
         ("content", parser.flag(element, "content").map(flag)),
+        ("to", parser.choice::<Destination>(element, "to").map(text)),
     ];
-    // Moving the log is as good as turning it off, so `final` covers the path even where none is stated.
-    let setting = Setting { is_final: parser.is_final(element), ..group(parser, element, "audit", entries) };
-    parser.part.controls.push(setting);
+    add_sealable(parser, element, "audit", entries);
 }
 
 pub fn telemetry(parser: &mut Parser<'_>, element: &Element) {
@@ -79,11 +84,30 @@ pub fn telemetry(parser: &mut Parser<'_>, element: &Element) {
         ("OTEL_EXPORTER_OTLP_ENDPOINT", Some(text(endpoint))),
         ("OTEL_EXPORTER_OTLP_PROTOCOL", Some(text(protocol))),
     ];
-    let setting = group(parser, element, "env", entries);
+    let is_final = parser.is_final(element);
+    let setting = group(parser, element, "env", entries, is_final);
     parser.part.settings.push(setting);
 }
 
-fn enabled(parser: &mut Parser<'_>, element: &Element) -> Option<Node> {
+/// `final` covers the values that the element states, and leaves others open.
+pub fn add<'a>(parser: &mut Parser<'_>, element: &Element, key: &str, entries: impl IntoIterator<Item = Entry<'a>>) {
+    let is_final = parser.is_final(element);
+    let control = group(parser, element, key, entries, is_final);
+    parser.part.controls.push(control);
+}
+
+/// Here `final` also covers what is not stated: moving the log, say, is as good as turning it off.
+pub fn add_sealable<'a>(
+    parser: &mut Parser<'_>,
+    element: &Element,
+    key: &str,
+    entries: impl IntoIterator<Item = Entry<'a>>,
+) {
+    let control = Setting { is_final: parser.is_final(element), ..group(parser, element, key, entries, false) };
+    parser.part.controls.push(control);
+}
+
+pub fn enabled(parser: &mut Parser<'_>, element: &Element) -> Option<Node> {
     let stated = element.arguments.first().and_then(|argument| parser.as_flag(argument));
     let is_enabled = stated.unwrap_or_else(|| element.name.span.clone().wrap(true));
     let is_idle = |(key, value): &&(Spanned<String>, Literal)| {
@@ -98,9 +122,14 @@ fn enabled(parser: &mut Parser<'_>, element: &Element) -> Option<Node> {
     Some(flag(is_enabled))
 }
 
-/// `final` covers the values that the element states, and leaves others open.
-fn group(parser: &mut Parser<'_>, element: &Element, key: &str, entries: impl IntoIterator<Item = Entry>) -> Setting {
-    let (is_final, layer) = (parser.is_final(element), parser.layer);
+fn group<'a>(
+    parser: &mut Parser<'_>,
+    element: &Element,
+    key: &str,
+    entries: impl IntoIterator<Item = Entry<'a>>,
+    is_final: bool,
+) -> Setting {
+    let layer = parser.layer;
     let leaves = entries.into_iter().filter_map(|(name, node)| {
         let node = node?;
         Some(Setting { is_final, ..Setting::new(node.span.clone().wrap(name.into()), Body::Leaf(node), layer) })
@@ -155,7 +184,7 @@ fn anchored(parser: &mut Parser<'_>, path: Spanned<String>) -> Option<Spanned<St
     parser.reject(&path.span, message, "start the path with `/`, `~/` or a drive")
 }
 
-fn text(spanned: Spanned<impl Display>) -> Node {
+pub fn text(spanned: Spanned<impl Display>) -> Node {
     Node { value: Value::String(spanned.value.to_string()), span: spanned.span }
 }
 

@@ -14,7 +14,7 @@ const CONTEXT: Form =
 const REDACT: Form = Form {
     usage: r#"redact "aws-keys" regex="AKIA[0-9A-Z]{16}""#,
     arguments: 1..=1,
-    properties: &["regex", "reason", "mode", "final"],
+    properties: &["regex", "reason", "mode", "final", "owner", "control"],
     block: Block::Never,
 };
 
@@ -41,6 +41,8 @@ fn redaction(parser: &mut Parser<'_>, element: &Element) -> Option<Redaction> {
         regex,
         mode: parser.choice::<Mode>(element, "mode").map(|mode| mode.value).unwrap_or_default(),
         is_final: parser.is_final(element),
+        owner: parser.text(element, "owner").map(|owner| owner.value),
+        controls: parser.words(element, "control"),
         waiver: None,
         span: element.span.source.span(element.name.span.start..id.span.end),
         id: id.value,

@@ -21,7 +21,7 @@ const ON_TARGETS: &[Code] = &[Code::LeakyDeny];
 pub fn around(ancestors: &[Spanned<String>], damaged: &Element) -> Vec<Ignore> {
     let names: Vec<&str> = ancestors.iter().chain([&damaged.name]).map(|name| name.as_str()).collect();
     let codes = match names[..] {
-        ["test" | "on" | "wrapper", ..] => Vec::new(),
+        ["test" | "on" | "wrapper" | "shadow" | "file", ..] => Vec::new(),
         ["settings" | "telemetry" | "pep" | "audit", ..] => ON_SETTINGS.to_vec(),
         ["deny" | "ask" | "allow" | "pass", target]
             if !matches!(target, "except" | "when" | "unless" | "") && damaged.children.is_none() =>

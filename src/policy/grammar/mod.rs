@@ -4,19 +4,21 @@ mod conditions;
 mod controls;
 mod dates;
 mod events;
+mod files;
 mod gaps;
 mod parser;
 mod part;
 mod regex;
 mod rules;
+mod sandbox;
 mod settings;
 mod tests;
 mod texts;
+mod waivers;
 
 use parser::{Block, Form, Parser};
 pub use part::Part;
 
-use super::Waiver;
 use super::kdl::Element;
 use crate::client::{Effect, Platform};
 use crate::source::Diagnostic;
@@ -32,7 +34,10 @@ const STATEMENTS: &[(&str, Form, Read)] = &[
     ("audit", controls::AUDIT, controls::audit),
     ("wrapper", WRAPPER, wrapper),
     ("on", events::ON, events::read),
-    ("waive", WAIVE, waive),
+    ("sandbox", sandbox::SANDBOX, sandbox::read),
+    ("shadow", files::SHADOW, files::shadow),
+    ("file", files::FILE, files::file),
+    ("waive", waivers::WAIVE, waivers::read),
     ("ignore", IGNORE, ignore),
     ("test", tests::TEST, tests::read),
 ];
@@ -40,8 +45,6 @@ const STATEMENTS: &[(&str, Form, Read)] = &[
 const USE: Form =
     Form { usage: r#"use "./parts/base.kdl""#, arguments: 1..=usize::MAX, properties: &[], block: Block::Never };
 const WRAPPER: Form = Form { usage: r#"wrapper "mise exec --""#, ..USE };
-const WAIVE: Form =
-    Form { usage: r#"waive "rule-id" reason="…" until="2027-03-01""#, properties: &["reason", "until"], ..USE };
 const IGNORE: Form = Form { usage: r#"ignore "lint-name" reason="…""#, properties: &["reason"], ..USE };
 
 /// `file` is the file's place in load order, which settings carry into the merge.
@@ -72,20 +75,6 @@ fn use_parts(parser: &mut Parser<'_>, element: &Element) {
 fn wrapper(parser: &mut Parser<'_>, element: &Element) {
     let prefixes = parser.patterns(element);
     parser.part.wrappers.extend(prefixes);
-}
-
-fn waive(parser: &mut Parser<'_>, element: &Element) {
-    let reason = parser.required_text(element, "reason", &WAIVE).map(|reason| reason.value).unwrap_or_default();
-    let until = parser.text(element, "until").and_then(|text| match dates::parse(&text) {
-        Ok(date) => Some(text.span.wrap(date)),
-        Err(cause) => {
-            parser.reject(&text.span, cause, r#"write the year, the month, then the day: until="2027-03-01""#)
-        }
-    });
-    for id in parser.texts(element) {
-        let waiver = Waiver { reason: reason.clone(), until: until.clone(), span: id.span.clone() };
-        parser.part.waivers.push((id, waiver));
-    }
 }
 
 fn ignore(parser: &mut Parser<'_>, element: &Element) {

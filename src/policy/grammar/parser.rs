@@ -167,6 +167,12 @@ impl<'a> Parser<'a> {
         self.property(element, name).and_then(|literal| self.as_text(literal))
     }
 
+    /// A property that lists words, with spaces or commas between them.
+    pub fn words(&mut self, element: &Element, name: &str) -> Vec<String> {
+        let list = self.text(element, name).map(|list| list.value).unwrap_or_default();
+        list.split([' ', ',']).filter(|word| !word.is_empty()).map(String::from).collect()
+    }
+
     pub fn required_text(&mut self, element: &Element, name: &str, form: &Form) -> Option<Spanned<String>> {
         if !element.properties.iter().any(|(key, value)| key.value == name && value.node.as_str() != Some("")) {
             let message = format!("`{}` needs `{name}=`", element.name.value);

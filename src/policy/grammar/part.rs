@@ -12,9 +12,13 @@ pub struct Part {
     /// The offsets of the arguments of `use`.
     pub uses: Vec<usize>,
     pub settings: Vec<Setting>,
-    /// `pep` and `audit`, which are inherited as settings are.
+    /// `pep`, `audit`, `sandbox`, `shadow` and `file`, which are inherited as settings are.
     pub controls: Vec<Setting>,
     pub wrappers: Vec<Spanned<String>>,
+    /// The sandbox's lists.
+    pub connect: Vec<Spanned<String>>,
+    pub write: Vec<Spanned<String>>,
+    pub exclude: Vec<Spanned<String>>,
     pub rules: Vec<Rule>,
     pub events: Vec<EventBlock>,
     pub tests: Vec<Test>,
@@ -33,6 +37,9 @@ impl Part {
         self.settings.extend(other.settings);
         self.controls.extend(other.controls);
         self.wrappers.extend(other.wrappers);
+        self.connect.extend(other.connect);
+        self.write.extend(other.write);
+        self.exclude.extend(other.exclude);
         self.rules.extend(other.rules);
         self.events.extend(other.events);
         self.tests.extend(other.tests);

@@ -17,7 +17,7 @@ const TARGETS: &[&str] =
 const RULE: Form = Form {
     usage: r#"deny "id" reason="…" { run "git push *" }"#,
     arguments: 0..=1,
-    properties: &["reason", "mode", "final", "powershell"],
+    properties: &["reason", "mode", "final", "powershell", "owner", "control"],
     block: Block::Optional,
 };
 const TARGET: Form =
@@ -77,6 +77,8 @@ pub fn read(parser: &mut Parser<'_>, element: &Element, effect: Effect, event: O
         mode: mode.map(|mode| mode.value).unwrap_or_default(),
         is_final: parser.is_final(element),
         has_twins: parser.flag(element, "powershell").is_none_or(|flag| flag.value),
+        owner: parser.text(element, "owner").map(|owner| owner.value),
+        controls: parser.words(element, "control"),
         except,
         when,
         unless,
@@ -138,7 +140,7 @@ pub fn targets(parser: &mut Parser<'_>, block: &Element, context: Context) -> Ta
     found
 }
 
-fn target(parser: &mut Parser<'_>, element: &Element, context: Context) -> Vec<Spanned<Target>> {
+pub fn target(parser: &mut Parser<'_>, element: &Element, context: Context) -> Vec<Spanned<Target>> {
     let make: fn(String) -> Target = match element.name.as_str() {
         "run" => return run(parser, element, context),
         "mcp" => return mcp(parser, element),

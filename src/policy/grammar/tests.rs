@@ -21,6 +21,9 @@ const EVENT: Form = Form { usage: r#"deny { field "prompt" "some text" }"#, bloc
 const FIELD: Form =
     Form { usage: r#"field "prompt" "some text""#, arguments: 2..=2, properties: &[], block: Block::Never };
 
+const PROGRAM: Form = Form { usage: r#"program { read "./.env" }"#, ..CALLS };
+
+const CONTEXT: Context = Context { takes_conditions: true, takes_fields: false };
 const EXPECTATIONS: &[&str] = &["allow", "pass", "ask", "deny", "on", "given"];
 
 pub fn read(parser: &mut Parser<'_>, element: &Element) {
@@ -44,18 +47,40 @@ pub fn read(parser: &mut Parser<'_>, element: &Element) {
 
 fn calls(parser: &mut Parser<'_>, element: &Element, effect: Effect) -> Vec<Expectation> {
     parser.expect(element, &CALLS);
+    let (programs, others) =
+        element.children.iter().flatten().cloned().partition(|child| child.name.value == "program");
+    let programs: Vec<Element> = programs;
     let Targets { targets, except, when, unless } =
-        rules::targets(parser, element, Context { takes_conditions: true, takes_fields: false });
+        rules::targets(parser, &Element { children: Some(others), ..element.clone() }, CONTEXT);
     if let Some(line) = when.first().or(unless.first()) {
         let help = r#"state it for the whole test: given { branch "main" }"#;
         parser.error(&line.span, "an expectation takes no conditions", help);
     }
     let except: Vec<Target> = except.into_iter().map(|exception| exception.value).collect();
-    let expect = |target: Spanned<Target>| Expectation {
+    let expect = |target: Spanned<Target>, by_program| Expectation {
         effect,
+        by_program,
         subject: target.span.wrap(TestSubject::Calls { target: target.value, except: except.clone() }),
     };
-    targets.into_iter().map(expect).collect()
+    let mut expectations: Vec<Expectation> = targets.into_iter().map(|target| expect(target, false)).collect();
+    for program in &programs {
+        expectations.extend(deeds(parser, program, effect).into_iter().map(|target| expect(target, true)));
+    }
+    expectations
+}
+
+/// What a `program` block says that a program does.
+fn deeds(parser: &mut Parser<'_>, program: &Element, effect: Effect) -> Vec<Spanned<Target>> {
+    parser.expect(program, &PROGRAM);
+    if effect == Effect::Ask {
+        parser.error(&program.name.span, "the sandbox does not ask about a program's files", "expect deny or allow");
+    }
+    let mut deeds = Vec::new();
+    parser.each_child(program, &mut |parser, deed| match deed.name.as_str() {
+        "read" | "edit" | "fetch" => deeds.extend(rules::target(parser, deed, CONTEXT)),
+        _ => parser.unknown(&deed.name, "in `program`", &["read", "edit", "fetch"]),
+    });
+    deeds
 }
 
 fn events(parser: &mut Parser<'_>, element: &Element) -> Vec<Expectation> {
@@ -68,7 +93,7 @@ fn events(parser: &mut Parser<'_>, element: &Element) -> Vec<Expectation> {
         };
         parser.expect(child, &EVENT);
         let subject = TestSubject::Event { event: event.value.clone(), fields: fields(parser, child) };
-        expectations.push(Expectation { effect, subject: child.name.span.clone().wrap(subject) });
+        expectations.push(Expectation { effect, by_program: false, subject: child.name.span.clone().wrap(subject) });
     });
     expectations
 }

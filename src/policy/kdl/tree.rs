@@ -26,6 +26,10 @@ pub struct Literal {
 }
 
 impl Element {
+    pub fn has(&self, property: &str) -> bool {
+        self.properties.iter().any(|(key, _)| key.value == property)
+    }
+
     /// Stands for text that could not be read at all.
     pub fn unreadable(span: Span) -> Self {
         Self {
