@@ -22,7 +22,7 @@ pub struct Args {
     /// Examine the machine laid out under this folder; its owner stands for root
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
-    /// The built folder that should be in force, such as out/default/linux
+    /// The built folder that should be in force, such as out/default/linux; or out, for the machine's own profile
     #[arg(long, value_name = "DIR")]
     against: Option<PathBuf>,
     /// The client whose version to judge [default: `claude` on the PATH]
@@ -43,6 +43,7 @@ const EXAMPLES: &str = "\
 Examples:
   pepc doctor                                   Is a policy in force here?
   pepc doctor --against out/default/linux       Is it this one?
+  pepc doctor --against out                     Is it the latest build of its profile?
   pepc doctor --format json                     For an MDM inventory
   pepc doctor --root /mnt/image                 Examine an image before it ships";
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::status::Status;
-use crate::fleet::{Root, install};
+use crate::fleet::{Change, Root, install};
 use crate::host::Failure;
 use crate::host::terminal::{self, GOOD};
 use crate::source::printable;
@@ -21,16 +21,20 @@ pub struct Args {
     /// Lay the files out under this folder, for an image or a package of any platform
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
+    /// The pepc to install as the hook; another system needs its own [default: this one]
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
 }
 
 const EXAMPLES: &str = "\
 Examples:
   sudo pepc install out/default/linux             Put the default profile in force here
-  pepc install out/sre/macos --root pkg-root      Lay out the payload of a macOS package";
+  pepc install out/sre/macos --root pkg-root --binary pepc-macos
+                                                  Lay out the payload of a macOS package";
 
 pub fn run(args: Args) -> Result<Status, Failure> {
     let root = Root::new(args.root.as_deref())?;
-    let installed = install::run(&args.folder, &root).map_err(|failure| match failure {
+    let installed = install::run(&args.folder, &root, args.binary.as_deref()).map_err(|failure| match failure {
         // Only a failed read or write could leave doubt about the machine.
         Failure::Usage(message) if message.starts_with("cannot ") => Failure::Usage(format!(
             "{message}\nNothing was changed. Installing takes free space and, on a machine, root or an administrator."
@@ -38,10 +42,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
         other => other,
     })?;
 
-    let mut text = String::new();
-    for (change, path) in &installed.changes {
-        text += &format!("{:>9}  {}\n", change.to_string(), printable(&path.to_string_lossy()));
-    }
+    let mut text = listed(&installed.changes);
     let what = installed.profile.map_or("the settings".into(), |profile| format!("`{}`", printable(&profile)));
     let option = args.root.map(|root| format!(" --root {}", printable(&root.to_string_lossy()))).unwrap_or_default();
     text += &format!(
@@ -50,4 +51,9 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     );
     terminal::print(&text)?;
     Ok(Status::Success)
+}
+
+pub(super) fn listed(changes: &[(Change, PathBuf)]) -> String {
+    let line = |(change, path): &(Change, PathBuf)| format!("{change:>9}  {}\n", printable(&path.to_string_lossy()));
+    changes.iter().map(line).collect()
 }

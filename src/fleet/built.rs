@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use crate::client::Platform;
+use crate::client::{Platform, is_managed_name};
 use crate::compile::Build;
 use crate::host::settings::Settings;
 use crate::host::{Failure, files};
@@ -58,6 +58,8 @@ pub struct Checked {
     pub platform: Platform,
     pub settings: Value,
     pub table: Option<Table>,
+    /// The name and bytes of each file from a `file` node, and then of their manifest.
+    pub files: Vec<(String, Vec<u8>)>,
 }
 
 impl Checked {
@@ -72,11 +74,39 @@ impl Checked {
             None if LocalHook::find(&settings).is_some() => "is missing, and the settings' hook needs it",
             _ => {
                 let platform = table.as_ref().map_or_else(|| platform_of(folder), |table| table.platform);
-                return Ok(Self { bytes, platform, settings, table });
+                return Ok(Self { bytes, platform, settings, table, files: managed_files(folder)? });
             }
         };
         Err(Failure::Usage(format!("{} {fault}\nRun `pepc build`, and ship the whole folder.", table_path.display())))
     }
+}
+
+fn managed_files(folder: &Path) -> Result<Vec<(String, Vec<u8>)>, Failure> {
+    let list = folder.join(lower::MANIFEST);
+    if !list.exists() {
+        return Ok(Vec::new());
+    }
+    let edited = |path: &Path| {
+        Failure::Usage(format!(
+            "{} is not as it was built\nRun `pepc build`, and ship the whole folder.",
+            path.display()
+        ))
+    };
+    let listed = files::read(&list).map_err(Failure::io("read", &list))?;
+    let mut managed = Vec::new();
+    for (name, checksum) in parse_manifest(&listed).ok_or_else(|| edited(&list))? {
+        let path = folder.join(&name);
+        let bytes = files::read(&path).ok().filter(|bytes| lower::checksum(bytes) == checksum);
+        managed.push((name, bytes.ok_or_else(|| edited(&path))?));
+    }
+    managed.push((lower::MANIFEST.into(), listed));
+    Ok(managed)
+}
+
+/// `None` also where a name leads out of the folder.
+pub fn parse_manifest(bytes: &[u8]) -> Option<lower::Manifest> {
+    let manifest: lower::Manifest = serde_json::from_slice(bytes).ok()?;
+    if manifest.keys().all(|name| is_managed_name(name)) { Some(manifest) } else { None }
 }
 
 /// `path` only names the file in findings.

@@ -1,26 +1,21 @@
-//! Puts one built folder in force: the binary, then the table, then the settings.
+//! Puts one built folder in force: the binary, then the table, any other files, and last the settings.
 //!
 //! In that order every state on the way works, so a kill does no harm: the settings never name a hook
 //! that is not there.
 
-use std::fs::{self, File, TryLockError};
-use std::io::ErrorKind;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use super::built::{self, Checked};
+use super::present::{self, Change, PresentFile, PresentSettings, plain_file};
 use super::root::{self, Root};
-use super::{access, stamp};
+use super::{access, executable, stamp};
 use crate::client::Platform;
 use crate::host::transaction::{FILE_MODE, Transaction};
 use crate::host::{Failure, files};
-
-use crate::pep;
 use crate::table::LocalHook;
 
-const BINARY_MODE: u32 = 0o755;
-const COPY_SUFFIX: &str = ".before-pepc";
-const LOCK_WAIT: Duration = Duration::from_secs(10);
+const PROGRAM_MODE: u32 = 0o755;
 
 pub struct Installed {
     pub platform: Platform,
@@ -28,63 +23,78 @@ pub struct Installed {
     pub changes: Vec<(Change, PathBuf)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-#[strum(serialize_all = "lowercase")]
-pub enum Change {
-    Wrote,
-    Unchanged,
-    /// A copy of settings that pepc did not write.
-    Kept,
-    /// A folder that some users could not enter.
-    Opened,
-    /// The table of the policy that was replaced.
-    Removed,
-}
-
-pub fn run(folder: &Path, root: &Root) -> Result<Installed, Failure> {
+/// `binary` is the pepc to install as the hook, in place of the running one.
+pub fn run(folder: &Path, root: &Root, binary: Option<&Path>) -> Result<Installed, Failure> {
     let build = Checked::read(folder)?;
-    check_platform(folder, build.platform, root)?;
-    let _lock = lock(root);
-    let mut plan = Plan { root, platform: build.platform, transaction: Transaction::new(), changes: Vec::new() };
+    let platform = build.platform;
+    check_platform(folder, platform, root)?;
+    let _lock = present::lock(root);
+    let previous = PresentSettings::read(root, platform)?;
+    let earlier_files = present::own_files(root, platform);
+    let hook = LocalHook::find(&build.settings);
+    let files = build.files.iter().map(|(name, bytes)| (platform.in_settings_folder(name), bytes));
 
-    let settings_place = build.platform.in_settings_folder(Platform::SETTINGS_FILE);
-    let previous = plan.previous(&settings_place)?;
     // A killed install, perhaps of another build, may have staged files where this one writes none.
-    let earlier = previous.as_ref().and_then(|previous| previous.hook.clone());
-    let hooks = [Some(LocalHook::standard(build.platform)), LocalHook::find(&build.settings), earlier];
-    for place in hooks.into_iter().flatten().flat_map(|hook| [hook.binary, hook.table]) {
-        if let Ok(path) = root.entry(&place)
-            && let Some(folder) = path.parent()
-        {
-            files::sweep(folder);
-        }
-    }
+    let hooks = [Some(LocalHook::standard(platform)), hook.clone(), previous.as_ref().and_then(|it| it.hook.clone())];
+    present::sweep(root, hooks.into_iter().flatten().flat_map(|hook| [hook.binary, hook.table]));
+    present::sweep(root, files.clone().map(|(place, _)| place).chain(earlier_files.clone()));
+
+    let mut plan = Plan { root, platform, transaction: Transaction::new(), changes: Vec::new() };
+    let settings_place = platform.in_settings_folder(Platform::SETTINGS_FILE);
     match &previous {
         // Once the table is replaced, it no longer proves who wrote them.
-        Some(previous) if previous.own_table.is_some() => drop(stamp::put_on(&previous.path, &previous.bytes)),
-        Some(previous) if previous.bytes != build.bytes.settings && !stamp::is_on(&previous.path, &previous.bytes) => {
-            plan.keep_copy(&settings_place, previous)?;
+        Some(own) if own.is_own() => drop(stamp::put_on(&own.file.path, &own.file.bytes)),
+        Some(foreign) if foreign.file.bytes != build.bytes.settings => {
+            plan.keep_copy(&settings_place, &foreign.file)?
         }
         Some(_) | None => {}
     }
-    if let Some(hook) = LocalHook::find(&build.settings) {
-        let running = std::env::current_exe().map_err(Failure::io("find", Path::new("the running pepc")))?;
-        plan.write(&hook.binary, &fs::read(&running).map_err(Failure::io("read", &running))?, BINARY_MODE)?;
+    if let Some(hook) = hook {
+        plan.write(&hook.binary, &read_binary(binary, platform)?, PROGRAM_MODE)?;
     }
     if let Some(table) = &build.bytes.table {
-        plan.write(&built::table_place(build.platform, &build.settings), table, FILE_MODE)?;
+        plan.write(&built::table_place(platform, &build.settings), table, FILE_MODE)?;
+    }
+    for (place, bytes) in files.clone() {
+        if !earlier_files.contains(&place)
+            && let Some(foreign) = PresentFile::read(root, &place)?.filter(|found| found.bytes != *bytes)
+        {
+            plan.keep_copy(&place, &foreign)?;
+        }
+        plan.write(&place, bytes, if bytes.starts_with(b"#!") { PROGRAM_MODE } else { FILE_MODE })?;
     }
     plan.write(&settings_place, &build.bytes.settings, FILE_MODE)?;
     let mut changes = plan.commit()?;
     let _ = root.entry(&settings_place).and_then(|path| stamp::put_on(&path, &build.bytes.settings));
 
+    // The new policy is in force, so what cannot be cleared away is no failure.
+    let dropped = earlier_files.iter().filter(|earlier| files.clone().all(|(place, _)| place != **earlier));
+    changes.extend(dropped.filter_map(|place| present::withdraw(root, place).ok()));
     let old_table = previous.and_then(|previous| previous.own_table);
     if let Some(unused) = old_table.filter(|old| changes.iter().all(|(_, path)| path != old))
         && fs::remove_file(&unused).is_ok()
     {
         changes.push((Change::Removed, unused));
     }
-    Ok(Installed { platform: build.platform, profile: build.table.map(|table| table.profile), changes })
+    Ok(Installed { platform, profile: build.table.map(|table| table.profile), changes })
+}
+
+/// Another system's binary would refuse every tool call there.
+fn read_binary(named: Option<&Path>, platform: Platform) -> Result<Vec<u8>, Failure> {
+    let path = match named {
+        Some(path) => path.to_owned(),
+        None => std::env::current_exe().map_err(Failure::io("find", Path::new("the running pepc")))?,
+    };
+    let bytes = fs::read(plain_file(&path)?).map_err(Failure::io("read", &path))?;
+    let what = match executable::platform_of(&path) {
+        Some(system) if system == platform => return Ok(bytes),
+        Some(system) => format!("a {system} program"),
+        None => "not a compiled program".into(),
+    };
+    Err(Failure::Usage(format!(
+        "{} is {what}, and this build is for {platform}\nName a pepc for {platform} with `--binary FILE`.",
+        path.display()
+    )))
 }
 
 fn check_platform(folder: &Path, platform: Platform, root: &Root) -> Result<(), Failure> {
@@ -103,25 +113,6 @@ fn check_platform(folder: &Path, platform: Platform, root: &Root) -> Result<(), 
     }))
 }
 
-/// Keeps two installs from mixing their files. Any user can hold this lock, so it is never waited for long.
-fn lock(root: &Root) -> Option<File> {
-    let (folder, deadline) = (File::open(root.folder()).ok()?, Instant::now() + LOCK_WAIT);
-    while matches!(folder.try_lock(), Err(TryLockError::WouldBlock)) && Instant::now() < deadline {
-        std::thread::sleep(Duration::from_millis(20));
-    }
-    Some(folder)
-}
-
-/// The settings file that is about to be replaced.
-struct Previous {
-    path: PathBuf,
-    hook: Option<LocalHook>,
-    bytes: Vec<u8>,
-    mode: u32,
-    /// The installed table, if its digest proves that pepc wrote these settings.
-    own_table: Option<PathBuf>,
-}
-
 struct Plan<'a> {
     root: &'a Root,
     platform: Platform,
@@ -130,28 +121,9 @@ struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    fn previous(&self, place: &str) -> Result<Option<Previous>, Failure> {
-        let path = self.root.locate(place).map_err(Failure::io("find", Path::new(place)))?.path;
-        let bytes = match files::read(plain_file(&path)?) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
-            read => read.map_err(Failure::io("keep a copy of", &path))?,
-        };
-        let settings = built::parse_settings(&path, &bytes).unwrap_or_default();
-        let own_table = || {
-            let place = built::table_place(self.platform, &settings);
-            let table = pep::load_table(plain_file(&self.root.locate(&place).ok()?.path).ok()?).ok()?;
-            if built::in_step(&settings, &table) { self.root.entry(&place).ok() } else { None }
-        };
-        // Its owner may have kept it private for a reason.
-        let mode = access::mode(&path).map_or(FILE_MODE, |mode| mode & FILE_MODE);
-        Ok(Some(Previous { own_table: own_table(), hook: LocalHook::find(&settings), path, bytes, mode }))
-    }
-
     /// Takes the first free name, unless an earlier copy already holds these bytes.
-    fn keep_copy(&mut self, place: &str, previous: &Previous) -> Result<(), Failure> {
-        for number in 1.. {
-            let name =
-                if number == 1 { format!("{place}{COPY_SUFFIX}") } else { format!("{place}{COPY_SUFFIX}.{number}") };
+    fn keep_copy(&mut self, place: &str, previous: &PresentFile) -> Result<(), Failure> {
+        for name in present::copy_places(place) {
             let path = self.root.entry(&name).map_err(Failure::io("find", Path::new(&name)))?;
             if path.symlink_metadata().is_err() {
                 self.transaction.write(&path, &previous.bytes, previous.mode)?;
@@ -231,12 +203,4 @@ impl Plan<'_> {
 fn holds(path: &Path, bytes: &[u8]) -> bool {
     let is_alike = path.symlink_metadata().is_ok_and(|found| found.is_file() && found.len() == bytes.len() as u64);
     is_alike && fs::read(path).is_ok_and(|found| found == bytes)
-}
-
-/// Reading a pipe would hang, and a folder is not pepc's to remove.
-fn plain_file(path: &Path) -> Result<&Path, Failure> {
-    if path.exists() && !path.is_file() {
-        return Err(Failure::Usage(format!("{} is in the way, and is not a file\nMove it aside.", path.display())));
-    }
-    Ok(path)
 }

@@ -138,7 +138,7 @@ fn drift_is_a_difference_from_the_named_build() {
 #[test]
 fn a_profile_shadows_the_file_which_is_a_fault_only_if_they_differ() {
     let scratch = Scratch::built(POLICY);
-    scratch.pepc(&["install", "out/default/macos", "--root", "root"]).exits(0);
+    crate::install_foreign(&scratch, "macos", "root").exits(0);
     let announcement = "<key>companyAnnouncements</key><array><string>Hello</string></array>";
     let merging = format!("{announcement}<key>managedSourcesBehavior</key><string>merge</string>");
     let plist = |members: &str| format!("<plist version=\"1.0\"><dict>{members}</dict></plist>");

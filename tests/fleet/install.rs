@@ -134,13 +134,17 @@ fn any_platform_can_be_laid_out_under_a_root() {
         ("windows", "Program Files/pepc/pepc.exe", "Program Files/ClaudeCode"),
     ] {
         let built = format!("out/default/{platform}");
-        scratch.pepc(&["install", &built, "--root", platform]).exits(0);
+        assert!(scratch.pepc(&["install", &built, "--root", platform]).exits(2).stderr.contains("--binary"));
+        assert!(!scratch.path(platform).exists());
+        crate::install_foreign(&scratch, platform, platform).exits(0);
         let files = listing(&scratch, platform).into_iter().filter(|(_, (_, file))| file.is_some());
         let mut expected =
             [binary.into(), format!("{folder}/managed-settings.json"), format!("{folder}/pep-table.json")];
         expected.sort();
         assert_eq!(files.map(|(name, _)| name).collect::<Vec<_>>(), expected);
         scratch.pepc(&["doctor", "--root", platform, "--against", &built]).exits(0);
+        scratch.write(&format!("{platform}/{binary}"), b"\x7fELF");
+        assert!(scratch.pepc(&["doctor", "--root", platform]).exits(1).stdout.contains("wrong-binary"));
     }
 }
 

@@ -6,6 +6,7 @@ mod support;
 
 mod doctor;
 mod install;
+mod managed;
 mod mdm;
 mod trial;
 
@@ -31,6 +32,12 @@ fn installed(policy: &str) -> Scratch {
     let scratch = Scratch::built(policy);
     scratch.pepc(&["install", BUILT, "--root", "root"]).exits(0);
     scratch
+}
+
+/// Installs another system's build, with a file that starts as that system's programs do.
+fn install_foreign(scratch: &Scratch, platform: &str, root: &str) -> support::Run {
+    scratch.write("foreign-pepc", if platform == "macos" { b"\xcf\xfa\xed\xfe" } else { b"MZ\x90\0" });
+    scratch.pepc(&["install", &format!("out/default/{platform}"), "--root", root, "--binary", "foreign-pepc"])
 }
 
 fn rebuild(scratch: &Scratch, policy: &str) {

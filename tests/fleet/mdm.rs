@@ -99,9 +99,22 @@ fn the_script_installs_the_built_bytes_in_order() {
     for (policy, by_script) in [("pep #false", true), ("pep default=ask", false), ("pep #false", true)] {
         crate::rebuild(&scratch, policy);
         let run =
-            if by_script { install_script(&scratch) } else { scratch.pepc(&["install", WINDOWS, "--root", "root"]) };
+            if by_script { install_script(&scratch) } else { crate::install_foreign(&scratch, "windows", "root") };
         assert!(!run.exits(0).stdout.contains("before-pepc"), "{policy}");
     }
+}
+
+#[test]
+#[ignore = "needs pwsh"]
+fn the_script_ships_and_withdraws_the_policy_s_files() {
+    let scratch = Scratch::with_policy(r#"pep #false; file "rules/a.md" from="./a.md""#);
+    scratch.write("policies/a.md", "ours").pepc(&["build"]).exits(0);
+    let file = "root/Program Files/ClaudeCode/rules/a.md";
+    install_script(scratch.write(file, "theirs")).exits(0);
+    assert_eq!([scratch.read(file), scratch.read(&format!("{file}.before-pepc"))], ["ours", "theirs"]);
+    crate::rebuild(&scratch, "pep #false");
+    install_script(&scratch).exits(0);
+    assert!(!scratch.path(file).exists());
 }
 
 #[test]

@@ -16,6 +16,8 @@ pub enum FileUse {
     DropInFolder,
     Table,
     Binary,
+    /// One that a `file` node ships.
+    Managed,
 }
 
 pub enum Found<T> {
@@ -32,6 +34,7 @@ impl FileUse {
                 "The client starts without these settings, and enforces none of them."
             }
             Self::Table | Self::Binary => "The hook cannot decide, so the client refuses every tool call.",
+            Self::Managed => "The client does not get the files that the reviewed build has.",
         }
     }
 }
@@ -73,7 +76,7 @@ impl Exam<'_> {
         }
         let needs = if matches!(usage, FileUse::Binary | FileUse::DropInFolder) { access::RUN } else { access::READ };
         self.judge_access(&located.path, needs, usage, false);
-        if metadata.is_file() && metadata.len() == 0 {
+        if metadata.is_file() && metadata.len() == 0 && usage != FileUse::Managed {
             return self.empty(place, usage);
         }
         Found::Usable(located.path)

@@ -6,7 +6,8 @@ use super::canary::Installed;
 use super::examination::{Exam, REINSTALL};
 use super::files::{FileUse, Found};
 use super::report::FaultCode;
-use crate::fleet::built;
+use crate::client::Platform;
+use crate::fleet::{built, executable};
 
 use crate::client::settings::hooks;
 use crate::table::{Invalid, LocalHook, Table};
@@ -32,7 +33,14 @@ impl Exam<'_> {
         }
         let table = self.examine_table(&table_place, own, true)?;
         if let (Found::Usable(binary), Ok(located)) = (binary, self.root.locate(&table_place)) {
-            if self.is_user_writable(&hook.binary) {
+            let (platform, system) = (self.report.platform, executable::platform_of(&binary));
+            if let Some(other) = system.filter(|system| *system != platform) {
+                let message = format!("it is a {other} program, on a {platform} machine");
+                let next = format!("Run `pepc install` again, with a pepc for {platform} as `--binary`.");
+                self.report.fault(FaultCode::WrongBinary, &hook.binary, &message, FileUse::Binary.loss(), &next);
+            } else if system.is_some_and(|system| system != Platform::HOST) {
+                self.unseen(&format!("The hook's answer to a canary: a {platform} program cannot run here."));
+            } else if self.is_user_writable(&hook.binary) {
                 self.unseen("The hook's answer to a canary: a binary that users can change is not run.");
             } else {
                 let options =

@@ -6,10 +6,11 @@ mod differences;
 mod examination;
 mod files;
 mod hook;
+mod managed;
 mod report;
 mod sources;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use report::{FaultCode, MachineFault, Report, Standing};
 
@@ -26,7 +27,9 @@ use crate::table::LocalHook;
 /// `against` is the built folder that should be in force, and `client` the client to judge.
 pub fn run(root: &Root, against: Option<&Path>, client: Option<&Path>) -> Result<Report, Failure> {
     std::fs::read_dir(root.folder()).map_err(Failure::io("read", root.folder()))?;
-    let expected = against.map(Checked::read).transpose()?;
+    let is_all_builds = |folder: &&Path| folder.is_dir() && !folder.join(Platform::SETTINGS_FILE).exists();
+    let all_builds = against.filter(is_all_builds);
+    let mut expected = if all_builds.is_none() { against.map(Checked::read).transpose()? } else { None };
     let platform = platform_of(root, expected.as_ref().map(|build| build.platform))?;
     let mut exam = Exam { root, report: Report::new(platform) };
 
@@ -51,6 +54,10 @@ pub fn run(root: &Root, against: Option<&Path>, client: Option<&Path>) -> Result
             &format!("Run `pepc install out/<profile>/{platform}`."),
         );
     }
+    if let Some((out, (own, _))) = all_builds.zip(installed.as_ref()) {
+        expected = exam.own_build(out, own)?;
+    }
+    exam.examine_managed_files(expected.as_ref());
     if let Some((expected, (own, table))) = expected.zip(installed) {
         exam.judge_drift(&expected, own, table.as_ref());
     }
@@ -59,8 +66,15 @@ pub fn run(root: &Root, against: Option<&Path>, client: Option<&Path>) -> Result
     Ok(Report { healthy: exam.report.faults.is_empty(), ..exam.report })
 }
 
+/// Where the settings in force register pepc's hook, if they do.
+pub(super) fn hooked_by(root: &Root, platform: Platform) -> Option<String> {
+    let sources = Exam { root, report: Report::new(platform) }.sources_in_force();
+    let mut documents = sources.into_iter().flat_map(|source| source.documents);
+    documents.find(|document| LocalHook::find(&document.tree.to_json()).is_some()).map(|document| document.location)
+}
+
 /// A root may hold any platform's layout.
-fn platform_of(root: &Root, expected: Option<Platform>) -> Result<Platform, Failure> {
+pub(super) fn platform_of(root: &Root, expected: Option<Platform>) -> Result<Platform, Failure> {
     let mut candidates = expected.into_iter().chain([Platform::HOST]).chain(Platform::SYSTEMS);
     let laid_out = candidates.find(|&platform| sources::has_layout(root, platform));
     let platform = match laid_out.or(expected) {
@@ -77,6 +91,27 @@ fn platform_of(root: &Root, expected: Option<Platform>) -> Result<Platform, Fail
 }
 
 impl Exam<'_> {
+    /// The build under `out` of the installed table's profile, or with no table the one with the same settings.
+    fn own_build(&mut self, out: &Path, own: &Document) -> Result<Option<Checked>, Failure> {
+        let profiles = std::fs::read_dir(out).map_err(Failure::io("read", out))?.flatten();
+        let builds = profiles.map(|profile| profile.path().join(self.report.platform.to_string()));
+        let builds: Vec<PathBuf> = builds.filter(|build| build.join(Platform::SETTINGS_FILE).exists()).collect();
+        if builds.is_empty() {
+            return Checked::read(out).map(Some);
+        }
+        let is_own = |build: &&PathBuf| match &self.report.profile {
+            Some(profile) => build.parent().is_some_and(|folder| folder.ends_with(profile)),
+            None => Checked::read(build).is_ok_and(|build| build.settings == own.tree.to_json()),
+        };
+        let Some(build) = builds.iter().find(is_own) else {
+            let message = format!("it belongs to no profile under {}", out.display());
+            let consequence = "This machine enforces something other than a reviewed build.";
+            self.report.fault(FaultCode::Drift, &own.location, &message, consequence, "Install one of those builds.");
+            return Ok(None);
+        };
+        Checked::read(build).map(Some)
+    }
+
     fn judge_winner(&mut self, winner: &sources::Source, settings: &serde_json::Value) {
         if winner.kind == SourceKind::UserRegistry {
             let consequence = "The user can rewrite or remove the only policy on this machine.";

@@ -204,13 +204,28 @@ fn entries(folder: &Path) -> std::io::Result<Vec<String>> {
 
 #[cfg(windows)]
 fn registry_value(is_users: bool) -> std::io::Result<Option<String>> {
-    use windows_registry::{CURRENT_USER, LOCAL_MACHINE};
+    use windows_registry::{CURRENT_USER, Key, LOCAL_MACHINE, Type};
+
+    use crate::lower::mdm::REGISTRY_VALUE;
     /// `ERROR_FILE_NOT_FOUND` as an `HRESULT`.
     const NOT_FOUND: i32 = 0x8007_0002_u32.cast_signed();
 
     let hive = if is_users { CURRENT_USER } else { LOCAL_MACHINE };
-    match hive.open(REGISTRY_KEY).and_then(|key| key.get_string(crate::lower::mdm::REGISTRY_VALUE)) {
-        Ok(text) => Ok(Some(text)),
+    let read = |key: Key| {
+        let kind = match key.get_type(REGISTRY_VALUE)? {
+            Type::String | Type::ExpandString => return key.get_string(REGISTRY_VALUE).map(Ok),
+            Type::MultiString => "REG_MULTI_SZ",
+            Type::U32 => "REG_DWORD",
+            Type::U64 => "REG_QWORD",
+            _ => "binary",
+        };
+        Ok(Err(kind))
+    };
+    match hive.open(REGISTRY_KEY).and_then(read) {
+        Ok(Ok(text)) => Ok(Some(text)),
+        Ok(Err(kind)) => {
+            Err(std::io::Error::other(format!("its `{REGISTRY_VALUE}` value is {kind}, and must be REG_SZ")))
+        }
         Err(error) if error.code().0 == NOT_FOUND => Ok(None),
         Err(error) => Err(std::io::Error::other(error.message())),
     }

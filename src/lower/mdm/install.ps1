@@ -51,6 +51,30 @@ if (-not $Root) {
     }
 }
 
+# Takes the first free name, unless an earlier copy already holds these bytes.
+function Get-CopyStep([string] $Path) {
+    $Replaced = [IO.File]::ReadAllBytes($Path)
+    $Copy = "$Path.before-pepc"
+    for ($Number = 2; (Test-Path -LiteralPath $Copy) -and -not (Test-Content $Copy $Replaced); $Number++) {
+        $Copy = "$Path.before-pepc.$Number"
+    }
+    Get-Step $Copy $Replaced
+}
+
+# The names in a folder's pepc-files.json, each with whether the file is as it was built.
+function Get-ListedFiles([string] $Folder) {
+    $List = [IO.Path]::Combine($Folder, 'pepc-files.json')
+    $Files = [ordered] @{}
+    if (-not [IO.File]::Exists($List)) { return $Files }
+    foreach ($Entry in ([IO.File]::ReadAllText($List) | ConvertFrom-Json).PSObject.Properties) {
+        $Path = [IO.Path]::Combine($Folder, $Entry.Name)
+        $Files[$Entry.Name] = -not $Entry.Name.Contains('..') -and [IO.File]::Exists($Path) -and
+            "sha256:$((Get-FileHash -LiteralPath $Path -Algorithm SHA256).Hash)" -eq $Entry.Value
+    }
+    $Files['pepc-files.json'] = $true
+    $Files
+}
+
 $Steps = @()
 if ($BinaryPath) {
     $Binary = if ($Binary) { Get-FullPath $Binary } else { [IO.Path]::Combine($PSScriptRoot, 'pepc.exe') }
@@ -69,6 +93,19 @@ if ($BinaryPath) {
 $SettingsBytes = [Text.Encoding]::UTF8.GetBytes($Settings.Replace("`r`n", "`n") + "`n")
 $SettingsFile = Get-Destination $SettingsPath
 
+$ManagedFolder = [IO.Path]::GetDirectoryName($SettingsFile)
+$Shipped = Get-ListedFiles $PSScriptRoot
+$Earlier = Get-ListedFiles $ManagedFolder
+foreach ($Name in $Shipped.Keys) {
+    if (-not $Shipped[$Name]) { throw "$Name is not as it was built. Ship the whole built folder." }
+    $Bytes = [IO.File]::ReadAllBytes([IO.Path]::Combine($PSScriptRoot, $Name))
+    $Path = [IO.Path]::GetFullPath([IO.Path]::Combine($ManagedFolder, $Name))
+    if ([IO.File]::Exists($Path) -and -not $Earlier[$Name] -and -not (Test-Content $Path $Bytes)) {
+        $Steps += Get-CopyStep $Path
+    }
+    $Steps += Get-Step $Path $Bytes
+}
+
 # pepc knows its own settings by their time, whose microseconds it sets from their hash.
 function Get-StampedTime([string] $Path) {
     $Hash = [Security.Cryptography.SHA256]::Create().ComputeHash([IO.File]::ReadAllBytes($Path))
@@ -78,12 +115,7 @@ function Get-StampedTime([string] $Path) {
 
 if ([IO.File]::Exists($SettingsFile) -and -not (Test-Content $SettingsFile $SettingsBytes) -and
     [IO.File]::GetLastWriteTimeUtc($SettingsFile) -ne (Get-StampedTime $SettingsFile)) {
-    $Replaced = [IO.File]::ReadAllBytes($SettingsFile)
-    $Copy = "$SettingsFile.before-pepc"
-    for ($Number = 2; (Test-Path -LiteralPath $Copy) -and -not (Test-Content $Copy $Replaced); $Number++) {
-        $Copy = "$SettingsFile.before-pepc.$Number"
-    }
-    $Steps += Get-Step $Copy $Replaced
+    $Steps += Get-CopyStep $SettingsFile
 }
 $Steps += Get-Step $SettingsFile $SettingsBytes
 
@@ -123,6 +155,10 @@ foreach ($Step in $Steps) {
     # Replace keeps the old file's access list, which may have let users write or kept them from reading.
     if ($OnWindows) { $null = & "$env:SystemRoot\System32\icacls.exe" $Step.Path /reset /q }
     Write-Output "Wrote $($Step.Path)"
+}
+foreach ($Name in @($Earlier.Keys | Where-Object { $Earlier[$_] -and -not $Shipped.Contains($_) })) {
+    [IO.File]::Delete([IO.Path]::Combine($ManagedFolder, $Name))
+    Write-Output "Removed $Name"
 }
 [IO.File]::SetLastWriteTimeUtc($SettingsFile, (Get-StampedTime $SettingsFile))
 if (-not $Root -and [Microsoft.Win32.Registry]::GetValue($PolicyKey, 'Settings', $null)) {
