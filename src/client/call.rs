@@ -51,8 +51,50 @@ pub struct CallContext<'a> {
     pub homes: &'a dyn Fn() -> &'a [String],
     /// The far end of an absolute path that passes through a symlink.
     pub resolve_link: &'a dyn Fn(&str) -> Option<String>,
+    /// The values of a fact: none where it is absent, and `None` where that cannot be told.
+    pub facts: &'a dyn Fn(Query<'_>) -> Option<Vec<String>>,
     /// In UTC, for waivers.
     pub today: Date,
+}
+
+/// What a condition needs to know of the machine or the session. Paths are absolute.
+#[derive(Clone, Copy, Debug)]
+pub enum Query<'a> {
+    /// The root of the git checkout that holds the folder.
+    Checkout {
+        folder: &'a str,
+    },
+    Branch {
+        folder: &'a str,
+    },
+    /// That name, if the repository has such a branch.
+    BranchNamed {
+        folder: &'a str,
+        name: &'a str,
+    },
+    /// Each as `host/path`.
+    Remotes {
+        folder: &'a str,
+    },
+    /// Any one value, if it does.
+    Exists {
+        path: &'a str,
+    },
+    /// The names in a folder.
+    Entries {
+        folder: &'a str,
+    },
+    /// In the environment that the shell starts with.
+    Variable {
+        name: &'a str,
+    },
+    /// The current context of these configuration files.
+    KubeContext {
+        files: &'a [String],
+    },
+    Agent,
+    Mode,
+    User,
 }
 
 impl CallContext<'static> {
@@ -70,6 +112,7 @@ impl CallContext<'static> {
             worktrees: &Vec::new,
             homes: &|| HOMES.as_slice(),
             resolve_link: &|_| None,
+            facts: &|_| Some(Vec::new()),
             today: Date::MIN,
         }
     }

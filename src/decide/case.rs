@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::Undecidable;
 use super::commands::CommandView;
+use super::conditions::Facts;
 use super::paths::{Location, Roots, literal_folder};
 use crate::client::tools::{self, Holds};
 use crate::client::{CallContext, ToolCall};
@@ -41,6 +42,7 @@ pub enum Subject {
     Command(usize),
     FileAccess(usize),
     Redirection(usize),
+    Removal(usize),
     Host,
     /// Whatever else the line may run.
     Unseen,
@@ -57,6 +59,7 @@ pub struct Case<'t, 'c, 'p> {
     pub roots: Roots<'c, 'p>,
     views: OnceCell<Vec<CommandView<'c>>>,
     locations: Vec<OnceCell<Vec<Location>>>,
+    removed: OnceCell<Vec<Vec<Location>>>,
 }
 
 impl Contents {
@@ -168,6 +171,7 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
             contents,
             roots,
             views: OnceCell::new(),
+            removed: OnceCell::new(),
             locations,
         }
     }
@@ -205,16 +209,51 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
         both.map_or(&[], |(locations, file)| locations.get_or_init(|| Location::all(&file.path, self.context)))
     }
 
+    /// The same for each tree that is removed.
+    pub fn removed_locations(&self) -> &[Vec<Location>] {
+        let trees = self.contents.analysis.removals.iter();
+        self.removed.get_or_init(|| trees.map(|tree| Location::all_removed(&tree.path, self.context)).collect())
+    }
+
+    pub fn file(&self, subject: Subject) -> Option<&'c FileAccess> {
+        let analysis = &self.contents.analysis;
+        match subject {
+            Subject::FileAccess(index) => analysis.accesses.get(index),
+            Subject::Redirection(index) => analysis.redirections.get(index),
+            Subject::Removal(index) => analysis.removals.get(index),
+            Subject::Call | Subject::Command(_) | Subject::Host | Subject::Unseen => None,
+        }
+    }
+
+    /// The place of the command that is `subject`, or that names it.
+    pub fn command(&self, subject: Subject) -> Option<usize> {
+        if let Subject::Command(index) = subject { Some(index) } else { self.file(subject)?.command }
+    }
+
+    pub fn facts(&self, subject: Subject) -> Facts<'c, 'p> {
+        let line = &self.contents.analysis;
+        let command = self.command(subject).and_then(|index| line.commands.get(index));
+        Facts {
+            call: Some(self.call),
+            context: self.context,
+            line,
+            command,
+            file: self.file(subject),
+            is_unseen: subject == Subject::Unseen,
+        }
+    }
+
     pub fn describe(&self, subject: Subject) -> String {
         let analysis = &self.contents.analysis;
-        let shown = |file: &FileAccess| file.path.replace("/./", "/").to_string();
+
         let text = match subject {
             Subject::Call => Some(self.tool.to_owned()),
             Subject::Command(index) => {
                 analysis.commands.get(index).map(|command| Text::join(&command.words, " ").to_string())
             }
-            Subject::FileAccess(index) => analysis.accesses.get(index).map(shown),
-            Subject::Redirection(index) => analysis.redirections.get(index).map(shown),
+            Subject::FileAccess(_) | Subject::Redirection(_) | Subject::Removal(_) => {
+                self.file(subject).map(|file| file.path.replace("/./", "/").to_string())
+            }
             Subject::Host => self.contents.host.clone().flatten(),
             Subject::Unseen => analysis.doubt.clone(),
         };
@@ -232,6 +271,7 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
                 format!("the tree at `{text}` may hold a path that the rule covers")
             }
             Subject::FileAccess(_) => format!("`{text}` may be a path that the rule covers"),
+            Subject::Removal(_) => format!("it removes `{text}`, which may be a folder that the rule covers"),
             Subject::Host => "the URL has no host that can be read".into(),
             Subject::Call | Subject::Redirection(_) | Subject::Unseen => text,
         }

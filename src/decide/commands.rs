@@ -12,6 +12,9 @@ use crate::shell::{Argument, Arguments, Command, Dialect, program_of};
 /// The most places that are tried for the subcommand, where it is not known which options take a value.
 const MAX_GUESSES: usize = 8;
 
+/// The values that turn a flag off.
+const OFF: [&str; 7] = ["false", "$false", "f", "none", "no", "off", "0"];
+
 pub struct CommandView<'c> {
     pub command: &'c Command,
     /// The ways to write its program.
@@ -70,10 +73,59 @@ impl<'c> CommandView<'c> {
     pub fn is_exempt(&self, pattern: &str, with: &[Vec<String>], context: &CallContext<'_>) -> bool {
         let pattern = self.pattern_in_our_case(pattern);
         let exempts = |text: &Words<'_>| command::exempts(&pattern, text).into();
-        let holds = |entries: &Vec<String>| {
-            entries.iter().any(|entry| self.has_argument(entry, &pattern, context) == Match::Yes)
-        };
+        let holds = |entries: &Vec<String>| entries.iter().any(|entry| self.is_given(entry, context));
         self.sorted().exact.iter().any(|text| with_home(text, context, exempts) == Match::Yes) && with.iter().all(holds)
+    }
+
+    /// Whether an entry of an exception's `with` is surely given and in force. `--dry-run=none` is no dry run.
+    fn is_given(&self, entry: &str, context: &CallContext<'_>) -> bool {
+        let (words, arguments) = (&self.command.words, &self.sorted().arguments);
+        let entry = &*self.pattern_in_our_case(entry);
+        let is = |pattern: &str, text: &Text| {
+            with_home(&Words::one(&self.in_our_case(text)), context, |text| command::governs(pattern, text))
+                == Match::Yes
+        };
+        if entry == "--" {
+            return words.iter().any(|word| word == "--");
+        }
+        if !entry.starts_with('-') || entry == "-" {
+            let mut may_be_value = false;
+            return arguments.list.iter().any(|argument| {
+                let is_operand = argument.option.is_none() && !may_be_value;
+                may_be_value = argument.value.is_none()
+                    && argument.option_name().is_some_and(|option| option.len() > 2 && !arguments.knows(option));
+                is_operand
+                    && argument.value.is_some_and(|value| is(entry, value) || is(entry, value.trim_end_matches('/')))
+            });
+        }
+        let (name, wanted) = entry.split_once(['=', ' ']).map_or((entry, None), |(name, value)| (name, Some(value)));
+        let negation = format!("--no-{}", name.trim_start_matches('-'));
+        let mut is_on = false;
+        for argument in arguments.list.iter().filter(|it| it.option.is_some()) {
+            let Some(word) = words.get(argument.at) else { continue };
+            let (spelt, attached) = word
+                .split_once(if self.is_cmdlet() { ':' } else { '=' })
+                .map_or((&**word, None), |(name, value)| (name, Some(value)));
+            // Only a listed program is known to read `-nf` as `-n -f`.
+            let is_in_cluster =
+                name.len() == 2 && arguments.has_style(Style::Letters) && argument.option_name() == Some(name);
+            let is_respelt =
+                arguments.has_style(Style::Words) && spelt.trim_start_matches('-') == name.trim_start_matches('-');
+            if is(name, spelt) || is_in_cluster || is_respelt {
+                let value = attached.or(argument.value);
+                let next = words.get(argument.at + 1).map(TextBuf::as_text);
+                is_on = match wanted {
+                    Some(wanted) => value.or(next).is_some_and(|value| is(wanted, value)),
+                    None => {
+                        value.is_none_or(Text::is_exact)
+                            && !value.or(next).is_some_and(|value| value.to_lowercase().is_one_of(&OFF))
+                    }
+                };
+            } else if *spelt == *negation {
+                is_on = false;
+            }
+        }
+        is_on
     }
 
     fn spells(&self, pattern: &str, context: &CallContext<'_>) -> Match {
@@ -223,9 +275,7 @@ impl<'c> CommandView<'c> {
             .unwrap_or(entry);
         // `--context=prod` also matches `--context prod`.
         let (name, value) = entry.split_once(['=', ' ']).map_or((entry, None), |(name, value)| (name, Some(value)));
-        let abbreviates = option.as_str().is_some_and(|option| {
-            option.len() > 2 && option.starts_with("--") && name.starts_with(option) && !arguments.knows(option)
-        });
+        let abbreviates = option.as_str().is_some_and(|option| arguments.abbreviates(option, name));
         let is_named = command::governs(name, &Words::one(option)).max(abbreviates.into());
         let next = || self.command.words.get(argument.at + 1).map(TextBuf::as_text);
         value.map_or(is_named, |value| {

@@ -8,6 +8,9 @@ use crate::pattern::{Match, command, host, path};
 use crate::shell::{Access, Dialect, WrittenCommand};
 use crate::table::{Fallback, Rule, Target};
 
+/// The most commands and paths that one refusal names.
+const MAX_NAMED: usize = 32;
+
 /// What needs a grant: one command of a line, or else the whole call.
 pub struct Need<'c> {
     pub written: Option<&'c WrittenCommand>,
@@ -64,8 +67,7 @@ impl<'t, 'c> Case<'t, 'c, '_> {
         let redirections =
             self.contents.analysis.redirections.iter().filter_map(|file| self.ruling_on_redirection(file));
         let rulings = self.needs().filter_map(|need| self.ruling_on(&need)).chain(redirections);
-        let ruling =
-            rulings.reduce(Ruling::or_stricter).unwrap_or(Ruling { verdict: Verdict::Default, cause: Cause::Inert });
+        let ruling = strictest(rulings.collect());
         if !self.contents.analysis.is_unreadable {
             return ruling;
         }
@@ -163,8 +165,7 @@ impl<'t, 'c> Case<'t, 'c, '_> {
         };
         let mut chain = written.command.into_iter().flat_map(|index| self.chain(index));
         chain.any(|view| {
-            let is_exempt =
-                |except: &Target| matches!(except, Target::Run { pattern, with } if view.is_exempt(pattern, with, self.context));
+let is_exempt = |except: &Target| matches!(except, Target::Run { pattern, with } if view.is_exempt(pattern, with, self.context));
             let matches = |target: &Target| match target {
 
                 Target::Run { pattern: run, with } => view.matches(run, with, self.context) == Match::Yes,
@@ -172,8 +173,7 @@ impl<'t, 'c> Case<'t, 'c, '_> {
                     .is_ok_and(|native| native.matches_words(self.tool, &written.words)),
                 _ => self.matches_whole_call(target, Effect::Ask),
             };
-            rule.targets.iter().any(matches) && !rule.except.iter().any(is_exempt)
-        })
+            rule.targets.iter().any(matches) && !rule.except.iter().any(is_exempt) }) && written.command.is_some_and(|index| self.facts(Subject::Command(index)).hold(&rule.conditions) == Match::Yes)
     }
 
     /// In words that can follow "no rule allows".
@@ -190,5 +190,25 @@ impl<'t, 'c> Case<'t, 'c, '_> {
             }
             (None, Main::Line(_) | Main::Nothing) => format!("the tool `{}`", self.tool),
         }
+    }
+}
+
+/// Where the default decides, its cause names all that no rule allows, so that one try shows every gap.
+fn strictest(rulings: Vec<Ruling<'_>>) -> Ruling<'_> {
+    let mut unmatched: Vec<String> = Vec::new();
+    for ruling in &rulings {
+        if let Cause::Unmatched { subject } = &ruling.cause
+            && unmatched.len() < MAX_NAMED
+            && !unmatched.contains(subject)
+        {
+            unmatched.push(subject.clone());
+        }
+    }
+    match rulings.into_iter().reduce(Ruling::or_stricter) {
+        Some(Ruling { verdict, cause: Cause::Unmatched { .. } }) => {
+            Ruling { verdict, cause: Cause::Unmatched { subject: unmatched.join(" or ") } }
+        }
+        Some(ruling) => ruling,
+        None => Ruling { verdict: Verdict::Default, cause: Cause::Inert },
     }
 }

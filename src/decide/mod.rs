@@ -2,14 +2,19 @@
 
 mod case;
 mod commands;
+mod conditions;
 pub mod effective_policy;
 pub mod event;
+mod given;
 mod grants;
 mod paths;
 mod redirections;
+mod regexes;
 mod restrictions;
 mod trace;
 
+pub use conditions::conditions_hold;
+pub use given::with_facts;
 pub use trace::{Step, StepKind, trace};
 
 use crate::client::{CallContext, Effect, ToolCall, Verdict};
@@ -93,6 +98,18 @@ pub fn rule_matches(
     Ok(Case::new(table, call, context, &contents).matches(rule))
 }
 
+/// The command or the path for which a deny or an ask stops the call, in backticks. `None` where it is the whole call.
+pub fn culprit(table: &Table, rule: &Rule, call: &ToolCall, context: &CallContext<'_>) -> Option<String> {
+    let contents = case::Contents::of(call, context, &table.wrappers).ok()?;
+    let case = Case::new(table, call, context, &contents);
+    let mut hits = Vec::new();
+    case.each_hit(rule, &mut |subject, certainty| hits.push(Hit::new(table, rule, subject, certainty)));
+    match hits.iter().min_by_key(|hit| hit.rank())?.subject {
+        Subject::Call | Subject::Unseen => None,
+        subject => Some(format!("`{}`", case.describe(subject))),
+    }
+}
+
 impl Case<'_, '_, '_> {
     fn matches(&self, rule: &Rule) -> Option<bool> {
         if !rule.effect.restricts() {
@@ -126,14 +143,25 @@ impl<'t> Hit<'t> {
     }
 
     /// The least one decides. The order of rules plays no part, even in which one is named.
-    fn rank(&self) -> (Verdict, Effect, bool, &'t str) {
-        (self.verdict, self.rule.effect, !self.is_certain, &self.rule.id)
+    fn rank(&self) -> (Verdict, bool, bool, Effect, &'t str) {
+        (self.verdict, !self.is_certain, self.subject == Subject::Unseen, self.rule.effect, &self.rule.id)
     }
 
     fn ruling(&self, case: &Case<'_, '_, '_>) -> Ruling<'t> {
-        let cause = match self.is_certain {
-            true => Cause::Rule(self.rule),
-            false => Cause::CannotTell { rule: Some(self.rule), why: case.why_unsure(self.subject) },
+        if self.is_certain {
+            return Ruling { verdict: self.verdict, cause: Cause::Rule(self.rule) };
+        }
+        let cause = if self.subject == Subject::Unseen {
+            // Unseen code may match any rule, so none is to blame. The log still needs a monitored rule's name.
+            let rule = if self.rule.mode.enforces() { None } else { Some(self.rule) };
+            Cause::CannotTell { rule, why: case.why_unsure(self.subject) }
+        } else {
+            let facts = case.facts(self.subject);
+            let why = match self.rule.conditions.lines().find(|line| facts.line_holds(line) == Match::Maybe) {
+                Some(line) => format!("`{}` is not known for `{}`", line.fact, case.describe(self.subject)),
+                None => case.why_unsure(self.subject),
+            };
+            Cause::CannotTell { rule: Some(self.rule), why }
         };
         Ruling { verdict: self.verdict, cause }
     }

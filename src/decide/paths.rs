@@ -14,7 +14,7 @@ const USUAL_HOMES: [&str; 7] = ["home/*", "users/*", "root", "var/root", "var/ho
 const SOME_HOME: &str = "/home/~";
 
 /// A path in lower case, with `.` and `..` resolved. A drive is its first segment, as `c:`.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Location {
     segments: Vec<TextBuf>,
     /// The segments joined, where they are wholly known.
@@ -52,6 +52,25 @@ impl Location {
         let folder = literal_folder(path);
         if let Some(far) = folder.as_str().filter(|folder| !folder.is_empty()).and_then(context.resolve_link) {
             found.push(Self::new(&text![far, path.strip_prefix(folder).unwrap_or_default()], context, true));
+        }
+        found
+    }
+
+    /// The same for a tree that is removed. Where that is itself a link, only the link goes.
+    pub fn all_removed(path: &Text, context: &CallContext<'_>) -> Vec<Self> {
+        let mut found = Self::all(path, context);
+        if let Some((folder, name)) = path.rsplit_once('/')
+            && name.is_exact()
+            && !name.is_one_of(&["", ".", ".."])
+        {
+            found.truncate(1);
+            for far_folder in Self::all(folder, context).into_iter().skip(1) {
+                found.push(Self {
+                    segments: [far_folder.segments, vec![name.to_lowercase()]].concat(),
+                    literal: None,
+                    ..far_folder
+                });
+            }
         }
         found
     }
@@ -100,7 +119,7 @@ impl Location {
 
     /// How a deny or an ask sees it.
     pub fn is_restricted_by(&self, pattern: PathPattern<'_>, file: &FileAccess, roots: &Roots<'_, '_>) -> Match {
-        let found = self.matches(pattern, file.is_tree, true, roots);
+        let found = self.matches(pattern, if file.is_tree { Reading::Tree } else { Reading::File }, roots);
         match file.access {
             // Listing a folder is harmless, unless it certainly is the one that is governed.
             Access::Look if found == Match::Maybe => Match::No,
@@ -109,25 +128,37 @@ impl Location {
         }
     }
 
-    /// How an allow or an exception sees it.
-    pub fn is_within(&self, pattern: PathPattern<'_>, roots: &Roots<'_, '_>) -> bool {
-        self.matches(pattern, false, false, roots) == Match::Yes
+    /// How a `remove` pattern sees it.
+    pub fn is_removed_by(&self, pattern: PathPattern<'_>, tree: &FileAccess, roots: &Roots<'_, '_>) -> Match {
+        let found = self.matches(pattern, Reading::Removal, roots);
+        if tree.is_certain && !tree.after_failed_cd { found } else { found.min(Match::Maybe) }
     }
 
-    fn matches(&self, pattern: PathPattern<'_>, is_tree: bool, restricts: bool, roots: &Roots<'_, '_>) -> Match {
-        if !is_tree && self.literal.as_ref().is_some_and(|literal| !pattern.may_match(literal)) {
+    /// How an allow or an exception sees it.
+    pub fn is_within(&self, pattern: PathPattern<'_>, roots: &Roots<'_, '_>) -> bool {
+        self.matches(pattern, Reading::Grant, roots) == Match::Yes
+    }
+
+    fn matches(&self, pattern: PathPattern<'_>, reading: Reading, roots: &Roots<'_, '_>) -> Match {
+        let is_one_file = matches!(reading, Reading::Grant | Reading::File);
+        if is_one_file && self.literal.as_ref().is_some_and(|literal| !pattern.may_match(literal)) {
             return Match::No;
         }
-        if pattern.anchor == Anchor::Anywhere {
-            return pattern.matches(&self.segments);
-        }
         if self.is_adrift {
-            return Match::maybe_if(pattern.is_named_by(self.segments.get(1..).unwrap_or_default()));
+            let tail = self.segments.get(1..).unwrap_or_default();
+            let may_be_any = tail.iter().all(|name| may_be_everything(name))
+                || pattern.glob.ends_with("**") && pattern.anchor != Anchor::Anywhere;
+            if reading == Reading::Removal && may_be_any {
+                return Match::Maybe;
+            } else if pattern.anchor != Anchor::Anywhere {
+                return Match::maybe_if(pattern.is_named_by(tail));
+            }
         }
-        let holds = |glob: &str, segments: &[TextBuf]| {
-            let whole = PathPattern { anchor: Anchor::Root, glob };
-            whole.matches(segments).max(Match::maybe_if(is_tree && whole.lies_within(segments)))
-        };
+        if pattern.anchor == Anchor::Anywhere {
+            return reading.compare(pattern, &self.segments);
+        }
+        let holds =
+            |glob: &str, segments: &[TextBuf]| reading.compare(PathPattern { anchor: Anchor::Root, glob }, segments);
         let under = |root: &str| holds(&[root, "/", pattern.glob].concat(), &self.segments);
         let under_project = |root: &[TextBuf]| {
             let in_worktrees = successors(self.segments.strip_prefix(root), |rest| below_worktree(rest)).skip(1);
@@ -142,13 +173,13 @@ impl Location {
             }
             Anchor::Home if roots.homes().is_empty() => {
                 let anywhere = PathPattern { anchor: Anchor::Anywhere, ..pattern };
-                let names_file =
-                    pattern.glob.starts_with(|c: char| c != '*') && anywhere.matches(&self.segments) == Match::Yes;
+                let names_file = pattern.glob.starts_with(|c: char| c != '*')
+                    && reading.compare(anywhere, &self.segments) == Match::Yes;
                 Match::any(USUAL_HOMES.map(under)).max(Match::maybe_if(names_file))
             }
             Anchor::Home => Match::any(roots.homes().iter().map(|home| under(&as_glob(&home.segments)))),
             // The agent may have moved into any folder of the project.
-            Anchor::Project if restricts && roots.context.project.is_none() => {
+            Anchor::Project if reading != Reading::Grant && roots.context.project.is_none() => {
                 let cwd = roots.project().first().map_or(&[][..], |cwd| &cwd.segments);
                 Match::any((1..=cwd.len().max(1)).map(|depth| under_project(cwd.get(..depth).unwrap_or_default())))
             }
@@ -161,6 +192,43 @@ impl Location {
             }
         }
     }
+}
+
+/// What is asked of a path and a pattern.
+#[derive(Clone, Copy, PartialEq)]
+enum Reading {
+    /// Whether an allow or an exception covers it.
+    Grant,
+    /// Whether a deny or an ask does.
+    File,
+    /// The same, for anything in the tree there.
+    Tree,
+    /// Whether removing the tree there removes the folder that the pattern names.
+    Removal,
+}
+
+impl Reading {
+    fn compare(self, pattern: PathPattern<'_>, path: &[TextBuf]) -> Match {
+        match self {
+            Self::Grant | Self::File => pattern.matches(path),
+            Self::Tree => pattern.matches(path).max(Match::maybe_if(pattern.lies_within(path))),
+            Self::Removal => {
+                let folder = |is_everything: fn(&Text) -> bool| {
+                    let length = path.iter().rposition(|name| !is_everything(name)).map_or(0, |at| at + 1);
+                    path.get(..length).unwrap_or_default()
+                };
+                // All that is in a folder is as good as the folder.
+                let emptied = pattern.is_removed_with(folder(|name| name.has_only(Hole::Star)));
+                let perhaps_emptied = pattern.is_removed_with(folder(may_be_everything)).min(Match::Maybe);
+                pattern.is_removed_with(path).max(emptied).max(perhaps_emptied)
+            }
+        }
+    }
+}
+
+/// `*`, or a variable that may be empty.
+fn may_be_everything(name: &Text) -> bool {
+    name.has_only([Hole::Star, Hole::Text, Hole::Words])
 }
 
 impl LinkedPattern {

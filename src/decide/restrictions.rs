@@ -1,6 +1,7 @@
 //! Which parts of a call a deny or an ask matches.
 
 use std::cell::OnceCell;
+use std::mem;
 
 use super::case::{Case, Main, Subject};
 use super::paths::{LinkedPattern, Location};
@@ -11,9 +12,21 @@ use crate::shell::{Access, FileAccess};
 use crate::table::{Rule, Target};
 
 impl Case<'_, '_, '_> {
-    /// Reports each subject that `rule` matches or may match, and that none of its exceptions covers.
+    /// Reports each subject that `rule` matches or may match, where its conditions may hold.
     pub fn each_hit(&self, rule: &Rule, report: &mut dyn FnMut(Subject, Match)) {
+        self.each_target_hit(rule, &mut |subject, found| {
+            let found =
+                if rule.conditions.is_empty() { found } else { found.min(self.facts(subject).hold(&rule.conditions)) };
+            if found != Match::No {
+                report(subject, found);
+            }
+        });
+    }
+
+    /// Reports each subject that a target of `rule` matches or may match, and that none of its exceptions covers.
+    pub fn each_target_hit(&self, rule: &Rule, report: &mut dyn FnMut(Subject, Match)) {
         let analysis = &self.contents.analysis;
+        let mut has_doubted = false;
         for target in &rule.targets {
             let mut hit = |subject, certainty, locations: &[&Location]| {
                 if certainty != Match::No
@@ -46,6 +59,23 @@ impl Case<'_, '_, '_> {
                         }
                     }
                 }
+                Target::Remove(pattern) => {
+                    let (pattern, linked) = (path::parse(pattern), OnceCell::new());
+                    for (index, (tree, locations)) in analysis.removals.iter().zip(self.removed_locations()).enumerate()
+                    {
+                        for location in locations {
+                            hit(
+                                Subject::Removal(index),
+                                location.is_removed_by(pattern, tree, &self.roots),
+                                &[location],
+                            );
+                            for link in linked.get_or_init(|| LinkedPattern::all(pattern, self.context)) {
+                                let found = location.is_removed_by(link.far_pattern(), tree, &self.roots);
+                                hit(Subject::Removal(index), found, &[location, &link.near_end_of(location)]);
+                            }
+                        }
+                    }
+                }
                 Target::Fetch(pattern) => {
                     if let Some(host) = &self.contents.host {
                         let found = host.as_ref().map_or(Match::Maybe, |host| host::matches(pattern, host).into());
@@ -68,11 +98,9 @@ impl Case<'_, '_, '_> {
                         Main::Line(_) | Main::Nothing => hit(Subject::Call, Match::Yes, &[]),
                     }
                 }
-                Target::Mcp { .. } | Target::Tool(_) | Target::Native(_) | Target::Remove(_) | Target::Field { .. } => {
-                    continue;
-                }
+                Target::Mcp { .. } | Target::Tool(_) | Target::Native(_) | Target::Field { .. } => continue,
             }
-            if analysis.doubt.is_some() {
+            if analysis.doubt.is_some() && !mem::replace(&mut has_doubted, true) {
                 hit(Subject::Unseen, Match::Maybe, &[]);
             }
         }
@@ -80,18 +108,15 @@ impl Case<'_, '_, '_> {
 
     /// Whether `except` certainly covers a subject that `target` has matched. `locations` are names for its one file.
     fn exempts(&self, except: &Target, target: &Target, subject: Subject, locations: &[&Location]) -> bool {
-        let file =
-            if let Subject::FileAccess(index) = subject { self.contents.analysis.accesses.get(index) } else { None };
-        let command =
-            if let Subject::Command(index) = subject { Some(index) } else { file.and_then(|file| file.command) };
-        let mut views = command.into_iter().flat_map(|index| self.chain(index));
-        let is_edit = file.is_some_and(|file| file.access == Access::Edit);
+        let mut views = self.command(subject).into_iter().flat_map(|index| self.chain(index));
+        let is_edit = self.file(subject).is_some_and(|file| file.access == Access::Edit);
         match except {
             Target::Run { pattern: run, with } => views.any(|view| view.is_exempt(run, with, self.context)),
             // A `read` exception also lifts the ban on editing that a `read` deny brings.
             Target::Read(_) if is_edit && !matches!(target, Target::Read(_)) => false,
             Target::Edit(_) if !is_edit => false,
-            Target::Read(pattern) | Target::Edit(pattern) => {
+            Target::Remove(_) if !matches!(subject, Subject::Removal(_)) => false,
+            Target::Read(pattern) | Target::Edit(pattern) | Target::Remove(pattern) => {
                 locations.iter().any(|location| location.is_within(path::parse(pattern), &self.roots))
             }
             Target::Fetch(pattern) => {
@@ -100,7 +125,7 @@ impl Case<'_, '_, '_> {
             Target::Mcp { .. } | Target::Tool(_) | Target::Native(_) => {
                 self.matches_whole_call(except, Effect::Allow) || self.names_resource(except)
             }
-            Target::Remove(_) | Target::Field { .. } => false,
+            Target::Field { .. } => false,
         }
     }
 

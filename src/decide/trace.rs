@@ -5,8 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::case::{Case, Contents, Subject};
 use super::{Cause, Hit, Ruling, Undecidable};
 use crate::client::{CallContext, ToolCall, Verdict};
+use crate::pattern::Match;
 use crate::shell::{Access, FileAccess};
-use crate::table::{Rule, Table};
+use crate::table::{Condition, Rule, Table};
 
 /// One thing found in a call, and what the rules make of it.
 #[derive(Debug)]
@@ -18,6 +19,8 @@ pub struct Step<'t> {
     pub ruling: Option<Ruling<'t>>,
     /// The other rules that match it or may: weaker ones, and monitored ones.
     pub lost: Vec<&'t Rule>,
+    /// Whether each line holds, for the conditional rules whose targets match it.
+    pub conditions: Vec<(&'t Rule, &'t Condition, Match)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
@@ -26,6 +29,7 @@ pub enum StepKind {
     Run,
     Read,
     Edit,
+    Remove,
     Fetch,
     Tool,
     /// Code that cannot be seen. The text says why.
@@ -37,7 +41,19 @@ pub fn trace<'t>(table: &'t Table, call: &ToolCall, context: &CallContext<'_>) -
     let contents = Contents::of(call, context, &table.wrappers)?;
     let case = Case::new(table, call, context, &contents);
     let mut hits: FxHashMap<Subject, Vec<Hit<'t>>> = FxHashMap::default();
+    let mut conditions: FxHashMap<Subject, Vec<_>> = FxHashMap::default();
     for rule in case.rules().filter(|rule| rule.effect.restricts()) {
+        let mut matched = FxHashSet::default();
+        if !rule.conditions.is_empty() {
+            case.each_target_hit(rule, &mut |subject, _| _ = matched.insert(subject));
+        }
+        for subject in matched {
+            let facts = case.facts(subject);
+            conditions
+                .entry(subject)
+                .or_default()
+                .extend(rule.conditions.lines().map(|line| (rule, line, facts.line_holds(line))));
+        }
         case.each_hit(rule, &mut |subject, certainty| {
             hits.entry(subject).or_default().push(Hit::new(table, rule, subject, certainty));
         });
@@ -72,11 +88,13 @@ pub fn trace<'t>(table: &'t Table, call: &ToolCall, context: &CallContext<'_>) -
         let text = case.describe(subject);
         let is_refused =
             || [Verdict::Deny, Verdict::Ask].iter().any(|verdict| told.contains(&(kind, text.clone(), Some(*verdict))));
+        let conditions = conditions.remove(&subject).unwrap_or_default();
         let is_idle = ruling.is_none()
+            && conditions.is_empty()
             && lost.is_empty()
-            && (matches!(subject, Subject::Call | Subject::Redirection(_)) || is_refused());
+            && (matches!(subject, Subject::Call | Subject::Redirection(_) | Subject::Removal(_)) || is_refused());
         if !is_idle && told.insert((kind, text.clone(), ruling.as_ref().map(|ruling| ruling.verdict))) {
-            steps.push(Step { kind, text, ruling, lost });
+            steps.push(Step { kind, text, ruling, lost, conditions });
         }
     }
     Ok(steps)
@@ -89,6 +107,7 @@ fn subjects(contents: &Contents) -> impl Iterator<Item = (Subject, StepKind)> {
     let redirections =
         analysis.redirections.iter().enumerate().map(move |(index, file)| (Subject::Redirection(index), kind(file)));
     let files = analysis.accesses.iter().enumerate().map(move |(index, file)| (Subject::FileAccess(index), kind(file)));
+    let removals = (0..analysis.removals.len()).map(|index| (Subject::Removal(index), StepKind::Remove));
     let host = contents.host.iter().map(|_| (Subject::Host, StepKind::Fetch));
     let unseen = analysis.doubt.iter().map(|_| (Subject::Unseen, StepKind::Unknown));
     [(Subject::Call, StepKind::Tool)]
@@ -96,6 +115,7 @@ fn subjects(contents: &Contents) -> impl Iterator<Item = (Subject, StepKind)> {
         .chain(commands)
         .chain(redirections)
         .chain(files)
+        .chain(removals)
         .chain(host)
         .chain(unseen)
 }

@@ -139,7 +139,7 @@ pub fn validate(pattern: &str) -> Result<(), PatternError> {
 
 /// An exception is held to more, since a `*` in its middle could swallow the very words that the rule is about.
 pub fn validate_exception(pattern: &str) -> Result<(), PatternError> {
-    if parse(pattern)?.pieces.contains(&Piece::Any) {
+    if pattern != "*" && parse(pattern)?.pieces.contains(&Piece::Any) {
         let help = "write `<name>` for text within one word, as in \"aws <service> describe-<what> *\"";
         return Flaw::MisplacedWildcard.refuse("in an exception, `*` may stand only as the last word", help);
     }

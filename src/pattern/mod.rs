@@ -7,6 +7,7 @@ pub mod drive;
 pub mod host;
 pub mod name;
 pub mod path;
+pub mod remote;
 mod segment;
 mod text;
 
@@ -34,8 +35,38 @@ impl Match {
         best
     }
 
+    /// The worst of `matches`, stopping at the first `No`.
+    pub fn all(matches: impl IntoIterator<Item = Self>) -> Self {
+        !Self::any(matches.into_iter().map(|found| !found))
+    }
+
+    /// `min`, which works out `other` only if it matters.
+    pub fn and(self, other: impl FnOnce() -> Self) -> Self {
+        if self == Self::No { self } else { self.min(other()) }
+    }
+
+    /// For when it is not known which of `answers` is the true one.
+    pub fn agreed(answers: &[Self]) -> Self {
+        match answers {
+            [first, rest @ ..] if rest.iter().all(|answer| answer == first) => *first,
+            _ => Self::Maybe,
+        }
+    }
+
     pub fn maybe_if(is_possible: bool) -> Self {
         if is_possible { Self::Maybe } else { Self::No }
+    }
+}
+
+impl std::ops::Not for Match {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::No => Self::Yes,
+            Self::Maybe => Self::Maybe,
+            Self::Yes => Self::No,
+        }
     }
 }
 

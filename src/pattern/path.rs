@@ -42,22 +42,35 @@ pub fn parse(pattern: &str) -> PathPattern<'_> {
 impl PathPattern<'_> {
     /// `path` holds the segments below the anchor, in lower case; they may have holes.
     pub fn matches(&self, path: &[impl AsRef<Text>]) -> Match {
-        let floats = self.anchor == Anchor::Anywhere;
-        if self.any_glob(|glob| walk(glob, path, 1, floats, Holes::All).is_match) {
-            return Match::Yes;
-        }
-        let holes = if floats { Holes::Named } else { Holes::Some };
-        let has_holes = !path.iter().all(|segment| segment.as_ref().is_exact());
-        Match::maybe_if(has_holes && self.any_glob(|glob| walk(glob, path, 1, floats, holes).is_match))
+        self.any_way(path, |glob, search| walk(glob, path, search).is_match)
     }
 
-    /// Whether the tree at `folder`, given as for [`Self::matches`], holds the place that an anchored pattern
-    /// names. What follows a `**` could be in any tree, so only the part before it counts.
+    /// Whether removing the tree at `path`, given as for [`Self::matches`], takes all of a folder that the pattern
+    /// names. Here a folder does not cover what is below it.
+    pub fn is_removed_with(&self, path: &[impl AsRef<Text>]) -> Match {
+        self.any_way(path, |glob, search| {
+            let search = Search { covers_below: false, ..search };
+            walk(glob, path, search).is_match || !search.floats && walk(before_any_depth(glob), path, search).is_alive
+        })
+    }
+
+    /// `Yes` where `test` passes whatever the holes of `path` hold, and `Maybe` where it does for something.
+    fn any_way(&self, path: &[impl AsRef<Text>], test: impl Fn(&str, Search) -> bool) -> Match {
+        let floats = self.anchor == Anchor::Anywhere;
+        if self.any_glob(|glob| test(glob, Search { floats, ..Search::new(Holes::All) })) {
+            return Match::Yes;
+        }
+        let search = Search { floats, ..Search::new(if floats { Holes::Named } else { Holes::Some }) };
+        let has_holes = !path.iter().all(|segment| segment.as_ref().is_exact());
+        Match::maybe_if(has_holes && self.any_glob(|glob| test(glob, search)))
+    }
+
+    /// Whether the tree at `folder`, given as for [`Self::matches`], holds the place that an anchored pattern names.
     pub fn lies_within(&self, folder: &[impl AsRef<Text>]) -> bool {
         self.anchor != Anchor::Anywhere
             && self.any_glob(|glob| {
-                let fixed = glob.split("**").next().unwrap_or(glob);
-                folder.len() <= segments(fixed).count() && walk(fixed, folder, 1, false, Holes::Some).is_alive
+                let fixed = before_any_depth(glob);
+                folder.len() <= segments(fixed).count() && walk(fixed, folder, Search::new(Holes::Some)).is_alive
             })
     }
 
@@ -75,13 +88,16 @@ impl PathPattern<'_> {
     pub fn is_named_by(&self, tail: &[impl AsRef<Text>]) -> bool {
         self.any_glob(|glob| {
             let named = segments(glob).enumerate().filter(|(_, segment)| segment.contains(char::is_alphanumeric));
-            let starts = named.fold(0, |starts, (at, _)| starts | bit(at));
+            let (starts, last) = named.fold((0, None), |(starts, _), (at, name)| (starts | bit(at), Some((at, name))));
+            // `"$d/config"` may be `~/.kube/config`, but many a folder is named `config`.
+            let common_end = last.filter(|(at, name)| *at > 0 && !name.starts_with('.')).map_or(0, |(at, _)| bit(at));
             let mut ends = (0..tail.len().min(MAX_SEGMENTS)).filter_map(|skipped| tail.get(skipped..));
             // `*.json` names a kind of file, and not `config.json`.
             let is_spelt = |name: &Text| !name.starts_with(Hole::INEXACT) || glob.contains("*.");
             ends.any(|end| {
+                let starts = if end.len() == 1 { starts } else { starts & !common_end };
                 end.first().is_some_and(|name| is_spelt(name.as_ref()))
-                    && walk(glob, end, starts, false, Holes::Named).is_match
+                    && walk(glob, end, Search { starts, ..Search::new(Holes::Named) }).is_match
             })
         })
     }
@@ -118,14 +134,49 @@ fn bit(at: usize) -> u64 {
     u32::try_from(at).ok().and_then(|at| 1u64.checked_shl(at)).unwrap_or(0)
 }
 
+/// What follows a `**` could be in any tree, so only the part before it says where a pattern lies.
+fn before_any_depth(glob: &str) -> &str {
+    glob.split("**").next().unwrap_or(glob)
+}
+
+/// An absolute path with `/` for separators, and `.` and `..` resolved by their text.
+pub fn normalize(path: &str) -> String {
+    let (drive, rest) = drive::split(path).map_or((String::new(), path), |(letter, rest)| (format!("{letter}:"), rest));
+    let mut names = Vec::new();
+    for name in rest.split(|c| c == '/' || c == '\\' && !drive.is_empty()) {
+        match name {
+            "" | "." => {}
+            ".." => drop(names.pop()),
+            _ => names.push(name),
+        }
+    }
+    [&drive, "/", &names.join("/")].concat()
+}
+
+#[derive(Clone, Copy)]
+struct Search {
+    /// The segments of the glob at which the path may begin, as bits.
+    starts: u64,
+    /// The glob may begin at any segment of the path.
+    floats: bool,
+    covers_below: bool,
+    holes: Holes,
+}
+
+impl Search {
+    fn new(holes: Holes) -> Self {
+        Self { starts: 1, floats: false, covers_below: true, holes }
+    }
+}
+
 struct Walk {
     is_match: bool,
     /// A longer path could still match.
     is_alive: bool,
 }
 
-/// Keeps the set of the glob's segments that the path so far can have reached, beginning with `starts`.
-fn walk(glob: &str, path: &[impl AsRef<Text>], starts: u64, floats: bool, holes: Holes) -> Walk {
+/// Keeps the set of the glob's segments that the path so far can have reached.
+fn walk(glob: &str, path: &[impl AsRef<Text>], Search { starts, floats, covers_below, holes }: Search) -> Walk {
     let mut reached = starts;
     let mut names = path.iter();
     loop {
@@ -147,7 +198,7 @@ fn walk(glob: &str, path: &[impl AsRef<Text>], starts: u64, floats: bool, holes:
             }
             here <<= 1;
         }
-        let is_match = reached & here != 0;
+        let is_match = reached & here != 0 && (covers_below || name.is_none());
         if is_match || name.is_none() || next == 0 {
             return Walk { is_match, is_alive: is_match || name.is_none() };
         }

@@ -1,6 +1,7 @@
 //! Where a call is made: this machine, or a caller's that cannot be seen.
 
 mod links;
+mod machine;
 mod repository;
 
 use std::cell::{OnceCell, RefCell};
@@ -8,7 +9,7 @@ use std::env;
 use std::path::Path;
 
 use super::account;
-use crate::client::CallContext;
+use crate::client::{CallContext, Query};
 use crate::host;
 use links::Links;
 
@@ -30,6 +31,7 @@ pub fn local<R>(cwd: Option<&str>, judge: impl FnOnce(&CallContext<'_>) -> R) ->
         project: Some(project),
         worktrees: &|| worktrees.get_or_init(|| repository::worktrees(project).unwrap_or_default()).clone(),
         homes: &|| homes.get_or_init(find_homes).as_slice(),
+        facts: &|query| machine::answer(query, home),
         resolve_link: &|path| links.borrow_mut().resolve(path),
         today: host::today(),
     })
@@ -42,6 +44,7 @@ pub fn remote(cwd: Option<&str>) -> CallContext<'_> {
         project: None,
         worktrees: &Vec::new,
         homes: &|| &[],
+        facts: &|query| if matches!(query, Query::Agent | Query::Mode) { Some(Vec::new()) } else { None },
         resolve_link: &|_| None,
         today: host::today(),
     }

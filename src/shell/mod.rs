@@ -9,16 +9,18 @@ mod budget;
 mod escapes;
 mod eval;
 pub mod programs;
+mod scope;
 pub mod syntax;
 
 pub use eval::arguments::{Argument, Arguments, program_of};
 pub use eval::builtins::INERT;
 pub use eval::expand::name_filters;
+pub use eval::state::State;
+pub use scope::{Change, Changed, Exported};
 pub use syntax::Unreadable;
 
-use crate::pattern::{Hole, Text, TextBuf, drive};
+use crate::pattern::{Hole, Text, TextBuf, drive, text};
 use budget::Budget;
-use eval::state::State;
 use eval::walk::Walker;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +30,7 @@ pub enum Dialect {
 }
 
 /// Everything that a line may do, on any of its branches.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Analysis {
     /// The line's own simple commands, which is what an allow must cover.
     pub written: Vec<WrittenCommand>,
@@ -37,6 +39,10 @@ pub struct Analysis {
     pub accesses: Vec<FileAccess>,
     /// The files that the shell itself opens: to write, or to read where no program is given them.
     pub redirections: Vec<FileAccess>,
+    /// The trees that are removed.
+    pub removals: Vec<FileAccess>,
+    /// In the order of the line.
+    pub changes: Vec<Change>,
     /// Why the line may run something that is not in `commands`.
     pub doubt: Option<String>,
     /// The line itself does not parse, so `written` is not all of it.
@@ -53,7 +59,6 @@ pub struct WrittenCommand {
     pub command: Option<usize>,
 }
 
-#[derive(Debug)]
 pub struct Command {
     /// Never empty.
     pub words: Vec<TextBuf>,
@@ -62,6 +67,11 @@ pub struct Command {
     /// False where the words are only a guess at what runs.
     pub is_certain: bool,
     pub dialect: Dialect,
+    /// The shell that starts it, in the folder that it works in.
+    pub shell: State,
+    /// How many of [`Analysis::changes`] and [`Analysis::accesses`] come before it.
+    pub changes_before: usize,
+    pub accesses_before: usize,
 }
 
 /// A path that a command or a redirection names.
@@ -122,4 +132,14 @@ pub fn program_name(word: &str) -> String {
 /// Whether a path does not depend on the working folder, on Unix or on Windows.
 pub fn is_absolute(path: &Text) -> bool {
     path.starts_with(['/', '\\']) || path.starts_with(Hole::Home) || drive::is_rooted(path.known_start())
+}
+
+/// Where `path` is, seen from `folder`.
+pub fn locate(path: &Text, folder: &Text) -> TextBuf {
+    if is_absolute(path) || path.starts_with(Hole::UNKNOWN) { path.to_owned() } else { text![folder, "/", path] }
+}
+
+/// Whether it is `host:path`, for a program that takes such paths.
+fn is_remote(path: &Text) -> bool {
+    !is_absolute(path) && path.before('/').contains(':')
 }

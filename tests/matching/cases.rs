@@ -101,3 +101,8 @@ fn a_redirection_gets_the_default_that_write_gets() {
     assert_eq!(answers("pep default=ask"), ["ask", "ask", "ask"]);
     assert_eq!(answers("pep default=client"), ["pass", "pass", "pass"]);
 }
+
+#[test]
+fn removal() {
+    check("removal", |_| {});
+}

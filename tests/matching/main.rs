@@ -6,6 +6,8 @@ mod support;
 mod cases;
 #[cfg(target_os = "linux")]
 mod differential;
+#[cfg(unix)]
+mod facts;
 mod hook;
 mod limits;
 mod patterns;

@@ -3,12 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Git's files of one line are far shorter.
-const MAX_FILE: u64 = 1 << 20;
+use crate::pattern::remote;
+
+/// The largest file that is read.
+const MAX_FILE: u64 = 16 << 20;
 
 /// One checkout: the main one, or a linked worktree.
 pub struct Checkout<'a> {
-    root: &'a Path,
+    pub root: &'a Path,
     git_folder: PathBuf,
 }
 
@@ -25,6 +27,46 @@ impl<'a> Checkout<'a> {
         Some(Self { root, git_folder })
     }
 
+    /// Empty for a detached head, and `None` where it cannot be read.
+    pub fn branch(&self) -> Option<Vec<String>> {
+        match read(&self.git_folder.join("HEAD"))?.trim().strip_prefix("ref: refs/heads/") {
+            // The real one is in a reftable.
+            Some(".invalid") => None,
+            name => Some(name.into_iter().map(str::to_owned).collect()),
+        }
+    }
+
+    /// Also one that `git checkout` would make from `origin`.
+    pub fn has_branch(&self, name: &str) -> bool {
+        let names = [format!("refs/heads/{name}"), format!("refs/remotes/origin/{name}")];
+        let is_packed = |packed: String| {
+            packed
+                .lines()
+                .filter_map(|line| line.split_once(' '))
+                .any(|(_, packed)| names.iter().any(|name| name == packed))
+        };
+        names.iter().any(|name| self.common_folder().join(name).is_file())
+            || read(&self.common_folder().join("packed-refs")).is_some_and(is_packed)
+    }
+
+    /// Each as `host/path`. The user's own configuration may hold short names for hosts.
+    pub fn remotes(&self, home: Option<&str>) -> Option<Vec<String>> {
+        let own = read(&self.common_folder().join("config"))?;
+        let users = home
+            .into_iter()
+            .flat_map(|home| [".gitconfig", ".config/git/config"].map(|file| read(&Path::new(home).join(file))));
+        let users: Vec<_> = users.flatten().collect();
+        let all: Vec<_> = users.iter().chain([&own]).flat_map(|text| settings(text)).collect();
+        let urls = all.iter().filter(|it| it.is("remote", "url") || it.is("remote", "pushurl"));
+        let in_full = |url: &str| {
+            let short_names = all.iter().filter(|it| it.is("url", "insteadof") && url.starts_with(it.value));
+            short_names
+                .max_by_key(|it| it.value.len())
+                .map_or(url.to_owned(), |it| url.replacen(it.value, it.subsection, 1))
+        };
+        Some(urls.map(|url| remote::of_url(&in_full(url.value))).collect())
+    }
+
     /// The git folder that all the repository's checkouts share.
     fn common_folder(&self) -> &Path {
         let worktrees = self.git_folder.parent().filter(|parent| parent.ends_with("worktrees"));
@@ -33,6 +75,35 @@ impl<'a> Checkout<'a> {
             _ => &self.git_folder,
         }
     }
+}
+
+/// One `key = value` of git's configuration.
+struct Setting<'t> {
+    section: &'t str,
+    subsection: &'t str,
+    key: &'t str,
+    value: &'t str,
+}
+
+impl Setting<'_> {
+    fn is(&self, section: &str, key: &str) -> bool {
+        self.section.eq_ignore_ascii_case(section) && self.key.eq_ignore_ascii_case(key)
+    }
+}
+
+fn settings(config: &str) -> Vec<Setting<'_>> {
+    let (mut found, mut section, mut subsection) = (Vec::new(), "", "");
+    for mut line in config.lines().map(str::trim) {
+        if let Some((header, rest)) = line.strip_prefix('[').and_then(|line| line.split_once(']')) {
+            (section, subsection) = header.split_once([' ', '.']).unwrap_or((header, ""));
+            line = rest;
+        }
+        if let Some((key, value)) = line.split_once('=') {
+            let value = value.split(['#', ';']).next().unwrap_or(value).trim().trim_matches('"');
+            found.push(Setting { section, subsection: subsection.trim_matches([' ', '"']), key: key.trim(), value });
+        }
+    }
+    found
 }
 
 /// The folders that are `project` in the other checkouts of its repository.
@@ -61,7 +132,7 @@ fn linked_root(record: &Path) -> Option<PathBuf> {
 }
 
 /// Only a regular file, since opening a pipe would wait.
-fn read(path: &Path) -> Option<String> {
+pub fn read(path: &Path) -> Option<String> {
     let metadata = fs::metadata(path).ok()?;
     if metadata.is_file() && metadata.len() <= MAX_FILE { fs::read_to_string(path).ok() } else { None }
 }

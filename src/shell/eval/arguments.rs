@@ -90,7 +90,13 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn is_on(&self, switch: Switch) -> bool {
-        self.entry.is_on(switch, |option| self.find(&[option]).is_some())
+        let given = self.list.iter().filter_map(Argument::option_name);
+        self.entry.is_on(switch, |option| given.clone().any(|given| given == option || self.abbreviates(given, option)))
+    }
+
+    /// `--rec` is `--recursive`.
+    pub fn abbreviates(&self, given: &str, option: &str) -> bool {
+        given.len() > 2 && given.starts_with("--") && option.starts_with(given) && !self.knows(given)
     }
 
     /// Whether the program has an option of exactly this name, so that it abbreviates no other.

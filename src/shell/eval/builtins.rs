@@ -1,6 +1,6 @@
 //! The builtins that change the shell itself, or run a string in it.
 
-use super::state::{Exits, State, Variable, has_unknown_length, is_plain_word, split_name};
+use super::state::{Environment, Exits, State, has_unknown_length, is_plain_word, split_name};
 use super::walk::Walker;
 use crate::pattern::{Hole, Text, TextBuf, text};
 use crate::shell::Access;
@@ -55,7 +55,10 @@ impl Walker<'_> {
                 if !rest.is_empty() {
                     state.set_array("@", rest);
                 }
-                return Some(self.run_file(path, &state).unwrap_or_else(|| Exits::either(state)));
+                return Some(self.run_file(path, &state).unwrap_or_else(|| {
+                    state.set_environment(Environment::Unknown);
+                    Exits::either(state)
+                }));
             }
             "trap" => {
                 if let [code, _, ..] = operands {
@@ -93,7 +96,7 @@ impl Walker<'_> {
                         continue;
                     };
                     if !has("f") {
-                        state.restore(name, Some(Variable { value: None, is_exported: false }));
+                        state.unset(name);
                     }
                 }
             }
@@ -252,6 +255,6 @@ fn change_folder(builtin: &str, operand: Option<&TextBuf>, is_physical: bool, st
     if is_sure {
         Exits::success(moved)
     } else {
-        Exits { succeeded: moved.into(), failed: state.with_failed_cd().into() }
+        Exits { succeeded: moved.into(), failed: state.with_failed_cd(folder).into() }
     }
 }

@@ -28,6 +28,7 @@ impl Walker<'_> {
         roots.iter().for_each(|root| self.note_access(root, Access::Look, false, Some(index), state));
         let (mut names, mut actions) = (Vec::new(), Vec::new());
         let (mut is_negated, mut deletes, mut is_formatted, mut depth) = (false, false, false, None);
+        let (mut finds_empty, mut is_narrowed) = (false, false);
         while let [word, after @ ..] = rest {
             let word = word.as_str().unwrap_or_default();
             let role = entry.option(word).flatten();
@@ -41,12 +42,13 @@ impl Walker<'_> {
                     actions.push(action);
                     rest = after;
                 }
-                "-name" | "-iname" | "-path" | "-ipath"
-                    if !is_negated && !rest.iter().take(2).any(|next| next == "-prune") =>
-                {
+                "-name" | "-iname" | "-path" | "-ipath" if !is_negated && !rest.windows(2).take(2).any(is_pruning) => {
                     names.push(name_filter(value.after_last('/')));
                 }
                 "-delete" => deletes = true,
+                "-empty" => finds_empty = true,
+                "-mtime" | "-mmin" | "-atime" | "-amin" | "-ctime" | "-cmin" | "-newer" | "-size" | "-regex"
+                | "-iregex" => is_narrowed = true,
                 "-printf" | "-ls" => is_formatted = true,
                 "-maxdepth" => depth = value.as_str(),
                 _ if role == Some(Role::Write) => self.note_access(value, Access::Edit, false, Some(index), state),
@@ -75,6 +77,11 @@ impl Walker<'_> {
         for path in &found {
             if deletes {
                 self.note_access(path, Access::Edit, false, Some(index), state);
+            }
+            if deletes && !finds_empty && path.contains(Text::ANY_DEPTH) {
+                // Some of a folder's files are not the folder.
+                let removed = if is_narrowed && names.is_empty() { &text![path, "/", Hole::Name] } else { path };
+                self.note_removal(removed, Some(index), state);
             }
             for action in &actions {
                 let command: Vec<_> = action.iter().map(|word| word.replace("{}", path)).collect();
@@ -178,4 +185,9 @@ impl Walker<'_> {
         }
         self.input = input;
     }
+}
+
+/// `-prune -o` leaves out what the test before it finds.
+fn is_pruning(pair: &[TextBuf]) -> bool {
+    matches!(pair, [prune, or] if prune == "-prune" && or.is_one_of(&["-o", "-or"]))
 }

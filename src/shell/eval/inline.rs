@@ -1,7 +1,8 @@
 //! A look into code for another interpreter, such as `python -c` or an awk program.
 //!
 //! The code is not parsed. A string that is handed straight to a call that runs commands or opens files is
-//! taken as a guess at what happens, which can make a line "cannot tell" and never more.
+//! taken as a guess at what happens, which can make a line "cannot tell" and never more. Only a call that removes a
+//! tree is taken at its word.
 
 use std::mem;
 
@@ -25,6 +26,7 @@ impl Walker<'_> {
             if self.budget.spend(code.len()).is_err() {
                 return;
             }
+            self.note_inline_removals(code, state);
             let outer = (mem::replace(&mut self.is_certain, false), self.found.doubt.take(), self.input.take());
             self.capture(|walker| walker.guess(code, state));
             (self.is_certain, self.found.doubt, self.input) = outer;

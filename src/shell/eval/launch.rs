@@ -3,9 +3,9 @@
 use std::mem;
 use std::rc::Rc;
 
+use super::changes::change;
 use super::expand::split_words;
-
-use super::state::{Exits, State, split_name};
+use super::state::{Environment, Exits, State, split_name};
 use super::walk::Walker;
 use crate::pattern::{Hole, Text, TextBuf, name};
 use crate::shell::programs::{Kind, List, Role, Switch};
@@ -13,17 +13,22 @@ use crate::shell::{Access, Arguments, Command, program_of};
 
 /// What looking a command up and judging it costs, in the budget's units.
 const COMMAND_WORK: usize = 64;
+/// What keeping one of its shell's variables costs.
+const VARIABLE_WORK: usize = 4;
 
 impl Walker<'_> {
     /// Runs a builtin or a program.
     pub fn launch(&mut self, words: &[TextBuf], mut state: State) -> Exits {
-        let work = COMMAND_WORK + state.folder().len() + words.iter().map(|word| word.len()).sum::<usize>();
+        let work = COMMAND_WORK
+            + VARIABLE_WORK * state.size()
+            + state.folder().len()
+            + words.iter().map(|word| word.len()).sum::<usize>();
         let (Some((first, rest)), Ok(_level)) =
             (words.split_first(), self.budget.spend(work).and_then(|()| self.budget.descend()))
         else {
             return Exits::either(state);
         };
-        let index = self.note_command(words);
+        let index = self.note_command(words, &state);
         if let Some(inner) = self.wrappers.iter().find_map(|wrapper| unwrapped(wrapper, words)) {
             // It is any program at all, and may print more than its command does.
             self.capture(|walker| walker.wrap(index, inner, state.clone()));
@@ -44,7 +49,11 @@ impl Walker<'_> {
         let outer = state.clone();
         for folder in arguments.with_role(Role::Folder) {
             state.move_to(&state.locate(folder));
+            if let Some(command) = self.found.commands.get_mut(index) {
+                command.shell = state.clone();
+            }
         }
+        let changes_before = self.found.changes.len();
         match arguments.program.and_then(|program| program.kind) {
             Some(Kind::Shell) => self.shell(rest, index, &state),
             Some(Kind::Powershell) => self.powershell_program(rest, &state),
@@ -54,19 +63,37 @@ impl Walker<'_> {
             Some(Kind::Builtin) => return self.start_inner(words, &arguments, index, state),
             kind => {
                 self.note_operands(&arguments, index, &outer, &state);
+                self.note_removals(&arguments, index, &state);
                 self.start_inner(words, &arguments, index, state.clone());
+                self.found.changes.extend(change(&arguments, &state));
                 if kind == Some(Kind::Git) {
                     self.git(words, &arguments, &state);
                 }
             }
         }
+        // A wrapper succeeds only if its command does. A shell's last command may not be the one that made the change.
+        let is_direct = arguments.program.is_none_or(|program| matches!(program.kind, None | Some(Kind::Git)));
+        if is_direct
+            && self.found.changes.len() == changes_before + 1
+            && arguments.with_role(Role::Code).next().is_none()
+        {
+            return Exits { succeeded: outer.clone().having_made(changes_before).into(), failed: outer.into() };
+        }
         Exits::either(outer)
     }
 
-    pub fn note_command(&mut self, words: &[TextBuf]) -> usize {
+    pub fn note_command(&mut self, words: &[TextBuf], state: &State) -> usize {
         // A line that ends in CRLF means the same to its author.
         let words = words.iter().map(|word| word.trim_end_matches('\r').to_owned()).collect();
-        self.found.commands.push(Command { words, wraps: false, is_certain: self.is_certain, dialect: self.dialect });
+        self.found.commands.push(Command {
+            words,
+            wraps: false,
+            is_certain: self.is_certain,
+            dialect: self.dialect,
+            shell: state.clone(),
+            changes_before: self.found.changes.len(),
+            accesses_before: self.found.accesses.len(),
+        });
         self.found.commands.len() - 1
     }
 
@@ -89,8 +116,12 @@ impl Walker<'_> {
         let inner = tail.and_then(|tail| words.get(tail.at..)).unwrap_or_default();
         if arguments.entry.is_wrapper() {
             if arguments.is_on(Switch::ClearsWith) {
-                state = State::in_folder(state.folder());
+                state.set_environment(Environment::Cleared);
             }
+            arguments
+                .listed(List::Unsets)
+                .filter_map(|option| option.value?.as_str())
+                .for_each(|name| state.unset(name));
             for assignment in
                 arguments.operands().filter(|operand| operand.role == Some(Role::Text)).filter_map(|it| it.value)
             {
@@ -174,7 +205,7 @@ impl Walker<'_> {
                 child.set_array("@", positionals(1));
                 self.note_access(path, Access::Read, false, Some(index), state);
                 if path.is_exact() && letters != *"-n" {
-                    self.note_command(rest);
+                    self.note_command(rest, state);
                 }
                 if path.has_only(Hole::ARBITRARY) && rest.iter().skip(1).any(|word| word.contains(' ')) {
                     self.doubt(|| "an unknown word may be the shell's `-c`".into());

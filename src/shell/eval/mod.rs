@@ -3,6 +3,7 @@
 pub(super) mod arguments;
 mod braces;
 pub(super) mod builtins;
+mod changes;
 pub(super) mod expand;
 mod find_xargs;
 mod git;
@@ -12,6 +13,7 @@ mod operands;
 mod output;
 mod parameter;
 mod powershell;
+mod removal;
 mod sed;
 mod simple;
 pub(super) mod state;

@@ -5,7 +5,7 @@ use super::state::State;
 use super::walk::Walker;
 use crate::pattern::{Hole, Text, TextBuf, drive, text};
 use crate::shell::programs::{List, Role, Switch};
-use crate::shell::{Access, Arguments, Dialect, FileAccess, is_absolute, name_filters};
+use crate::shell::{Access, Arguments, Dialect, FileAccess, is_absolute, is_remote, name_filters};
 
 impl Walker<'_> {
     /// `outer` is the shell's own state, and `state` has moved to the folder that the command's options name.
@@ -25,8 +25,7 @@ impl Walker<'_> {
         };
         let has_remotes = arguments.is_on(Switch::Remotes);
         let mut touch = |path: &Text, access, is_tree, state: &State| {
-            let is_remote = has_remotes && !is_absolute(path) && path.before('/').contains(':');
-            if !is_remote {
+            if !(has_remotes && is_remote(path)) {
                 self.note_access(path, access, is_tree, Some(index), state);
             }
         };

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::state::{State, is_plain_word};
+use super::state::{State, is_plain_word, temporary_folder};
 use super::walk::Walker;
 use crate::pattern::{Hole, Symbol, Text, TextBuf, text};
 use crate::shell::Arguments;
@@ -30,7 +30,7 @@ impl Walker<'_> {
             ("which" | "command" | "type", [.., name]) if files().count() == 1 && is_plain_word(name) => {
                 self.print(text!["/usr/bin/", name, "\n"]);
             }
-            ("mktemp", _) => self.print(text!["/tmp/tmp.", Hole::Name, "\n"]),
+            ("mktemp", _) => self.print(text![temporary_folder(), "\n"]),
             ("cat", _) if !has_options && files().next().is_some() => {
                 files().for_each(|path| self.print_if_known(self.content(path, state)));
             }

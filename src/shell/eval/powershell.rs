@@ -6,12 +6,13 @@ use std::mem;
 use std::str::Chars;
 
 use super::expand::{with_tilde, with_wildcards};
-use super::state::State;
+use super::state::{State, temporary_folder};
 use super::walk::Walker;
 use crate::pattern::{Hole, Mask, Text, TextBuf, text};
 use crate::shell::{Access, Dialect, WrittenCommand, program_of, programs};
 
 const HOME_SPELLINGS: [&str; 4] = ["$env:userprofile", "$env:home", "${home}", "$home"];
+const TEMPORARY_SPELLINGS: [&str; 3] = ["$env:temp", "$env:tmpdir", "$env:tmp"];
 
 #[derive(Default)]
 struct Plain {
@@ -84,8 +85,10 @@ impl Walker<'_> {
         if cmdlet.is_empty() || name == *cmdlet {
             self.launch(&command.words, state.clone());
         } else {
-            let alias = self.note_command(&command.words);
-            self.wrap(alias, &[&[cmdlet.into()], rest].concat(), state.clone());
+            let alias = self.note_command(&command.words, state);
+            let words: Vec<_> =
+                [cmdlet.into()].into_iter().chain(rest.iter().filter_map(|word| as_parameter(cmdlet, word))).collect();
+            self.wrap(alias, &words, state.clone());
         }
         match (cmdlet, operands().next()) {
             ("set-location", Some(folder)) => state.move_to(&state.locate(folder)),
@@ -112,13 +115,20 @@ impl Walker<'_> {
         names.extend(line.split(['\'', '"']).skip(1).step_by(2));
         names.sort_unstable();
         names.dedup();
+        let removes = |name: &&Text| {
+            name.to_ascii_lowercase() == *"remove-item" || aliased_cmdlet(&program_of(name)) == Some("remove-item")
+        };
+        let recurses = |name: &&Text| name.to_ascii_lowercase().starts_with("-r") || name.is_one_of(&["/s", "/S"]);
+        if names.iter().any(removes) && names.iter().any(recurses) {
+            self.note_removal(Hole::Text.as_text(), None, state);
+        }
         for name in names.into_iter().filter(|name| !name.is_empty() && !name.starts_with('-')) {
             let cmdlet = aliased_cmdlet(&program_of(name));
             if cmdlet == Some("invoke-expression") {
                 self.doubt(|| "it runs shell code that is only known when it runs".into());
             }
             for program in [name].into_iter().chain(cmdlet.map(Text::new)) {
-                self.note_command(&[program.to_owned(), Hole::Words.into()]);
+                self.note_command(&[program.to_owned(), Hole::Words.into()], state);
             }
             let path = with_wildcards(&with_tilde(name), state).replace('\\', "/");
             [Access::Read, Access::Edit]
@@ -129,29 +139,40 @@ impl Walker<'_> {
     }
 }
 
+/// `cmd`'s `rd /s /q` is read as `Remove-Item -Recurse`.
+fn as_parameter(cmdlet: &str, word: &Text) -> Option<TextBuf> {
+    match word.to_ascii_lowercase().as_str() {
+        Some("/s" | "/s/q" | "/q/s" | "-rf" | "-fr") if cmdlet == "remove-item" => Some("-Recurse".into()),
+        Some("/q" | "/f") if cmdlet == "remove-item" => None,
+        _ => Some(word.into()),
+    }
+}
+
 fn aliased_cmdlet(name: &Text) -> Option<&'static str> {
     programs::find(text!["powershell/", name].as_str()?)?.like
 }
 
-/// The line with the variables that hold the home folder filled in, and PowerShell's other quotes and dashes as ASCII.
+/// The line with the variables that hold the home and temporary folders filled in, and PowerShell's other quotes and dashes as ASCII.
 fn with_home(line: &str) -> TextBuf {
     let mut filled = TextBuf::default();
     let mut chars = line.chars();
     loop {
         let rest = chars.as_str();
-        let after_home = HOME_SPELLINGS.iter().find_map(|spelling| {
+        let homes = HOME_SPELLINGS.iter().map(|spelling| (spelling, Hole::Home.as_text()));
+        let mut folders = homes.chain(TEMPORARY_SPELLINGS.iter().map(|spelling| (spelling, temporary_folder())));
+        let variable = folders.find_map(|(spelling, folder)| {
             let (start, after) = rest.split_at_checked(spelling.len())?;
             if start.eq_ignore_ascii_case(spelling) && !after.starts_with(char::is_alphanumeric) {
-                Some(after)
+                Some((folder, after))
             } else {
                 None
             }
         });
-        match (after_home, chars.next()) {
+        match (variable, chars.next()) {
             (_, None) => return filled,
-            (Some(after), _) => {
+            (Some((folder, after)), _) => {
                 chars = after.chars();
-                filled.push(Hole::Home);
+                filled.push(folder);
             }
             (_, Some('\u{2013}'..='\u{2015}')) => filled.push("-"),
             (_, Some('\u{2018}'..='\u{201b}')) => filled.push("'"),

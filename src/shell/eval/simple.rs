@@ -162,7 +162,7 @@ impl Walker<'_> {
         if name.as_str().and_then(programs::find).is_some() {
             self.capture(|walker| walker.launch(words, state.clone()));
         } else {
-            self.note_command(words);
+            self.note_command(words, &state);
         }
         if self.calls.iter().any(|call| call.name == *name) {
             self.doubt(|| format!("the function `{}` calls itself", name.as_text()));

@@ -5,8 +5,10 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use crate::pattern::{Hole, Mask, Text, TextBuf, text};
+use crate::shell::Exported;
 use crate::shell::syntax::{Node, name_length};
 
 /// The most states followed at once. Past it they are merged, and what they disagree on becomes unknown.
@@ -24,10 +26,29 @@ struct Shell {
     aliases: BTreeMap<Rc<str>, Rc<TextBuf>>,
     functions: BTreeMap<Rc<str>, Function>,
     folder: Rc<TextBuf>,
-    /// This state follows from a `cd` that failed, which is possible and unlikely.
-    after_failed_cd: bool,
+    /// This state follows from a `cd` to this folder that failed, which is possible and unlikely.
+    failed_cd: Option<TextBuf>,
+    /// The line's changes that have surely been made, by their places.
+    changes_made: Vec<usize>,
+    environment: Environment,
     /// An attribute such as `declare -n` is in use, so no assignment can be taken at its word.
     is_opaque: bool,
+}
+
+/// What has become of the variables that the line does not name.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Environment {
+    #[default]
+    Inherited,
+    Cleared,
+    /// A script that cannot be seen has run in this shell.
+    Unknown,
+}
+
+/// Stands for any temporary folder: `$TMPDIR`, or one that `mktemp` makes.
+pub fn temporary_folder() -> &'static Text {
+    static FOLDER: LazyLock<TextBuf> = LazyLock::new(|| text!["/tmp/tmp.", Hole::Name]);
+    &FOLDER
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -79,10 +100,11 @@ impl State {
             _ if self.0.is_opaque && !matches!(name, "IFS" | "HOME") => Hole::Text.as_text(),
             (Some(variable), _) => variable.elements().first()?,
             (None, "HOME" | "USERPROFILE") => Hole::Home.as_text(),
+            (None, "TMPDIR") => temporary_folder(),
             (None, "PWD") => self.folder(),
             (None, "IFS") => Text::new(" \t\n"),
             (None, "SHELL" | "BASH" | "0") => Text::new("bash"),
-            (None, "$" | "?" | "!" | "#" | "RANDOM" | "UID" | "PPID" | "BASHPID" | "USER" | "LOGNAME" | "TMPDIR") => {
+            (None, "$" | "?" | "!" | "#" | "RANDOM" | "UID" | "PPID" | "BASHPID" | "USER" | "LOGNAME") => {
                 Hole::Name.as_text()
             }
             (None, _) => Hole::Text.as_text(),
@@ -175,19 +197,54 @@ impl State {
 
     /// Where `path` is, seen from the working folder.
     pub fn locate(&self, path: &Text) -> TextBuf {
-        if crate::shell::is_absolute(path) || path.starts_with(Hole::UNKNOWN) {
-            path.to_owned()
-        } else {
-            text![self.folder(), "/", path]
-        }
+        crate::shell::locate(path, self.folder())
     }
 
     pub fn after_failed_cd(&self) -> bool {
-        self.0.after_failed_cd
+        self.0.failed_cd.is_some()
     }
 
-    pub fn with_failed_cd(mut self) -> Self {
-        Rc::make_mut(&mut self.0).after_failed_cd = true;
+    pub fn failed_cd(&self) -> Option<&Text> {
+        self.0.failed_cd.as_deref()
+    }
+
+    pub fn has_made(&self, change: usize) -> bool {
+        self.0.changes_made.contains(&change)
+    }
+
+    pub fn having_made(mut self, change: usize) -> Self {
+        Rc::make_mut(&mut self.0).changes_made.push(change);
+        self
+    }
+
+    pub fn exported(&self, name: &str) -> Exported<'_> {
+        match (self.variable(name), self.0.environment) {
+            _ if self.0.is_opaque => Exported::Value(Hole::Text.as_text()),
+            (Some(variable), _) => match variable.elements().first() {
+                Some(value) if variable.is_exported => Exported::Value(value),
+                Some(value) => Exported::IfInherited(value),
+                None => Exported::Unset,
+            },
+            (None, Environment::Inherited) => Exported::Inherited,
+            (None, Environment::Cleared) => Exported::Unset,
+            (None, Environment::Unknown) => Exported::Value(Hole::Text.as_text()),
+        }
+    }
+
+    pub fn set_environment(&mut self, environment: Environment) {
+        let shell = Rc::make_mut(&mut self.0);
+        if environment == Environment::Cleared {
+            shell.variables.clear();
+        }
+        shell.environment = environment;
+    }
+
+    pub fn unset(&mut self, name: &str) {
+        self.restore(name, Some(Variable { value: None, is_exported: false }));
+    }
+
+    pub fn with_failed_cd(mut self, folder: TextBuf) -> Self {
+        Rc::make_mut(&mut self.0).failed_cd = Some(folder);
         self
     }
 
@@ -200,14 +257,14 @@ impl State {
     /// What a new shell starts with.
     pub fn child(&self) -> Self {
         let mut shell = Shell::clone(&self.0);
-        shell.variables.retain(|name, variable| variable.is_exported || &**name == "HOME");
+        shell.variables.retain(|name, variable| variable.is_exported || variable.value.is_none() || &**name == "HOME");
         shell.aliases.clear();
         Self(shell.into())
     }
 
     /// How much there is to copy when it changes.
     pub fn size(&self) -> usize {
-        self.0.variables.len() + self.0.aliases.len() + self.0.functions.len()
+        self.0.variables.len() + self.0.aliases.len() + self.0.functions.len() + self.0.changes_made.len()
     }
 
     /// Forgets whatever `other` disagrees on.
@@ -235,7 +292,13 @@ impl State {
         if ours.folder != theirs.folder {
             ours.folder = Rc::new(Hole::Text.into());
         }
-        ours.after_failed_cd &= theirs.after_failed_cd;
+        if theirs.failed_cd.is_none() {
+            ours.failed_cd = None;
+        }
+        if ours.environment != theirs.environment {
+            ours.environment = Environment::Unknown;
+        }
+        ours.changes_made.retain(|change| theirs.changes_made.contains(change));
         ours.is_opaque |= theirs.is_opaque;
     }
 }

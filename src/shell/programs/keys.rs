@@ -94,6 +94,8 @@ pub enum List {
     Filters,
     /// Options whose value is split into more arguments.
     Splits,
+    /// Options that take a variable out of the environment.
+    Unsets,
     /// The starts of operands that name a file to write, such as `of=`.
     WritePrefixes,
     /// Git's settings whose value is a command.
@@ -108,6 +110,12 @@ pub enum Switch {
     Recursive,
     /// With no file, it reads the working folder.
     Searches,
+    /// It removes its operands.
+    Removes,
+    /// It removes from its target whatever its sources lack.
+    MirrorsWith,
+    /// It only says what it would remove.
+    RehearsesWith,
     /// It changes what it reads.
     WritesWith,
     /// It leaves the files that it would otherwise replace, and only reads them.
