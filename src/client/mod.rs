@@ -12,7 +12,7 @@ mod verdict;
 mod version;
 pub mod wire;
 
-pub use call::{CallContext, ToolCall};
+pub use call::{CallContext, Query, ToolCall};
 pub use platform::{Platform, is_managed_name};
 pub use verdict::{Effect, Verdict};
 pub use version::Version;

@@ -2,16 +2,15 @@
 
 mod markers;
 mod redact;
-mod regexes;
 mod rules;
 
 pub use self::redact::{MARKER_START, Redacted, enforced_ids as enforced_redactions};
-pub use self::regexes::compile as compile_regex;
+pub use super::regexes::compile as compile_regex;
 use super::{Cause, Decision, Ruling, Undecidable};
 use crate::client::events::{self, Tier};
 use crate::client::wire::{Answer, Input, Output};
 use crate::client::{CallContext, Effect, Verdict};
-use crate::table::{Fallback, Mode, Status, Table, Unsure};
+use crate::table::{Fact, Fallback, Mode, Status, Table, Unsure};
 
 /// All that the hook does about one event.
 #[derive(Debug)]
@@ -66,6 +65,13 @@ impl Response<'_> {
 
 /// The verdict on an event: that of its tool call, if it gates one, tightened by the rules under `on`.
 pub fn judge<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> Result<Decision<'t>, Undecidable> {
+    let in_event = [(Fact::Agent, "agent_type"), (Fact::Mode, "permission_mode")];
+    let given: Vec<_> =
+        in_event.into_iter().filter_map(|(fact, field)| Some((fact, input.text(field)?.to_owned()))).collect();
+    super::with_facts(&given, place, |place| judge_with_facts(table, input, place))
+}
+
+fn judge_with_facts<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> Result<Decision<'t>, Undecidable> {
     let mut decision = Decision { enforced: NEUTRAL, monitored: None };
     let tier = events::tier(input.name());
     match tier {

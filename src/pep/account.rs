@@ -1,36 +1,50 @@
-//! The running account's home folder, from a source that the environment cannot change.
+//! The running account's name and home folder, from a source that the environment cannot change.
+
+pub fn home() -> Option<String> {
+    Some(account()?.home)
+}
+
+pub fn name() -> Option<String> {
+    Some(account()?.name)
+}
+
+struct Account {
+    name: String,
+    home: String,
+}
 
 /// A static binary cannot load the C library's name-service modules, so this reads the local file and
 /// leaves directory accounts (LDAP, SSSD) to the system's `getent`.
 #[cfg(target_os = "linux")]
-pub fn home() -> Option<String> {
+fn account() -> Option<Account> {
     let uid = nix::unistd::getuid().to_string();
     let from_directory = || {
         let output = std::process::Command::new("/usr/bin/getent").args(["passwd", &uid]).env_clear().output().ok()?;
-        home_in(&output.stdout, &uid)
+        account_in(&output.stdout, &uid)
     };
-    std::fs::read("/etc/passwd").ok().and_then(|accounts| home_in(&accounts, &uid)).or_else(from_directory)
+    std::fs::read("/etc/passwd").ok().and_then(|accounts| account_in(&accounts, &uid)).or_else(from_directory)
 }
 
 #[cfg(target_os = "linux")]
-fn home_in(accounts: &[u8], uid: &str) -> Option<String> {
-    accounts.split(|&byte| byte == b'\n').find_map(|line| {
-        let mut fields = line.split(|&byte| byte == b':');
-        let (line_uid, home) = (fields.nth(2)?, fields.nth(2)?);
-        (line_uid == uid.as_bytes()).then(|| String::from_utf8_lossy(home).into_owned())
+fn account_in(accounts: &[u8], uid: &str) -> Option<Account> {
+    String::from_utf8_lossy(accounts).lines().find_map(|line| {
+        let mut fields = line.split(':');
+        let (name, line_uid, home) = (fields.next()?, fields.nth(1)?, fields.nth(2)?);
+        if line_uid == uid { Some(Account { name: name.into(), home: home.into() }) } else { None }
     })
 }
 
 #[cfg(all(unix, not(target_os = "linux")))]
-pub fn home() -> Option<String> {
+fn account() -> Option<Account> {
     let account = nix::unistd::User::from_uid(nix::unistd::getuid()).ok()??;
-    Some(account.dir.to_string_lossy().into_owned())
+    Some(Account { name: account.name, home: account.dir.to_string_lossy().into_owned() })
 }
 
 /// Windows writes this key at sign-in.
 #[cfg(windows)]
-pub fn home() -> Option<String> {
-    windows_registry::CURRENT_USER.open("Volatile Environment").ok()?.get_string("USERPROFILE").ok()
+fn account() -> Option<Account> {
+    let session = windows_registry::CURRENT_USER.open("Volatile Environment").ok()?;
+    Some(Account { name: session.get_string("USERNAME").ok()?, home: session.get_string("USERPROFILE").ok()? })
 }
 
 #[cfg(all(test, target_os = "linux"))]
@@ -38,7 +52,8 @@ mod tests {
     #[test]
     fn finds_the_home_by_user_id_and_not_by_group_id() {
         let accounts = b"root:x:0:1000::/root:/bin/sh\n\nbroken\ndev:x:1000:5:D\xe9v:/home/dev:/bin/sh\n";
-        assert_eq!(super::home_in(accounts, "1000").as_deref(), Some("/home/dev"));
-        assert_eq!(super::home_in(accounts, "100"), None);
+        let account = super::account_in(accounts, "1000").unwrap();
+        assert_eq!((&*account.name, &*account.home), ("dev", "/home/dev"));
+        assert!(super::account_in(accounts, "100").is_none());
     }
 }

@@ -9,10 +9,10 @@ use jiff::civil::Date;
 use regex::Regex;
 use serde_json::Value;
 
-use super::regexes::LazyRegex;
 use crate::client::events;
 use crate::client::wire::{Input, edit_visible_text};
 use crate::decide::Undecidable;
+use crate::decide::regexes::LazyRegex;
 use crate::table::Table;
 
 pub const MARKER_START: &str = "[REDACTED:";

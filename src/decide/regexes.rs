@@ -1,4 +1,4 @@
-//! The regexes of `field` and `redact`.
+//! The regexes of `field`, `input` and `redact`.
 //!
 //! Compiling one takes longer than all the rest of a hook's run, and most text holds no secret. So a regex
 //! is compiled only for text that contains one of the literals with which its matches must begin, and each
@@ -11,6 +11,7 @@ use regex::{Regex, RegexBuilder};
 use regex_syntax::hir::literal::{Extractor, Seq};
 use regex_syntax::hir::{Hir, HirKind};
 use rustc_hash::FxHashMap;
+use serde_json::Value;
 
 use crate::decide::Undecidable;
 
@@ -77,6 +78,34 @@ fn required_literals(tree: &Hir) -> Vec<Box<[u8]>> {
         HirKind::Concat(parts) => parts.iter().flat_map(required_literals).collect(),
         _ => Vec::new(),
     }
+}
+
+/// Whether the field `name` of `value` holds a match. `a.b` names a nested field, and no name the value itself.
+pub fn field_matches(value: &Value, name: &str, regex: &str, owner: &str) -> Found {
+    let regex = LazyRegex::cached(regex);
+    any_text(value, name.split_terminator('.'), &|text| {
+        Ok(regex.for_text(text, owner)?.is_some_and(|regex| regex.is_match(text)))
+    })
+}
+
+type Found = Result<bool, Undecidable>;
+
+/// Follows `path` through every item of a list, then tests everything at its end.
+/// The JSON reader has bounded the depth.
+fn any_text(value: &Value, path: std::str::SplitTerminator<'_, char>, test: &impl Fn(&str) -> Found) -> Found {
+    let any = |values: &mut dyn Iterator<Item = &Value>| {
+        values.map(|value| any_text(value, path.clone(), test)).find(|found| !matches!(found, Ok(false)))
+    };
+    let mut rest = path.clone();
+    let found = match (value, rest.next()) {
+        (Value::Array(items), _) => any(&mut items.iter()),
+        (Value::Object(fields), Some(key)) => fields.get(key).map(|field| any_text(field, rest, test)),
+        (Value::Object(fields), None) => any(&mut fields.values()),
+        (Value::String(text), None) => Some(test(text)),
+        (Value::Bool(_) | Value::Number(_), None) => Some(test(&value.to_string())),
+        (Value::Null, _) | (_, Some(_)) => None,
+    };
+    found.unwrap_or(Ok(false))
 }
 
 #[cfg(test)]
