@@ -17,6 +17,8 @@ pub struct Policy {
     pub platform: Platform,
     /// The start of the profile's own file, for findings about something that is missing.
     pub origin: Span,
+    /// The name of every file and pack that is in effect, the profile's own last.
+    pub sources: Vec<String>,
     /// `None` under `pep #false`.
     pub pep: Option<Pep>,
     /// `pep` and `audit` as they were merged. Each keeps its switch under its own name.

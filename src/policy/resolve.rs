@@ -29,6 +29,7 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
     let (parts, inherited) = read_parts(files, platform, findings);
     let source = &files.profile().source;
     let origin = source.span(0..0);
+    let sources = parts.keys().map(|&index| files.files[index].source.name.clone()).collect();
     let (mut whole, mut parts_with_finals) = (Part::default(), Vec::new());
     for (index, mut part) in parts {
         if index + 1 < files.files.len() {
@@ -106,6 +107,7 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
         final_values,
         baselines,
         origin,
+        sources,
         settings,
         wrappers: whole.wrappers,
         rules: whole.rules,
