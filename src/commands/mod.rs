@@ -17,6 +17,7 @@ mod serve;
 mod status;
 mod test;
 mod trial_driver;
+mod uninstall;
 
 use std::ffi::OsString;
 
@@ -40,6 +41,7 @@ enum Command {
     Import(import::Args),
     Fmt(fmt::Args),
     Install(install::Args),
+    Uninstall(uninstall::Args),
     Doctor(doctor::Args),
     Hook(hook::Args),
     Serve(serve::Args),
@@ -70,6 +72,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> Status {
         Command::Import(args) => import::run(args),
         Command::Fmt(args) => fmt::run(args),
         Command::Install(args) => install::run(args),
+        Command::Uninstall(args) => uninstall::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Hook(args) => hook::run(args),
         Command::Serve(args) => serve::run(args),

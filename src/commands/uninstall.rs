@@ -30,7 +30,9 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     let done = uninstall::run(&Root::new(args.root.as_deref())?)?;
     let ending = match &done.still_hooked_by {
         Some(source) => format!("{} still runs the hook. Remove it, and run this again.", printable(source)),
-        None if done.changes.iter().all(|(change, _)| *change == Change::Kept) => "Nothing of pepc's is installed.".into(),
+        None if done.changes.iter().all(|(change, _)| *change == Change::Kept) => {
+            "Nothing of pepc's is installed.".into()
+        }
         None => format!("{GOOD}Uninstalled{GOOD:#}."),
     };
     terminal::print(&format!("{}{ending}\n", listed(&done.changes)))?;

@@ -33,7 +33,7 @@ impl Build {
     }
 
     /// The name and bytes of each file in this build's folder.
-    pub fn files(&self) -> Result<Vec<(&'static str, Vec<u8>)>, Diagnostic> {
+    pub fn files(&self) -> Result<Vec<(String, Vec<u8>)>, Diagnostic> {
         let Policy { profile, platform, origin, .. } = &self.policy;
         let text = lower::settings_text(&self.settings);
         let mut files = mdm::files(profile, *platform, &self.settings, &text).map_err(|cause| {
@@ -42,7 +42,11 @@ impl Build {
         })?;
         files.extend(self.table.as_ref().map(|table| (table::FILE_NAME, lower::table_text(table).into())));
         files.push((Platform::SETTINGS_FILE, text.into()));
-        Ok(files)
+        Ok(files
+            .into_iter()
+            .map(|(name, bytes)| (name.into(), bytes))
+            .chain(lower::managed_files(&self.policy))
+            .collect())
     }
 }
 
