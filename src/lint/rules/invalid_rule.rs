@@ -27,9 +27,7 @@ In a policy, this lint also reports a pattern that its target cannot read.",
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let mut findings = written::refused(subject, Flaw::Malformed, LINT.code);
-    for native in written::natives(subject).iter().filter(|native| !misplaced_wildcard::is_tool_glob(native)) {
-        findings.extend(native.parsed.as_ref().err().map(|&cause| finding(native, cause)));
-    }
+    findings.extend(written::natives(subject).iter().filter_map(in_native));
     for (site, target) in written::targets(subject).filter(|(site, _)| site.effect == Effect::Allow) {
         if let Some(run) = target.plain_run()
             && run.contains('<')
@@ -43,7 +41,11 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     findings
 }
 
-fn finding(native: &Native<'_>, cause: Invalid) -> Diagnostic {
+pub(super) fn in_native(native: &Native<'_>) -> Option<Diagnostic> {
+    if misplaced_wildcard::is_tool_glob(native) {
+        return None;
+    }
+    let cause = *native.parsed.as_ref().err()?;
     let Native { site, text, .. } = *native;
     let (flaw, advice) = describe(cause);
     let shown = if text.trim().is_empty() { "this rule".to_owned() } else { format!("`{text}`") };
@@ -54,7 +56,7 @@ fn finding(native: &Native<'_>, cause: Invalid) -> Diagnostic {
     let finding = site.finding(LINT.code, message);
     match repair(text, cause) {
         Some(meant) => native.suggest(finding, &[meant]),
-        None => finding.help(advice),
+        None => Some(finding.help(advice)),
     }
 }
 

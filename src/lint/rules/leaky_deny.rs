@@ -90,7 +90,8 @@ fn is_built_with_hook(subject: &Subject<'_>) -> bool {
 
 fn suspects<'a>(subject: &Subject<'a>) -> Vec<(Site<'a>, String, Vec<Respelling>)> {
     let is_plain_deny = |site: &Site<'_>| {
-        let is_whole = |rule: &policy::Rule| rule.status() == Status::Enforced && rule.except.is_empty();
+        let is_whole =
+            |rule: &policy::Rule| rule.status() == Status::Enforced && rule.except.is_empty() && !rule.is_conditional();
         site.effect == Effect::Deny && site.owner.is_none_or(is_whole)
     };
     let mut suspects = Vec::new();
@@ -202,7 +203,11 @@ fn with_flag_moved(words: &[&str]) -> Option<Escape> {
         }
         _ => return None,
     };
-    let help = format!("in a policy, `run \"{command} *\" {{ with … }}` finds a flag in any place and cluster");
+    let help = if command == "rm" && flag.contains(['r', 'R']) {
+        "in a policy, `remove` with a path stops the removal of that tree, by any flags or program".into()
+    } else {
+        format!("in a policy, `run \"{command} *\" {{ with … }}` finds a flag in any place and cluster")
+    };
     Some((line.trim_end().to_owned(), help))
 }
 

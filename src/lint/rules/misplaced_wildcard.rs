@@ -107,6 +107,9 @@ fn star_before_prefix(native: &Native<'_>, prefix: &str, respell: impl Fn(&str) 
         "the final `:*` makes the other `*` in `{text}` a literal star, so it matches only `{prefix}` as typed"
     );
     let finding = site.finding(LINT.code, message);
+    if written::may_mean_a_colon(prefix) {
+        return Some(finding.help(written::colon_or_arguments(prefix, respell)));
+    }
     let meant = match prefix.ends_with('*') {
         true => vec![respell(prefix)],
         false => vec![respell(prefix), respell(&format!("{prefix} *"))],
@@ -117,7 +120,7 @@ fn star_before_prefix(native: &Native<'_>, prefix: &str, respell: impl Fn(&str) 
             finding.severity(Severity::Warning).help(format!("for a wildcard, write `{}`", meant.join("` and `"))),
         );
     }
-    Some(native.suggest(finding, &meant))
+    Some(native.suggest_wider(finding, &meant))
 }
 
 /// `git:* push`
@@ -186,7 +189,7 @@ fn in_domain(native: &Native<'_>, domain: &DomainPattern) -> Option<Diagnostic> 
                 ),
             );
             let meant = if rest.is_empty() { "WebFetch(domain:*)".to_owned() } else { below(&rest.join(".")) };
-            Some(native.suggest(finding, &[meant]))
+            native.suggest(finding, &[meant])
         }
         [name, _] if let Some(end) = name.strip_prefix('*').filter(|end| end.starts_with(char::is_alphanumeric)) => {
             let bare = host.replacen(name, end, 1);
@@ -219,7 +222,7 @@ fn in_path(
         return None;
     }
     let message = format!("`**` crosses folders only as a whole segment, so `{text}` misses files in subfolders");
-    Some(native.suggest(site.finding(LINT.code, message), &[respell(&format!("{folder}/**/*{name}"))]))
+    Some(native.suggest_wider(site.finding(LINT.code, message), &[respell(&format!("{folder}/**/*{name}"))]))
 }
 
 fn widens(site: Site<'_>, message: String) -> Diagnostic {

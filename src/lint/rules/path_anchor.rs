@@ -91,7 +91,7 @@ fn in_native(native: &Native<'_>, scope: Scope, is_open: IsOpen<'_>) -> Option<D
         let message =
             format!("the client reads `{text}` as a path inside the working folder, so it {}", site.in_vain());
         let rest = rest.replace(r"\\", "/").replace('\\', "/");
-        return Some(native.suggest(site.finding(LINT.code, message), &[format!("{tool}(//{letter}{rest})")]));
+        return native.suggest(site.finding(LINT.code, message), &[format!("{tool}(//{letter}{rest})")]);
     }
     let Form::Path(access, pattern) = &rule.form else { return None };
     let by_slash = || single_slash(native, tool, content, scope).filter(|_| pattern.anchor == Anchor::Settings);
@@ -118,7 +118,7 @@ fn single_slash(native: &Native<'_>, tool: &str, content: &str, scope: Scope) ->
     let finding = || site.finding(LINT.code, message);
     let absolute = format!("{tool}(/{content})");
     if is_system {
-        Some(native.suggest(finding(), &[absolute]))
+        native.suggest(finding(), &[absolute])
     } else if is_ambiguous || scope == Scope::User && !is_in_client_folder(first) {
         let help = format!("write `{absolute}` for the system's folder, or `{tool}(.{content})` for the project's");
         let is_doubtful = scope == Scope::Project || !is_ambiguous;

@@ -41,7 +41,7 @@ pub(super) fn exists(tool: &str) -> bool {
     start.starts_with(tools::MCP_PREFIX) || may_be_mcp || tools::BUILT_IN.iter().any(fits)
 }
 
-fn in_native(native: &Native<'_>) -> Option<Diagnostic> {
+pub(super) fn in_native(native: &Native<'_>) -> Option<Diagnostic> {
     let Native { site, text, .. } = *native;
     let tool = &native.parsed.as_ref().ok().filter(|rule| !exists(&rule.tool))?.tool;
     let in_vain = site.in_vain();
@@ -62,7 +62,7 @@ fn in_native(native: &Native<'_>) -> Option<Diagnostic> {
     let finding =
         site.finding(LINT.code, message).severity(if site.grants() { Severity::Warning } else { Severity::Error });
     if let Some(meant) = meant {
-        return Some(native.suggest(finding, &[meant]));
+        return native.suggest(finding, &[meant]);
     }
     let synonym = SYNONYMS.iter().find(|(other, _)| other.eq_ignore_ascii_case(tool)).map(|&(_, ours)| ours);
     Some(finding.help(match synonym.or_else(|| nearest(tool, tools::BUILT_IN.iter().copied())) {

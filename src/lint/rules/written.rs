@@ -1,5 +1,10 @@
 //! The rules under review, whether a JSON list or a policy holds them, and edits to them.
 
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{dead_rule, invalid_rule, misplaced_wildcard, unknown_tool};
 use crate::client::rules::{Invalid, Rule, Spelling};
 use crate::client::settings::Scope;
 use crate::client::{Effect, tools};
@@ -28,18 +33,45 @@ pub struct Native<'a> {
     pub parsed: Result<Rule, Invalid>,
     /// A `tool` target, which takes no content.
     is_name_only: bool,
+    /// The rules of its list, as written.
+    list: Rc<FxHashSet<&'a str>>,
+    /// What a repair must leave in place: a faulty rule may still match some call, such as one on a literal name.
+    kept: Option<&'a str>,
+    /// How many repairs this text is from the one that was written.
+    repairs: usize,
 }
 
+/// One slip may hide another, so the rule that was meant is checked in turn, this many times.
+const MAX_REPAIRS: usize = 3;
+
 pub fn natives<'s, 'a>(subject: &'s Subject<'a>) -> &'s [Native<'a>] {
-    subject.natives.get_or_init(|| parse_natives(subject))
+    subject.natives.get_or_init(|| {
+        let mut natives = parse_natives(subject);
+        let list_of = |site: Site<'a>| (site.effect, site.is_exception, site.owner.map(|rule| rule.id.as_str()));
+        let mut lists: FxHashMap<_, FxHashSet<_>> = FxHashMap::default();
+        for native in &natives {
+            lists.entry(list_of(native.site)).or_default().insert(native.text);
+        }
+        let lists: FxHashMap<_, _> = lists.into_iter().map(|(key, list)| (key, Rc::new(list))).collect();
+        for native in &mut natives {
+            native.list = lists[&list_of(native.site)].clone();
+        }
+        natives
+    })
+}
+
+/// Whether some call may match it.
+fn is_live(rule: &Rule) -> bool {
+    let is_spelt_right = !rule.tool.starts_with(tools::MCP_PREFIX)
+        || tools::mcp_spelling(&rule.tool) == rule.tool && !rule.tool.ends_with("__");
+    rule.dead().is_none() && unknown_tool::exists(&rule.tool) && is_spelt_right
 }
 
 fn parse_natives<'a>(subject: &Subject<'a>) -> Vec<Native<'a>> {
-    let native = |site: Site<'a>, text, is_name_only| Native {
-        site,
-        text,
-        parsed: Rule::parse(text, site.effect),
-        is_name_only,
+    let native = |site: Site<'a>, text, is_name_only| {
+        let parsed = Rule::parse(text, site.effect);
+        let kept = if parsed.as_ref().is_ok_and(is_live) { Some(text) } else { None };
+        Native { site, text, parsed, is_name_only, list: Rc::default(), kept, repairs: 0 }
     };
     if subject.policy.is_some() {
         let of_target = |(site, target): (Site<'a>, &'a Target)| match target {
@@ -93,12 +125,31 @@ pub fn refused(subject: &Subject<'_>, flaw: Flaw, code: Code) -> Vec<Diagnostic>
         Some(match target {
             Target::Run { pattern: run, .. } if let Some(start) = run.strip_suffix(":*") => {
                 let meant = format!("{start} *");
-                if pattern::command::validate(&meant).is_ok() { site.revive(finding, &[meant]) } else { finding }
+                let is_there = |rule: &policy::Rule| rule.targets.iter().any(|it| it.plain_run() == Some(&meant));
+                if may_mean_a_colon(start) {
+                    finding.help(colon_or_arguments(start, str::to_owned))
+                } else if pattern::command::validate(&meant).is_ok() && !site.owner.is_some_and(is_there) {
+                    site.revive(finding, &[meant])
+                } else {
+                    finding
+                }
             }
             _ => finding,
         })
     };
     targets(subject).filter_map(finding).collect()
+}
+
+/// Whether a `:*` after `start` could be an argument with a colon, as in `git push * :*` and `scp *:*`.
+/// Read as "any arguments", such a deny would stop every use of the command.
+pub fn may_mean_a_colon(start: &str) -> bool {
+    let takes_colons = ["git push ", "git fetch ", "scp ", "rsync ", "chown "].iter().any(|it| start.starts_with(it));
+    start.ends_with(" *") || start.ends_with(' ') && (takes_colons || start.contains('*'))
+}
+
+pub fn colon_or_arguments(start: &str, respell: impl Fn(&str) -> String) -> String {
+    let open = format!("{} *", start.trim_end_matches([' ', '*']));
+    format!("write `{}` for a real colon, or `{}` for any arguments", respell(&format!("{start}:**")), respell(&open))
 }
 
 pub fn validate(site: Site<'_>, target: &Target) -> Result<(), PatternError> {
@@ -162,15 +213,54 @@ impl Native<'_> {
         Spelling::of(self.text).ok()?.content
     }
 
-    /// Advises `meant`, and offers it as a fix where the rule then works and only restricts.
-    pub fn suggest(&self, finding: Diagnostic, meant: &[String]) -> Diagnostic {
-        let shown: Vec<String> = meant.iter().map(|text| format!("`{text}`")).collect();
-        let finding = finding.help(format!("write {}", shown.join(" and ")));
+    /// Advises `meant`, and offers it as a fix where it works and only restricts. A rule that still matches
+    /// something stays, so once `meant` stands beside it there is nothing to report.
+    pub fn suggest(&self, finding: Diagnostic, meant: &[String]) -> Option<Diagnostic> {
+        let only_restricts = self.site.effect.restricts() && !self.site.is_exception;
+        if only_restricts && self.kept.is_some() && meant.iter().all(|text| self.list.contains(text.as_str())) {
+            return None;
+        }
+        Some(self.advise(finding, meant, if only_restricts { self.kept } else { None }))
+    }
+
+    /// The same, where `meant` matches all that this rule does, and so replaces it.
+    pub fn suggest_wider(&self, finding: Diagnostic, meant: &[String]) -> Diagnostic {
+        self.advise(finding, meant, self.kept.filter(|kept| *kept != self.text))
+    }
+
+    fn advise(&self, mut finding: Diagnostic, meant: &[String], kept: Option<&str>) -> Diagnostic {
+        let mut faults = meant.iter().filter_map(|text| self.fault_in(text, kept));
+        if let Some(fault) = faults.next() {
+            finding.help.clone_from(&fault.help);
+            finding.fix = if meant.len() == 1 { fault.fix.clone() } else { None };
+            return finding;
+        }
+        let shown = |texts: &[String]| texts.iter().map(|text| format!("`{text}`")).collect::<Vec<_>>().join(" and ");
+        let missing: Vec<String> = meant.iter().filter(|text| !self.list.contains(text.as_str())).cloned().collect();
+        if missing.is_empty() {
+            return finding.help(format!("remove it, since the list has {}", shown(meant)));
+        }
+        let finding = finding.help(format!("{} {}", if kept.is_some() { "add" } else { "write" }, shown(&missing)));
         let works = |text: &String| {
             let is_unsuitable = text.contains("(!") || self.is_name_only && text.contains('(');
             !is_unsuitable && Rule::parse(text, self.site.effect).is_ok_and(|rule| rule.dead().is_none())
         };
-        if meant.iter().all(works) { self.site.revive(finding, meant) } else { finding }
+        if !missing.iter().all(works) {
+            return finding;
+        }
+        self.site.revive(finding, &kept.map(str::to_owned).into_iter().chain(missing).collect::<Vec<_>>())
+    }
+
+    /// The error that `text` would get in this rule's place.
+    fn fault_in(&self, text: &str, kept: Option<&str>) -> Option<Diagnostic> {
+        if self.repairs == MAX_REPAIRS {
+            return None;
+        }
+        let parsed = Rule::parse(text, self.site.effect);
+        let draft = Native { text, parsed, list: self.list.clone(), kept, repairs: self.repairs + 1, ..*self };
+        let checks = [invalid_rule::in_native, unknown_tool::in_native, dead_rule::in_native];
+        let fault = checks.into_iter().find_map(|check| check(&draft));
+        fault.or_else(|| misplaced_wildcard::in_native(&draft).filter(Diagnostic::is_error))
     }
 }
 

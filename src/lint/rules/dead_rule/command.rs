@@ -60,7 +60,7 @@ pub(super) fn idle_asks(natives: &[Native<'_>]) -> Vec<Diagnostic> {
     let allowed: FxHashSet<&str> = exact_lists(Effect::Allow).map(|native| native.text).collect();
     let idle =
         exact_lists(Effect::Ask).filter(|native| !allowed.contains(native.text) && super::in_native(native).is_none());
-    idle.map(|native| {
+    idle.filter_map(|native| {
         Cause::help("an ask is tried on each command of a line, never on all of it", ONE_EACH).finding(native)
     })
     .collect()

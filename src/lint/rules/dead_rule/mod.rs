@@ -20,7 +20,8 @@ The client loads these rules without a word, and no call matches them.
 - A path pattern has no variables, braces, `~user`, `..` or backslashes between folders. A `!` rule only
   takes paths out of earlier relative rules, and never out of a matched folder.
 - A host has no port or path, and an MCP name has only letters, digits, `_` and `-`.
-- A skill's or an agent's name is compared as it stands, and `Tool(name:value)` works only in deny and ask.",
+- A skill's or an agent's name is compared as it stands, and `Tool(name:value)` works only in deny and ask.
+- In a policy, a `field` must be one that its event has, and a condition one that can hold.",
     bad: Example::Json(r#"{ "permissions": { "deny": ["Write(./infra/**)"] } }"#),
     good: Example::Json(r#"{ "permissions": { "deny": ["Edit(./infra/**)"] } }"#),
     check,
@@ -35,6 +36,8 @@ struct Cause {
 enum Advice {
     /// The rules that were certainly meant.
     Write(Vec<String>),
+    /// The same, where it matches all that the faulty rule does.
+    Widen(String),
     Help(String),
 }
 
@@ -47,7 +50,11 @@ impl Cause {
         Self { fact: fact.into(), advice: Advice::Write(vec![meant]) }
     }
 
-    fn finding(self, native: &Native<'_>) -> Diagnostic {
+    fn widen(fact: impl Into<String>, meant: String) -> Self {
+        Self { fact: fact.into(), advice: Advice::Widen(meant) }
+    }
+
+    fn finding(self, native: &Native<'_>) -> Option<Diagnostic> {
         let outcome = match &native.parsed {
             _ if native.text.contains("(!") && native.site.effect.restricts() => "takes nothing out",
             // Such a rule could still match the operator inside a quoted argument.
@@ -60,7 +67,8 @@ impl Cause {
         let finding = native.site.finding(LINT.code, message);
         match self.advice {
             Advice::Write(meant) => native.suggest(finding, &meant),
-            Advice::Help(help) => finding.help(help),
+            Advice::Widen(meant) => Some(native.suggest_wider(finding, &[meant])),
+            Advice::Help(help) => Some(finding.help(help)),
         }
     }
 }
@@ -85,7 +93,7 @@ pub(super) fn in_native(native: &Native<'_>) -> Option<Diagnostic> {
         }
         _ => return None,
     };
-    Some(cause.finding(native))
+    cause.finding(native)
 }
 
 fn in_mcp_name(text: &str) -> Option<Cause> {
@@ -150,7 +158,7 @@ fn in_content(rule: &Rule, content: &str) -> Option<Cause> {
         Form::Skill { name, .. }
             if let Some(start) = name.strip_suffix('*').filter(|start| !start.contains(['*', ' '])) =>
         {
-            Cause::write("in a skill's name only a final ` *` or `:*` is a wildcard", format!("Skill({start}:*)"))
+            Cause::widen("in a skill's name only a final ` *` or `:*` is a wildcard", format!("Skill({start}:*)"))
         }
         Form::Skill { name, .. } if name.contains('*') => {
             Cause::help("in a skill's name only a final ` *` or `:*` is a wildcard", "name each skill")
@@ -159,7 +167,7 @@ fn in_content(rule: &Rule, content: &str) -> Option<Cause> {
             Cause::help("the client compares only a skill's name, never its arguments", "name the skill alone")
         }
         Form::Agent(name) if name.contains('*') && rule.effect.restricts() => {
-            Cause::write("an agent's name has no wildcards", format!("Agent(subagent_type:{name})"))
+            Cause::widen("an agent's name has no wildcards", format!("Agent(subagent_type:{name})"))
         }
         Form::Nothing(dead) => of_form(*dead, tool, content)?,
         _ => return None,
@@ -191,6 +199,8 @@ fn of_form(dead: Dead, tool: &str, content: &str) -> Option<Cause> {
             let fact = "no command starts or ends with a space, and the client does not trim it";
             if content.trim().is_empty() {
                 Cause::help(fact, "remove it")
+            } else if let Some(start) = content.strip_suffix(":*").filter(|start| written::may_mean_a_colon(start)) {
+                Cause::help(fact, written::colon_or_arguments(start, |content| format!("{tool}({content})")))
             } else {
                 Cause::write(fact, format!("{tool}({meant})"))
             }

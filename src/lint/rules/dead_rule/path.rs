@@ -112,7 +112,7 @@ pub(super) fn idle_negations(natives: &[Native<'_>]) -> Vec<Diagnostic> {
             (Some(list), true) => still_matched(list, access, native),
             (Some(_), false) => None,
         };
-        findings.extend(cause.filter(|_| super::in_native(native).is_none()).map(|cause| cause.finding(native)));
+        findings.extend(cause.filter(|_| super::in_native(native).is_none()).and_then(|cause| cause.finding(native)));
     }
     findings
 }
