@@ -149,3 +149,35 @@ fn huge_lines_and_paths_are_judged() {
         assert_eq!(verdict(&permissions, Scope::Managed, &call, &CallContext::example()), expected);
     }
 }
+
+#[test]
+fn an_anchored_deny_follows_the_links_in_its_own_path() {
+    let permissions = json!({
+        "deny": ["Read(~/.Aws/**)", "Read(/keys/*.pem)", "Read(./relative)", "Read(/w*/k)"],
+        "allow": ["Read(//ok/**)"],
+    });
+    const LINKS: [&str; 5] = ["/home/dev/.Aws", "/repo/keys", "/repo/relative", "/repo/wild", "/ok"];
+    let resolve_link = &|path: &str| LINKS.iter().position(|link| *link == path).map(|number| format!("/far/{number}"));
+    let place = CallContext { resolve_link, ..CallContext::example() };
+    let rules =
+        RuleSet::from_settings(&json!({ "permissions": permissions }), Scope::Managed).with_links_resolved(&place);
+    for (path, expected) in [
+        ("/far/0/credentials", Verdict::Deny),
+        ("/far/1/a.pem", Verdict::Deny),
+        ("/far/1/a.txt", Verdict::Default),
+        ("/far/2/k", Verdict::Default),
+        ("/far/3/k", Verdict::Default),
+        ("/far/4/k", Verdict::Default),
+    ] {
+        assert_eq!(rules.predict(&ToolCall::read(path), &place).verdict, expected, "{path}");
+    }
+}
+
+#[test]
+fn only_a_rule_on_the_reading_tool_stops_a_servers_resources() {
+    let permissions = json!({ "deny": ["mcp__whole", "ReadMcpResourceTool(server:my.dot)"] });
+    for (server, expected) in [("whole", Verdict::Default), ("my.dot", Verdict::Deny), ("my_dot", Verdict::Deny)] {
+        let call = ToolCall::new("ReadMcpResourceTool", json!({ "server": server }));
+        assert_eq!(verdict(&permissions, Scope::Managed, &call, &CallContext::example()), expected, "{server}");
+    }
+}

@@ -8,6 +8,7 @@ mod command_forms;
 mod domain;
 mod files;
 mod line;
+mod links;
 mod list;
 mod outline;
 mod path;

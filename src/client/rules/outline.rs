@@ -174,7 +174,7 @@ impl<'a> Outline<'a> {
 
     fn word(&mut self, word: &Word) {
         self.has_unknowns |= word.written.contains("\\ ") && !word.written.contains(['"', '\'']);
-        self.has_unknowns |= expands_braces(&word.parts);
+        self.has_unknowns |= word.written.starts_with("$\"") || expands_braces(&word.parts);
         self.parts(&word.parts);
     }
 
@@ -193,9 +193,7 @@ impl<'a> Outline<'a> {
                 self.parts(heredoc.parts());
             }
             Part::Parameter(parameter) => {
-                let is_plain =
-                    parameter.prefix.is_none() && parameter.subscript.is_none() && parameter.operator.is_empty();
-                self.has_unknowns |= !(is_plain && parameter.name == "HOME");
+                self.has_unknowns |= parameter.is_braced || parameter.name != "HOME";
                 self.parts(parameter.subscript.as_deref().unwrap_or_default());
                 self.parts(&parameter.operand);
             }

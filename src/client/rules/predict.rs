@@ -92,7 +92,7 @@ fn by_tool<'l>(list: &'l List, call: &ToolCall) -> Option<&'l Entry> {
             Form::Agent(name) => agent(call) == name,
             Form::InsideCwd | Form::Command(_) | Form::Path(..) | Form::Domain(_) | Form::Nothing(_) => false,
         };
-        by_form || rule.parameter.as_ref().is_some_and(|parameter| parameter.matches(&call.tool_input))
+        by_form || rule.parameter.as_ref().is_some_and(|parameter| parameter.matches(call))
     };
     list.tool(tools::canonical(&call.tool_name), fits).or_else(|| match call.tool_name.as_str() {
         "Monitor" if call.text("command").is_some() => {

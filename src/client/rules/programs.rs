@@ -16,6 +16,8 @@ const READERS: &[&str] = &[
 /// Readers whose first operand is a pattern or a script, unless `-e` or `-f` gives that.
 const SEARCHERS: &[&str] = &["awk", "grep", "jq", "rg", "sed"];
 
+const SED_READING_OPTIONS: &[&str] = &["--posix", "--quiet", "--regexp-extended", "--silent", "--zero-terminated"];
+
 const WRITERS: &[&str] = &["cp", "mkdir", "mv", "rm", "rmdir", "tee", "touch"];
 
 /// These prompt under every allow but an exact one and a bare `Bash`.
@@ -82,6 +84,31 @@ impl<'a> Invocation<'a> {
         HARMLESS.contains(&self.program()) && !writes
     }
 
+    /// `sed -n '1,5p;9p'`. The client takes the files of any other `sed` to be edited.
+    fn prints_lines(&self) -> bool {
+        let (options, operands): (Vec<_>, Vec<_>) = self.arguments().partition(|word| word.starts_with('-'));
+        let is_quiet = |option: &&str| {
+            matches!(*option, "--quiet" | "--silent") || !option.starts_with("--") && option.contains('n')
+        };
+        let is_known = |option: &&str| is_cluster_of(option, "nErz") || SED_READING_OPTIONS.contains(option);
+        let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        let prints = |command: &str| {
+            command
+                .trim()
+                .strip_suffix('p')
+                .is_some_and(|lines| lines.is_empty() || lines.splitn(2, ',').all(is_number))
+        };
+        options.iter().any(is_quiet)
+            && options.iter().all(is_known)
+            && operands.first().is_some_and(|script| script.split(';').all(prints))
+    }
+
+    /// The client takes the sources of any other `cp` to be edited, as those of `mv` are.
+    fn is_plain_copy(&self) -> bool {
+        let mut options = self.arguments().filter(|word| word.starts_with('-') && *word != "--");
+        self.program() == "cp" && options.all(|option| is_cluster_of(option, "finpv"))
+    }
+
     /// The operands that the client takes for paths.
     pub fn files(&self) -> Vec<(Access, &str)> {
         let program = self.program();
@@ -99,16 +126,22 @@ impl<'a> Invocation<'a> {
         } else if READERS.contains(&program) {
             operands.map(reading).collect()
         } else if SEARCHERS.contains(&program) {
-            let paths: Vec<_> = operands.skip(usize::from(!self.has_option(&["-f"]))).collect();
-            let edited = paths.iter().filter(|_| program == "sed" && !self.has_option(&["-n"]));
-            paths.iter().copied().map(reading).chain(edited.map(|path| (Access::Edit, *path))).collect()
+            let has_script = self.arguments().any(|word| word == "-f" || word.starts_with("--expression="));
+            let paths: Vec<_> = operands.skip(usize::from(!has_script)).collect();
+            let edited = if program == "sed" && !self.prints_lines() { paths.as_slice() } else { &[] };
+            paths.iter().copied().map(reading).chain(edited.iter().map(|path| (Access::Edit, *path))).collect()
         } else if WRITERS.contains(&program) {
             let paths: Vec<_> = operands.collect();
             let sources = if matches!(program, "cp" | "mv") { paths.len().saturating_sub(1) } else { 0 };
-            let edited = paths.iter().skip(if program == "cp" { sources } else { 0 }).map(|path| (Access::Edit, *path));
+            let edited =
+                paths.iter().skip(if self.is_plain_copy() { sources } else { 0 }).map(|path| (Access::Edit, *path));
             paths.iter().take(sources).copied().map(reading).chain(edited).collect()
         } else {
             Vec::new()
         }
     }
+}
+
+fn is_cluster_of(option: &str, letters: &str) -> bool {
+    option.chars().skip(1).all(|letter| letters.contains(letter))
 }

@@ -3,7 +3,7 @@
 use super::command::CommandPattern;
 use super::domain::DomainPattern;
 use super::path::{Access, PathPattern};
-use crate::client::{Effect, tools};
+use crate::client::{Effect, ToolCall, tools};
 use crate::pattern::name;
 
 /// A rule that the client accepts. Its meaning depends on the list that it stands in.
@@ -153,8 +153,13 @@ impl Parameter {
         (exists && !value.trim().is_empty()).then(|| Self { name: name.to_owned(), value: value.trim().to_owned() })
     }
 
-    pub fn matches(&self, input: &serde_json::Value) -> bool {
-        match input.get(&self.name) {
+    pub fn matches(&self, call: &ToolCall) -> bool {
+        match call.tool_input.get(&self.name) {
+            Some(serde_json::Value::String(text))
+                if self.name == "server" && tools::mcp_resource_name(call).is_some() =>
+            {
+                name::matches(&tools::mcp_spelling(&self.value), &tools::mcp_spelling(text))
+            }
             Some(serde_json::Value::String(text)) if self.name == "skill" => {
                 name::matches(&self.value, text.trim_start_matches('/'))
             }

@@ -156,6 +156,7 @@ impl Heredoc {
 /// `$name` or `${…}`.
 #[derive(Debug, Default)]
 pub struct Parameter {
+    pub is_braced: bool,
     /// `#` or `!` before the name.
     pub prefix: Option<char>,
     pub name: String,

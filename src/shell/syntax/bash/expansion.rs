@@ -96,7 +96,7 @@ impl<'a> Parser<'a> {
         // In a pattern, single quotes keep their meaning even within double quotes. An offset is arithmetic.
         let is_quoted = operator == ":" || is_quoted && !operator.starts_with(['#', '%', '/']);
         let operand = self.parts(Context::Within { close: b'}', is_quoted })?;
-        Ok(Parameter { prefix, name, subscript, operator, operand })
+        Ok(Parameter { is_braced: true, prefix, name, subscript, operator, operand })
     }
 
     /// The rest of a `$(…)`, `<(…)` or `>(…)`.
