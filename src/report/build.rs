@@ -1,12 +1,12 @@
 //! What a build says of each profile: who enforces each rule, and what that leaves open.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::style::STRONG;
 use crate::client::Effect;
 use crate::client::events::{EVENTS, Tier};
 use crate::compile::Build;
-use crate::lower::native::{self, Coverage};
+use crate::lower::native::{self, Coverage, Excess};
 use crate::lower::{self, Enforcer, Unregistered};
 use crate::policy::{Policy, Rule};
 use crate::source::printable;
@@ -58,14 +58,63 @@ pub fn summary(builds: &[Build], names_all: bool) -> String {
         // What the client's own rules do not hold is the news, so those rows are never cut.
         let is_routine = matches!(row, Row::By(Enforcer::Both | Enforcer::Client) | Row::Passed);
         let limit = if names_all || (!is_routine && rules.len() <= MAX_NAMED * 4) { usize::MAX } else { MAX_NAMED };
-        let mut ids: Vec<String> = rules.iter().take(limit).map(named).collect();
-        ids.extend((rules.len() > limit).then(|| format!("and {} more (--verbose)", rules.len() - limit)));
-        text += &wrapped(&row.to_string(), &ids);
+        text += &wrapped(&row.to_string(), &first(rules.iter().map(named).collect(), limit));
     }
-    for gap in gaps(policy) {
+    for gap in gaps(policy).into_iter().chain(redaction_gaps(policy)) {
         text += &wrapped("open", &[gap]);
     }
+    for (excess, ids) in excesses(policy) {
+        let ids = ids.into_iter().map(|id| printable(id).into_owned()).collect();
+        text += &wrapped("wider", &[format!("{}:", describe(excess))]);
+        text += &wrapped("", &first(ids, if names_all { usize::MAX } else { MAX_NAMED }));
+    }
     text
+}
+
+/// The rules by which the client stops more than the policy does.
+fn excesses(policy: &Policy) -> BTreeMap<Excess, BTreeSet<&str>> {
+    let mut excesses: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for rule in policy.rules.iter().filter(|rule| rule.status().under(policy.mode()) == Status::Enforced) {
+        for excess in rule.targets.iter().flat_map(|target| native::of_target(rule, target, policy.platform).excess) {
+            excesses.entry(excess).or_default().insert(rule.id.as_str());
+        }
+    }
+    excesses
+}
+
+fn describe(excess: Excess) -> &'static str {
+    match excess {
+        Excess::AcrossCommands => "the client lets an inner * run on through a pipe, into another command's words",
+        Excess::EditedOperands => "the client also refuses `cp -r` from these paths, and most `sed` on them",
+        Excess::ReadOperands => "the client also refuses `ls`, `cd` and `find` on these paths",
+        Excess::InsideFolders => "the client also refuses an excepted file inside a folder with a denied name",
+    }
+}
+
+/// The ways by which text reaches the model without passing a `redact`, as measured on 2.1.358.
+fn redaction_gaps(policy: &Policy) -> Vec<String> {
+    let is_enforced = |status: Status| status.under(policy.mode()) == Status::Enforced;
+    let Some(pep) = policy.hook() else { return Vec::new() };
+    if !policy.redactions().any(|redaction| is_enforced(redaction.status())) {
+        return Vec::new();
+    }
+    let settings = policy.settings.to_json();
+    let denies = native::list(policy, Effect::Deny);
+    let mut routes = Vec::new();
+    if settings["env"]["CLAUDE_CODE_DISABLE_ATTACHMENTS"] != "1" {
+        routes.push("an @file mention; deny `read` on files that hold secrets");
+        routes.push(match pep.url {
+            Some(_) => "the client's note that a file changed on disk; that needs a local hook",
+            None => "the client's note on a file that gains a secret, or changes in the step that edits it",
+        });
+    }
+    if settings["disableSkillShellExecution"] != true {
+        routes.push("a skill's inline command; set disableSkillShellExecution");
+    }
+    if !denies.iter().any(|rule| rule == "Monitor") {
+        routes.push("Monitor's output; deny `tool \"Monitor\"`");
+    }
+    routes.iter().map(|route| format!("redaction misses {route}")).collect()
 }
 
 fn row(policy: &Policy, rule: &Rule) -> Row {
@@ -116,6 +165,14 @@ fn gaps(policy: &Policy) -> Vec<String> {
         }
     }
     gaps
+}
+
+fn first(mut ids: Vec<String>, limit: usize) -> Vec<String> {
+    if ids.len() > limit {
+        let more = ids.split_off(limit).len();
+        ids.push(format!("and {more} more (--verbose)"));
+    }
+    ids
 }
 
 fn wrapped(label: &str, items: &[String]) -> String {

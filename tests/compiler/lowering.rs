@@ -15,8 +15,8 @@ fn targets_become_what_the_client_really_matches() {
         ("deny", r#"edit "./Makefile""#, json!(["Edit(/Makefile)"])),
         ("deny", r#"read "~/.ssh/""#, json!(["Read(~/.ssh)"])),
         ("deny", r#"read ".env" "**/id""#, json!(["Read(//**/.env)", "Read(//**/id)"])),
-        ("deny", r#"read "./*.{pem,key}""#, json!(["Read(/*.pem)", "Read(/*.key)"])),
-        ("deny", r#"read "./a:*""#, json!(["Read(/a[:]*)"])),
+        ("deny", r#"read "./**/*.{pem,key}""#, json!(["Read(/**/*.pem)", "Read(/**/*.key)"])),
+        ("deny", r#"read "./a:*""#, json!(["Read(/a[:]*)", "Read(/.claude/worktrees/*/a[:]*)"])),
         ("deny", r#"read "D:/finance/**" "./[!a]""#, json!([])),
         ("allow", r#"edit "./"; read "~/""#, json!(["Edit(/**)", "Read(~/**)"])),
         ("allow", r#"run "aws * ls *""#, json!(["Bash(aws * ls *)", "Bash(aws * ls)"])),
@@ -48,6 +48,11 @@ fn a_deny_with_conditions_is_lowered_only_where_that_is_sound() {
         (r#"run "aws *" "az *"; except { run "aws s3 ls *" }"#, json!(["Bash(az *)"])),
         (r#"fetch "*.a.com" "b.com"; except { fetch "docs.a.com" }"#, json!(["WebFetch(domain:b.com)"])),
         (r#"mcp "a"; mcp "ab"; except { mcp "a" "get_*" }"#, json!(["mcp__ab"])),
+        (r#"run "git push *"; when { branch "main" }"#, json!([])),
+        (r#"run "helm uninstall *"; except { run "*" { with "--dry-run" } }"#, json!([])),
+        (r#"remove "~""#, json!([])),
+        (r#"read ".env"; except { read ".env/{bin,lib}" }"#, json!(["Read(.env)", "Read(!.env/)"])),
+        (r#"read ".env" "*.env"; except { read "*example.env" }"#, json!(["Read(//**/.env)"])),
         (r#"tool "Bash"; except { run "ls *" }"#, json!([])),
         (r#"edit "./secrets" "docs"; except { edit "README.md" }"#, json!([])),
         (
@@ -126,4 +131,34 @@ fn settings_take_the_shape_that_the_catalog_gives() {
         telemetry endpoint="https://otel.example.com:4318" protocol="http/protobuf""#,
     );
     insta::assert_snapshot!(scratch.read("out/default/linux/managed-settings.json"));
+}
+
+#[test]
+fn a_build_says_where_the_client_stops_more_and_what_redaction_misses() {
+    let rules = r#"
+        deny "infra" { edit "./infra/**" }
+        deny "force" { run "git * --force" }
+        deny "dotenv" { read ".env" ".env.*"; except { read ".env.example" } }
+        on "PostToolUse" { redact "key" regex="sk-[a-z]{20}" }"#;
+    let summary = |policy: &str| Scratch::with_policy(policy).pepc(&["build"]).exits(0).stdout.clone();
+    insta::assert_snapshot!(summary(rules));
+
+    let closed = r#"
+        deny { tool "Monitor" }
+        settings { disableSkillShellExecution #true; env { CLAUDE_CODE_DISABLE_ATTACHMENTS "1" } }"#;
+    assert!(!summary(&[rules, closed].concat()).contains("redaction misses"));
+}
+
+#[test]
+fn with_no_hook_native_rules_also_cover_worktrees_and_resources() {
+    let scratch = Scratch::built(r#"pep #false; deny { edit "./infra/**"; mcp "db" }"#);
+    let expected = json!([
+        "Edit(/infra/**)",
+        "Edit(/.claude/worktrees/*/infra/**)",
+        "mcp__db",
+        "ListMcpResourcesTool(server:db)",
+        "ReadMcpResourceDirTool(server:db)",
+        "ReadMcpResourceTool(server:db)",
+    ]);
+    assert_eq!(settings(&scratch, "linux")["permissions"]["deny"], expected);
 }

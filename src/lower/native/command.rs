@@ -1,13 +1,14 @@
 //! `run` as `Bash(…)` rules.
 
-use super::Lowered;
+use super::{Excess, Lowered};
+use crate::client::Effect;
 use crate::client::rules::spell;
 use crate::pattern::command::{self, Piece};
 
 /// More spellings of one rule's conditions than this would bury the rest of the list.
 const MAX_SPELLINGS: usize = 12;
 
-pub fn lower(pattern: &str, with: &[Vec<String>], twins: bool) -> Lowered {
+pub fn lower(pattern: &str, with: &[Vec<String>], effect: Effect, twins: bool) -> Lowered {
     let Ok(parsed) = command::parse(pattern) else { return Lowered::NOTHING };
     let mut texts = vec![String::new()];
     for piece in parsed.pieces {
@@ -22,6 +23,10 @@ pub fn lower(pattern: &str, with: &[Vec<String>], twins: bool) -> Lowered {
         ([head], _) if parsed.has_optional_tail => Lowered::part(with_leading_arguments(head, with)),
         _ => Lowered::NOTHING,
     };
+    let needs_more_words = parsed.has_optional_tail && matches!(&texts[..], [head, _] if head.ends_with(' '));
+    if effect.restricts() && (needs_more_words || texts.iter().skip(1).any(|text| !text.is_empty())) {
+        lowered = lowered.exceeding(Excess::AcrossCommands);
+    }
     if twins {
         let twins: Vec<String> = lowered.rules.iter().map(|rule| rule.replacen("Bash", "PowerShell", 1)).collect();
         lowered.rules.extend(twins);

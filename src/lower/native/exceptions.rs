@@ -2,17 +2,10 @@
 //! it must stay clear of every one that does.
 
 use crate::client::tools;
-use crate::pattern::path::{self, Anchor};
+use crate::pattern::path::{self, Anchor, PathPattern};
 use crate::pattern::{Match, host};
 use crate::policy::Rule;
 use crate::table::Target;
-
-pub enum Overlap<'r> {
-    None,
-    /// These path patterns, which the lowering may be able to go round.
-    Paths(Vec<&'r str>),
-    Inseparable,
-}
 
 /// The calls that a target speaks of.
 enum Domain<'t> {
@@ -24,12 +17,13 @@ enum Domain<'t> {
     Opaque,
 }
 
-pub fn overlap<'r>(rule: &'r Rule, target: &Target) -> Overlap<'r> {
+/// The exceptions that the lowering of a path may be able to go round. `None` where another is in the way.
+pub fn paths_to_avoid<'r>(rule: &'r Rule, target: &Target) -> Option<Vec<&'r str>> {
     let mut paths = Vec::new();
     for exception in &rule.except {
         let is_clear = match (domain(target), domain(exception)) {
-            (Domain::Path(ours), Domain::Path(theirs)) => {
-                paths.extend(Some(theirs).filter(|_| !is_meant_for_a_sibling(rule, ours, theirs)));
+            (Domain::Path(_), Domain::Path(theirs)) => {
+                paths.push(theirs);
                 true
             }
             (Domain::Command(ours), Domain::Command(theirs)) => start_apart(&normalised(ours), &normalised(theirs)),
@@ -47,10 +41,10 @@ pub fn overlap<'r>(rule: &'r Rule, target: &Target) -> Overlap<'r> {
             }
         };
         if !is_clear {
-            return Overlap::Inseparable;
+            return None;
         }
     }
-    if paths.is_empty() { Overlap::None } else { Overlap::Paths(paths) }
+    Some(paths)
 }
 
 fn domain(target: &Target) -> Domain<'_> {
@@ -85,21 +79,20 @@ fn hosts_are_apart(ours: &str, theirs: &str) -> bool {
     !holds(ours, theirs) && !holds(theirs, ours)
 }
 
-/// Any folder could hold a `.env.example`, even one named `.env`. Where the exception names a file
-/// that another target matches, it is taken to be about that target, so that `.env` keeps the native
-/// rule which alone stops an `@.env` mention.
-fn is_meant_for_a_sibling(rule: &Rule, ours: &str, exception: &str) -> bool {
-    let exception = path::parse(exception);
-    let name = exception.glob.to_lowercase();
-    let names_it = |pattern: &str| {
-        let pattern = path::parse(pattern);
-        pattern.anchor == Anchor::Anywhere && pattern.matches(&path::segments(&name).collect::<Vec<_>>()) == Match::Yes
+/// Any folder could hold a `.env.example`, even one named `.env`. Where the exception names files that
+/// another target matches and `ours` does not, it is taken to be about that target, so that `.env` keeps the
+/// native rule which alone stops an `@.env` mention.
+pub fn is_meant_for_a_sibling(rule: &Rule, ours: PathPattern<'_>, exception: PathPattern<'_>) -> bool {
+    let is_file_name = |pattern: PathPattern<'_>| pattern.anchor == Anchor::Anywhere && !pattern.glob.contains('/');
+    let is_literal = |pattern: PathPattern<'_>| !pattern.glob.contains(['*', '?', '[']);
+    let names = |pattern: PathPattern<'_>, name: &str| {
+        is_file_name(pattern)
+            && pattern.matches(&path::segments(&name.to_lowercase()).collect::<Vec<_>>()) == Match::Yes
     };
-    let is_file_name =
-        |pattern: path::PathPattern<'_>| pattern.anchor == Anchor::Anywhere && !pattern.glob.contains('/');
-    is_file_name(exception)
-        && !name.contains(['*', '?', '[', '{'])
-        && is_file_name(path::parse(ours))
-        && !names_it(ours)
-        && rule.targets.iter().any(|other| matches!(domain(other), Domain::Path(pattern) if names_it(pattern)))
+    let are_apart =
+        is_literal(exception) && !names(ours, exception.glob) || is_literal(ours) && !names(exception, ours.glob);
+    let example = exception.glob.replace('*', "");
+    let is_sibling =
+        |other: &Target| matches!(domain(other), Domain::Path(other) if names(path::parse(other), &example));
+    is_file_name(ours) && is_file_name(exception) && are_apart && rule.targets.iter().any(|other| is_sibling(other))
 }

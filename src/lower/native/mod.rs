@@ -1,10 +1,12 @@
 //! Rules in the client's own spelling.
 //!
 //! An allow is lowered exactly. A deny or an ask is lowered to as much as native rules can cover
-//! without refusing what the policy permits; the hook enforces the rest.
+//! without refusing what the policy permits; the hook enforces the rest. Where the client reads every
+//! usable rule too widely, the result names that [`Excess`].
 
 mod command;
 mod exceptions;
+mod mcp;
 mod path;
 
 use std::cell::LazyCell;
@@ -12,13 +14,12 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use crate::client::rules::{RuleSet, spell};
+use crate::client::rules::{self, Access, Anchor, Form, RuleSet, spell};
 use crate::client::settings::Scope;
-use crate::client::{CallContext, Effect, Platform, ToolCall, Verdict, tools};
+use crate::client::{CallContext, Effect, Platform, ToolCall, Verdict};
 use crate::pattern::host;
 use crate::policy::{Policy, Rule};
 use crate::table::{Status, Target};
-use exceptions::Overlap;
 
 /// How much of a target the native rules say. Respellings that only the hook sees do not count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,31 +29,70 @@ pub enum Coverage {
     Nothing,
 }
 
+/// Calls that the client stops by a target's native rules, and the policy does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Excess {
+    /// An inner `*` runs on from one command into the next.
+    AcrossCommands,
+    /// The client takes for edited some files that `sed` and `cp` only read.
+    EditedOperands,
+    /// It takes for read the paths that `ls`, `cd` and `find` only look at.
+    ReadOperands,
+    /// A name meant for files also matches a folder, with the excepted files in it.
+    InsideFolders,
+}
+
 pub struct Lowered {
     pub rules: Vec<String>,
     pub coverage: Coverage,
+    pub excess: BTreeSet<Excess>,
+    /// Those of `rules` that are left out where there is a hook, which sees every call that they match.
+    stand_ins: Vec<String>,
 }
 
 impl Lowered {
-    const NOTHING: Self = Self { rules: Vec::new(), coverage: Coverage::Nothing };
+    const NOTHING: Self =
+        Self { rules: Vec::new(), coverage: Coverage::Nothing, excess: BTreeSet::new(), stand_ins: Vec::new() };
 
     fn whole(rules: Vec<String>) -> Self {
-        Self { rules, coverage: Coverage::Whole }
+        Self { rules, coverage: Coverage::Whole, ..Self::NOTHING }
     }
 
     fn part(rules: Vec<String>) -> Self {
         let coverage = if rules.is_empty() { Coverage::Nothing } else { Coverage::Part };
-        Self { rules, coverage }
+        Self { rules, coverage, ..Self::NOTHING }
     }
 
     fn union(pieces: impl IntoIterator<Item = Self>) -> Self {
         let mut is_whole = true;
-        let mut rules = Vec::new();
+        let (mut rules, mut excess, mut stand_ins) = (Vec::new(), BTreeSet::new(), Vec::new());
         for piece in pieces {
             is_whole &= piece.coverage == Coverage::Whole;
             rules.extend(piece.rules);
+            excess.extend(piece.excess);
+            stand_ins.extend(piece.stand_ins);
         }
-        if is_whole { Self::whole(rules) } else { Self::part(rules) }
+        Self { excess, stand_ins, ..if is_whole { Self::whole(rules) } else { Self::part(rules) } }
+    }
+
+    fn with_stand_ins(mut self, stand_ins: Vec<String>) -> Self {
+        self.rules.extend_from_slice(&stand_ins);
+        self.stand_ins = stand_ins;
+        self
+    }
+
+    fn needed(mut self, has_hook: bool) -> Vec<String> {
+        if has_hook {
+            self.rules.retain(|rule| !self.stand_ins.contains(rule));
+        }
+        self.rules
+    }
+
+    fn exceeding(mut self, excess: Excess) -> Self {
+        if !self.rules.is_empty() {
+            self.excess.insert(excess);
+        }
+        self
     }
 }
 
@@ -70,16 +110,27 @@ pub fn list(policy: &Policy, effect: Effect) -> Vec<String> {
     };
     let targets =
         policy.rules.iter().filter(is_in_force).flat_map(|rule| rule.targets.iter().map(move |target| (rule, target)));
-    let mut rules: Vec<String> = targets
+    let mut lowered: Vec<_> = targets
         .filter(|(_, target)| !softens_a_deny(target))
-        .flat_map(|(rule, target)| of_target(rule, target, policy.platform).rules)
+        .map(|(rule, target)| (rule, of_target(rule, target, policy.platform).needed(policy.hook().is_some())))
         .collect();
-    // Beside a `!` rule, a repeat is not idle.
-    if !rules.iter().any(|rule| rule.contains("(!")) {
-        let mut seen = BTreeSet::new();
-        rules.retain(|rule| seen.insert(rule.clone()));
-    }
+    // A `!` rule that stands for an exception comes early, where it can take nothing from the operator's own rules.
+    let stands_for_exception = |rule: &Rule, texts: &[String]| !rule.except.is_empty() && has_negation(texts);
+    lowered.sort_by_key(|(rule, texts)| !stands_for_exception(rule, texts));
+    let mut rules: Vec<String> = lowered.into_iter().flat_map(|(_, texts)| texts).collect();
+    // Beside a `!` rule, a repeat of a relative path is not idle.
+    let (negates, mut seen) = (has_negation(&rules), BTreeSet::new());
+    rules.retain(|text| seen.insert(text.clone()) || negates && is_relative_path(text, effect));
     rules
+}
+
+fn has_negation(rules: &[String]) -> bool {
+    rules.iter().any(|rule| rule.contains("(!"))
+}
+
+fn is_relative_path(text: &str, effect: Effect) -> bool {
+    rules::Rule::parse(text, effect)
+        .is_ok_and(|rule| matches!(rule.form, Form::Path(_, path) if path.anchor == Anchor::Cwd))
 }
 
 pub fn coverage(rule: &Rule, platform: Platform) -> Coverage {
@@ -91,28 +142,24 @@ pub fn coverage(rule: &Rule, platform: Platform) -> Coverage {
 
 /// One of `rule`'s targets, less the rule's exceptions.
 pub fn of_target(rule: &Rule, target: &Target, platform: Platform) -> Lowered {
-    if rule.effect == Effect::Pass {
+    // A native rule has no conditions.
+    if rule.effect == Effect::Pass || rule.effect.restricts() && rule.is_conditional() {
         return Lowered::NOTHING;
     }
+    let Some(exceptions) = exceptions::paths_to_avoid(rule, target) else { return Lowered::NOTHING };
     let serves_windows = matches!(platform, Platform::Windows | Platform::Console);
-    let exceptions = match exceptions::overlap(rule, target) {
-        Overlap::None => Vec::new(),
-        Overlap::Paths(exceptions) => exceptions,
-        Overlap::Inseparable => return Lowered::NOTHING,
-    };
-    let twins = serves_windows && rule.effect.restricts() && rule.has_twins;
     match target {
-        Target::Run { pattern: run, with } => command::lower(run, with, twins),
-        Target::Read(pattern) => path::lower("Read", pattern, &exceptions, serves_windows),
-        Target::Edit(pattern) => path::lower("Edit", pattern, &exceptions, serves_windows),
+        Target::Run { pattern, with } => {
+            let twins = serves_windows && rule.effect.restricts() && rule.has_twins;
+            command::lower(pattern, with, rule.effect, twins)
+        }
+        Target::Read(pattern) => path::lower(rule, Access::Read, pattern, &exceptions, serves_windows),
+        Target::Edit(pattern) => path::lower(rule, Access::Edit, pattern, &exceptions, serves_windows),
         Target::Fetch(pattern) => match host::parse(pattern) {
             Ok(host) => Lowered::whole(vec![spell::rule("WebFetch", &format!("domain:{host}"))]),
             Err(_) => Lowered::NOTHING,
         },
-        Target::Mcp { server, tool } if tool == "*" => {
-            Lowered::whole(vec![[tools::MCP_PREFIX, &tools::mcp_spelling(server)].concat()])
-        }
-        Target::Mcp { server, tool } => Lowered::whole(vec![tools::mcp_name(server, tool)]),
+        Target::Mcp { server, tool } => mcp::lower(rule, server, tool),
         Target::Tool(text) | Target::Native(text) => Lowered::whole(vec![text.clone()]),
         Target::Remove(_) | Target::Field { .. } => Lowered::NOTHING,
     }
