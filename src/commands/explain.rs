@@ -74,8 +74,9 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
-    let policy = explain::load(&args.policy, args.platform.unwrap_or(Platform::HOST), args.scope)?;
+    let mut policy = explain::load(&args.policy, args.platform.unwrap_or(Platform::HOST), args.scope)?;
     let cwd = working_folder(args.cwd.as_deref())?;
+    context::local(Some(&cwd), |place| policy.loaded.effective.resolve_links(place));
     let depth = if args.events.is_none() || args.verbose { Depth::Full } else { Depth::Verdict };
     let mut output = String::new();
     let mut add = |input: &Input| {

@@ -52,6 +52,11 @@ impl EffectivePolicy {
         self.rules.get_or_init(|| RuleSet::from_settings(&self.settings, self.scope))
     }
 
+    /// Follows the links in the native rules' own paths, as the client does on a real machine.
+    pub fn resolve_links(&mut self, context: &CallContext<'_>) {
+        self.rules = self.rules().with_links_resolved(context).into();
+    }
+
     /// Whether the two have the same rules, and so judge every call and event alike.
     pub fn judges_like(&self, other: &Self) -> bool {
         fn judged_by(table: &Table) -> impl PartialEq {
