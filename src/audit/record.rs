@@ -7,10 +7,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::basis::Basis;
+use super::shadow::ShadowRecord;
 use crate::client::Verdict;
-use crate::client::wire::{Input, json_line};
-use crate::decide::Cause;
+use crate::client::wire::{Input, edit_visible_text, json_line};
 use crate::decide::event::{self, Response};
+use crate::decide::{Summary, Unmatched};
 use crate::table::Table;
 
 pub const FORMAT_VERSION: u32 = 2;
@@ -100,63 +102,11 @@ pub struct Record<'a> {
     pub content_omitted: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct ShadowRecord {
-    /// Empty, like the digest, if the shadow could not be read in time.
-    pub profile: String,
-    pub digest: String,
-    pub verdict: Verdict,
-    pub basis: Basis,
-    pub rule: Option<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub matched: Vec<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub unmatched: Vec<Unmatched>,
-}
-
-/// Enough of one part of a call to write a rule for it, and no more.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-pub struct Unmatched {
-    pub kind: UnmatchedKind,
-    /// A program and its subcommand, a path's first folder (`./src`, `~/.cache`, `/tmp`), a host or a tool.
-    pub name: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum UnmatchedKind {
-    Run,
-    Read,
-    Edit,
-    Fetch,
-    Mcp,
-    Tool,
-}
-
-/// What a verdict rests on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Basis {
-    Rule,
-    /// No rule matched, or none was needed.
-    Default,
-    CannotTell,
-    /// A fault: the policy could not be applied.
-    Unavailable,
-    /// A request that `serve` turned away for its token or its address. It is no call.
-    Unauthorized,
-}
-
 impl<'a> Record<'a> {
     pub fn of(time: Timestamp, table: &'a Table, input: &'a Input, response: &'a Response<'a>) -> Self {
         let Response { decision, redacted, .. } = response;
         let ruling = decision.monitored.as_ref().unwrap_or(&decision.enforced);
-        let (basis, rule) = match ruling.cause {
-            _ if response.marker_of.is_some() => (Basis::Rule, response.marker_of),
-            Cause::Rule(rule) => (Basis::Rule, Some(rule.id.as_str())),
-            Cause::CannotTell { rule, .. } => (Basis::CannotTell, rule.map(|rule| rule.id.as_str())),
-            Cause::Unmatched { .. } | Cause::Inert => (Basis::Default, None),
-        };
+        let (basis, rule) = response.marker_of.map_or(Basis::of(&ruling.cause), |id| (Basis::Rule, Some(id)));
         let is_monitored = decision.monitored.is_some();
         let reason = || if is_monitored { event::reason(table, ruling) } else { response.reason.clone() };
         Self {
@@ -234,9 +184,30 @@ impl<'a> Record<'a> {
         Self { cwd: None, tool_name: None, tool_input: None, prompt: None, content_omitted, ..self }
     }
 
-    pub fn into_line(self) -> Vec<u8> {
-        let line = json_line(&self);
-        if line.len() > MAX_LINE_BYTES { json_line(&self.without_content()) } else { line }
+    pub fn summarised(self, summary: Summary<'a>) -> Self {
+        let ids = |ids: Vec<&'a str>| ids.into_iter().map(Cow::Borrowed).collect();
+        let Summary { matched, waived, programs, unmatched } = summary;
+        Self { matched: ids(matched), waived: ids(waived), programs, unmatched, ..self }
+    }
+
+    /// With the table's redactions applied to its content, or without content where that fails or is too large.
+    pub fn scrubbed(mut self, table: &Table) -> Self {
+        if !keeps_content(table) {
+            return self;
+        }
+        let scrub = &mut |text: &mut String| event::scrub(table, text);
+        let texts = [&mut self.reason, &mut self.cwd, &mut self.prompt];
+        let is_clean = texts.into_iter().flatten().all(|text| scrub(text.to_mut()).is_ok())
+            && self.tool_input.as_mut().is_none_or(|input| edit_visible_text(input.to_mut(), scrub).is_ok());
+        if is_clean && self.line().len() <= MAX_LINE_BYTES {
+            self
+        } else {
+            Self { reason: None, ..self.without_content() }
+        }
+    }
+
+    pub fn line(&self) -> Vec<u8> {
+        json_line(self)
     }
 }
 

@@ -9,21 +9,22 @@ use crate::pep::serve::{self, Options, worker};
 
 /// Answer hook events over HTTP, for cloud sessions and for a log that developers cannot alter.
 ///
-/// Events go to `POST /hook`, and `GET /healthz` reports the table in force. A changed table is picked
-/// up without a restart. There is no TLS: put a proxy in front. A policy points here with `pep url=`.
+/// Events go to `POST /hook`, or with several tables to `POST /hook/PROFILE`. `GET /healthz` reports the
+/// tables in force, and `GET /metrics` is for Prometheus. A changed table is picked up without a restart.
+/// There is no TLS: put a proxy in front. A policy points here with `pep url=`.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The decision table, a built pep-table.json
-    #[arg(long, value_name = "FILE")]
-    table: PathBuf,
+    /// The decision table, a built pep-table.json; give one for each profile
+    #[arg(long, value_name = "FILE", required = true)]
+    table: Vec<PathBuf>,
     /// The address and port; any but a loopback address needs --token-file
     #[arg(long, value_name = "ADDR", value_parser = parse_address)]
     listen: SocketAddr,
-    /// The bearer tokens that callers may send, one a line
+    /// The bearer tokens that callers may send, one a line, each perhaps after a name
     #[arg(long, value_name = "FILE")]
     token_file: Option<PathBuf>,
-    /// Where the decision log goes, in place of the policy's path
+    /// Where the decision log goes, in place of the policy's path; - is standard output
     #[arg(long, value_name = "FILE")]
     audit_log: Option<PathBuf>,
     /// Be one of a running server's worker processes
@@ -42,7 +43,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
         return Ok(Status::failed_if(worker::run().is_err()));
     }
     let worker_arguments = std::env::args_os().skip(1).chain(["--worker".into()]).collect();
-    serve::run(Options { table, listen, token_file, audit_log, worker_arguments })?;
+    serve::run(Options { tables: table, listen, token_file, audit_log, worker_arguments })?;
     Ok(Status::Success)
 }
 

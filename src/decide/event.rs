@@ -2,11 +2,13 @@
 
 mod markers;
 mod redact;
+mod refusal;
 mod rules;
 
-pub use self::redact::{MARKER_START, Redacted, enforced_ids as enforced_redactions};
+pub use self::redact::{MARKER_START, Redacted, enforced_ids as enforced_redactions, scrub};
+pub use self::refusal::with_contact;
 pub use super::regexes::compile as compile_regex;
-use super::{Cause, Decision, Ruling, Undecidable};
+use super::{Cause, Decision, Ruling, Summary, Undecidable, waivers};
 use crate::client::events::{self, Tier};
 use crate::client::wire::{Answer, Input, Output};
 use crate::client::{CallContext, Effect, Verdict};
@@ -32,15 +34,22 @@ pub fn respond<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> 
         && let Some(id) = markers::written(table, input, place)?
     {
         let decision = Decision { enforced: Ruling { verdict: Verdict::Deny, cause: Cause::Inert }, monitored: None };
-        let reason = Some(markers::reason(id));
+        let reason = Some(with_contact(table, markers::reason(id)));
         return Ok(Response { decision, reason, context: None, redacted: Redacted::default(), marker_of: Some(id) });
     }
     let redacted = match events::tier(input.name()) {
-        Tier::OutputGate if !denied => redact::apply(table, input, place.today)?,
+        Tier::OutputGate if !denied => redact::apply(table, input, place)?,
         _ => Redacted::default(),
     };
     let context = if denied { None } else { context(table, input.name()) };
-    Ok(Response { reason: reason(table, &decision.enforced), decision, context, redacted, marker_of: None })
+    let culprit = match (&decision.enforced, input.tool_name()) {
+        (Ruling { verdict: Verdict::Deny | Verdict::Ask, cause: Cause::Rule(rule) }, Some(_)) => input
+            .call()
+            .and_then(|call| with_event_facts(input, place, |place| super::culprit(table, rule, &call, place))),
+        _ => None,
+    };
+    let reason = refusal::words(table, &decision.enforced, culprit.as_deref());
+    Ok(Response { reason, decision, context, redacted, marker_of: None })
 }
 
 impl Response<'_> {
@@ -65,10 +74,31 @@ impl Response<'_> {
 
 /// The verdict on an event: that of its tool call, if it gates one, tightened by the rules under `on`.
 pub fn judge<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> Result<Decision<'t>, Undecidable> {
+    with_event_facts(input, place, |place| judge_with_facts(table, input, place))
+}
+
+/// What the log says of the rules and the call. `decision` is [`judge`]'s.
+pub fn summary<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>, decision: &Decision<'t>) -> Summary<'t> {
+    with_event_facts(input, place, |place| {
+        let is_restricted = decision.monitored.is_some() || decision.enforced.verdict < Verdict::Default;
+        let call = if events::announces_call(input.name()) { input.call() } else { None };
+        let of_call = call.and_then(|call| super::summary::summarise(table, &call, place, is_restricted).ok());
+        let mut summary = of_call.unwrap_or_default();
+        for rule in table.on(input.name()).flat_map(|policy| &policy.rules) {
+            if matches!(rules::matches(table, rule, input, place), Ok(Some(true) | None)) {
+                let is_waived = waivers::lifts(rule.waiver.as_ref(), place);
+                if is_waived { &mut summary.waived } else { &mut summary.matched }.push(&rule.id);
+            }
+        }
+        summary
+    })
+}
+
+fn with_event_facts<R>(input: &Input, place: &CallContext<'_>, judge: impl FnOnce(&CallContext<'_>) -> R) -> R {
     let in_event = [(Fact::Agent, "agent_type"), (Fact::Mode, "permission_mode")];
     let given: Vec<_> =
         in_event.into_iter().filter_map(|(fact, field)| Some((fact, input.text(field)?.to_owned()))).collect();
-    super::with_facts(&given, place, |place| judge_with_facts(table, input, place))
+    super::with_facts(&given, place, judge)
 }
 
 fn judge_with_facts<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> Result<Decision<'t>, Undecidable> {
@@ -85,14 +115,17 @@ fn judge_with_facts<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>
 
     let mut opened_by = None;
     for rule in table.on(input.name()).flat_map(|policy| &policy.rules) {
-        let Some(mode) = rule.status().under(table.mode).mode_on(place.today) else { continue };
+        if waivers::lifts(rule.waiver.as_ref(), place) {
+            continue;
+        }
         let ruling = match rules::matches(table, rule, input, place)? {
             Some(true) if rule.effect.restricts() => {
                 Ruling { verdict: rule.effect.verdict(), cause: Cause::Rule(rule) }
             }
             None if rule.effect.restricts() => {
                 let asks = tier == Tier::ToolGate && (table.unsure == Unsure::Ask || rule.effect == Effect::Ask);
-                let cause = Cause::CannotTell { rule: Some(rule), why: "some of its words are not literal".to_owned() };
+                let cause =
+                    Cause::CannotTell { rule: Some(rule), why: "some of its words or facts are not known".to_owned() };
                 Ruling { verdict: if asks { Verdict::Ask } else { Verdict::Deny }, cause }
             }
             Some(true) => {
@@ -101,7 +134,7 @@ fn judge_with_facts<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>
             }
             Some(false) | None => continue,
         };
-        tighten(&mut decision, ruling, mode.enforces());
+        tighten(&mut decision, ruling, rule.mode.enforces() && table.mode.enforces());
     }
 
     if tier == Tier::StateGate {
@@ -143,40 +176,10 @@ pub fn can_deny(table: &Table, event: &str) -> bool {
 
 /// The words that go with a deny or an ask. They can quote the call.
 pub fn reason(table: &Table, ruling: &Ruling<'_>) -> Option<String> {
-    let outcome = match ruling.verdict {
-        Verdict::Deny => "Denied",
-        Verdict::Ask => "Approval is required",
-        Verdict::Default | Verdict::Allow => return None,
-    };
-    const RETRY: &str = "Retry with literal words in place of variables, substitutions and generated commands.";
-    Some(match &ruling.cause {
-        Cause::Rule(rule) => match &rule.reason {
-            Some(reason) => format!("{outcome} by policy rule `{}`: {reason}", rule.id),
-            None => format!("{outcome} by policy rule `{}`.", rule.id),
-        },
-        Cause::Unmatched { subject } => {
-            format!("{outcome} by default: no rule in the policy `{}` allows {}.", table.profile, shorten(subject))
-        }
-        Cause::CannotTell { rule: Some(rule), why } => {
-            format!("{outcome}: cannot tell whether policy rule `{}` applies: {}. {RETRY}", rule.id, shorten(why))
-        }
-        Cause::CannotTell { rule: None, why } => {
-            format!("{outcome}: cannot tell what this would do: {}. {RETRY}", shorten(why))
-        }
-        Cause::Inert => format!("{outcome} by the policy `{}`.", table.profile),
-    })
+    refusal::words(table, ruling, None)
 }
 
 const NEUTRAL: Ruling<'static> = Ruling { verdict: Verdict::Default, cause: Cause::Inert };
-
-/// Keeps a huge command out of the model's context.
-fn shorten(text: &str) -> String {
-    const MAX_QUOTED_BYTES: usize = 400;
-    match text.split_at_checked(text.floor_char_boundary(MAX_QUOTED_BYTES)) {
-        Some((head, rest)) if !rest.is_empty() => format!("{head}…"),
-        _ => text.to_owned(),
-    }
-}
 
 fn is_shut_by_default(table: &Table, event: &str) -> bool {
     table.default != Fallback::Client || events::find(event).is_none()

@@ -8,6 +8,21 @@ pub fn name() -> Option<String> {
     Some(account()?.name)
 }
 
+/// For the log, which is not worth a program's start on every event. So a directory account's comes from the environment.
+pub fn quick_name() -> Option<String> {
+    #[cfg(target_os = "linux")]
+    return local_account().map(|account| account.name).or_else(|| std::env::var("USER").ok()).or_else(name);
+    #[cfg(not(target_os = "linux"))]
+    name()
+}
+
+pub fn host_name() -> Option<String> {
+    #[cfg(unix)]
+    return nix::unistd::gethostname().ok()?.into_string().ok();
+    #[cfg(not(unix))]
+    std::env::var("COMPUTERNAME").ok()
+}
+
 struct Account {
     name: String,
     home: String,
@@ -17,12 +32,16 @@ struct Account {
 /// leaves directory accounts (LDAP, SSSD) to the system's `getent`.
 #[cfg(target_os = "linux")]
 fn account() -> Option<Account> {
-    let uid = nix::unistd::getuid().to_string();
-    let from_directory = || {
+    local_account().or_else(|| {
+        let uid = nix::unistd::getuid().to_string();
         let output = std::process::Command::new("/usr/bin/getent").args(["passwd", &uid]).env_clear().output().ok()?;
         account_in(&output.stdout, &uid)
-    };
-    std::fs::read("/etc/passwd").ok().and_then(|accounts| account_in(&accounts, &uid)).or_else(from_directory)
+    })
+}
+
+#[cfg(target_os = "linux")]
+fn local_account() -> Option<Account> {
+    account_in(&std::fs::read("/etc/passwd").ok()?, &nix::unistd::getuid().to_string())
 }
 
 #[cfg(target_os = "linux")]

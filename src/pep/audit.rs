@@ -15,11 +15,13 @@ pub const MAX_LOG_BYTES: u64 = 10 << 20;
 /// How many rotated files the hook keeps, from `.1`, the newest.
 pub const KEPT_FILES: usize = 4;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Retention {
     /// [`KEPT_FILES`] files, since nobody watches a laptop's disk.
     Newest,
     Everything,
+    /// For a signal handler, since rotating allocates.
+    NoRotation,
 }
 
 #[derive(Debug)]
@@ -43,15 +45,13 @@ impl Log {
     pub fn append(&self, lines: &[u8], retention: Retention) -> io::Result<()> {
         let (mut file, metadata) = self.open()?;
         // A log that cannot be rotated is still better written to than not.
-        if metadata.len() >= MAX_LOG_BYTES && self.rotate(&file, retention).is_ok() {
+        if metadata.len() >= MAX_LOG_BYTES
+            && retention != Retention::NoRotation
+            && self.rotate(&file, retention).is_ok()
+        {
             (file, _) = self.open()?;
         }
         write_whole(&file, lines)
-    }
-
-    /// For a signal handler: rotating would allocate.
-    pub fn append_without_rotating(&self, lines: &[u8]) -> io::Result<()> {
-        write_whole(&self.open()?.0, lines)
     }
 
     fn open(&self) -> io::Result<(File, Metadata)> {
@@ -79,9 +79,7 @@ impl Log {
         }
         let numbered = |number: usize| self.path.with_added_extension(number.to_string());
         let mut free = 1;
-        while numbered(free).symlink_metadata().is_ok()
-            && (free < KEPT_FILES || matches!(retention, Retention::Everything))
-        {
+        while numbered(free).symlink_metadata().is_ok() && (free < KEPT_FILES || retention == Retention::Everything) {
             free += 1;
         }
         for number in (1..free).rev() {

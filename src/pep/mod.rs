@@ -6,6 +6,7 @@ pub mod context;
 mod failure;
 pub mod hook;
 pub mod serve;
+mod syslog;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -16,6 +17,9 @@ use crate::table::{Invalid, Table};
 
 /// The longest that an event waits for its answer, which must arrive within two seconds.
 pub const DEADLINE: Duration = Duration::from_millis(1500);
+
+/// The client waits for the record, so this is the most that a shadow can delay a call.
+const SHADOW_TIME: Duration = Duration::from_millis(400);
 
 pub fn load_table(path: &Path) -> Result<Table, TableError> {
     parse_table(path, &read_table(path)?)

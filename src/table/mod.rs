@@ -77,6 +77,11 @@ impl Table {
         }
     }
 
+    /// `None` also where it cannot be read.
+    pub fn shadow_table(&self) -> Option<Self> {
+        Self::from_json(self.shadow.as_ref()?.0.get().as_bytes()).ok()
+    }
+
     /// What the policy says under `on "<event>"`.
     pub fn on<'t>(&'t self, event: &str) -> impl Iterator<Item = &'t EventPolicy> + Clone {
         self.events.iter().filter(move |policy| policy.event == event)

@@ -16,7 +16,7 @@ const WITH_CONTENT: &str = r#"audit content=#true path="~/decisions.log" ignore=
 /// The log after one event of each kind, less the fields that never vary.
 fn log_of_a_session(policy: &str, log: &str) -> String {
     let repo = Scratch::built(&format!("{POLICY}\n{policy}"));
-    for command in ["git status", "git push", "git push --tags", "git reset", "private-word", "git $private"] {
+    for command in ["git status", "git push", "git push --tags", "git reset", "make private-word", "git $private"] {
         hook(&repo, &bash(command));
     }
     hook(&repo, &event("PostToolUse", json!({ "tool_response": KEY })));
@@ -31,6 +31,7 @@ fn log_of_a_session(policy: &str, log: &str) -> String {
         take("time").as_str().unwrap().parse::<jiff::Timestamp>().unwrap();
         assert_eq!([take("digest"), take("profile")], [table["digest"].clone(), json!("default")]);
         take("session_id");
+        assert!([take("user"), take("host")].iter().all(|name| name.as_str().is_some_and(|name| !name.is_empty())));
         format!("{record}\n")
     };
     records(&repo, log).into_iter().map(brief).collect()
@@ -53,6 +54,97 @@ fn content_is_kept_on_request_but_never_output() {
         json!(["Bash", { "command": "git status" }, "/repo"])
     );
     assert!(log.contains(r#""prompt":"private""#));
+}
+
+#[test]
+fn content_is_redacted_as_output_is() {
+    let repo = Scratch::built(&format!("{POLICY}\n{WITH_CONTENT}"));
+    hook(&repo, &bash(&format!("login {KEY}")));
+    hook(&repo, &event("UserPromptSubmit", json!({ "prompt": format!("Use {KEY}.") })));
+    hook(&repo, &event("PreToolUse", json!({ "tool_input": { "no-command": KEY } })));
+    let log = repo.read("home/decisions.log");
+    assert!(
+        !log.contains(KEY) && log.lines().filter(|line| line.contains("[REDACTED:aws-keys]")).count() == 3,
+        "{log}"
+    );
+}
+
+#[test]
+fn an_unmatched_call_leaves_enough_for_a_rule_and_nothing_private() {
+    let repo = Scratch::built("pep default=client\ndeny { run \"scp *\" }");
+    let lines = [
+        "git -C private status private && make private",
+        "GOOS=private go build ./private > /tmp/private/out",
+        "timeout 5 uv run pytest -k private | python3 -m json.tool private",
+        "./scripts/check.sh private; /home/private/bin/tool; $private; echo hi",
+        "sudo -u private docker compose up private",
+        "ls private; scp private host:",
+    ];
+    let call = |tool: &str, input: Value| event("PreToolUse", json!({ "tool_name": tool, "tool_input": input }));
+    let read = |path: &str| call("Read", json!({ "file_path": path }));
+    let others = [
+        read("/repo/src/private.rs"),
+        read("/repo/private.md"),
+        read("~/.cache/private/a"),
+        call("WebFetch", json!({ "url": "https://private:private@docs.rs/private?private" })),
+        call("mcp__github__get_issue", json!({ "a": "private" })),
+        call("WebSearch", json!({ "query": "private" })),
+    ];
+    for input in lines.map(bash).iter().chain(&others) {
+        hook(&repo, input);
+    }
+    assert!(!repo.read(LOG).contains("private"), "{}", repo.read(LOG));
+    let brief = |record: &Value| format!("{} {}\n", record["programs"], record["unmatched"]);
+    insta::assert_snapshot!(records(&repo, LOG).iter().map(brief).collect::<String>());
+}
+
+#[test]
+fn a_format_1_record_still_opens() {
+    let line = r#"{"time":"2027-01-04T09:12:31Z","profile":"p","digest":"sha256:0","event":"PreToolUse",
+        "session_id":"s","tool":"Bash","tool_use_id":"t","verdict":"deny","basis":"rule","rule":"r","enforced":true}"#;
+    let record = Record::parse(line.as_bytes()).unwrap();
+    assert_eq!((record.version, record.rule.as_deref(), record.user), (1, Some("r"), None));
+}
+
+/// In a sandbox, so that `/dev/log` is this test's own.
+#[test]
+#[ignore = "needs bubblewrap and rsyslog"]
+#[cfg(target_os = "linux")]
+fn rsyslog_gets_each_record_whole() {
+    let repo = Scratch::built(&format!("{POLICY}\n{WITH_CONTENT} to=syslog"));
+    let config = r#"module(load="imuxsock")
+        template(name="plain" type="string" string="%syslogfacility-text% %programname%%msg%\n")
+        action(type="omfile" file="/mnt/system.log" template="plain")"#;
+    repo.write("rsyslog.conf", config).write("short", bash("git reset é\n").to_string());
+    repo.write("long", bash(&format!("git log {}", "x".repeat(20_000))).to_string());
+    let script = r#"/usr/sbin/rsyslogd -n -f /mnt/rsyslog.conf -i /mnt/pid &
+        until [ -S /dev/log ]; do sleep 0.05; done
+        for event in short long; do /pepc hook --table "/mnt/$0" < /mnt/$event; done
+        until [ "$(grep -c pepc /mnt/system.log)" = 2 ]; do sleep 0.05; done"#;
+    let mut sandbox = std::process::Command::new("bwrap");
+    sandbox.args([
+        "--unshare-all",
+        "--die-with-parent",
+        "--setenv",
+        "HOME",
+        "/mnt/home",
+        "--dev",
+        "/dev",
+        "--proc",
+        "/proc",
+    ]);
+    for folder in ["/usr", "/bin", "/lib", "/lib64"] {
+        sandbox.args(["--ro-bind-try", folder, folder]);
+    }
+    sandbox.args(["--ro-bind", crate::support::PEPC, "/pepc", "--bind"]).arg(repo.path("")).arg("/mnt");
+    Run::of(sandbox.args(["timeout", "60", "sh", "-c", script, TABLE]), "").exits(0);
+
+    let system_log = repo.read("system.log");
+    let sent = system_log.lines().filter_map(|line| line.strip_prefix("authpriv pepc "));
+    let sent: Vec<Value> = sent.map(|record| serde_json::from_str(record).unwrap()).collect();
+    let written = records(&repo, "home/decisions.log");
+    assert_eq!(sent[0], written[0]);
+    assert_eq!([&sent[1]["time"], &sent[1]["content_omitted"]], [&written[1]["time"], &json!(true)]);
 }
 
 #[test]

@@ -74,11 +74,11 @@ fn a_bad_table_is_denied_with_its_cause() {
         (&good[..good.trim_end().len() - 1], "cut short"),
         ("{}", "not a decision table"),
         (&good.replace(r#""deny""#, r#""forbid""#), "not a decision table"),
-        (r#"{"shape":"new","version":2}"#, "newer"),
+        (r#"{"shape":"new","version":99}"#, "newer"),
     ] {
         assert_unavailable(hook(repo.write(TABLE, table), &bash("git status")), cause);
     }
-    edit_table(repo.write(TABLE, &good), |table| table["version"] = json!(2));
+    edit_table(repo.write(TABLE, &good), |table| table["version"] = json!(99));
     assert_unavailable(hook(&repo, &bash("git status")), "newer");
     std::fs::remove_file(repo.path(TABLE)).unwrap();
     assert_unavailable(hook(&repo, &bash("git status")), "cannot read the table");

@@ -12,6 +12,8 @@ mod faults;
 mod http;
 mod manual;
 mod output;
+mod refusals;
+mod rollout;
 #[cfg(unix)]
 mod serve;
 

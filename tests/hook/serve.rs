@@ -237,3 +237,64 @@ fn a_record_that_the_log_cannot_take_goes_to_standard_error() {
     post(&server, &bash("git status"));
     assert_eq!(records(&repo, "logs/server.log").len(), 1);
 }
+
+#[test]
+fn several_profiles_named_callers_and_refusals_reach_standard_output_and_the_metrics() {
+    let repo = Scratch::with_policy(POLICY);
+    repo.write("policies/open team.kdl", format!("pep default=client{}", crate::support::LOCKS));
+    repo.write("tokens", "laptops one\nci two\n").pepc(&["build"]).exits(0);
+    let other = "out/open team/linux/pep-table.json";
+    let mut command =
+        repo.command(&["serve", "--table", TABLE, "--table", other, "--token-file", "tokens", "--audit-log", "-"]);
+    let server = Server::start(command.stdout(std::fs::File::create(repo.path("stdout")).unwrap()));
+    let send = |path: &str, token: &str| {
+        let header = format!("Authorization: Bearer {token}\r\n");
+        exchange(&server, &format!("POST {path}"), &header, &bash("git reset").to_string())
+    };
+    assert_eq!(permission(&send("/hook/default", "one").1), "deny");
+    assert_eq!(permission(&send("/hook/open%20team", "two").1), "neutral");
+    assert_eq!(permission(&send("/hook/default", "two").1), "deny");
+    assert_eq!([send("/hook", "one").0, send("/hook/default", "laptops").0], [404, 401]);
+
+    let brief = |record: &Value| json!([record["profile"], record["caller"], record["basis"], record["host"]]);
+    assert_eq!(
+        records(&repo, "stdout").iter().map(brief).collect::<Value>(),
+        json!([
+            ["default", "laptops", "rule", "127.0.0.1"],
+            ["open team", "ci", "default", "127.0.0.1"],
+            ["default", "ci", "rule", "127.0.0.1"],
+            ["default", "laptops", "unauthorized", "127.0.0.1"],
+            ["default", null, "unauthorized", "127.0.0.1"],
+        ])
+    );
+    let (_, metrics) = server.connect().send(&request("GET /metrics", "", "")).receive().unwrap();
+    for sample in [
+        r#"pepc_decisions_total{profile="default",verdict="deny"} 2"#,
+        r#"pepc_decision_seconds_bucket{le="+Inf"} 3"#,
+        "pepc_refused_requests_total 2",
+    ] {
+        assert!(metrics.lines().any(|line| line == sample), "{sample} in {metrics}");
+    }
+    assert!(
+        repo.pepc(&["serve", "--table", TABLE, "--table", TABLE, "--listen", "127.0.0.1:0"])
+            .exits(2)
+            .stderr
+            .contains("once")
+    );
+}
+
+#[test]
+fn a_shadow_is_logged_and_a_slow_one_changes_no_verdict() {
+    for (is_slow, basis) in [(false, "default"), (true, "unavailable")] {
+        let repo = crate::rollout::shadowed();
+        if is_slow {
+            crate::rollout::spoil_shadow(&repo, true);
+        }
+        let server = start(&repo, &["--audit-log", "server.log"]);
+        for _ in 0..2 {
+            assert_eq!(post(&server, &bash("cargo test")), json!({}));
+        }
+        let log = records(&repo, "server.log");
+        assert!(log.len() == 2 && log.iter().all(|record| record["shadow"]["basis"] == basis), "{log:?}");
+    }
+}

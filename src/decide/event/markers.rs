@@ -19,7 +19,7 @@ pub fn written<'t>(table: &'t Table, input: &Input, context: &CallContext<'_>) -
     if !can_write || added(fields, MARKER_START) <= 0 {
         return Ok(None);
     }
-    let mut ids = redact::enforced_ids(table, context.today);
+    let mut ids = redact::enforced_ids(table);
     let (Some(id), Some(call)) = (ids.find(|id| added(fields, &redact::marker(id)) > 0), input.call()) else {
         return Ok(None);
     };

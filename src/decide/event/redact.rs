@@ -5,14 +5,14 @@
 
 use std::ops::Range;
 
-use jiff::civil::Date;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::client::events;
 use crate::client::wire::{Input, edit_visible_text};
+use crate::client::{CallContext, events};
 use crate::decide::Undecidable;
 use crate::decide::regexes::LazyRegex;
+use crate::decide::waivers;
 use crate::table::Table;
 
 pub const MARKER_START: &str = "[REDACTED:";
@@ -27,11 +27,15 @@ pub struct Redacted<'t> {
     pub monitored: Vec<&'t str>,
 }
 
-pub fn apply<'t>(table: &'t Table, input: &Input, today: Date) -> Result<Redacted<'t>, Undecidable> {
+pub fn apply<'t>(table: &'t Table, input: &Input, context: &CallContext<'_>) -> Result<Redacted<'t>, Undecidable> {
     let mut searches = Vec::new();
     for redaction in table.on(input.name()).flat_map(|policy| &policy.redactions) {
-        if let Some(mode) = redaction.status().under(table.mode).mode_on(today) {
-            searches.push((redaction.id.as_str(), mode.enforces(), LazyRegex::cached(&redaction.regex)));
+        if !waivers::lifts(redaction.waiver.as_ref(), context) {
+            searches.push((
+                redaction.id.as_str(),
+                redaction.mode.enforces() && table.mode.enforces(),
+                LazyRegex::cached(&redaction.regex),
+            ));
         }
     }
     let mut redacted = Redacted::default();
@@ -69,9 +73,24 @@ fn secrets_in(regex: &Regex, text: &str) -> Vec<Range<usize>> {
     found.filter(|secret| !secret.is_empty()).map(|secret| secret.range()).collect()
 }
 
-pub fn enforced_ids(table: &Table, today: Date) -> impl Iterator<Item = &str> {
+/// The redactions whose markers a model may have seen.
+pub fn enforced_ids(table: &Table) -> impl Iterator<Item = &str> {
     let redactions = table.on(events::AFTER_CALL).flat_map(|policy| &policy.redactions);
-    redactions.filter(move |it| it.status().under(table.mode).is_enforced_on(today)).map(|it| it.id.as_str())
+    redactions.filter(|it| it.status().under(table.mode).is_ever_enforced()).map(|it| it.id.as_str())
+}
+
+/// Applies every redaction, even a monitored or a waived one, to text that pepc itself passes on.
+pub fn scrub(table: &Table, text: &mut String) -> Result<(), Undecidable> {
+    let mut secrets = Vec::new();
+    for redaction in table.on(events::AFTER_CALL).flat_map(|policy| &policy.redactions) {
+        if let Some(regex) = LazyRegex::cached(&redaction.regex).for_text(text, &redaction.id)? {
+            secrets.extend(secrets_in(regex, text).into_iter().map(|range| (range, redaction.id.as_str())));
+        }
+    }
+    if !secrets.is_empty() {
+        *text = replace(text, secrets);
+    }
+    Ok(())
 }
 
 /// What stands in a secret's place.

@@ -3,6 +3,7 @@
 //! What is learnt goes into statics, for two reasons: the watchdog must answer with it whenever the work
 //! is cut short, and nothing is spent on freeing it.
 
+mod logging;
 mod snapshots;
 mod watchdog;
 
@@ -12,22 +13,18 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::time::Duration;
 
-use jiff::Timestamp;
 use serde::Serialize;
 
-use super::audit::{Log, Retention};
+use super::audit::Retention;
 use super::failure::{Handling, HookFailure, unavailable};
 use super::{context, load_table};
-use crate::audit::Record;
 use crate::client::events::{self, DenyForm};
 use crate::client::wire::{Input, MAX_INPUT_BYTES, json_line};
 use crate::decide::event;
-use crate::host;
 use crate::table::Table;
 
 static REGISTERED_EVENT: OnceLock<String> = OnceLock::new();
 static TABLE: OnceLock<Table> = OnceLock::new();
-static LOG: OnceLock<Log> = OnceLock::new();
 static INPUT: OnceLock<Input> = OnceLock::new();
 
 /// The exit code that goes with the answer, once one is being written.
@@ -49,21 +46,18 @@ pub fn run(table_path: &Path, registered: Option<&str>) -> ! {
     begin(registered);
     // The table comes first, so that a fault in the input is logged, and is harmless in monitor mode.
     let table = load_table(table_path).map(|table| TABLE.get_or_init(|| table));
-    if let Some(log) = TABLE.get().and_then(|table| Log::of(table.audit.as_ref()?)) {
-        LOG.get_or_init(|| log);
-    }
+    TABLE.get().into_iter().for_each(logging::prepare);
     let input = read_input();
     let table = table.unwrap_or_else(|error| fail(None, &unavailable!(error)));
-    if input.name() == events::AFTER_BATCH && event::enforced_redactions(table, host::today()).next().is_some() {
+    if input.name() == events::AFTER_BATCH && event::enforced_redactions(table).next().is_some() {
         snapshots::expire(input);
     }
-    match context::local(input.cwd(), |place| event::respond(table, input, place)) {
-        Ok(response) => {
-            deliver(&json_line(&response.answer(input)), ANSWERED);
-            log_and_exit(|| Some(Record::of(Timestamp::now(), table, input, &response)))
-        }
-        Err(undecidable) => fail(None, &unavailable!(undecidable)),
-    }
+    context::local(input.cwd(), |context| {
+        let response = event::respond(table, input, context).unwrap_or_else(|error| fail(None, &unavailable!(error)));
+        deliver(&json_line(&response.answer(input)), ANSWERED);
+        logging::log_decision(table, input, &response, context);
+    });
+    watchdog::exit(EXIT_CODE.load(Ordering::SeqCst))
 }
 
 /// Answers as to any other fault. A usage message alone would exit 2, which makes a Stop loop.
@@ -95,10 +89,14 @@ fn read_input() -> &'static Input {
 }
 
 fn fail(salvaged_event: Option<&str>, reason: &str) -> ! {
+    let reason = &TABLE.get().map_or(reason.into(), |table| event::with_contact(table, reason.into()));
     let failure = failure(salvaged_event, reason);
     deliver(&json_line(&failure.answer()), exit_code(&failure));
     complain(&failure);
-    log_and_exit(|| failure.record())
+    if let Some((table, record)) = TABLE.get().zip(failure.record()) {
+        logging::write(&logging::signed(record).scrubbed(table).line(), Retention::Newest);
+    }
+    watchdog::exit(EXIT_CODE.load(Ordering::SeqCst))
 }
 
 /// [`fail`] for the watchdog. It may run in a signal handler, so it neither allocates nor locks.
@@ -108,12 +106,13 @@ fn cut_short(reason: &'static str) -> ! {
         let failure = failure(None, reason);
         deliver(json_line_in(&mut buffer, &failure.answer()).unwrap_or_default(), exit_code(&failure));
         complain(&failure);
-        if let (Some(log), Some(record)) = (LOG.get(), failure.record())
-            && let Some(line) = json_line_in(&mut buffer, &record.without_content())
+        if let Some(record) = failure.record()
+            && let Some(line) = json_line_in(&mut buffer, &logging::signed(record).without_content())
         {
-            let _ = log.append_without_rotating(line);
+            logging::write(line, Retention::NoRotation);
         }
     }
+    logging::write_draft();
     watchdog::exit(EXIT_CODE.load(Ordering::SeqCst))
 }
 
@@ -155,16 +154,6 @@ fn complain(failure: &HookFailure<'_>) {
     if failure.handling() != Handling::Ignore {
         let _ = writeln!(watchdog::stderr(), "{}", failure.reason);
     }
-}
-
-/// The answer is out already, so nothing that happens to the log can change it.
-fn log_and_exit<'a>(record: impl FnOnce() -> Option<Record<'a>>) -> ! {
-    if let Some(log) = LOG.get()
-        && let Some(record) = record()
-    {
-        let _ = log.append(&record.into_line(), Retention::Newest);
-    }
-    watchdog::exit(EXIT_CODE.load(Ordering::SeqCst))
 }
 
 fn json_line_in<'b>(buffer: &'b mut [u8], value: &impl Serialize) -> Option<&'b [u8]> {

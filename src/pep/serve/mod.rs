@@ -4,6 +4,7 @@
 //! that overflows its stack or never finishes cannot be stopped without stopping everything.
 
 mod http;
+mod metrics;
 mod notice;
 mod policy;
 mod pool;
@@ -39,10 +40,11 @@ const SPARE_DESCRIPTORS: usize = 256;
 const DRAIN_TIME: Duration = Duration::from_secs(8);
 
 pub struct Options {
-    pub table: PathBuf,
+    /// One for each profile.
+    pub tables: Vec<PathBuf>,
     pub listen: SocketAddr,
     pub token_file: Option<PathBuf>,
-    /// In place of the path in the table.
+    /// In place of the paths in the tables. `-` is standard output.
     pub audit_log: Option<PathBuf>,
     /// The arguments with which this binary runs [`worker::run`].
     pub worker_arguments: Vec<OsString>,
@@ -50,14 +52,22 @@ pub struct Options {
 
 /// Serves until SIGTERM or Ctrl-C, then finishes the requests that have begun.
 pub fn run(options: Options) -> Result<(), Failure> {
-    let Options { table, listen, token_file, audit_log, worker_arguments } = options;
+    let Options { tables, listen, token_file, audit_log, worker_arguments } = options;
     let tokens = token_file.as_deref().map(Tokens::read).transpose()?;
     if tokens.is_none() && !listen.ip().to_canonical().is_loopback() {
         return Err(Failure::Usage(format!(
             "{listen} can be reached from other machines, so it needs a token; pass --token-file, or listen on 127.0.0.1"
         )));
     }
-    let policies = Policies::watch(table, audit_log)?;
+    let mut policies: Vec<Policies> = Vec::new();
+    for table in tables {
+        let watched = Policies::watch(table, audit_log.clone())?;
+        let profile = &watched.current().table.profile;
+        if policies.iter().any(|other| other.current().table.profile == *profile) {
+            return Err(Failure::Usage(format!("two tables are for the profile `{profile}`; give each profile once")));
+        }
+        policies.push(watched);
+    }
     let cannot_serve = |error: io::Error| Failure::Usage(format!("cannot serve on {listen}: {error}"));
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
     let pool = Pool::new(worker_arguments, cores).map_err(cannot_serve)?;
@@ -86,8 +96,8 @@ async fn accept_until_stopped(address: SocketAddr, service: Arc<Service>) -> io:
     loop {
         let next = async { (Arc::clone(&slots).acquire_owned().await, listener.accept().await) };
         match tokio::select! { () = &mut stop => break, next = next => next } {
-            (slot, Ok((stream, _))) => {
-                let connection = Arc::clone(&service).serve(stream, connections.watcher());
+            (slot, Ok((stream, peer))) => {
+                let connection = Arc::clone(&service).serve(stream, peer.ip(), connections.watcher());
                 tokio::spawn(async move {
                     connection.await;
                     drop(slot);

@@ -1,5 +1,6 @@
 //! The worker processes, started on demand and replaced when one crashes or overruns.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
@@ -14,9 +15,10 @@ use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
 use super::policy::Policy;
-use super::worker::Reply;
-use crate::pep::DEADLINE;
+use super::worker::{Reply, Request};
+use crate::client::wire::json_line;
 use crate::pep::failure::{CRASHED, TOO_SLOW};
+use crate::pep::{DEADLINE, SHADOW_TIME};
 
 const MAX_WORKERS: usize = 64;
 /// An event that takes longer gives up its turn, so that ordinary ones never queue behind it.
@@ -45,19 +47,15 @@ impl Pool {
     }
 
     /// The error is a fault's reason.
-    pub async fn decide(
-        &self,
-        policy: &Arc<Policy>,
-        registered: Option<&str>,
-        event: &[u8],
-    ) -> Result<Reply, &'static str> {
+    pub async fn decide(&self, policy: &Arc<Policy>, request: &Request, event: &[u8]) -> Result<Reply, &'static str> {
+        let mut _place = None;
         let attempt = async {
-            let (turn, _place) = (self.turns.acquire().await, self.workers.acquire().await);
+            let turn = self.turns.acquire().await;
+            _place = Some(self.workers.acquire().await);
             let mut exchange = pin!(async {
                 let mut worker = self.take()?;
-                let reply = worker.exchange(policy, registered, event).await?;
-                self.idle().push(worker);
-                io::Result::Ok(reply)
+                let reply = worker.exchange(policy, request, event).await?;
+                io::Result::Ok((reply, worker))
             });
             if let Ok(reply) = timeout(TURN, &mut exchange).await {
                 return reply;
@@ -66,7 +64,15 @@ impl Pool {
             exchange.await
         };
         // Dropping an unfinished exchange kills its worker.
-        timeout(DEADLINE, attempt).await.map_err(|_| TOO_SLOW)?.map_err(|_| CRASHED)
+        let (mut reply, mut worker) = timeout(DEADLINE, attempt).await.map_err(|_| TOO_SLOW)?.map_err(|_| CRASHED)?;
+        // The verdict stands, whatever becomes of the shadow.
+        if let Ok(Ok(record)) = timeout(SHADOW_TIME, worker.part()).await {
+            self.idle().push(worker);
+            if !record.is_empty() {
+                reply.record = record;
+            }
+        }
+        Ok(reply)
     }
 
     fn take(&self) -> io::Result<Worker> {
@@ -80,7 +86,7 @@ impl Pool {
         command.args(&self.arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
         let mut process = command.spawn()?;
         let (jobs, replies) = process.stdin.take().zip(process.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        Ok(Worker { process, jobs: BufWriter::new(jobs), replies: BufReader::new(replies), policy: Weak::new() })
+        Ok(Worker { process, jobs: BufWriter::new(jobs), replies: BufReader::new(replies), policies: BTreeMap::new() })
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
@@ -92,20 +98,22 @@ struct Worker {
     process: Child,
     jobs: BufWriter<ChildStdin>,
     replies: BufReader<ChildStdout>,
-    /// The one that it was last sent.
-    policy: Weak<Policy>,
+    /// The one that it was last sent for each profile.
+    policies: BTreeMap<usize, Weak<Policy>>,
 }
 
 impl Worker {
     /// The other side of [`super::worker::run`].
-    async fn exchange(&mut self, policy: &Arc<Policy>, registered: Option<&str>, event: &[u8]) -> io::Result<Reply> {
-        let known = std::mem::replace(&mut self.policy, Arc::downgrade(policy)).ptr_eq(&self.policy);
-        for part in [if known { &[][..] } else { &policy.json }, registered.unwrap_or_default().as_bytes(), event] {
+    async fn exchange(&mut self, policy: &Arc<Policy>, request: &Request, event: &[u8]) -> io::Result<Reply> {
+        let current = Arc::downgrade(policy);
+        let is_known = self.policies.insert(request.profile, current.clone()).is_some_and(|sent| sent.ptr_eq(&current));
+        for part in [json_line(request).as_slice(), if is_known { &[][..] } else { &policy.json }, event] {
             self.jobs.write_u64(part.len() as u64).await?;
             self.jobs.write_all(part).await?;
         }
         self.jobs.flush().await?;
-        Ok(Reply { failed: self.part().await? != [0], answer: self.part().await?, record: self.part().await? })
+        let outcome = serde_json::from_slice(&self.part().await?)?;
+        Ok(Reply { outcome, answer: self.part().await?, record: self.part().await? })
     }
 
     async fn part(&mut self) -> io::Result<Vec<u8>> {

@@ -4,7 +4,9 @@ use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
 use super::notice::say;
-use crate::pep::audit::{Log, Retention};
+use super::policy::Policy;
+use crate::pep::audit::Retention;
+use crate::pep::syslog;
 
 #[derive(Default)]
 pub struct Recorder {
@@ -12,16 +14,11 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// A record that the log cannot take goes to standard error. `log` is `None` where its path needs a home.
-    pub fn record(&self, log: Option<&Log>, line: &[u8]) {
+    /// Whether the record is where it belongs. One that is not has gone to standard error.
+    pub fn record(&self, policy: &Policy, line: &[u8]) -> bool {
         let mut is_failing = self.is_failing.lock().unwrap_or_else(PoisonError::into_inner);
-        let problem = match log {
-            Some(log) => {
-                log.append(line, Retention::Everything).err().map(|error| format!("{}: {error}", log.path.display()))
-            }
-            None => Some("without a home folder or --audit-log".into()),
-        };
-        if let Some(problem) = &problem {
+        let written = write(policy, line);
+        if let Err(problem) = &written {
             if !*is_failing {
                 say(&format!("cannot write the decision log {problem}; its records follow here"));
             }
@@ -29,6 +26,20 @@ impl Recorder {
         } else if *is_failing {
             say("the decision log is written again");
         }
-        *is_failing = problem.is_some();
+        *is_failing = written.is_err();
+        written.is_ok()
     }
+}
+
+fn write(policy: &Policy, line: &[u8]) -> Result<(), String> {
+    let has_syslog = policy.table.audit.as_ref().is_some_and(|audit| audit.syslog);
+    let sent = if has_syslog { syslog::send(line) } else { Ok(()) };
+    let log = policy.log.as_ref().ok_or("without a home folder or --audit-log")?;
+    let written = if log.path.as_os_str() == "-" {
+        io::stdout().write_all(line)
+    } else {
+        log.append(line, Retention::Everything)
+    };
+    written.map_err(|error| format!("{}: {error}", log.path.display()))?;
+    sent.map_err(|error| format!("to the system log: {error}"))
 }
