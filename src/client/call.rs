@@ -1,6 +1,6 @@
 //! A tool call, and where it is made.
 
-use jiff::civil::Date;
+use jiff::civil::{Date, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -55,6 +55,7 @@ pub struct CallContext<'a> {
     pub facts: &'a dyn Fn(Query<'_>) -> Option<Vec<String>>,
     /// In UTC, for waivers.
     pub today: Date,
+    pub time: Time,
 }
 
 /// What a condition needs to know of the machine or the session. Paths are absolute.
@@ -114,6 +115,7 @@ impl CallContext<'static> {
             resolve_link: &|_| None,
             facts: &|_| Some(Vec::new()),
             today: Date::MIN,
+            time: Time::MIN,
         }
     }
 }

@@ -177,9 +177,9 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
     }
 
     /// The table's rules, less those that are waived today.
-    pub fn rules(&self) -> impl Iterator<Item = &'t Rule> + use<'t> {
-        let today = self.context.today;
-        self.table.rules.iter().filter(move |rule| rule.status().mode_on(today).is_some())
+    pub fn rules(&self) -> impl Iterator<Item = &'t Rule> + use<'t, 'c, 'p> {
+        let context = self.context;
+        self.table.rules.iter().filter(move |rule| !super::waivers::lifts(rule.waiver.as_ref(), context))
     }
 
     /// What an allow must cover, where the call is not a shell line.

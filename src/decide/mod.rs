@@ -7,14 +7,18 @@ pub mod effective_policy;
 pub mod event;
 mod given;
 mod grants;
+mod outlines;
 mod paths;
 mod redirections;
 mod regexes;
 mod restrictions;
+mod summary;
 mod trace;
+mod waivers;
 
 pub use conditions::conditions_hold;
 pub use given::with_facts;
+pub use summary::{Summary, Unmatched, UnmatchedKind, summary};
 pub use trace::{Step, StepKind, trace};
 
 use crate::client::{CallContext, Effect, ToolCall, Verdict};

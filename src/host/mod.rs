@@ -55,5 +55,10 @@ impl From<Vec<Diagnostic>> for Failure {
 
 /// The date in UTC.
 pub fn today() -> jiff::civil::Date {
-    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
+    now().date()
+}
+
+/// In UTC.
+pub fn now() -> jiff::civil::DateTime {
+    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now())
 }

@@ -26,6 +26,7 @@ pub fn local<R>(cwd: Option<&str>, judge: impl FnOnce(&CallContext<'_>) -> R) ->
     let project = folder_in("CLAUDE_PROJECT_DIR");
     let project = project.as_deref().unwrap_or(cwd);
     let (homes, worktrees, links) = (OnceCell::new(), OnceCell::new(), RefCell::new(Links::default()));
+    let now = host::now();
     judge(&CallContext {
         cwd,
         project: Some(project),
@@ -33,12 +34,14 @@ pub fn local<R>(cwd: Option<&str>, judge: impl FnOnce(&CallContext<'_>) -> R) ->
         homes: &|| homes.get_or_init(find_homes).as_slice(),
         facts: &|query| machine::answer(query, home),
         resolve_link: &|path| links.borrow_mut().resolve(path),
-        today: host::today(),
+        today: now.date(),
+        time: now.time(),
     })
 }
 
 /// The server's own disk and home say nothing about a caller's.
 pub fn remote(cwd: Option<&str>) -> CallContext<'_> {
+    let now = host::now();
     CallContext {
         cwd: cwd.unwrap_or("/"),
         project: None,
@@ -46,7 +49,8 @@ pub fn remote(cwd: Option<&str>) -> CallContext<'_> {
         homes: &|| &[],
         facts: &|query| if matches!(query, Query::Agent | Query::Mode) { Some(Vec::new()) } else { None },
         resolve_link: &|_| None,
-        today: host::today(),
+        today: now.date(),
+        time: now.time(),
     }
 }
 
