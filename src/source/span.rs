@@ -70,6 +70,8 @@ impl Source {
     }
 
     pub(super) fn stored_as(name: String, text: String, encoding: Encoding) -> Arc<Self> {
+        // One style in every finding. Windows takes either separator, except after `\\?`.
+        let name = if cfg!(windows) && !name.starts_with(r"\\?") { name.replace('\\', "/") } else { name };
         Arc::new(Self { name, text, encoding, line_starts: OnceLock::new(), characters_before: OnceLock::new() })
     }
 }
