@@ -298,3 +298,22 @@ fn a_shadow_is_logged_and_a_slow_one_changes_no_verdict() {
         assert!(log.len() == 2 && log.iter().all(|record| record["shadow"]["basis"] == basis), "{log:?}");
     }
 }
+
+#[test]
+fn an_event_s_own_facts_are_judged_as_by_the_hook() {
+    let repo = Scratch::built(
+        r#"pep default=client
+        deny { run "make *"; when { agent "*" }; unless { mode "plan" } }
+        deny { tool "Bash"; when { input "command" regex="DROP" } }"#,
+    );
+    let server = start(&repo, &[]);
+    for (fields, verdict) in [
+        (json!({ "tool_input": { "command": "make" } }), "neutral"),
+        (json!({ "tool_input": { "command": "make" }, "agent_type": "Explore" }), "deny"),
+        (json!({ "tool_input": { "command": "make" }, "agent_type": "Explore", "permission_mode": "plan" }), "neutral"),
+        (json!({ "tool_input": { "command": "psql -c DROP" } }), "deny"),
+    ] {
+        let input = event("PreToolUse", fields);
+        assert_eq!([permission(&post(&server, &input)), permission(&answer(&repo, &input))], [verdict; 2], "{input}");
+    }
+}
