@@ -57,7 +57,7 @@ impl Fields {
                 self.end_word();
             }
             if !piece.is_empty() {
-                self.push(&with_wildcards(piece, state).replace(Hole::Text, Hole::Words));
+                self.push(with_wildcards(piece, state).replace(Hole::Text, Hole::Words));
             }
         }
     }
@@ -141,7 +141,7 @@ impl Walker<'_> {
                     let rest =
                         &self.mask.restore(if at == 0 { tilde(text, parts.len() == 1, state, fields) } else { text });
                     match quoting {
-                        Quoting::Bare if rest.contains(['*', '?', '[']) => fields.push(&with_wildcards(rest, state)),
+                        Quoting::Bare if rest.contains(['*', '?', '[']) => fields.push(with_wildcards(rest, state)),
                         Quoting::Operand => fields.push_value(rest, quoting, state),
                         Quoting::Bare | Quoting::Quoted => fields.push(rest),
                     }
