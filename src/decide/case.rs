@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::Undecidable;
 use super::commands::CommandView;
 use super::conditions::Facts;
-use super::paths::{Location, Roots, literal_folder};
+use super::location::{Location, literal_folder};
+use super::paths::Roots;
 use crate::client::tools::{self, Holds};
 use crate::client::{CallContext, ToolCall};
 use crate::pattern::{Hole, Text, TextBuf, host, text};
@@ -44,6 +45,8 @@ pub enum Subject {
     Redirection(usize),
     Removal(usize),
     Host,
+    /// One that a command names.
+    NamedHost(usize),
     /// Whatever else the line may run.
     Unseen,
 }
@@ -206,13 +209,21 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
     /// Each place that an access may mean: one for each home, and both ends of a symlink.
     pub fn locations(&self, index: usize) -> &[Location] {
         let both = self.locations.get(index).zip(self.contents.analysis.accesses.get(index));
-        both.map_or(&[], |(locations, file)| locations.get_or_init(|| Location::all(&file.path, self.context)))
+        both.map_or(&[], |(locations, file)| {
+            locations.get_or_init(|| self.on_platform(Location::all(&file.path, self.context)))
+        })
     }
 
     /// The same for each tree that is removed.
     pub fn removed_locations(&self) -> &[Vec<Location>] {
         let trees = self.contents.analysis.removals.iter();
-        self.removed.get_or_init(|| trees.map(|tree| Location::all_removed(&tree.path, self.context)).collect())
+        self.removed.get_or_init(|| {
+            trees.map(|tree| self.on_platform(Location::all_removed(&tree.path, self.context))).collect()
+        })
+    }
+
+    fn on_platform(&self, locations: Vec<Location>) -> Vec<Location> {
+        locations.into_iter().map(|location| location.on(self.table.platform)).collect()
     }
 
     pub fn file(&self, subject: Subject) -> Option<&'c FileAccess> {
@@ -221,13 +232,25 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
             Subject::FileAccess(index) => analysis.accesses.get(index),
             Subject::Redirection(index) => analysis.redirections.get(index),
             Subject::Removal(index) => analysis.removals.get(index),
-            Subject::Call | Subject::Command(_) | Subject::Host | Subject::Unseen => None,
+            Subject::Call | Subject::Command(_) | Subject::Host | Subject::NamedHost(_) | Subject::Unseen => None,
         }
     }
 
     /// The place of the command that is `subject`, or that names it.
     pub fn command(&self, subject: Subject) -> Option<usize> {
-        if let Subject::Command(index) = subject { Some(index) } else { self.file(subject)?.command }
+        match subject {
+            Subject::Command(index) => Some(index),
+            Subject::NamedHost(index) => self.contents.analysis.hosts.get(index)?.command,
+            _ => self.file(subject)?.command,
+        }
+    }
+
+    pub fn host(&self, subject: Subject) -> Option<&'c str> {
+        match subject {
+            Subject::Host => self.contents.host.as_ref()?.as_deref(),
+            Subject::NamedHost(index) => Some(&self.contents.analysis.hosts.get(index)?.host),
+            _ => None,
+        }
     }
 
     pub fn facts(&self, subject: Subject) -> Facts<'c, 'p> {
@@ -254,7 +277,7 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
             Subject::FileAccess(_) | Subject::Redirection(_) | Subject::Removal(_) => {
                 self.file(subject).map(|file| file.path.replace("/./", "/").to_string())
             }
-            Subject::Host => self.contents.host.clone().flatten(),
+            Subject::Host | Subject::NamedHost(_) => self.host(subject).map(str::to_owned),
             Subject::Unseen => analysis.doubt.clone(),
         };
         text.unwrap_or_default()
@@ -272,6 +295,7 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
             }
             Subject::FileAccess(_) => format!("`{text}` may be a path that the rule covers"),
             Subject::Removal(_) => format!("it removes `{text}`, which may be a folder that the rule covers"),
+            Subject::NamedHost(_) => format!("it may connect to `{text}`"),
             Subject::Host => "the URL has no host that can be read".into(),
             Subject::Call | Subject::Redirection(_) | Subject::Unseen => text,
         }

@@ -7,7 +7,7 @@ use crate::client::CallContext;
 use crate::pattern::command::{self, Words};
 use crate::pattern::{Hole, Match, Text, TextBuf, text};
 use crate::shell::programs::{Role, Style, Subcommands};
-use crate::shell::{Argument, Arguments, Command, Dialect, program_of};
+use crate::shell::{self, Argument, Arguments, Command, Dialect, program_of};
 
 /// The most places that are tried for the subcommand, where it is not known which options take a value.
 const MAX_GUESSES: usize = 8;
@@ -19,6 +19,8 @@ pub struct CommandView<'c> {
     pub command: &'c Command,
     /// The ways to write its program.
     programs: Vec<Words<'c>>,
+    /// PowerShell's own commands ignore case throughout, and answer to their aliases.
+    is_cmdlet: bool,
     sorted: OnceCell<Sorted<'c>>,
 }
 
@@ -47,13 +49,14 @@ impl<'c> CommandView<'c> {
         if let Some(subcommand) = name.strip_prefix("git-") {
             programs.push(Words::one(Text::new("git")).followed_by([subcommand]));
         }
-        Self { command, programs, sorted: OnceCell::new() }
+        let is_cmdlet = command.dialect == Dialect::PowerShell && word.as_str().is_some_and(shell::is_cmdlet);
+        Self { command, programs, is_cmdlet, sorted: OnceCell::new() }
     }
 
     /// A quick test that settles most rules of a large table.
     #[inline]
     pub fn may_match(&self, pattern: &str) -> bool {
-        self.is_cmdlet()
+        self.is_cmdlet
             || matches!(pattern.as_bytes(), [b'.' | b'/', ..])
             || self.programs.iter().any(|program| program.may_lead(pattern))
     }
@@ -80,7 +83,7 @@ impl<'c> CommandView<'c> {
     /// Whether an entry of an exception's `with` is surely given and in force. `--dry-run=none` is no dry run.
     fn is_given(&self, entry: &str, context: &CallContext<'_>) -> bool {
         let (words, arguments) = (&self.command.words, &self.sorted().arguments);
-        let entry = &*self.pattern_in_our_case(entry);
+        let entry = if self.is_cmdlet { &entry.to_lowercase() } else { entry };
         let is = |pattern: &str, text: &Text| {
             with_home(&Words::one(&self.in_our_case(text)), context, |text| command::governs(pattern, text))
                 == Match::Yes
@@ -104,7 +107,7 @@ impl<'c> CommandView<'c> {
         for argument in arguments.list.iter().filter(|it| it.option.is_some()) {
             let Some(word) = words.get(argument.at) else { continue };
             let (spelt, attached) = word
-                .split_once(if self.is_cmdlet() { ':' } else { '=' })
+                .split_once(if self.is_cmdlet { ':' } else { '=' })
                 .map_or((&**word, None), |(name, value)| (name, Some(value)));
             // Only a listed program is known to read `-nf` as `-n -f`.
             let is_in_cluster =
@@ -138,17 +141,16 @@ impl<'c> CommandView<'c> {
         Match::any(texts.map(|text| with_home(text, context, |text| command::governs(pattern, text))))
     }
 
-    /// PowerShell's own commands ignore case throughout.
-    fn is_cmdlet(&self) -> bool {
-        self.command.dialect == Dialect::PowerShell && self.command.words.first().is_some_and(|name| name.contains('-'))
-    }
-
     fn in_our_case<'w>(&self, word: &'w Text) -> Cow<'w, Text> {
-        if self.is_cmdlet() { Cow::Owned(word.to_lowercase()) } else { Cow::Borrowed(word) }
+        if self.is_cmdlet { Cow::Owned(word.to_lowercase()) } else { Cow::Borrowed(word) }
     }
 
     fn pattern_in_our_case<'p>(&self, pattern: &'p str) -> Cow<'p, str> {
-        if self.is_cmdlet() { pattern.to_lowercase().into() } else { pattern.into() }
+        if self.is_cmdlet {
+            shell::as_cmdlet(pattern).unwrap_or_else(|| pattern.to_lowercase()).into()
+        } else {
+            pattern.into()
+        }
     }
 
     fn sorted(&self) -> &Sorted<'c> {
@@ -198,7 +200,7 @@ impl<'c> CommandView<'c> {
     /// Whether some argument matches an entry of `with`.
     fn has_argument(&self, entry: &str, pattern: &str, context: &CallContext<'_>) -> Match {
         let (words, arguments) = (&self.command.words, &self.sorted().arguments);
-        let entry = &*self.pattern_in_our_case(entry);
+        let entry = if self.is_cmdlet { &entry.to_lowercase() } else { entry };
         let is = |text: &Text| {
             with_home(&Words::one(&self.in_our_case(text)), context, |text| command::governs(entry, text))
         };
@@ -258,10 +260,12 @@ impl<'c> CommandView<'c> {
                     }
                     (None, _) => Match::No,
                 };
-                let abbreviates = self.is_cmdlet()
-                    && word
-                        .and_then(|word| word.before(':').as_str())
-                        .is_some_and(|word| word.len() > 1 && entry.starts_with(&word.to_lowercase()));
+                let abbreviates = self.is_cmdlet
+                    && word.and_then(|word| word.before(':').as_str()).is_some_and(|word| {
+                        word.len() > 1
+                            && (entry.starts_with(&word.to_lowercase())
+                                || entry.len() == 2 && word.to_lowercase().starts_with(entry))
+                    });
                 found.max(Match::maybe_if(may_split)).max(abbreviates.into())
             },
         ))

@@ -1,6 +1,6 @@
 //! `when` and `unless`, judged on the facts of one command: those of the machine, as the line has changed them.
 
-use super::paths::{Location, literal_folder};
+use super::location::{Location, literal_folder};
 use super::regexes;
 use crate::client::{CallContext, Query, ToolCall};
 use crate::pattern::command::{self, Words};

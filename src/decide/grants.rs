@@ -5,7 +5,7 @@ use super::{Cause, Ruling};
 use crate::client::rules::{self, ignored_by_allow};
 use crate::client::{Effect, Verdict, tools};
 use crate::pattern::{Match, command, host, path};
-use crate::shell::{Access, Dialect, WrittenCommand};
+use crate::shell::{Access, Dialect, WrittenCommand, as_cmdlet};
 use crate::table::{Fallback, Rule, Target};
 
 /// The most commands and paths that one refusal names.
@@ -50,10 +50,15 @@ impl<'c> Need<'c> {
                 // A cmdlet ignores case throughout, and a program only in its name.
                 let (program, arguments) =
                     text.split_at_checked(text.find(' ').unwrap_or(text.len())).unwrap_or_default();
-                let is_match = if program.contains('-') {
-                    command::matches(&pattern.to_lowercase(), &text.to_lowercase())
-                } else {
-                    command::matches(pattern, text) || command::matches(pattern, &(program.to_lowercase() + arguments))
+                let is_match = match as_cmdlet(text) {
+                    Some(cmdlet) => {
+                        command::matches(&as_cmdlet(pattern).unwrap_or_else(|| pattern.to_lowercase()), &cmdlet)
+                            || command::matches(pattern, text)
+                    }
+                    None => {
+                        command::matches(pattern, text)
+                            || command::matches(pattern, &(program.to_lowercase() + arguments))
+                    }
                 };
                 is_match && self.written.is_some_and(|written| written.command.is_some())
             }
@@ -120,7 +125,7 @@ impl<'t, 'c> Case<'t, 'c, '_> {
         let covers = |target: &Target, location| match target {
             Target::Read(_) if is_edit => false,
             Target::Read(pattern) | Target::Edit(pattern) => {
-                super::paths::Location::is_within(location, path::parse(pattern), &self.roots)
+                super::location::Location::is_within(location, path::parse(pattern), &self.roots)
             }
             _ => false,
         };

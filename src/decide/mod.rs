@@ -7,6 +7,7 @@ pub mod effective_policy;
 pub mod event;
 mod given;
 mod grants;
+mod location;
 mod outlines;
 mod paths;
 mod redirections;

@@ -1,28 +1,20 @@
-//! Paths against `read` and `edit` patterns: homes, the project and its worktrees, drives, `..` and symlinks.
+//! Paths against `read` and `edit` patterns: homes, the project and its worktrees, drives and symlinks.
 
 use std::cell::OnceCell;
 use std::iter::successors;
 
+use unicode_normalization::UnicodeNormalization;
+
+use super::location::{Location, has_drive};
 use crate::client::CallContext;
 use crate::pattern::path::{self, Anchor, PathPattern};
-use crate::pattern::{Hole, Match, Text, TextBuf, drive, text};
+use crate::pattern::{Hole, Match, Text, TextBuf, drive};
 use crate::shell::{Access, FileAccess};
 
 /// Where homes usually are, for a PEP that does not know the user's.
-const USUAL_HOMES: [&str; 7] = ["home/*", "users/*", "root", "var/root", "var/home/*", "?:/users/*", "mnt/?/users/*"];
-/// Stands in for `~` there.
-const SOME_HOME: &str = "/home/~";
-
-/// A path in lower case, with `.` and `..` resolved. A drive is its first segment, as `c:`.
-#[derive(Clone, PartialEq)]
-pub struct Location {
-    segments: Vec<TextBuf>,
-    /// The segments joined, where they are wholly known.
-    literal: Option<String>,
-    /// Its first segment stands for some unknown folder.
-    is_adrift: bool,
-    pub is_far_end: bool,
-}
+const USUAL_HOMES: [&str; 7] = ["home/*", "users/*", "root", "var/root", "var/home/*", "?:/users/*", WSL_HOMES];
+/// Where Windows keeps its homes, as WSL sees them.
+const WSL_HOMES: &str = "mnt/?/users/*";
 
 /// The folders that anchors stand for. Each is worked out when a rule first needs it.
 pub struct Roots<'c, 'p> {
@@ -41,82 +33,6 @@ pub struct LinkedPattern {
 }
 
 impl Location {
-    /// Each place that `path` may mean. The first is the one that the shell or the tool takes it for.
-    pub fn all(path: &Text, context: &CallContext<'_>) -> Vec<Self> {
-        let path = if path.contains(Hole::Home) {
-            &path.replace(Hole::Home, (context.homes)().first().map_or(SOME_HOME, String::as_str))
-        } else {
-            path
-        };
-        let mut found = vec![Self::new(path, context, false)];
-        let folder = literal_folder(path);
-        if let Some(far) = folder.as_str().filter(|folder| !folder.is_empty()).and_then(context.resolve_link) {
-            found.push(Self::new(&text![far, path.strip_prefix(folder).unwrap_or_default()], context, true));
-        }
-        found
-    }
-
-    /// The same for a tree that is removed. Where that is itself a link, only the link goes.
-    pub fn all_removed(path: &Text, context: &CallContext<'_>) -> Vec<Self> {
-        let mut found = Self::all(path, context);
-        if let Some((folder, name)) = path.rsplit_once('/')
-            && name.is_exact()
-            && !name.is_one_of(&["", ".", ".."])
-        {
-            found.truncate(1);
-            for far_folder in Self::all(folder, context).into_iter().skip(1) {
-                found.push(Self {
-                    segments: [far_folder.segments, vec![name.to_lowercase()]].concat(),
-                    literal: None,
-                    ..far_folder
-                });
-            }
-        }
-        found
-    }
-
-    fn new(path: &Text, context: &CallContext<'_>, is_far_end: bool) -> Self {
-        let cwd_drive = drive::split(context.cwd).map(|(letter, _)| letter);
-        let is_windows =
-            cwd_drive.is_some() || has_drive(path) || path.starts_with('\\') || context.cwd.starts_with('\\');
-        let lowered = path.to_lowercase();
-        let is_adrift = lowered.starts_with(Hole::UNKNOWN);
-        let mut segments: Vec<TextBuf> = Vec::new();
-        for segment in lowered.split(|c| c == '/' || is_windows && c == '\\') {
-            let is_at_top = matches!(segments.as_slice(), [only] if is_adrift || has_drive(only));
-            let is_in_process = matches!(segments.as_slice(), [proc, _] if proc == "proc");
-            match segment.as_str() {
-                Some("" | ".") => {}
-                Some("..") if is_at_top => {}
-                Some("..") => drop(segments.pop()),
-                // The `\\?\` and `\\.\` prefixes.
-                _ if is_windows && segments.is_empty() && (segment == "?" || segment == Hole::One.as_text()) => {}
-                // `\\host\d$` is that host's drive.
-                _ if is_windows && segments.len() <= 2 && segment.len() == 2 && segment.ends_with('$') => {
-                    segments = vec![segment.replace('$', ":")]
-                }
-                // Windows ignores a stream's name, and final dots and spaces.
-                _ if is_windows && !segments.is_empty() => {
-                    segments.push(segment.before(':').trim_end_matches(['.', ' ']).to_owned());
-                }
-                // Git Bash writes `/c/` for `C:\`.
-                _ if cwd_drive.is_some() && segment.len() == 1 && !is_adrift => segments.push(text![segment, ":"]),
-                Some("root") if is_in_process => segments.clear(),
-                Some("cwd") if is_in_process => {
-                    segments = path::segments(&context.cwd.to_lowercase()).map(TextBuf::from).collect();
-                }
-                _ => segments.push(segment.to_owned()),
-            }
-        }
-        let names_volume =
-            is_adrift || path.starts_with(r"\\") || segments.first().is_some_and(|first| has_drive(first));
-        if !names_volume && let Some(letter) = cwd_drive {
-            segments.insert(0, text![letter.to_string(), ":"]);
-        }
-        let literal = Text::join(&segments, "/").as_str().map(str::to_owned);
-        Self { segments, literal, is_adrift, is_far_end }
-    }
-
     /// How a deny or an ask sees it.
     pub fn is_restricted_by(&self, pattern: PathPattern<'_>, file: &FileAccess, roots: &Roots<'_, '_>) -> Match {
         let found = self.matches(pattern, if file.is_tree { Reading::Tree } else { Reading::File }, roots);
@@ -134,13 +50,30 @@ impl Location {
         if tree.is_certain && !tree.after_failed_cd { found } else { found.min(Match::Maybe) }
     }
 
-    /// How an allow or an exception sees it.
+    /// How an exception sees it.
+    pub fn is_excepted_by(&self, pattern: PathPattern<'_>, roots: &Roots<'_, '_>) -> bool {
+        self.matches(pattern, Reading::Exception, roots) == Match::Yes
+    }
+
+    /// How an allow sees it.
     pub fn is_within(&self, pattern: PathPattern<'_>, roots: &Roots<'_, '_>) -> bool {
         self.matches(pattern, Reading::Grant, roots) == Match::Yes
     }
 
     fn matches(&self, pattern: PathPattern<'_>, reading: Reading, roots: &Roots<'_, '_>) -> Match {
-        let is_one_file = matches!(reading, Reading::Grant | Reading::File);
+        let composed: String;
+        let mut pattern = pattern;
+        if !pattern.glob.is_ascii() {
+            composed = pattern.glob.nfc().collect();
+            pattern.glob = &composed;
+        }
+        Match::any(
+            [self].into_iter().chain(&self.other_names).map(|name| name.matches_as_spelt(pattern, reading, roots)),
+        )
+    }
+
+    fn matches_as_spelt(&self, pattern: PathPattern<'_>, reading: Reading, roots: &Roots<'_, '_>) -> Match {
+        let is_one_file = matches!(reading, Reading::Grant | Reading::Exception | Reading::File);
         if is_one_file && self.literal.as_ref().is_some_and(|literal| !pattern.may_match(literal)) {
             return Match::No;
         }
@@ -177,9 +110,12 @@ impl Location {
                     && reading.compare(anywhere, &self.segments) == Match::Yes;
                 Match::any(USUAL_HOMES.map(under)).max(Match::maybe_if(names_file))
             }
+            Anchor::Home if reading != Reading::Grant && under(WSL_HOMES) == Match::Yes => Match::Yes,
             Anchor::Home => Match::any(roots.homes().iter().map(|home| under(&as_glob(&home.segments)))),
             // The agent may have moved into any folder of the project.
-            Anchor::Project if reading != Reading::Grant && roots.context.project.is_none() => {
+            Anchor::Project
+                if !matches!(reading, Reading::Grant | Reading::Exception) && roots.context.project.is_none() =>
+            {
                 let cwd = roots.project().first().map_or(&[][..], |cwd| &cwd.segments);
                 Match::any((1..=cwd.len().max(1)).map(|depth| under_project(cwd.get(..depth).unwrap_or_default())))
             }
@@ -197,8 +133,10 @@ impl Location {
 /// What is asked of a path and a pattern.
 #[derive(Clone, Copy, PartialEq)]
 enum Reading {
-    /// Whether an allow or an exception covers it.
+    /// Whether an allow covers it.
     Grant,
+    /// Whether an exception does.
+    Exception,
     /// Whether a deny or an ask does.
     File,
     /// The same, for anything in the tree there.
@@ -210,7 +148,7 @@ enum Reading {
 impl Reading {
     fn compare(self, pattern: PathPattern<'_>, path: &[TextBuf]) -> Match {
         match self {
-            Self::Grant | Self::File => pattern.matches(path),
+            Self::Grant | Self::Exception | Self::File => pattern.matches(path),
             Self::Tree => pattern.matches(path).max(Match::maybe_if(pattern.lies_within(path))),
             Self::Removal => {
                 let folder = |is_everything: fn(&Text) -> bool| {
@@ -264,7 +202,7 @@ impl LinkedPattern {
     /// `location` as the rule and its exceptions would write it.
     pub fn near_end_of(&self, location: &Location) -> Location {
         match location.segments.strip_prefix(self.far.segments.as_slice()) {
-            Some(rest) => Location { segments: [&self.near.segments, rest].concat(), literal: None, ..*location },
+            Some(rest) => location.with_segments([&self.near.segments, rest].concat()),
             None => location.clone(),
         }
     }
@@ -287,7 +225,7 @@ impl<'c, 'p> Roots<'c, 'p> {
                 && let Some((checkout, worktree)) = project.segments.split_last_chunk::<3>()
                 && below_worktree(worktree).is_some()
             {
-                roots.push(Location { segments: checkout.to_vec(), literal: None, ..*project });
+                roots.push(project.with_segments(checkout.to_vec()));
             }
             roots
         })
@@ -314,18 +252,4 @@ fn below_worktree(path: &[TextBuf]) -> Option<&[TextBuf]> {
 
 fn as_glob(folder: &[TextBuf]) -> String {
     Text::join(folder, "/").to_string().replace(['*', '[', '{'], "?")
-}
-
-fn has_drive(path: &Text) -> bool {
-    drive::split(path.known_start()).is_some_and(|(_, rest)| !rest.is_empty() || path.is_exact())
-}
-
-/// The deepest folder of `path` that is exact, or all of it.
-pub fn literal_folder(path: &Text) -> &Text {
-    let Some((start, _)) = path.split_once(Hole::INEXACT) else { return path };
-    match start.rsplit_once(['/', '\\']) {
-        Some((folder, _)) if folder.is_empty() => start.split_first().unwrap_or_default().0,
-        Some((folder, _)) => folder,
-        None => Text::new(""),
-    }
 }

@@ -3,9 +3,9 @@
 use super::case::{Case, Contents, Main};
 use super::{Cause, Ruling};
 use crate::client::{ToolCall, Verdict};
-use crate::pattern::{Hole, TextBuf};
+use crate::pattern::{Hole, TextBuf, text};
 use crate::shell::{Access, FileAccess};
-use crate::table::{Fallback, Target, Unsure};
+use crate::table::{Fallback, Unsure};
 
 impl<'t> Case<'t, '_, '_> {
     /// `None` where the redirection is granted, or left to the client.
@@ -13,7 +13,7 @@ impl<'t> Case<'t, '_, '_> {
         if self.table.default == Fallback::Client {
             return None;
         }
-        let may_be_granted = file.path.starts_with(Hole::UNKNOWN) && self.grants_some_path(file.access);
+        let may_be_granted = file.path.starts_with(Hole::UNKNOWN) && self.grants_project(file.access);
         match self.refusal_of_tool(file) {
             Some(_) if may_be_granted || file.after_failed_cd => {}
             // Unknown text may hold `..`, so only a grant of every path is sure to cover it.
@@ -40,13 +40,9 @@ impl<'t> Case<'t, '_, '_> {
         if ruling.verdict < Verdict::Default { Some(ruling) } else { None }
     }
 
-    fn grants_some_path(&self, access: Access) -> bool {
-        let mut targets = self.rules().filter(|rule| !rule.effect.restricts()).flat_map(|rule| &rule.targets);
-        targets.any(|target| match target {
-            Target::Edit(_) => true,
-            Target::Read(_) => access != Access::Edit,
-            Target::Native(rule) => rule.starts_with("Edit(") || access != Access::Edit && rule.starts_with("Read("),
-            _ => false,
-        })
+    /// Whether a file of any name in the project is granted.
+    fn grants_project(&self, access: Access) -> bool {
+        let path = text![self.context.project.unwrap_or(self.context.cwd), "/", Hole::Name];
+        self.refusal_of_tool(&FileAccess::of_tool(path, access, false)).is_none()
     }
 }

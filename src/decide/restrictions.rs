@@ -4,7 +4,8 @@ use std::cell::OnceCell;
 use std::mem;
 
 use super::case::{Case, Main, Subject};
-use super::paths::{LinkedPattern, Location};
+use super::location::Location;
+use super::paths::LinkedPattern;
 use crate::client::rules::{self, Form};
 use crate::client::{Effect, tools};
 use crate::pattern::{Match, Text, host, name, path};
@@ -81,6 +82,11 @@ impl Case<'_, '_, '_> {
                         let found = host.as_ref().map_or(Match::Maybe, |host| host::matches(pattern, host).into());
                         hit(Subject::Host, found, &[]);
                     }
+                    for (index, named) in
+                        analysis.hosts.iter().enumerate().filter(|(_, named)| host::matches(pattern, &named.host))
+                    {
+                        hit(Subject::NamedHost(index), if named.is_certain { Match::Yes } else { Match::Maybe }, &[]);
+                    }
                     continue;
                 }
                 Target::Mcp { .. } | Target::Tool(_) | Target::Native(_)
@@ -117,11 +123,9 @@ impl Case<'_, '_, '_> {
             Target::Edit(_) if !is_edit => false,
             Target::Remove(_) if !matches!(subject, Subject::Removal(_)) => false,
             Target::Read(pattern) | Target::Edit(pattern) | Target::Remove(pattern) => {
-                locations.iter().any(|location| location.is_within(path::parse(pattern), &self.roots))
+                locations.iter().any(|location| location.is_excepted_by(path::parse(pattern), &self.roots))
             }
-            Target::Fetch(pattern) => {
-                subject == Subject::Host && self.contents.host.iter().flatten().any(|host| host::matches(pattern, host))
-            }
+            Target::Fetch(pattern) => self.host(subject).is_some_and(|host| host::matches(pattern, host)),
             Target::Mcp { .. } | Target::Tool(_) | Target::Native(_) => {
                 self.matches_whole_call(except, Effect::Allow) || self.names_resource(except)
             }

@@ -92,7 +92,10 @@ pub fn trace<'t>(table: &'t Table, call: &ToolCall, context: &CallContext<'_>) -
         let is_idle = ruling.is_none()
             && conditions.is_empty()
             && lost.is_empty()
-            && (matches!(subject, Subject::Call | Subject::Redirection(_) | Subject::Removal(_)) || is_refused());
+            && (matches!(
+                subject,
+                Subject::Call | Subject::Redirection(_) | Subject::Removal(_) | Subject::NamedHost(_)
+            ) || is_refused());
         if !is_idle && told.insert((kind, text.clone(), ruling.as_ref().map(|ruling| ruling.verdict))) {
             steps.push(Step { kind, text, ruling, lost, conditions });
         }
@@ -109,6 +112,7 @@ fn subjects(contents: &Contents) -> impl Iterator<Item = (Subject, StepKind)> {
     let files = analysis.accesses.iter().enumerate().map(move |(index, file)| (Subject::FileAccess(index), kind(file)));
     let removals = (0..analysis.removals.len()).map(|index| (Subject::Removal(index), StepKind::Remove));
     let host = contents.host.iter().map(|_| (Subject::Host, StepKind::Fetch));
+    let named_hosts = (0..analysis.hosts.len()).map(|index| (Subject::NamedHost(index), StepKind::Fetch));
     let unseen = analysis.doubt.iter().map(|_| (Subject::Unseen, StepKind::Unknown));
     [(Subject::Call, StepKind::Tool)]
         .into_iter()
@@ -117,5 +121,6 @@ fn subjects(contents: &Contents) -> impl Iterator<Item = (Subject, StepKind)> {
         .chain(files)
         .chain(removals)
         .chain(host)
+        .chain(named_hosts)
         .chain(unseen)
 }

@@ -141,7 +141,11 @@ fn before_any_depth(glob: &str) -> &str {
 
 /// An absolute path with `/` for separators, and `.` and `..` resolved by their text.
 pub fn normalize(path: &str) -> String {
-    let (drive, rest) = drive::split(path).map_or((String::new(), path), |(letter, rest)| (format!("{letter}:"), rest));
+    let (drive, rest) = match drive::split(path) {
+        Some((letter, rest)) => (format!("{letter}:"), rest),
+        None if drive::is_network(path) => ("/".into(), path),
+        None => (String::new(), path),
+    };
     let mut names = Vec::new();
     for name in rest.split(|c| c == '/' || c == '\\' && !drive.is_empty()) {
         match name {

@@ -6,12 +6,14 @@
 //! that it names (`operands`).
 
 mod budget;
+mod cmdlet;
 mod escapes;
 mod eval;
 pub mod programs;
 mod scope;
 pub mod syntax;
 
+pub use cmdlet::{as_cmdlet, is_cmdlet};
 pub use eval::arguments::{Argument, Arguments, program_of};
 pub use eval::builtins::INERT;
 pub use eval::expand::name_filters;
@@ -41,6 +43,7 @@ pub struct Analysis {
     pub redirections: Vec<FileAccess>,
     /// The trees that are removed.
     pub removals: Vec<FileAccess>,
+    pub hosts: Vec<NamedHost>,
     /// In the order of the line.
     pub changes: Vec<Change>,
     /// Why the line may run something that is not in `commands`.
@@ -72,6 +75,13 @@ pub struct Command {
     /// How many of [`Analysis::changes`] and [`Analysis::accesses`] come before it.
     pub changes_before: usize,
     pub accesses_before: usize,
+}
+
+/// A host that a command connects to.
+pub struct NamedHost {
+    pub host: String,
+    pub is_certain: bool,
+    pub command: Option<usize>,
 }
 
 /// A path that a command or a redirection names.

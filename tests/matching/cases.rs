@@ -96,7 +96,8 @@ fn a_redirection_gets_the_default_that_write_gets() {
         ["echo changed > a.txt", "echo changed > \"$f\"", "echo changed > \"out/$f\""].map(|line| hook.run(line))
     };
     assert_eq!(answers("pep default=deny\nallow { read \"./**\"; }"), ["deny", "deny", "deny"]);
-    assert_eq!(answers("pep default=deny\nallow { edit \"./out/**\"; }"), ["deny", "ask", "ask"]);
+    assert_eq!(answers("pep default=deny\nallow { edit \"./out/**\"; }"), ["deny", "deny", "ask"]);
+    assert_eq!(answers("pep default=deny\nallow { edit \"./**\"; }"), ["pass", "ask", "ask"]);
     assert_eq!(answers("pep default=deny\npass { tool \"Write\"; }"), ["pass", "pass", "pass"]);
     assert_eq!(answers("pep default=ask"), ["ask", "ask", "ask"]);
     assert_eq!(answers("pep default=client"), ["pass", "pass", "pass"]);
@@ -105,4 +106,14 @@ fn a_redirection_gets_the_default_that_write_gets() {
 #[test]
 fn removal() {
     check("removal", |_| {});
+}
+
+#[test]
+fn hosts_in_commands() {
+    check("hosts", |_| {});
+}
+
+#[test]
+fn macos_paths_and_zsh() {
+    check("macos", |hook| hook.platform = "macos");
 }

@@ -9,6 +9,7 @@ pub const TABLE: &str = "out/default/linux/pep-table.json";
 pub struct Hook {
     pub scratch: Scratch,
     pub project: String,
+    pub platform: &'static str,
 }
 
 impl Hook {
@@ -18,14 +19,14 @@ impl Hook {
         let audit = if policy.contains("audit #false") { "" } else { "audit #false" };
         scratch.write("policies/default.kdl", format!("{policy}\n{audit}\n{locks}"));
         scratch.pepc(&["build"]).exits(0);
-        Self { scratch, project: "/repo".into() }
+        Self { scratch, project: "/repo".into(), platform: "linux" }
     }
 
     /// `deny`, `ask`, `pass`, or `unavailable` where the hook fails closed, with the reason.
     pub fn answer(&self, fields: &Value) -> (String, String) {
         let mut event = json!({ "hook_event_name": "PreToolUse", "cwd": self.project, "tool_use_id": "t" });
         event.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
-        let mut command = self.scratch.command(&["hook", "--table", TABLE]);
+        let mut command = self.scratch.command(&["hook", "--table", &TABLE.replace("linux", self.platform)]);
         command.env("HOME", "/home/dev").env("CLAUDE_PROJECT_DIR", &self.project);
         let answer = Run::of(&mut command, event.to_string()).json();
         let text = |field: &str| answer["hookSpecificOutput"][field].as_str().map(str::to_owned);

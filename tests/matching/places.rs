@@ -109,3 +109,17 @@ fn a_trace_names_each_step_and_the_rules_that_lost() {
     assert_eq!(command.lost.iter().map(|rule| rule.id.as_str()).collect::<Vec<_>>(), ["git"]);
     assert_eq!((file.kind, file.text.as_str(), file.ruling.is_none()), (StepKind::Edit, "/repo/log", true));
 }
+
+#[test]
+fn a_windows_home_counts_under_wsl_and_a_share_can_be_the_project() {
+    let table = Hook::new(SECRETS).table();
+    let read = |path, place: &CallContext<'_>| verdict(&table, &ToolCall::read(path), place);
+    assert_eq!(read("/mnt/c/Users/Ann/.ssh/id", &CallContext::example()), Verdict::Deny);
+    assert_eq!(read("/mnt/c/backup/Ann/.ssh/id", &CallContext::example()), Verdict::Default);
+    let share =
+        CallContext { cwd: r"\\files\team\app\src", project: Some(r"\\files\team\app"), ..CallContext::example() };
+    for path in [r"..\vault\key", "//FILES/team/app/vault/key", r"\\?\UNC\files\team\app\vault\key"] {
+        assert_eq!(read(path, &share), Verdict::Deny, "{path}");
+    }
+    assert_eq!(read(r"\\other\team\app\vault\key", &share), Verdict::Default);
+}

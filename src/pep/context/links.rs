@@ -6,6 +6,7 @@ use std::path::{Path, is_separator};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::host::links::LinkWalk;
+use crate::pattern::drive;
 
 /// After this many names have been looked up in a folder, it is cheaper to list it.
 const LOOKUPS_BEFORE_LISTING: usize = 24;
@@ -30,8 +31,17 @@ struct Folder {
 impl Links {
     /// `None` where `path` passes through no link.
     pub fn resolve(&mut self, path: &str) -> Option<String> {
-        let walk = self.walk(path).filter(|walk| walk.links > 0)?;
-        let far_end = walk.reached.to_string_lossy();
+        if is_remote(path) {
+            return None;
+        }
+        let walk = self.walk(path)?;
+        let far_end = match walk.links {
+            // A short name such as `PROGRA~1` is as good as a link.
+            0 if cfg!(windows) && path.contains('~') => fs::canonicalize(path).ok()?,
+            0 => return None,
+            _ => walk.reached,
+        };
+        let far_end = far_end.to_string_lossy();
         Some(far_end.strip_prefix(r"\\?\").unwrap_or(&far_end).to_owned())
     }
 
@@ -82,4 +92,9 @@ fn list(folder: &Path) -> Option<FxHashSet<String>> {
         names.insert(entry.ok()?.file_name().to_string_lossy().to_lowercase());
     }
     Some(names)
+}
+
+/// Such a path is never touched.
+pub fn is_remote(path: &str) -> bool {
+    cfg!(windows) && drive::is_network(path)
 }

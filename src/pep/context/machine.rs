@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::{env, fs};
 
+use super::links::is_remote;
 use super::repository::{Checkout, read};
 use crate::client::Query;
 use crate::pep::account;
@@ -17,6 +18,17 @@ pub fn answer(query: Query<'_>, home: fn() -> Option<String>) -> Option<Vec<Stri
     };
     let if_so = |is_so: bool, name: &str| Some(if is_so { vec![name.to_owned()] } else { Vec::new() });
     match query {
+        Query::Checkout { folder }
+        | Query::Branch { folder }
+        | Query::BranchNamed { folder, .. }
+        | Query::Remotes { folder }
+        | Query::Entries { folder }
+        | Query::Exists { path: folder }
+            if is_remote(folder) =>
+        {
+            None
+        }
+        Query::KubeContext { files } if files.iter().any(|file| is_remote(file)) => None,
         Query::Checkout { folder } => {
             in_checkout(folder, &|checkout| Some(vec![checkout.root.to_string_lossy().into_owned()]))
         }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::links::is_remote;
 use crate::pattern::remote;
 
 /// The largest file that is read.
@@ -20,9 +21,12 @@ impl<'a> Checkout<'a> {
     }
 
     fn at(root: &'a Path) -> Option<Self> {
+        if is_remote(&root.to_string_lossy()) {
+            return None;
+        }
         let mut git_folder = root.join(".git");
         if !fs::metadata(&git_folder).ok()?.is_dir() {
-            git_folder = fs::canonicalize(root.join(read(&git_folder)?.strip_prefix("gitdir:")?.trim())).ok()?;
+            git_folder = resolve(root.join(read(&git_folder)?.strip_prefix("gitdir:")?.trim()))?;
         }
         Some(Self { root, git_folder })
     }
@@ -114,7 +118,7 @@ pub fn worktrees(project: &str) -> Option<Vec<String>> {
     let mut roots: Vec<_> = records.filter_map(|record| linked_root(&record.ok()?.path())).collect();
     if common != checkout.git_folder {
         // Any folder can claim to be a worktree. The repository must agree.
-        if !roots.contains(&fs::canonicalize(checkout.root).ok()?) {
+        if !roots.contains(&resolve(checkout.root)?) {
             return None;
         }
         if common.ends_with(".git") {
@@ -127,8 +131,12 @@ pub fn worktrees(project: &str) -> Option<Vec<String>> {
 
 /// The worktree that a record in `.git/worktrees` names, if that worktree names the record in turn.
 fn linked_root(record: &Path) -> Option<PathBuf> {
-    let root = fs::canonicalize(record.join(read(&record.join("gitdir"))?.trim()).parent()?).ok()?;
-    if Checkout::at(&root)?.git_folder == fs::canonicalize(record).ok()? { Some(root) } else { None }
+    let root = resolve(record.join(read(&record.join("gitdir"))?.trim()).parent()?)?;
+    if Checkout::at(&root)?.git_folder == resolve(record)? { Some(root) } else { None }
+}
+
+fn resolve(path: impl AsRef<Path>) -> Option<PathBuf> {
+    if is_remote(&path.as_ref().to_string_lossy()) { None } else { fs::canonicalize(path).ok() }
 }
 
 /// Only a regular file, since opening a pipe would wait.

@@ -33,7 +33,10 @@ impl Walker<'_> {
             // It is any program at all, and may print more than its command does.
             self.capture(|walker| walker.wrap(index, inner, state.clone()));
             self.print(Hole::Text);
-            return Exits::either(state);
+            // Declaring a wrapper must not hide what the table knows of its program.
+            if Arguments::of(words).program.is_none() {
+                return Exits::either(state);
+            }
         }
         if let Some(exits) = first.as_str().and_then(|name| self.builtin(name, rest, &state)) {
             return exits;
@@ -64,6 +67,7 @@ impl Walker<'_> {
             kind => {
                 self.note_operands(&arguments, index, &outer, &state);
                 self.note_removals(&arguments, index, &state);
+                self.note_hosts(&arguments, index);
                 self.start_inner(words, &arguments, index, state.clone());
                 self.found.changes.extend(change(&arguments, &state));
                 if kind == Some(Kind::Git) {

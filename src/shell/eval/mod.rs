@@ -7,6 +7,7 @@ mod changes;
 pub(super) mod expand;
 mod find_xargs;
 mod git;
+mod hosts;
 mod inline;
 mod launch;
 mod operands;

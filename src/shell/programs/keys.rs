@@ -96,6 +96,8 @@ pub enum List {
     Splits,
     /// Options that take a variable out of the environment.
     Unsets,
+    /// Options whose value is a URL or a host.
+    Addresses,
     /// The starts of operands that name a file to write, such as `of=`.
     WritePrefixes,
     /// Git's settings whose value is a command.
@@ -110,6 +112,12 @@ pub enum Switch {
     Recursive,
     /// With no file, it reads the working folder.
     Searches,
+    /// Its operands are URLs or hosts.
+    Fetches,
+    /// Its first operand is a host.
+    LogsIn,
+    /// An operand may be the address of a git repository.
+    Clones,
     /// It removes its operands.
     Removes,
     /// It removes from its target whatever its sources lack.
