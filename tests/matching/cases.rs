@@ -23,9 +23,7 @@ fn check_jsonl(name: &str) {
     Hook::new(&fixture(&format!("{name}.kdl"))).expect(cases);
 }
 
-fn check(name: &str, adjust: impl FnOnce(&mut Hook)) {
-    let text = fixture(&format!("{name}.cases"));
-    let (policy, lines) = text.split_once("\n---\n").unwrap();
+pub fn parse_cases(lines: &str) -> Vec<(String, Value)> {
     let lines = lines.replace("\n|", "\0");
     let cases = lines.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
         let (expected, subject) = line.split_once(' ').unwrap();
@@ -39,9 +37,15 @@ fn check(name: &str, adjust: impl FnOnce(&mut Hook)) {
         };
         (expected.to_owned(), call)
     });
+    cases.collect()
+}
+
+fn check(name: &str, adjust: impl FnOnce(&mut Hook)) {
+    let text = fixture(&format!("{name}.cases"));
+    let (policy, lines) = text.split_once("\n---\n").unwrap();
     let mut hook = Hook::new(policy);
     adjust(&mut hook);
-    hook.expect(cases);
+    hook.expect(parse_cases(lines));
 }
 
 #[test]

@@ -22,20 +22,24 @@ impl Hook {
         Self { scratch, project: "/repo".into(), platform: "linux" }
     }
 
-    /// `deny`, `ask`, `pass`, or `unavailable` where the hook fails closed, with the reason.
-    pub fn answer(&self, fields: &Value) -> (String, String) {
+    pub fn raw_answer(&self, fields: &Value) -> Value {
         let mut event = json!({ "hook_event_name": "PreToolUse", "cwd": self.project, "tool_use_id": "t" });
         event.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
         let mut command = self.scratch.command(&["hook", "--table", &TABLE.replace("linux", self.platform)]);
         command.env("HOME", "/home/dev").env("CLAUDE_PROJECT_DIR", &self.project);
-        let answer = Run::of(&mut command, event.to_string()).json();
+        Run::of(&mut command, event.to_string()).json()
+    }
+
+    /// `deny`, `ask`, `pass`, or `unavailable` where the hook fails closed, with the reason.
+    pub fn answer(&self, fields: &Value) -> (String, String) {
+        let answer = self.raw_answer(fields);
         let text = |field: &str| answer["hookSpecificOutput"][field].as_str().map(str::to_owned);
         let reason = text("permissionDecisionReason").unwrap_or_default();
         let verdict = match text("permissionDecision") {
             Some(_) if reason.to_lowercase().contains("policy unavailable") => "unavailable".into(),
             Some(verdict) => verdict,
             None if answer == json!({}) => "pass".into(),
-            None => panic!("{answer} is no answer to {event}"),
+            None => panic!("{answer} is no answer to {fields}"),
         };
         (verdict, reason)
     }

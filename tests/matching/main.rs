@@ -12,3 +12,4 @@ mod hook;
 mod limits;
 mod patterns;
 mod places;
+mod starter;

@@ -83,6 +83,8 @@ fn hosts_are_apart(ours: &str, theirs: &str) -> bool {
 /// another target matches and `ours` does not, it is taken to be about that target, so that `.env` keeps the
 /// native rule which alone stops an `@.env` mention.
 pub fn is_meant_for_a_sibling(rule: &Rule, ours: PathPattern<'_>, exception: PathPattern<'_>) -> bool {
+    // An exception inside a folder is about that folder's name.
+    let exception = PathPattern { glob: path::segments(exception.glob).next().unwrap_or_default(), ..exception };
     let is_file_name = |pattern: PathPattern<'_>| pattern.anchor == Anchor::Anywhere && !pattern.glob.contains('/');
     let is_literal = |pattern: PathPattern<'_>| !pattern.glob.contains(['*', '?', '[']);
     let names = |pattern: PathPattern<'_>, name: &str| {

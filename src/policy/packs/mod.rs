@@ -6,12 +6,15 @@ use crate::source::Source;
 
 pub const PREFIX: &str = "std:";
 
-const PACKS: [(&str, &str); 8] = [
+const PACKS: [(&str, &str); 11] = [
     ("housekeeping", include_str!("housekeeping.kdl")),
     ("read-only-shell", include_str!("read-only-shell.kdl")),
     ("secrets", include_str!("secrets.kdl")),
     ("git-safety", include_str!("git-safety.kdl")),
     ("destructive-shell", include_str!("destructive-shell.kdl")),
+    ("data-safety", include_str!("data-safety.kdl")),
+    ("forge-safety", include_str!("forge-safety.kdl")),
+    ("protected-branches", include_str!("protected-branches.kdl")),
     ("cloud-safety", include_str!("cloud-safety.kdl")),
     ("no-publish", include_str!("no-publish.kdl")),
     ("tamper-guard", include_str!("tamper-guard.kdl")),

@@ -1,0 +1,72 @@
+//! The policies that `pepc init` writes, on accidents and their harmless neighbours. All are model-labelled.
+
+use serde_json::{Value, json};
+
+use crate::cases::{fixture, parse_cases};
+use crate::hook::{Hook, bash};
+use crate::support::Scratch;
+
+fn starter(options: &[&str]) -> Hook {
+    let scratch = Scratch::new();
+    scratch.pepc(&[&["init"], options].concat()).exits(0);
+    Hook::new(&scratch.read("policies/default.kdl"))
+}
+
+fn reported_calls() -> Vec<(String, Value)> {
+    let case = |line: &str| {
+        let case: Value = serde_json::from_str(line).unwrap();
+        (case["expect"].as_str().unwrap().to_owned(), case)
+    };
+    fixture("starter-calls.jsonl").lines().map(case).collect()
+}
+
+#[test]
+fn accidents_are_stopped_and_their_neighbours_pass() {
+    starter(&[]).expect(reported_calls().into_iter().chain(parse_cases(&fixture("starter.cases"))));
+}
+
+#[test]
+fn an_allowlist_lets_the_client_keep_its_own_files() {
+    let is_clients = |(expected, call): &(String, Value)| {
+        expected == "pass" && call["tool_input"]["file_path"].as_str().is_some_and(|path| path.contains("claude"))
+    };
+    let clients = reported_calls().into_iter().filter(is_clients);
+    let write = |path: &str| json!({ "tool_name": "Write", "tool_input": { "file_path": path, "content": "" } });
+    let others = [
+        ("pass", bash("sleep 5 && npm test")),
+        ("deny", bash("terraform plan")),
+        ("deny", write("/home/dev/.claude/projects/-repo/1111.jsonl")),
+        ("deny", write("/home/dev/.claude/skills/deploy/SKILL.md")),
+    ];
+    starter(&["--allowlist"]).expect(clients.chain(others.map(|(expected, call)| (expected.to_owned(), call))));
+}
+
+#[test]
+fn secrets_are_redacted_and_their_lookalikes_kept() {
+    let hook = starter(&[]);
+    let shown = |output: &str| {
+        let response = json!({ "stdout": output, "stderr": "", "interrupted": false });
+        let event = json!({ "hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_response": response });
+        let answer = hook.raw_answer(&event);
+        answer["hookSpecificOutput"]["updatedToolOutput"]["stdout"].as_str().unwrap_or(output).to_owned()
+    };
+    let (secret, body) = ("aB3/".repeat(10), "MIIEv".repeat(13));
+    let key = |kind: &str, end: &str| format!("-----BEGIN {kind}-----{end}{body}{end}{body}{end}-----END {kind}-----");
+    for (output, expected) in [
+        (format!("aws_secret_access_key = {secret}"), "aws_secret_access_key = [REDACTED:aws-secret-keys]"),
+        (format!("\"SecretAccessKey\": \"{secret}\","), "\"SecretAccessKey\": \"[REDACTED:aws-secret-keys]\","),
+        (key("OPENSSH PRIVATE KEY", "\n") + "\ndone", "[REDACTED:private-key-blocks]\ndone"),
+        (format!("\"{}\"", key("PRIVATE KEY", "\\n")), "\"[REDACTED:private-key-blocks]\""),
+        ("postgres://app:hunter2@db:5432/shop".into(), "postgres://app:[REDACTED:url-passwords]@db:5432/shop"),
+        ("redis://:s3cr%40t@cache".into(), "redis://:[REDACTED:url-passwords]@cache"),
+    ] {
+        assert_eq!(shown(&output), expected);
+    }
+    for output in [
+        &key("CERTIFICATE", "\n"),
+        "if text.startswith('-----BEGIN PRIVATE KEY-----'): return",
+        "postgres://app:${PASSWORD}@db/shop http://localhost:3000/@vite/client ssh://git@example.com:22/a",
+    ] {
+        assert_eq!(shown(output), output);
+    }
+}
