@@ -8,11 +8,14 @@ use crate::host::terminal::{self, GOOD};
 use crate::host::transaction::{FILE_MODE, Transaction};
 use crate::source::printable;
 
-const TEMPLATES: [(&str, &str); 3] = [
-    ("policies/default.kdl", include_str!("default.kdl")),
-    ("pepc.toml", include_str!("pepc.toml")),
-    (".github/workflows/policy.yml", include_str!("workflow.yml")),
-];
+fn templates(is_allowlist: bool) -> [(&'static str, &'static str); 3] {
+    let profile = if is_allowlist { include_str!("allowlist.kdl") } else { include_str!("default.kdl") };
+    [
+        ("policies/default.kdl", profile),
+        ("pepc.toml", include_str!("pepc.toml")),
+        (".github/workflows/policy.yml", include_str!("workflow.yml")),
+    ]
+}
 
 /// Git must not change line ends in the output, or `build --check` would fail on Windows.
 const ATTRIBUTES: (&str, &str) = (".gitattributes", "out/** -text\n");
@@ -22,16 +25,20 @@ const ATTRIBUTES: (&str, &str) = (".gitattributes", "out/** -text\n");
 #[command(after_help = "\
 Examples:
   pepc init fleet && cd fleet && pepc build
-  pepc init                               Add the files to this folder")]
+  pepc init                               Add the files to this folder
+  pepc init --allowlist                   Start from default=deny")]
 pub struct Args {
     /// The folder, made if it is missing [default: this one]
     dir: Option<PathBuf>,
+    /// Deny whatever the policy does not list. Without this, it only stops known accidents.
+    #[arg(long)]
+    allowlist: bool,
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
     let root = args.dir.clone().unwrap_or_default();
     let is_taken = |name: &str| root.join(name).symlink_metadata().is_ok();
-    if let Some((name, _)) = TEMPLATES.iter().find(|(name, _)| is_taken(name)) {
+    if let Some((name, _)) = templates(args.allowlist).iter().find(|(name, _)| is_taken(name)) {
         return Err(Failure::Usage(format!(
             "{} already exists, so nothing was written\nName a new folder.",
             root.join(name).display()
@@ -39,7 +46,9 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     }
     let mut transaction = Transaction::new();
     let mut report = String::new();
-    for (name, text) in TEMPLATES.into_iter().chain(Some(ATTRIBUTES).filter(|(name, _)| !is_taken(name))) {
+    for (name, text) in
+        templates(args.allowlist).into_iter().chain(Some(ATTRIBUTES).filter(|(name, _)| !is_taken(name)))
+    {
         transaction.write(&root.join(name), text.as_bytes(), FILE_MODE)?;
         report += &format!("{GOOD}created{GOOD:#} {}\n", printable(&root.join(name).to_string_lossy()));
     }
