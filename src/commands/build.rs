@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::status::Status;
-use crate::host::Failure;
-use crate::host::files::Disk;
+use crate::host::files::{Disk, expand_wildcards};
 use crate::host::terminal::{self, BAD, GOOD};
+use crate::host::{Failure, Shown};
 use crate::report;
 use crate::source::{Diagnostic, printable};
 use crate::workspace::build::{self, Compiled, Plan};
@@ -33,7 +33,8 @@ pub struct Args {
     verbose: bool,
 }
 
-pub fn run(args: Args) -> Result<Status, Failure> {
+pub fn run(mut args: Args) -> Result<Status, Failure> {
+    args.files = expand_wildcards(&args.files);
     let repo = match args.files.first() {
         None => Repo::current()?,
         Some(first) => Repo::around(&Disk, first.parent().unwrap_or(first))?.unwrap_or(Repo::unconfigured("".as_ref())),
@@ -48,7 +49,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
 
     let out = args.out.unwrap_or_else(|| repo.out());
     let plan = Plan::new(&out, &built, args.files.is_empty())?;
-    let shown = printable(&out.to_string_lossy()).into_owned();
+    let shown = printable(&out.shown()).into_owned();
     if args.check {
         return report_staleness(&plan, &shown);
     }

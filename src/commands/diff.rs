@@ -7,6 +7,7 @@ use crate::host::Failure;
 use crate::host::parallel::side_by_side;
 use crate::host::terminal::{self, Progress};
 use crate::report::diff::{self, Report};
+use crate::report::secrecy;
 use crate::source::printable;
 use crate::workspace::diff::{Pair, Side, changes, pairs, replay};
 
@@ -80,7 +81,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     match args.format {
         Format::Human => terminal::print(&diff::human(&report))?,
         Format::Markdown => terminal::print_data(&diff::markdown(&report))?,
-        Format::Json => terminal::print_data(&diff::json(&report))?,
+        Format::Json => terminal::print_data(&secrecy::json(&report))?,
     }
     Ok(Status::failed_if(match args.fail_on {
         None => false,

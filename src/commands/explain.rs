@@ -6,9 +6,10 @@ use super::status::Status;
 use crate::client::settings::Scope;
 use crate::client::wire::Input;
 use crate::client::{Platform, ToolCall};
-use crate::decide::effective_policy;
+use crate::decide::{effective_policy, with_facts};
 use crate::host::{Failure, terminal};
 use crate::pep::context;
+use crate::table::Fact;
 use crate::workspace::explain::{self, Depth};
 
 /// Show the verdict on a call, and its cause
@@ -19,6 +20,7 @@ use crate::workspace::explain::{self, Depth};
 #[command(group(clap::ArgGroup::new("call").required(true)), after_help = "\
 Examples:
   pepc explain policies/default.kdl --run 'git -C api push -uf origin main'
+  pepc explain policies/default.kdl --run 'git commit -m x' --given branch=main
   pepc explain .claude/settings.json --read .env
   pepc explain policies/default.kdl --tool mcp__github__merge_pull_request
   pepc explain /etc/claude-code --run 'kubectl apply -f x.yaml'    Why was it stopped on this machine?
@@ -51,6 +53,9 @@ pub struct Args {
     /// The working folder, for a call or an event that has none [default: the current one]
     #[arg(long, value_name = "DIR")]
     cwd: Option<PathBuf>,
+    /// A fact for `when` and `unless`, such as branch=main or env.AWS_PROFILE=prod [default: this machine's]
+    #[arg(long, value_name = "FACT=VALUE", value_parser = fact)]
+    given: Vec<(Fact, String)>,
     /// Which build of a .kdl profile to use [default: this machine's]
     #[arg(long)]
     platform: Option<Platform>,
@@ -80,8 +85,9 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     let depth = if args.events.is_none() || args.verbose { Depth::Full } else { Depth::Verdict };
     let mut output = String::new();
     let mut add = |input: &Input| {
-        let mut explanation =
-            context::local(Some(input.cwd().unwrap_or(&cwd)), |place| explain::explain(&policy, input, place, depth));
+        let mut explanation = context::local(Some(input.cwd().unwrap_or(&cwd)), |context| {
+            with_facts(&args.given, context, |context| explain::explain(&policy, input, context, depth))
+        });
         explanation.conceal_input();
         output += &match (args.format, depth) {
             (Format::Json, _) => explanation.json(),
@@ -124,4 +130,17 @@ fn working_folder(given: Option<&Path>) -> Result<String, Failure> {
 
 fn json_object(text: &str) -> Result<serde_json::Value, serde_json::Error> {
     serde_json::from_str(text).map(serde_json::Value::Object)
+}
+
+fn fact(text: &str) -> Result<(Fact, String), &'static str> {
+    const FORMS: &str = "write branch=, remote=, file=, env.NAME=, kube-context=, agent=, mode= or user=, then the value; \
+                         a tool's input goes in --input";
+    let (name, value) = text.split_once('=').ok_or(FORMS)?;
+    match (name.strip_prefix("env"), value.split_once('=')) {
+        (Some(""), Some((variable, value))) => Ok((Fact::Env(variable.into()), value.into())),
+        (Some(rest), _) if let Some(variable) = rest.strip_prefix(['.', ':', ' ']) => {
+            Ok((Fact::Env(variable.into()), value.into()))
+        }
+        _ => Ok((serde_json::from_value(name.into()).map_err(|_| FORMS)?, value.into())),
+    }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::status::Status;
-use crate::host::{Failure, files, terminal};
+use crate::host::{Failure, Shown, files, terminal};
 use crate::source::printable;
 use crate::workspace::format;
 use crate::workspace::repo::Repo;
@@ -33,7 +33,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
             files::rewrite(path, bytes).map_err(Failure::io("write", path))?;
         }
         let verb = if args.check { "needs `pepc fmt`:" } else { "formatted" };
-        terminal::print(&format!("{verb} {}\n", printable(&path.to_string_lossy())))?;
+        terminal::print(&format!("{verb} {}\n", printable(&path.shown())))?;
     }
     Ok(Status::failed_if(args.check && !changes.is_empty()))
 }

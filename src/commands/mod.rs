@@ -12,9 +12,12 @@ mod import;
 mod init;
 mod install;
 mod lints;
+mod report;
 mod schema;
 mod serve;
+mod show;
 mod status;
+mod suggest;
 mod test;
 mod trial_driver;
 mod uninstall;
@@ -26,7 +29,6 @@ use status::Status;
 
 use crate::host::Failure;
 use crate::host::terminal;
-use crate::report;
 
 /// Compile Claude Code policy to managed settings, and enforce it with a deny-closed hook.
 #[derive(Parser)]
@@ -38,6 +40,9 @@ enum Command {
     Diff(diff::Args),
     Explain(explain::Args),
     Test(test::Args),
+    Show(show::Args),
+    Report(report::Args),
+    Suggest(suggest::Args),
     Import(import::Args),
     Fmt(fmt::Args),
     Install(install::Args),
@@ -69,6 +74,9 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> Status {
         Command::Diff(args) => diff::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Test(args) => test::run(args),
+        Command::Show(args) => show::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Suggest(args) => suggest::run(args),
         Command::Import(args) => import::run(args),
         Command::Fmt(args) => fmt::run(args),
         Command::Install(args) => install::run(args),
@@ -87,7 +95,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> Status {
             Status::Unusable
         }
         Failure::Findings(diagnostics) => {
-            terminal::warn(&report::human(&diagnostics));
+            terminal::warn(&crate::report::human(&diagnostics));
             Status::Failed
         }
     })

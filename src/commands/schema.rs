@@ -37,6 +37,12 @@ enum Name {
     Explain,
     /// `pepc diff --format json`
     Diff,
+    /// `pepc test --format json`
+    Test,
+    /// `pepc show --format json`
+    Show,
+    /// `pepc report --format json`
+    Report,
     /// `pepc doctor --format json`
     Doctor,
 }
@@ -50,6 +56,9 @@ pub fn run(args: Args) -> Result<Status, Failure> {
         Name::Check => schema_for!(report::Findings).into(),
         Name::Explain => schema_for!(report::explain::Explanation).into(),
         Name::Diff => schema_for!(report::diff::Report).into(),
+        Name::Test => schema_for!(report::test_data::TestRun).into(),
+        Name::Show => schema_for!(report::inventory::Inventory).into(),
+        Name::Report => schema_for!(report::census::Census).into(),
         Name::Doctor => schema_for!(fleet::doctor::Report).into(),
     };
     terminal::print_data(&format!("{schema:#}\n"))?;

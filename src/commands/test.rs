@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use super::status::Status;
 use crate::host::parallel::side_by_side;
 use crate::host::{Failure, terminal};
-use crate::report::test::{self as report, Checked};
+use crate::report::test_data::{ProfileTests, TestRun};
+use crate::report::{secrecy, test as report};
 use crate::workspace::tests;
 
 /// Run the policy's tests; with --client, on a real client too
@@ -29,22 +30,43 @@ pub struct Args {
     /// Give the client the files in this built folder, in place of a fresh build
     #[arg(long, value_name = "DIR", requires = "client")]
     built: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Human,
+    Json,
+    /// JUnit XML, for a CI system's test view
+    Junit,
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
     let profiles = tests::load(&args.files, args.client.is_some())?;
-    let mut has_failed = false;
+    // A trial takes a while, so people get each result as it comes.
+    let tell = |text: String| if args.format == Format::Human { terminal::print(&text) } else { Ok(()) };
+    let mut run = TestRun::default();
     for (builds, (results, unreached)) in profiles.iter().zip(side_by_side(&profiles, |builds| tests::review(builds))) {
         let Some(first) = builds.first() else { continue };
-        let profile = &first.policy.profile;
-        terminal::print(&report::failures(profile, &results, builds.len()))?;
-        terminal::print(&report::summary(profile, &first.policy.tests, &results, &unreached))?;
-        has_failed |= !results.iter().all(Checked::holds);
+        let (profile, all) = (&first.policy.profile, tests::on_any_platform(builds));
+        tell(
+            report::failures(profile, &results, builds.len()) + &report::summary(profile, &all, &results, &unreached),
+        )?;
+        let mut of_profile = ProfileTests::new(profile, &all, &results, &unreached);
         if let Some(client) = &args.client {
             let trials = tests::on_client(client, args.built.as_deref(), builds, &results)?;
-            terminal::print(&report::trials(profile, &trials))?;
-            has_failed |= !trials.agree();
+            tell(report::trials(profile, &trials))?;
+            of_profile.add_trials(&trials);
         }
+        run.profiles.push(of_profile);
     }
-    Ok(Status::failed_if(has_failed))
+    run.passed = run.profiles.iter().flat_map(|profile| &profile.tests).all(|test| test.passed);
+    match args.format {
+        Format::Human => {}
+        Format::Json => terminal::print_data(&secrecy::json(&run))?,
+        Format::Junit => terminal::print_data(&run.junit())?,
+    }
+    Ok(Status::failed_if(!run.passed))
 }

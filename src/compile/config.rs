@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
+use semver::VersionReq;
 use serde::Deserialize;
 
 use crate::client::Platform;
@@ -15,7 +16,7 @@ use crate::table::LocalHook;
 pub const FILE_NAME: &str = "pepc.toml";
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Config {
     /// The folder of profiles, from this file.
     pub policies: PathBuf,
@@ -26,6 +27,13 @@ pub struct Config {
     pub install: BTreeMap<Platform, InstallPaths>,
     /// A level for each lint that should not have its default.
     pub lints: BTreeMap<Code, Level>,
+    /// The parts, from this file, and the `std:` packs that every profile must use.
+    pub require: Vec<String>,
+    /// The releases of pepc that may work on this repo, such as `>=0.2`.
+    pub required_version: Option<String>,
+    /// The folder of this file.
+    #[serde(skip)]
+    pub root: PathBuf,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -54,8 +62,20 @@ impl Default for Config {
             platforms: Platform::SYSTEMS.into(),
             install: BTreeMap::new(),
             lints: BTreeMap::new(),
+            require: Vec::new(),
+            required_version: None,
+            root: PathBuf::new(),
         }
     }
+}
+
+/// The `required-version` of a file, if this pepc does not meet it. It is read alone, since a file for a later
+/// release may hold keys that this one refuses.
+pub fn unmet_version(source: &Source) -> Option<VersionReq> {
+    let wanted: VersionReq =
+        source.text.parse::<toml::Table>().ok()?.get("required-version")?.as_str()?.parse().ok()?;
+    let own = env!("CARGO_PKG_VERSION").parse().expect("Cargo checks the version");
+    if wanted.matches(&own) { None } else { Some(wanted) }
 }
 
 impl Config {
@@ -71,6 +91,14 @@ impl Config {
                 place_of("platforms"),
                 "with no platform there is nothing to build",
                 "list at least one, or remove the key",
+            ));
+        }
+        if let Some(Err(cause)) = config.required_version.as_deref().map(VersionReq::parse) {
+            let message = format!("this is no range of versions: {cause}");
+            return Err(error(
+                place_of("required-version"),
+                &message,
+                "write one such as \">=0.2\" or \">=0.2, <0.4\"",
             ));
         }
         for (&platform, paths) in &config.install {

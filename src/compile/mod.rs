@@ -68,7 +68,9 @@ pub fn check(
     let (policies, mut findings) = resolve_all(profile, config, read);
     findings.retain(|finding| !policies.iter().any(|(policy, _)| lint::is_accepted(finding, &policy.ignores)));
     for (policy, _) in policies.iter().filter(|(_, is_distinct)| *is_distinct) {
-        findings.extend(lint::run(&Subject::of_policy(policy, today)));
+        for linted in [policy].into_iter().chain(policy.shadow.as_deref()) {
+            findings.extend(lint::run(&Subject::of_policy(linted, today)));
+        }
     }
     config.apply_levels(&mut findings);
     let has_meaning = findings.iter().all(|finding| finding.code.is_ignorable());
@@ -77,7 +79,7 @@ pub fn check(
 
 /// `build` with nothing in monitor mode, as its tests judge it.
 pub fn as_enforced(build: &Build, keep_waivers: bool) -> Build {
-    let mut policy = build.policy.clone();
+    let mut policy = Policy { shadow: None, ..build.policy.clone() };
     let enforce = |mode: &mut Mode, waiver: &mut Option<policy::Waiver>| {
         *mode = Mode::Enforce;
         if !keep_waivers {

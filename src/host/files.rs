@@ -1,14 +1,16 @@
 //! Bounded reads and all-or-nothing writes.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use tempfile::TempPath;
 
 use super::Failure;
+use crate::pattern::name;
 use crate::policy::Reader;
 use crate::source::Source;
 
@@ -22,6 +24,11 @@ pub trait FileTree: Sync {
     fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>>;
     fn exists(&self, path: &Path) -> bool;
     fn is_folder(&self, path: &Path) -> bool;
+
+    /// Whether it shows the files of some other time.
+    fn is_history(&self) -> bool {
+        false
+    }
 
     /// The files that were asked of a git ref, and read from the disk since they lie outside its repository.
     fn unversioned(&self) -> Vec<PathBuf> {
@@ -69,6 +76,29 @@ pub fn check_size(bytes: u64) -> io::Result<()> {
 pub fn read_source(path: &Path, read: Reader<'_>) -> Result<Arc<Source>, Failure> {
     let bytes = read(path).map_err(Failure::io("read", path))?;
     Ok(Source::decode(path.to_string_lossy(), &bytes)?)
+}
+
+/// Each `*` in a path that does not exist stands for the names that fit, since Windows shells leave that to the program.
+/// A path that nothing fits stays as it is.
+pub fn expand_wildcards(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let fold = |name: &OsStr| {
+        if cfg!(windows) { name.to_string_lossy().to_lowercase() } else { name.to_string_lossy().into_owned() }
+    };
+    let step = |found: Vec<PathBuf>, part: Component<'_>| {
+        let pattern = fold(part.as_os_str());
+        if !pattern.contains('*') {
+            return found.iter().map(|folder| folder.join(part)).collect();
+        }
+        let fits =
+            |path: &PathBuf| !is_hidden(path) && name::matches(&pattern, &fold(path.file_name().unwrap_or_default()));
+        found.iter().flat_map(|folder| Disk.list(folder).unwrap_or_default()).filter(fits).collect()
+    };
+    let expand = |path: &PathBuf| {
+        let mut found = if path.exists() { Vec::new() } else { path.components().fold(vec![PathBuf::new()], step) };
+        found.retain(|path| path.exists());
+        if found.is_empty() { vec![path.clone()] } else { found }
+    };
+    paths.iter().flat_map(expand).collect()
 }
 
 pub fn is_same_file(one: &Path, other: &Path) -> bool {

@@ -75,8 +75,9 @@ impl FileTree for Snapshot {
         match self.locate(path)? {
             (real, Some(commit)) => commit.read(&real),
             (real, None) => {
+                let bytes = Disk.read(&real)?;
                 self.unversioned.lock().expect("nothing panics under the lock").insert(path.into());
-                Disk.read(&real)
+                Ok(bytes)
             }
         }
     }
@@ -104,6 +105,10 @@ impl FileTree for Snapshot {
             Ok((real, None)) => Disk.is_folder(&real),
             Err(_) => false,
         }
+    }
+
+    fn is_history(&self) -> bool {
+        true
     }
 
     fn unversioned(&self) -> Vec<PathBuf> {

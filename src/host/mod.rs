@@ -36,7 +36,7 @@ impl Failure {
                 io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "\nFree some space, and run this again.",
                 _ => "",
             };
-            Self::Usage(format!("cannot {verb} {}: {error}{next}", path.display()))
+            Self::Usage(format!("cannot {verb} {}: {error}{next}", path.shown()))
         }
     }
 }
@@ -61,4 +61,16 @@ pub fn today() -> jiff::civil::Date {
 /// In UTC.
 pub fn now() -> jiff::civil::DateTime {
     jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now())
+}
+
+pub trait Shown {
+    /// With `/` between folders on every system, as findings name their files.
+    fn shown(&self) -> String;
+}
+
+impl Shown for Path {
+    fn shown(&self) -> String {
+        let text = self.to_string_lossy();
+        if cfg!(windows) { text.trim_start_matches(r"\\?\").replace('\\', "/") } else { text.into_owned() }
+    }
 }

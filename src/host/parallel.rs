@@ -2,7 +2,7 @@
 
 use std::{panic, thread};
 
-const MAX_THREADS: usize = 4;
+pub const MAX_THREADS: usize = 4;
 /// As much as the main thread has, so that the limits on nesting hold on every thread.
 const STACK_BYTES: usize = 8 << 20;
 

@@ -1,6 +1,7 @@
 //! Lints: one file and one name each, with the documentation beside the check.
 
 mod coverage;
+pub mod missing_required_part;
 mod policy;
 mod rules;
 mod settings;
@@ -65,7 +66,10 @@ impl<'a> Subject<'a> {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Lint> {
-    [rules::LINTS, coverage::LINTS, settings::LINTS, policy::LINTS].into_iter().flatten().copied()
+    [rules::LINTS, coverage::LINTS, settings::LINTS, policy::LINTS, &[&missing_required_part::LINT]]
+        .into_iter()
+        .flatten()
+        .copied()
 }
 
 /// Every finding that no `ignore` accepts, at its default level.

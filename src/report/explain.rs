@@ -48,6 +48,9 @@ pub struct Explanation {
     /// under `--verbose`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub found: Vec<Part>,
+    /// Each line of `when` and `unless`, for the rules whose targets match. With `--events`, only under `--verbose`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<ConditionLine>,
     /// Rules that match too and do not decide. With `--events`, only under `--verbose`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub other_rules: Vec<OtherRule>,
@@ -103,6 +106,26 @@ pub struct OtherRule {
     pub why: String,
 }
 
+#[derive(Debug, PartialEq, Serialize, JsonSchema)]
+pub struct ConditionLine {
+    pub rule: String,
+    /// As written, after `when` or `unless`.
+    pub condition: String,
+    /// Null where the call makes the fact unknowable.
+    pub holds: Option<bool>,
+}
+
+impl ConditionLine {
+    fn line(&self) -> String {
+        let outcome = match self.holds {
+            Some(true) => "holds",
+            Some(false) => "does not hold",
+            None => "cannot tell",
+        };
+        format!("{}: {outcome}  {FAINT}({}){FAINT:#}", printable(&self.condition), printable(&self.rule))
+    }
+}
+
 impl Explanation {
     /// Hides what the call's own words may hold, wherever they are quoted.
     pub fn conceal_input(&mut self) {
@@ -148,6 +171,7 @@ impl Explanation {
         section("native rule", plain(&self.native_rule));
         section("monitored", self.monitored.iter().map(Ruling::hypothetical).collect());
         section("found", self.found.iter().map(Part::line).collect());
+        section("conditions", self.conditions.iter().map(ConditionLine::line).collect());
         section("also matched", self.other_rules.iter().map(OtherRule::line).collect());
         section("next", self.next.iter().map(|step| printable(step).into_owned()).collect());
         text

@@ -1,18 +1,24 @@
 //! Findings as people and programs read them.
 
 pub mod build;
+pub mod census;
 pub mod diff;
 mod excerpt;
 pub mod explain;
 mod findings;
 mod github;
+pub mod grid;
 mod human;
+pub mod inventory;
 pub mod lints;
+mod markup;
 mod sarif;
 pub mod secrecy;
 pub mod style;
 mod summary;
 pub mod test;
+pub mod test_data;
+pub mod unusable;
 
 pub use findings::Findings;
 pub use github::github;

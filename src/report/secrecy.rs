@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::client::{ToolCall, tools};
 use crate::lint::places;
-use crate::source::secrecy::{MASK, hidden, hidden_input, join, secrets_in_document};
+use crate::source::secrecy::{MASK, conceal_strings, hidden, hidden_input, join, secrets_in_document};
 use crate::source::{Code, Diagnostic, Source};
 
 /// The most credentials that are looked for in one message. Each costs a pass over it.
@@ -79,4 +79,11 @@ pub fn conceal_input(call: &mut ToolCall) {
             _ => *value = MASK.into(),
         }
     }
+}
+
+/// A report as JSON, without credentials in any of its texts.
+pub fn json(report: &impl serde::Serialize) -> String {
+    let mut value = serde_json::json!(report);
+    conceal_strings(&mut value);
+    format!("{value:#}\n")
 }

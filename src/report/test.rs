@@ -22,15 +22,13 @@ impl Checked<'_> {
     pub fn holds(&self) -> bool {
         matches!(self.finding, Finding::Holds { .. })
     }
-}
 
-/// Each expectation that does not hold. `platform_count` is how many the profile was tested on.
-pub fn failures(profile: &str, results: &[Checked<'_>], platform_count: usize) -> String {
-    let mut text = String::new();
-    for Checked { test, expectation, finding, platforms } in results {
+    /// The expectation and its place, then why it does not hold.
+    pub fn failure(&self) -> Vec<String> {
+        let Self { expectation, finding, .. } = self;
         let expected = expectation.effect.verdict();
         let details = match finding {
-            Finding::Holds { .. } => continue,
+            Finding::Holds { .. } => Vec::new(),
             Finding::CannotTell(why) => vec![format!("expected {expected}, but cannot tell: {why}")],
             Finding::Fails { example, is_claim, verdict, rule } => {
                 let cause = rule.as_ref().map_or(", as no rule decides it".into(), |rule| format!(" by rule `{rule}`"));
@@ -43,19 +41,26 @@ pub fn failures(profile: &str, results: &[Checked<'_>], platform_count: usize) -
                 details
             }
         };
+        [format!("{}: {}", expectation.subject.span, statement(expectation))].into_iter().chain(details).collect()
+    }
+}
+
+/// Each expectation that does not hold. `platform_count` is how many the profile was tested on.
+pub fn failures(profile: &str, results: &[Checked<'_>], platform_count: usize) -> String {
+    let mut text = String::new();
+    for checked @ Checked { test, platforms, .. } in results.iter().filter(|checked| !checked.holds()) {
         let names: Vec<String> = platforms.iter().map(Platform::to_string).collect();
         let only = if names.len() < platform_count { format!(" on {}", names.join(" and ")) } else { String::new() };
         let title = format!("{:?} in {profile}{only}", test.name.value);
-        let statement = format!("{}: {}", expectation.subject.span, statement(expectation));
         text += &format!("{BAD}failed{BAD:#} {STRONG}{}{STRONG:#}\n", printable(&title));
-        text.extend([statement].iter().chain(&details).map(|line| format!("  {}\n", printable(line))));
+        text.extend(checked.failure().iter().map(|line| format!("  {}\n", printable(line))));
         text.push('\n');
     }
     text
 }
 
 /// One line for the profile, then the rules that no test reaches.
-pub fn summary(profile: &str, tests: &[Test], results: &[Checked<'_>], unreached: &[&Rule]) -> String {
+pub fn summary(profile: &str, tests: &[&Test], results: &[Checked<'_>], unreached: &[&Rule]) -> String {
     let failing: BTreeSet<_> = results.iter().filter(|it| !it.holds()).map(|it| it.test.name.span.key()).collect();
     let failed = tests.iter().filter(|test| failing.contains(&test.name.span.key())).count();
     let count = |of_claims| {
@@ -95,6 +100,17 @@ pub struct Trial<'a> {
     pub agrees: Option<bool>,
 }
 
+impl Trial<'_> {
+    /// The example and its place, and what came of it.
+    pub fn account(&self) -> [String; 2] {
+        let but = if self.agrees == Some(false) { format!("pepc says {}, but ", self.verdict) } else { String::new() };
+        [
+            format!("{}: {}", self.checked.expectation.subject.span, describe(self.example)),
+            format!("{but}the client {}", self.outcome),
+        ]
+    }
+}
+
 /// What a real client did with one profile's examples.
 #[derive(Default)]
 pub struct Trials<'a> {
@@ -114,15 +130,12 @@ impl Trials<'_> {
 pub fn trials(profile: &str, Trials { version, remarks, trials }: &Trials<'_>) -> String {
     let mut text = String::new();
     for trial in trials {
-        let place = format!("{}: {}", trial.checked.expectation.subject.span, describe(trial.example));
-        let (label, detail) = match trial.agrees {
+        let label = match trial.agrees {
             Some(true) => continue,
-            Some(false) => (
-                format!("{BAD}disagrees{BAD:#}"),
-                format!("pepc says {}, but the client {}", trial.verdict, trial.outcome),
-            ),
-            None => ("not tried".into(), format!("the client {}", trial.outcome)),
+            Some(false) => format!("{BAD}disagrees{BAD:#}"),
+            None => "not tried".into(),
         };
+        let [place, detail] = trial.account();
         text += &format!("  {label} {}\n    {}\n", printable(&place), printable(&detail));
     }
     text.extend(remarks.iter().map(|remark| format!("  {}\n", printable(remark))));

@@ -54,6 +54,7 @@ pub enum Code {
     Placeholder,
     ConfusableText,
     ExpiredWaiver,
+    MissingRequiredPart,
     PolicyConflict,
     Syntax,
 }
@@ -76,7 +77,7 @@ impl Code {
 
     /// Whether `ignore` and `pepc.toml` can silence it. A file that has no meaning cannot be accepted.
     pub fn is_ignorable(self) -> bool {
-        !matches!(self, Self::Syntax | Self::PolicyConflict)
+        !matches!(self, Self::Syntax | Self::PolicyConflict | Self::MissingRequiredPart)
     }
 }
 

@@ -6,9 +6,9 @@ use super::input::Profile;
 pub use super::output::{Files, Plan};
 use super::{repo, tests};
 use crate::compile::{self, Build};
-use crate::host::Failure;
 use crate::host::files::{self, Disk};
 use crate::host::parallel::side_by_side;
+use crate::host::{Failure, Shown};
 use crate::source::Diagnostic;
 
 #[derive(Default)]
@@ -47,7 +47,7 @@ pub fn compile_all(paths: &[PathBuf]) -> Result<Compiled, Failure> {
 fn check_names(paths: &[PathBuf]) -> Result<(), Failure> {
     let name = |path: &PathBuf| path.file_stem().map(|stem| stem.to_string_lossy().to_lowercase());
     for (index, path) in paths.iter().enumerate() {
-        let shown = path.display();
+        let shown = path.shown();
         if !repo::is_profile_name(path) {
             let advice =
                 "Name a .kdl file whose name does not start with a dot; `pepc import` makes one from settings JSON.";
@@ -59,7 +59,7 @@ fn check_names(paths: &[PathBuf]) -> Result<(), Failure> {
         if let Some(twin) = paths[..index].iter().find(|earlier| name(earlier) == name(path)) {
             return Err(Failure::Usage(format!(
                 "{} and {shown} would share an output folder: rename one",
-                twin.display()
+                twin.shown()
             )));
         }
     }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::repo;
-use crate::host::{Failure, files};
+use crate::host::{Failure, Shown, files};
 use crate::policy::kdl;
 
 /// Each such file at or below `roots`, with the bytes that it should have. It fails if any file does not parse.
 pub fn unformatted(roots: &[PathBuf]) -> Result<Vec<(PathBuf, Vec<u8>)>, Failure> {
     let (mut changes, mut findings) = (Vec::new(), Vec::new());
-    for root in roots {
+    for root in &files::expand_wildcards(roots) {
         for path in policy_files(root)? {
             let source = files::read_source(&path, &files::read)?;
             kdl::parse(&source, &mut findings);
@@ -28,7 +28,7 @@ pub fn unformatted(roots: &[PathBuf]) -> Result<Vec<(PathBuf, Vec<u8>)>, Failure
 
 fn policy_files(root: &Path) -> Result<Vec<PathBuf>, Failure> {
     if root.is_file() && !repo::is_kdl(root) {
-        return Err(Failure::Usage(format!("{} is not a .kdl file, and only those can be formatted", root.display())));
+        return Err(Failure::Usage(format!("{} is not a .kdl file, and only those can be formatted", root.shown())));
     }
     let is_wanted = |entry: &DirEntry| entry.depth() == 0 || !files::is_hidden(entry.path());
     let mut paths = Vec::new();

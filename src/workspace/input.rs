@@ -1,20 +1,23 @@
 //! The files that hold one policy, and the policy that they give.
 
-use std::fs;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fs, io};
 
 use jiff::civil::Date;
 
 use super::repo::{self, Repo};
-use crate::client::Platform;
 use crate::client::settings::{Scope, voided_by};
+use crate::client::{self, Platform};
 use crate::compile::config::Config;
 use crate::compile::{self, Build, Reader};
 use crate::decide::effective_policy::EffectivePolicy;
-use crate::host::Failure;
 use crate::host::files::{self, FileTree};
 use crate::host::settings::{self, Settings, is_named};
+use crate::host::{Failure, Shown};
+use crate::lint::missing_required_part;
+use crate::lower;
 use crate::pep::TableError;
 use crate::policy::{self, Policy, packs};
 use crate::source::{Diagnostic, Node, Source};
@@ -45,6 +48,8 @@ pub struct LoadedPolicy {
     pub platform: Option<Platform>,
     pub effective: EffectivePolicy,
     pub authored: Authored,
+    /// The other files for the managed folder, by name.
+    pub files: BTreeMap<String, Arc<[u8]>>,
     /// The setting for whose wrong value the client skips this whole project or user file.
     pub voided_by: Option<String>,
 }
@@ -117,10 +122,26 @@ impl Profile {
     /// See [`compile::check`].
     pub fn check(&self, read: Reader<'_>, today: Option<Date>) -> Result<(Vec<Build>, Vec<Diagnostic>), Failure> {
         match self.source(read) {
-            Ok(source) => Ok(compile::check(&source, &self.config, read, today)),
+            Ok(source) => {
+                let (builds, mut findings) = compile::check(&source, &self.config, read, today);
+                for part in &self.config.require {
+                    let without = builds.iter().find(|build| !self.uses(&build.policy, part));
+                    findings.extend(without.map(|build| missing_required_part::finding(&build.policy, part)));
+                }
+                Ok((builds, findings))
+            }
             Err(Failure::Findings(undecodable)) => Ok((Vec::new(), undecodable)),
             Err(unreadable) => Err(unreadable),
         }
+    }
+
+    /// `part` is as `require` names it.
+    fn uses(&self, policy: &Policy, part: &str) -> bool {
+        let path = self.config.root.join(part);
+        let is_it = |name: &String| {
+            if part.starts_with(packs::PREFIX) { name == part } else { files::is_same_file(name.as_ref(), &path) }
+        };
+        policy.sources.iter().any(is_it)
     }
 
     /// `build` is one of this profile's.
@@ -129,6 +150,7 @@ impl Profile {
             profile: Some(policy.profile.clone()),
             platform: Some(policy.platform),
             effective: EffectivePolicy::compiled(settings, table),
+            files: policy.files.iter().map(|file| (file.name.value.clone(), file.bytes.clone())).collect(),
             authored: Authored::Kdl(policy.into(), self.config.clone()),
             voided_by: None,
         }
@@ -138,7 +160,7 @@ impl Profile {
         let Some(name) = pack_name(&self.path) else { return files::read_source(&self.path, read) };
         policy::pack(name).ok_or_else(|| {
             let all = packs::names().collect::<Vec<_>>().join(", ");
-            Failure::Usage(format!("there is no pack {}\nThe packs are {all}.", self.path.display()))
+            Failure::Usage(format!("there is no pack {}\nThe packs are {all}.", self.path.shown()))
         })
     }
 }
@@ -166,8 +188,27 @@ impl SettingsFiles {
             platform: table.as_ref().map(|table| table.platform).or(platform),
             effective: EffectivePolicy::new(in_force, self.scope, table),
             authored: Authored::Json(merged),
+            files: self.shipped_files(read)?,
             voided_by,
         })
+    }
+
+    /// What a build's manifest lists beside its settings.
+    fn shipped_files(&self, read: Reader<'_>) -> Result<BTreeMap<String, Arc<[u8]>>, Failure> {
+        let Some(base) = self.paths.first().filter(|first| is_named(first, Platform::SETTINGS_FILE)) else {
+            return Ok(BTreeMap::new());
+        };
+        let path = base.with_file_name(lower::MANIFEST);
+        let manifest = match read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(BTreeMap::new()),
+            bytes => serde_json::from_slice::<lower::Manifest>(&bytes.map_err(Failure::io("read", &path))?),
+        };
+        let manifest = manifest.map_err(|cause| Failure::io("read", &path)(cause.into()))?;
+        let file = |name: String| {
+            let path = base.with_file_name(&name);
+            Ok((name, read(&path).map_err(Failure::io("read", &path))?.into()))
+        };
+        manifest.into_keys().filter(|name| client::is_managed_name(name)).map(file).collect()
     }
 
     /// The names in a path such as `out/<profile>/<platform>/managed-settings.json`.

@@ -68,8 +68,8 @@ impl<'a> Plan<'a> {
         }
         for path in self.removals.iter().map(|name| self.folder.join(name)) {
             fs::remove_file(&path).map_err(Failure::io("remove", &path))?;
-            // The platform's and the profile's folders go too, unless something else is in them.
-            let _ = path.ancestors().skip(1).take(2).try_for_each(fs::remove_dir);
+            // The folders around it go too, unless something else is in them.
+            let _ = path.ancestors().skip(1).take_while(|above| *above != self.folder).try_for_each(fs::remove_dir);
         }
         let mut transaction = Transaction::new();
         self.record(&mut transaction, &self.to_record)?;
@@ -89,9 +89,10 @@ fn read_manifest(folder: &Path) -> Result<BTreeSet<String>, Failure> {
     }
     // The record is committed with the output, so an edit to it must not reach other files.
     let is_ours = |name: &&str| match Path::new(name).components().collect::<Vec<_>>()[..] {
-        [Component::Normal(_), Component::Normal(platform), Component::Normal(_)] => {
+        [Component::Normal(_), Component::Normal(platform), ref rest @ ..] if !rest.is_empty() => {
             platform.to_string_lossy().parse::<Platform>().is_ok()
-                && !folder.join(name).ancestors().take(3).any(Path::is_symlink)
+                && rest.iter().all(|part| matches!(part, Component::Normal(_)))
+                && !folder.join(name).ancestors().take(rest.len() + 2).any(Path::is_symlink)
         }
         _ => false,
     };

@@ -4,8 +4,8 @@ use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use crate::compile::config::{self, Config};
-use crate::host::Failure;
 use crate::host::files::{self, Disk, FileTree};
+use crate::host::{Failure, Shown};
 
 pub struct Repo {
     /// As the user would type it: empty for the current folder.
@@ -50,9 +50,19 @@ impl Repo {
 
     /// The repo whose top is exactly `root`.
     pub fn at(tree: &dyn FileTree, root: &Path) -> Result<Option<Self>, Failure> {
+        let root = root.strip_prefix(".").unwrap_or(root);
         let (config_path, mut repo) = (root.join(config::FILE_NAME), Self::unconfigured(root));
         if tree.exists(&config_path) {
-            repo.config = Config::parse(&files::read_source(&config_path, &|path| tree.read(path))?)?;
+            let source = files::read_source(&config_path, &|path| tree.read(path))?;
+            // The change that moves a repo to a new release must still be comparable with its base.
+            if let (false, Some(wanted)) = (tree.is_history(), config::unmet_version(&source)) {
+                let (file, own) = (config_path.shown(), env!("CARGO_PKG_VERSION"));
+                let message = format!(
+                    "{file} has required-version = \"{wanted}\", and this is pepc {own}\nInstall a release that fits."
+                );
+                return Err(Failure::Usage(message));
+            }
+            repo.config = Config { root: root.into(), ..Config::parse(&source)? };
         } else if !repo.has_profiles(tree) {
             return Ok(None);
         }
@@ -84,12 +94,12 @@ impl Repo {
         let folder = self.policies();
         let unreadable = |error| {
             let advice = format!("Profiles go in the folder that `policies` names in {}.", config::FILE_NAME);
-            Failure::Usage(format!("cannot read {}: {error}\n{advice}", folder.display()))
+            Failure::Usage(format!("cannot read {}: {error}\n{advice}", folder.shown()))
         };
         let mut profiles = tree.list(&folder).map_err(unreadable)?;
         profiles.retain(|path| is_profile_name(path) && !tree.is_folder(path));
         if profiles.is_empty() {
-            return Err(Failure::Usage(format!("{} has no profile: add one, such as default.kdl", folder.display())));
+            return Err(Failure::Usage(format!("{} has no profile: add one, such as default.kdl", folder.shown())));
         }
         Ok(profiles)
     }

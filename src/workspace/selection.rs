@@ -8,10 +8,10 @@ use strum::VariantArray;
 use super::input::{Input, LoadedPolicy, Profile};
 use super::repo::{self, Repo};
 use crate::client::Platform;
-use crate::host::Failure;
 use crate::host::files::{Disk, FileTree};
 use crate::host::git::Snapshot;
 use crate::host::settings::is_drop_in_folder;
+use crate::host::{Failure, Shown};
 
 pub struct Selection {
     /// As the user named it.
@@ -128,7 +128,7 @@ fn contents(tree: &dyn FileTree, path: &Path) -> Result<(Vec<Input>, Extent), Fa
         return Err(Failure::Usage(format!(
             "{} is neither a policy repo nor a built folder\n\
              Name a folder with policies/*.kdl, one that `pepc build` wrote, or a .kdl or .json file.",
-            path.display()
+            path.shown()
         )));
     }
     Ok((files.iter().map(|file| Input::at(tree, file)).collect::<Result<_, _>>()?, extent))

@@ -160,3 +160,14 @@ fn diff_reads_files_as_the_client_loads_them() {
     }
     scratch.pepc(&["diff", "old/managed-settings.json", "new/managed-settings.json", "--fail-on", "widen"]).exits(1);
 }
+
+#[test]
+fn a_wildcard_that_the_shell_left_alone_is_expanded() {
+    let scratch = Scratch::new();
+    scratch.write("a/s.json", MISSPELT).write("b/s.json", MISSPELT).write("b/.hidden.json", MISSPELT);
+    assert_eq!(
+        places(&scratch, &["*/*.json", "--scope", "user"]),
+        ["a/s.json unknown-setting", "b/s.json unknown-setting"]
+    );
+    assert!(scratch.pepc(&["check", "*.kdl"]).exits(2).stderr.contains("cannot read *.kdl"));
+}

@@ -24,6 +24,9 @@ fn each_bad_example_fires_and_each_good_one_does_not() {
         };
         let scratch = Scratch::new();
         scratch.write(path, text);
+        if let Some(config) = text.lines().find_map(|line| line.strip_prefix("// pepc.toml: ")) {
+            scratch.write("pepc.toml", config);
+        }
         findings(&scratch, &[path]).iter().map(|finding| finding["code"].as_str().unwrap().into()).collect()
     };
     for lint in lint::all() {

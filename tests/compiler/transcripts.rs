@@ -9,7 +9,7 @@ use std::process::Command;
 
 use crate::support::{PEPC, Run, Scratch, assert_generated, project_path};
 
-fn replay(page: &str) {
+fn replay(page: &str) -> Scratch {
     let scratch = Scratch::new();
     let text = std::fs::read_to_string(project_path(page)).unwrap();
     let blocks = text.split("```").enumerate().map(|(index, block)| {
@@ -25,6 +25,7 @@ fn replay(page: &str) {
             .fold("console\n".to_owned(), |shown, command| format!("{shown}$ {command}\n{}", output(&scratch, command)))
     });
     assert_generated(page, &blocks.collect::<Vec<_>>().join("```"));
+    scratch
 }
 
 fn output(scratch: &Scratch, line: &str) -> String {
@@ -44,4 +45,21 @@ fn the_readme() {
 #[test]
 fn getting_started() {
     replay("docs/getting-started.md");
+}
+
+#[test]
+fn tightening() {
+    replay("docs/tightening.md");
+}
+
+/// The guide's profile while it has a shadow, and at the end.
+#[test]
+#[ignore = "needs bubblewrap, and a client's path in PEPC_TEST_CLIENT"]
+fn no_step_of_tightening_lifts_a_deny_on_the_real_client() {
+    let scratch = replay("docs/tightening.md");
+    let client = std::env::var("PEPC_TEST_CLIENT").unwrap();
+    scratch.pepc(&["test", "--client", &client]).exits(0);
+    let page = std::fs::read_to_string(project_path("docs/tightening.md")).unwrap();
+    let shadowing = page.split("```kdl policies/default.kdl").nth(1).unwrap().split("```").next().unwrap();
+    scratch.write("policies/default.kdl", shadowing).pepc(&["test", "--client", &client]).exits(0);
 }

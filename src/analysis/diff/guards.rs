@@ -1,4 +1,4 @@
-//! Changes to what guards a policy against later edits: `final`, the levels of lints, and `ignore`.
+//! Changes to what guards a policy against later edits: `final`, `require`, the levels of lints, and `ignore`.
 
 use std::collections::BTreeSet;
 
@@ -16,6 +16,8 @@ pub struct Guarded<'a> {
     pub policy: &'a Policy,
     /// A lint's level; `None` where it is off.
     pub level: &'a dyn Fn(Code) -> Option<Severity>,
+    /// The parts that every profile must use.
+    pub required: &'a [String],
 }
 
 /// `known` are the other changes between the two, which are not said again.
@@ -38,6 +40,12 @@ pub fn changes(old: Guarded<'_>, new: Guarded<'_>, known: &[Change]) -> Vec<Chan
                 Change::new(Direction::between(to, from), Topic::Guard, format!("lint {code}"), "has another level");
             changes.push(change.values(name(from), name(to)));
         }
+    }
+    for (from, to, direction, verb) in [(old, new, Direction::Widen, "no longer"), (new, old, Direction::Narrow, "now")]
+    {
+        let summary = format!("is {verb} required of every profile");
+        let lost = from.required.iter().filter(|part| !to.required.contains(part));
+        changes.extend(lost.map(|part| Change::new(direction, Topic::Guard, part, &summary)));
     }
     let (before, after) = (accepted(old.policy), accepted(new.policy));
     for (from, to, direction, verb) in

@@ -3,7 +3,7 @@ use super::texts::{Text, texts};
 use crate::client::settings::Tier;
 use crate::lint::{Example, Lint, Subject};
 use crate::source::secrecy::credential;
-use crate::source::{Code, Diagnostic};
+use crate::source::{Code, Diagnostic, Source};
 
 pub const LINT: Lint = Lint {
     code: Code::InlineSecret,
@@ -20,6 +20,8 @@ long random text. No report of pepc shows such a value, even when this lint is o
     good: Example::Json(r#"{ "otelHeadersHelper": "/opt/telemetry/headers.sh" }"#),
     check,
 };
+
+const FROM_A_STORE: &str = "read the new one from the environment or a secret store when it is needed";
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let readers = match tier(subject.scope, subject.settings) {
@@ -41,6 +43,16 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
             Diagnostic::new(LINT.code, place, message).help(format!("revoke it, and {}", alternative(&text)))
         }));
     }
+    // A file that is not text has nothing to find.
+    for source in
+        subject.policy.iter().flat_map(|policy| &policy.files).flat_map(|file| Source::decode(&file.from, &file.bytes))
+    {
+        findings.extend(credential::find(&source.text).into_iter().map(|credential| {
+            let message = format!("this is {}, which {readers} can read", credential.kind);
+            Diagnostic::new(LINT.code, source.span(credential.range), message)
+                .help(format!("revoke it, and {FROM_A_STORE}"))
+        }));
+    }
     findings
 }
 
@@ -48,6 +60,6 @@ fn alternative(text: &Text<'_>) -> &'static str {
     match text.key {
         key if key.starts_with("OTEL_") => "have the script named by `otelHeadersHelper` print the headers",
         "ANTHROPIC_API_KEY" | "ANTHROPIC_AUTH_TOKEN" => "have the script named by `apiKeyHelper` print the new one",
-        _ => "read the new one from the environment or a secret store when it is needed",
+        _ => FROM_A_STORE,
     }
 }

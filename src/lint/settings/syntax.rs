@@ -1,5 +1,6 @@
-use crate::lint::{Example, Lint};
-use crate::source::Code;
+use crate::lint::{Example, Lint, Subject};
+use crate::policy::ManagedFile;
+use crate::source::{Code, Diagnostic, Source, json};
 
 pub const LINT: Lint = Lint {
     code: Code::Syntax,
@@ -12,6 +13,15 @@ project or user file. An empty file is worse: the client starts with no policy a
 In a policy this lint also covers what the language does not allow. It cannot be turned off.",
     bad: Example::Json(r#"{ "permissions": { "deny": ["WebSearch",] } }"#),
     good: Example::Json(r#"{ "permissions": { "deny": ["WebSearch"] } }"#),
-    // The parsers report it, before there is a subject to check.
-    check: |_| Vec::new(),
+    check,
 };
+
+/// For policies and settings the parsers report it, before there is a subject. That leaves the JSON that `file` ships.
+fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    let files = subject.policy.iter().flat_map(|policy| &policy.files).filter(|file| file.name.ends_with(".json"));
+    let faults = |file: &ManagedFile| match Source::decode(&file.from, &file.bytes) {
+        Ok(source) => json::parse(&source).1,
+        Err(undecodable) => vec![undecodable],
+    };
+    files.flat_map(faults).collect()
+}

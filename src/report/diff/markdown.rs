@@ -1,6 +1,7 @@
 //! A diff for a pull request comment.
 
 use super::{Line, Piece, Report, shift_lines};
+use crate::report::markup;
 use crate::source::printable;
 
 /// GitHub refuses a comment of more than 65,536 characters. The rest is room for headings.
@@ -20,8 +21,10 @@ pub fn markdown(report: &Report) -> String {
         list(&mut text, replay.shifts.iter().map(shift_lines).collect());
     }
     if let Some(diff) = report.text.as_ref().filter(|diff| !diff.is_empty()) {
-        // The lines are JSON, so none of them can be a fence.
-        text += "\n<details><summary>The built files</summary>\n\n```diff\n";
+        // A shipped file may hold a fence of its own.
+        let longest_run = diff.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+        let fence = "`".repeat(longest_run.max(2) + 1);
+        text += &format!("\n<details><summary>The built files</summary>\n\n{fence}diff\n");
         for line in diff.lines().map(printable) {
             if text.len() + line.len() > MAX_BYTES {
                 text += "… cut to fit a comment\n";
@@ -29,7 +32,7 @@ pub fn markdown(report: &Report) -> String {
             }
             text += &format!("{line}\n");
         }
-        text += "```\n\n</details>\n";
+        text += &format!("{fence}\n\n</details>\n");
     }
     text
 }
@@ -58,23 +61,11 @@ fn list(text: &mut String, items: Vec<Vec<Line>>) {
 
 fn inline(line: &[Piece]) -> String {
     let piece = |piece: &Piece| match (piece, piece.shown()) {
-        (Piece::Prose(_), text) => escaped(&text),
+        (Piece::Prose(_), text) => markup::markdown(&text),
         (Piece::Code(_), text) if text.is_empty() || text.contains(['`', '<', '>', '|']) => {
-            format!("<code>{}</code>", escaped(&text))
+            format!("<code>{}</code>", markup::markdown(&text))
         }
         (Piece::Code(_), text) => format!("`{text}`"),
     };
     line.iter().map(piece).collect()
-}
-
-/// Text that starts no markup, link, mention or reference.
-fn escaped(text: &str) -> String {
-    const BREAK: &str = "&#8203;";
-    let escape = |c: char| match c {
-        '@' | '#' => format!("{c}{BREAK}"),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '|' | '~' | '$' | '!' => format!("&#{};", u32::from(c)),
-        other => other.into(),
-    };
-    let text: String = text.chars().map(escape).collect();
-    text.replace("://", &format!(":{BREAK}//")).replace("www.", &format!("www{BREAK}."))
 }

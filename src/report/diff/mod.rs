@@ -3,8 +3,6 @@
 mod human;
 mod markdown;
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -12,10 +10,11 @@ use serde_json::Value;
 
 pub use self::human::human;
 pub use self::markdown::markdown;
+use super::unusable::UnusableLines;
 use super::{counted, shortened};
 use crate::analysis::describe;
 use crate::analysis::diff::{Change, Direction, Topic};
-use crate::analysis::replay::{Shift, Unusable};
+use crate::analysis::replay::Shift;
 use crate::client::{Platform, Verdict};
 use crate::source::secrecy;
 
@@ -61,7 +60,7 @@ pub struct Replay {
     /// The tool calls on those lines.
     pub calls: u64,
     /// The number of lines that could not be used, by cause.
-    pub unusable: BTreeMap<Unusable, u64>,
+    pub unusable: UnusableLines,
     pub shifts: Vec<Shift>,
 }
 
@@ -144,12 +143,6 @@ impl Report {
     }
 }
 
-pub fn json(report: &Report) -> String {
-    let mut value = serde_json::json!(report);
-    secrecy::conceal_strings(&mut value);
-    format!("{value:#}\n")
-}
-
 /// One change as plain text, safe to print.
 pub fn one_line(change: &Change) -> String {
     headline(&concealed(change.clone())).iter().map(Piece::shown).collect()
@@ -198,22 +191,14 @@ impl Replay {
             self.shifts.iter().filter(|it| !it.direction.may_widen() && it.to == to).map(|it| it.count).sum::<u64>()
         };
         let loosened: u64 = self.shifts.iter().filter(|it| it.direction.may_widen()).map(|it| it.count).sum();
-        let mut totals = format!(
+        let totals = format!(
             "Replayed {}: {}, {}, {} no longer granted, {loosened} loosened.",
             counted(self.calls, "call"),
             counted(moved(Verdict::Deny), "new denial"),
             counted(moved(Verdict::Ask), "new prompt"),
             moved(Verdict::Default),
         );
-        for (cause, count) in &self.unusable {
-            let cause = match cause {
-                Unusable::NoContent => "written without audit content=#true",
-                Unusable::Unreadable => "not an audit record, a hook event or a line of a transcript",
-                Unusable::TooLong => "too long",
-            };
-            totals += &format!(" Could not use {}: {cause}.", counted(*count, "line"));
-        }
-        totals
+        totals + &self.unusable.to_string()
     }
 }
 

@@ -10,9 +10,9 @@ use walkdir::{DirEntry, WalkDir};
 use super::unit::Unit;
 use crate::client::Platform;
 use crate::client::settings::{Scope, field_at};
-use crate::host::Failure;
 use crate::host::files::{self, Disk, is_same_file};
 use crate::host::settings::{self, CLIENT_FOLDER, is_named};
+use crate::host::{Failure, Shown};
 use crate::source::json;
 use crate::workspace::input::Input;
 use crate::workspace::repo::{self, Repo};
@@ -76,7 +76,7 @@ fn in_folder(folder: &Path) -> Vec<Found> {
         found.push(Err(Failure::Usage(format!(
             "nothing to check in {}: it has no policy repo, managed-settings.json or .claude/settings.json\n\
              Name a file to check it whatever it is called.",
-            folder.display()
+            folder.shown()
         ))));
     }
     found

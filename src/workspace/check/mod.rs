@@ -22,7 +22,7 @@ pub struct CheckResult {
 
 pub fn run(paths: &[PathBuf], scope: Option<Scope>, repairs: bool) -> CheckResult {
     let mut result = CheckResult::default();
-    for unit in discover::units(paths, scope) {
+    for unit in discover::units(&files::expand_wildcards(paths), scope) {
         let review = unit.and_then(|unit| {
             if repairs {
                 result.repaired.extend(fix::repair(&unit)?);

@@ -93,12 +93,16 @@ fn keep_those_about(file: &Path, findings: &mut Vec<Diagnostic>) {
     names.retain(|name| is_same_file(Path::new(name), file));
     // Another file that has no meaning keeps lints from running, which must not look like a pass.
     findings.retain(|finding| {
-        !finding.code.is_ignorable() || lint::places(finding).any(|span| names.contains(&span.source.name))
+        let stops_lints = !finding.code.is_ignorable() && finding.code != Code::MissingRequiredPart;
+        stops_lints || lint::places(finding).any(|span| names.contains(&span.source.name))
     });
 }
 
 /// Whether the finding is about something missing, which a file that is not in view may well supply.
 fn needs_the_whole(finding: &Diagnostic) -> bool {
     use Code::{BypassAvailable, HookFailsOpen, MissingManagedHooksOnly, SandboxFailsOpen};
-    matches!(finding.code, MissingManagedHooksOnly | HookFailsOpen | BypassAvailable | SandboxFailsOpen)
+    matches!(
+        finding.code,
+        Code::MissingRequiredPart | MissingManagedHooksOnly | HookFailsOpen | BypassAvailable | SandboxFailsOpen
+    )
 }

@@ -1,5 +1,6 @@
 //! Compares the policies that two arguments name.
 
+mod files;
 mod pairs;
 mod replay;
 

@@ -1,10 +1,12 @@
 //! Which profile and platform of one side is compared with which of the other.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde_json::json;
 
+use super::files;
 use crate::analysis::diff::guards::{self, Guarded};
 use crate::analysis::diff::{self, Change, Direction, Topic};
 use crate::client::Platform;
@@ -93,6 +95,7 @@ pub fn changes(pairs: &[Pair<'_>], sides: [&Side; 2]) -> Vec<Vec<Change>> {
     let of_pair = |(pair, at): (&Pair<'_>, usize)| {
         let mut changes = diff::with_other_changes(in_calls[at].clone(), pair.before(), pair.after());
         changes.extend(pair.changes_in_guards(&changes));
+        changes.extend(pair.old.zip(pair.new).into_iter().flat_map(|(old, new)| files::changes(old, new)));
         let summary = "lies outside the git repository, so the ref's version of it is unknown";
         let doubt = |file: &PathBuf| Change::new(Direction::Unknown, Topic::Profile, file.to_string_lossy(), summary);
         changes.extend(sides.iter().flat_map(|side| &side.unversioned).map(doubt));
@@ -133,8 +136,16 @@ impl<'a> Pair<'a> {
         else {
             return Vec::new();
         };
-        let old = Guarded { policy: old, level: &|code| old_config.level(code, code.severity()) };
-        let new = Guarded { policy: new, level: &|code| new_config.level(code, code.severity()) };
+        let old = Guarded {
+            policy: old,
+            level: &|code| old_config.level(code, code.severity()),
+            required: &old_config.require,
+        };
+        let new = Guarded {
+            policy: new,
+            level: &|code| new_config.level(code, code.severity()),
+            required: &new_config.require,
+        };
         guards::changes(old, new, known)
     }
 
@@ -151,13 +162,15 @@ impl<'a> Pair<'a> {
         let folder: String =
             self.profile().into_iter().chain(self.platform().map(|it| it.to_string())).map(|name| name + "/").collect();
         let texts = |policy: Option<&LoadedPolicy>| {
-            let table = policy.and_then(|policy| policy.effective.table.as_ref()).map(lower::table_text);
-            [policy.map(|policy| lower::settings_text(&policy.effective.settings)), table]
-                .map(Option::unwrap_or_default)
+            let Some(LoadedPolicy { effective, files, .. }) = policy else { return BTreeMap::new() };
+            let others = files.iter().map(|(name, bytes)| (name.clone(), String::from_utf8_lossy(bytes).into_owned()));
+            let settings = (Platform::SETTINGS_FILE.to_owned(), lower::settings_text(&effective.settings));
+            let table = effective.table.iter().map(|table| (table::FILE_NAME.to_owned(), lower::table_text(table)));
+            others.chain([settings]).chain(table).collect()
         };
-        let files = [Platform::SETTINGS_FILE, table::FILE_NAME].into_iter().zip(texts(self.old)).zip(texts(self.new));
-        let diffs = files.map(|((name, before), after)| {
-            let (before, after) = (hidden_document(&before), hidden_document(&after));
+        let (old, new) = (texts(self.old), texts(self.new));
+        let diffs = old.keys().chain(new.keys()).collect::<BTreeSet<_>>().into_iter().map(|name| {
+            let [before, after] = [&old, &new].map(|texts| hidden_document(texts.get(name).map_or("", String::as_str)));
             let diff = similar::TextDiff::from_lines(&*before, &*after);
             diff.unified_diff().header(&format!("old/{folder}{name}"), &format!("new/{folder}{name}")).to_string()
         });

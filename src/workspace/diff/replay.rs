@@ -1,25 +1,21 @@
 //! `--replay`: streams logs through both sides.
 
 use std::collections::VecDeque;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::thread::{self, Scope, ScopedJoinHandle};
 
 use rustc_hash::FxHashMap;
-use walkdir::WalkDir;
 
 use super::pairs::Pair;
 use crate::analysis::replay::{LogReader, PastCall, Sides, Tally, Unusable};
 use crate::host::{self, Failure};
 use crate::report::diff::Replay;
 use crate::report::secrecy;
+use crate::workspace::logs::{self, Blocks};
 
-const MAX_LINE_BYTES: usize = 16 << 20;
 /// Calls are judged in batches, from this much input less its repeats. That bounds the memory in use.
 const BATCH_BYTES: usize = 1 << 20;
 const MAX_THREADS: usize = 8;
-const LINES_PER_PROGRESS_REPORT: u64 = 256;
 
 /// `progress` is told now and then how many calls have been read.
 pub fn replay(paths: &[PathBuf], pairs: &[Pair<'_>], progress: &mut dyn FnMut(u64)) -> Result<Replay, Failure> {
@@ -39,15 +35,13 @@ pub fn replay(paths: &[PathBuf], pairs: &[Pair<'_>], progress: &mut dyn FnMut(u6
             summary: Replay::default(),
             tally: Tally::default(),
         };
-        for path in paths {
-            for entry in WalkDir::new(path).sort_by_file_name() {
-                let entry = entry.map_err(|error| Failure::io("read", path)(error.into()))?;
-                let is_log = entry.depth() == 0 || entry.file_name().to_string_lossy().contains(".jsonl");
-                if is_log && !entry.path().is_dir() {
-                    run.read(entry.path(), progress).map_err(Failure::io("read", entry.path()))?;
-                }
-            }
+        let (mut blocks, mut block, mut reader) = (Blocks::of(paths)?, Vec::new(), LogReader::default());
+        while blocks.read(&mut block)? {
+            logs::lines(&block).for_each(|line| run.add(reader.read(line), line.len()));
+            progress(run.summary.calls);
         }
+        run.summary.lines += blocks.lost.total();
+        run.summary.unusable.absorb(&blocks.lost);
         run.hand_over(0);
         let mut shifts = run.tally.shifts();
         shifts.iter_mut().flat_map(|shift| &mut shift.examples).for_each(secrecy::conceal_input);
@@ -72,40 +66,19 @@ struct Run<'scope, 'env> {
 }
 
 impl Run<'_, '_> {
-    fn read(&mut self, path: &Path, progress: &mut dyn FnMut(u64)) -> io::Result<()> {
-        let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
-        match encoding_rs::Encoding::for_bom(file.fill_buf()?) {
-            Some((encoding, length)) if encoding == encoding_rs::UTF_8 => file.consume(length),
-            Some(_) => return Err(io::Error::other("it is UTF-16; save it as UTF-8, as logs are written")),
-            None => {}
+    /// Takes in what one line holds.
+    fn add(&mut self, calls: Result<Vec<PastCall>, Unusable>, bytes: usize) {
+        self.summary.lines += 1;
+        match calls {
+            Ok(calls) => {
+                self.summary.calls += calls.len() as u64;
+                calls.into_iter().for_each(|call| self.batch.add(call, bytes));
+            }
+            Err(cause) => self.summary.unusable.add(cause, 1),
         }
-        let (mut reader, mut line) = (LogReader::default(), Vec::new());
-        while (&mut file).take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)? > 0 {
-            let calls = match line.trim_ascii() {
-                _ if line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n") => {
-                    file.skip_until(b'\n')?;
-                    Err(Unusable::TooLong)
-                }
-                [] => Ok(Vec::new()),
-                text => reader.read(text),
-            };
-            self.summary.lines += 1;
-            match calls {
-                Ok(calls) => {
-                    self.summary.calls += calls.len() as u64;
-                    calls.into_iter().for_each(|call| self.batch.add(call, line.len()));
-                }
-                Err(cause) => *self.summary.unusable.entry(cause).or_default() += 1,
-            }
-            line.clear();
-            if self.batch.bytes >= BATCH_BYTES {
-                self.hand_over(self.threads);
-            }
-            if self.summary.lines.is_multiple_of(LINES_PER_PROGRESS_REPORT) {
-                progress(self.summary.calls);
-            }
+        if self.batch.bytes >= BATCH_BYTES {
+            self.hand_over(self.threads);
         }
-        Ok(())
     }
 
     /// Gives the batch to a worker, and waits until no more than `busy` are at work.

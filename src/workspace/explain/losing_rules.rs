@@ -8,7 +8,7 @@ use crate::client::rules::Outline;
 use crate::client::{CallContext, Effect, ToolCall, Verdict, tools};
 use crate::decide::{Cause, Step, rule_matches};
 use crate::report::explain::{Basis, Explanation, OtherRule};
-use crate::table::{Rule, Table};
+use crate::table::{Rule, Status, Table, Target};
 
 /// `steps` are the hook's, if there is one.
 pub(super) fn matching(
@@ -22,7 +22,7 @@ pub(super) fn matching(
         Some(table) => {
             let met: FxHashSet<&str> = steps.iter().flat_map(rules_of).map(|rule| rule.id.as_str()).collect();
             let why = |rule: &Rule| match met.contains(rule.id.as_str()) {
-                true if !rule.status().under(table.mode).is_enforced_on(place.today) => {
+                true if Status::from(rule.mode).under(table.mode) != Status::Enforced => {
                     Some("in monitor mode".to_owned())
                 }
                 true => Some(outcome(rule.effect, told)),
@@ -65,13 +65,15 @@ fn rules_of<'t>(step: &Step<'t>) -> impl Iterator<Item = &'t Rule> {
 
 /// Why a rule whose targets match has no say: a waiver, or its own `except`.
 fn lifted(table: &Table, rule: &Rule, call: &ToolCall, place: &CallContext<'_>) -> Option<String> {
-    let why = match &rule.waiver {
-        Some(waiver) if rule.status().mode_on(place.today).is_none() => format!("waived: {}", waiver.reason),
-        _ if rule.except.is_empty() => return None,
-        _ => "its `except` takes this call out".to_owned(),
+    let matches = |except: &[Target]| {
+        let unwaived = Rule { except: except.into(), waiver: None, ..rule.clone() };
+        matches!(rule_matches(table, &unwaived, call, place), Ok(Some(true)))
     };
-    let bare = Rule { except: Vec::new(), waiver: None, ..rule.clone() };
-    if matches!(rule_matches(table, &bare, call, place), Ok(Some(true))) { Some(why) } else { None }
+    match &rule.waiver {
+        Some(waiver) if matches(&rule.except) => Some(format!("waived: {}", waiver.reason)),
+        _ if !rule.except.is_empty() && matches(&[]) => Some("its `except` takes this call out".into()),
+        _ => None,
+    }
 }
 
 fn outcome(effect: Effect, told: &Explanation) -> String {

@@ -15,8 +15,8 @@ use super::input::Input;
 use super::selection::{Extent, Selection};
 use crate::client::Platform;
 use crate::client::settings::Scope;
-use crate::host::Failure;
 use crate::host::settings::is_drop_in;
+use crate::host::{Failure, Shown};
 use crate::table;
 
 /// The one policy that `argument` names. A settings file that is named itself is explained without its table,
@@ -40,8 +40,8 @@ pub fn load(argument: &Path, platform: Platform, scope: Option<Scope>) -> Result
         }
         inputs => {
             let choice = |input: &Input| match input {
-                Input::Profile(profile) => Some(format!("\n  {}", profile.path.display())),
-                Input::Settings(_) => Some(format!("\n  {}", input.path()?.parent()?.display())),
+                Input::Profile(profile) => Some(format!("\n  {}", profile.path.shown())),
+                Input::Settings(_) => Some(format!("\n  {}", input.path()?.parent()?.shown())),
             };
             let choices: String = inputs.iter().filter_map(choice).collect();
             return Err(Failure::Usage(format!("{name} is a folder of policies. Name one:{choices}")));

@@ -10,7 +10,8 @@ use crate::client::{CallContext, ToolCall, Verdict, tools};
 use crate::decide::effective_policy::Opinions;
 use crate::decide::{self, Cause, Step, StepKind};
 use crate::lower::Enforcer;
-use crate::report::explain::{Basis, Explanation, Part, Ruling};
+use crate::pattern::Match;
+use crate::report::explain::{Basis, ConditionLine, Explanation, Part, Ruling};
 
 /// The most parts of one line that are listed. The verdict rests on all of them.
 const MAX_LISTED: usize = 100;
@@ -43,6 +44,7 @@ pub fn explain(policy: &CreditedPolicy, input: &Input, place: &CallContext<'_>, 
         native_rule: opinions.client_rule().map(|entry| entry.text.clone()).filter(|text| Some(text) != rule.as_ref()),
         monitored: monitored.filter(|would| would.verdict < opinions.verdict()).map(ruling),
         found: Vec::new(),
+        conditions: Vec::new(),
         other_rules: Vec::new(),
         next: Vec::new(),
         rule,
@@ -54,6 +56,8 @@ pub fn explain(policy: &CreditedPolicy, input: &Input, place: &CallContext<'_>, 
             (Some(_), Some(steps)) => steps.iter().filter_map(part).take(MAX_LISTED).collect(),
             (Some(line), None) => commands_as_written(policy, line, place),
         };
+        explanation.conditions = traced.iter().flatten().flat_map(conditions).take(MAX_LISTED).collect();
+        explanation.conditions.dedup();
         explanation.other_rules =
             losing_rules::matching(policy, &call, place, &traced.unwrap_or_default(), &explanation);
         explanation.next = advice(policy, &explanation);
@@ -117,6 +121,14 @@ fn subject(call: &ToolCall) -> Option<&str> {
 fn part(step: &Step<'_>) -> Option<Part> {
     let part = Part { kind: step.kind.to_string(), text: step.text.clone(), ruling: step.ruling.as_ref().map(ruling) };
     if matches!(step.kind, StepKind::Run | StepKind::Unknown) || part.ruling.is_some() { Some(part) } else { None }
+}
+
+fn conditions(step: &Step<'_>) -> impl Iterator<Item = ConditionLine> {
+    step.conditions.iter().map(|(rule, line, holds)| {
+        let block = if rule.conditions.when.iter().any(|own| std::ptr::eq(own, *line)) { "when" } else { "unless" };
+        let holds = if *holds == Match::Maybe { None } else { Some(*holds == Match::Yes) };
+        ConditionLine { rule: rule.id.clone(), condition: format!("{block} {line}"), holds }
+    })
 }
 
 /// With no hook, the client's view of the line is all there is.

@@ -68,6 +68,11 @@ pub fn on_client<'a>(
         }
     }
     let warnings = answers.warnings.iter().map(|warning| format!("the client warns: {warning}"));
-    let remarks = warnings.chain(answers.notes.iter().map(|note| format!("note: {note}"))).collect();
+    let mut remarks: Vec<String> = warnings.chain(answers.notes.iter().map(|note| format!("note: {note}"))).collect();
+    if trials.iter().any(|trial| !trial.checked.test.given.is_empty()) {
+        remarks.push(
+            "note: the sandbox has none of the facts in `given`, so those calls were compared without them".into(),
+        );
+    }
     Ok(Trials { version: answers.version, remarks, trials })
 }

@@ -5,7 +5,7 @@ mod client;
 use std::path::PathBuf;
 
 pub use client::on_client;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::input::Input;
 use super::selection::Selection;
@@ -15,6 +15,7 @@ use crate::client::settings::Scope;
 use crate::compile::{self, Build};
 use crate::decide::effective_policy::EffectivePolicy;
 use crate::host::Failure;
+use crate::host::files::expand_wildcards;
 use crate::host::parallel::side_by_side;
 use crate::policy::{self, packs};
 use crate::report::test::{self as report, Checked};
@@ -22,7 +23,8 @@ use crate::table::Fallback;
 
 /// The builds of each profile that `arguments` name, or of the current repo's.
 pub fn load(arguments: &[PathBuf], needs_linux: bool) -> Result<Vec<Vec<Build>>, Failure> {
-    let mut selections = arguments.iter().map(|argument| Selection::open(argument)).collect::<Result<Vec<_>, _>>()?;
+    let mut selections =
+        expand_wildcards(arguments).iter().map(|argument| Selection::open(argument)).collect::<Result<Vec<_>, _>>()?;
     if arguments.is_empty() {
         selections.push(Selection::work_tree()?);
     }
@@ -56,6 +58,12 @@ pub fn review(builds: &[Build]) -> (Vec<Checked<'_>>, Vec<&policy::Rule>) {
     };
     let (listed, unwaived) = (first.policy.all_rules().filter(is_listed).collect(), verifiers.position(first, false));
     (results, verifiers.0[unwaived].unreached(&first.policy, listed))
+}
+
+/// Each test of a profile, once.
+pub fn on_any_platform(builds: &[Build]) -> Vec<&policy::Test> {
+    let mut seen = FxHashSet::default();
+    builds.iter().flat_map(|build| &build.policy.tests).filter(|test| seen.insert(test.name.span.key())).collect()
 }
 
 /// The failures of one profile's tests, for a terminal.

@@ -1,0 +1,23 @@
+use crate::lint::{Example, Lint};
+use crate::policy::Policy;
+use crate::source::{Code, Diagnostic};
+
+pub const LINT: Lint = Lint {
+    code: Code::MissingRequiredPart,
+    summary: "A profile without a part that the repo requires",
+    explanation: "\
+`final` binds only the profiles that use its file, so a new profile with no baseline would pass every
+other check. `require` in `pepc.toml` lists the parts and packs that each profile must use, directly or
+through another part, on every platform. This lint cannot be turned off.",
+    bad: Example::Kdl("// pepc.toml: require = [\"std:secrets\"]\nallow { run \"make\" }"),
+    good: Example::Kdl("// pepc.toml: require = [\"std:secrets\"]\nuse \"std:secrets\"\nallow { run \"make\" }"),
+    // Only the workspace can tell whether two paths are one file.
+    check: |_| Vec::new(),
+};
+
+/// `part` is as `require` names it.
+pub fn finding(policy: &Policy, part: &str) -> Diagnostic {
+    let message =
+        format!("this profile does not use `{part}` on every platform, which `require` in pepc.toml asks of it");
+    Diagnostic::new(LINT.code, policy.origin.clone(), message).help("`use` that part, outside any `platform` block")
+}

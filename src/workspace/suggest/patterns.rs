@@ -1,0 +1,129 @@
+//! From what calls needed to patterns: wide enough for the next day's work, and no wider.
+
+use std::collections::BTreeMap;
+
+use crate::audit::{Unmatched, UnmatchedKind};
+use crate::client::{CallContext, ToolCall, tools};
+use crate::pattern::{command, host, name, path};
+use crate::shell::programs;
+use crate::source::secrecy::hidden_input;
+use crate::table::{Table, Target};
+
+/// A program that is used in this many ways gets one pattern for all of its uses.
+const MANY_SUBCOMMANDS: usize = 5;
+/// With work in this many of its folders, the whole project gets one pattern.
+const MANY_FOLDERS: usize = 3;
+const PROJECT: &str = "./**";
+/// A pattern for one of these would be a blanket.
+const TOO_WIDE: [&str; 7] = ["", "/", "~", "/home", "/Users", "/root", "/mnt"];
+
+/// Patterns that share a line of the part, since they are about one program, server or kind of access.
+pub struct Group {
+    pub kind: UnmatchedKind,
+    /// What comes before the patterns: `run`, or `mcp "github"`.
+    pub head: String,
+    /// Each with its number of calls.
+    pub patterns: BTreeMap<String, u64>,
+}
+
+impl Group {
+    pub fn calls(&self) -> u64 {
+        self.patterns.values().sum()
+    }
+}
+
+/// The most used first, within each kind.
+pub fn of(needs: &BTreeMap<&Unmatched, u64>, table: &Table) -> Vec<Group> {
+    let mut groups: BTreeMap<(UnmatchedKind, &str), Group> = BTreeMap::new();
+    for (Unmatched { kind, name }, count) in needs.iter().filter(|(need, _)| !holds_a_secret(&need.name)) {
+        let Some((family, head, pattern)) = pattern(*kind, name) else { continue };
+        let group = groups.entry((*kind, family)).or_insert(Group { kind: *kind, head, patterns: BTreeMap::new() });
+        *group.patterns.entry(pattern).or_default() += count;
+    }
+    for ((kind, family), group) in &mut groups {
+        match kind {
+            UnmatchedKind::Run => generalise_program(family, group, table),
+            UnmatchedKind::Read | UnmatchedKind::Edit if *family == "." => {
+                if group.patterns.len() >= MANY_FOLDERS || group.patterns.contains_key(PROJECT) {
+                    group.patterns = [(PROJECT.into(), group.calls())].into();
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut groups: Vec<Group> = groups.into_values().collect();
+    groups.sort_by_key(|group| (group.kind, u64::MAX - group.calls()));
+    groups
+}
+
+fn generalise_program(program: &str, group: &mut Group, table: &Table) {
+    let whole = format!("{program} *");
+    let is_subcommand =
+        |pattern: &String| pattern.split(' ').nth(1).is_some_and(|word| word.starts_with(char::is_alphabetic));
+    let has_subcommands =
+        programs::find(program).is_some_and(|it| it.subcommands.is_some()) || group.patterns.keys().any(is_subcommand);
+    let is_many = group.patterns.len() >= MANY_SUBCOMMANDS && !program.contains('=') && !is_restricted(program, table);
+    if is_many || (!has_subcommands && group.patterns.contains_key(&whole)) {
+        group.patterns = [(whole, group.calls())].into();
+    } else if let Some(calls) = group.patterns.remove(&whole) {
+        // It was run with options alone, which says nothing for its subcommands.
+        group.patterns.insert(format!("{program} -*"), calls);
+    }
+}
+
+/// The log leaves arguments out, but a program or a folder may be named like a credential.
+fn holds_a_secret(name: &str) -> bool {
+    let without_values = name.replace("=*", "=");
+    hidden_input(&without_values) != without_values
+}
+
+/// The family of a need, the head of its line, and its pattern. `None` where no fair pattern can be written.
+fn pattern(kind: UnmatchedKind, name: &str) -> Option<(&str, String, String)> {
+    let (family, head, pattern, is_valid) = match kind {
+        UnmatchedKind::Run => {
+            let (program, pattern) = (name.split(' ').next()?, format!("{name} *"));
+            let is_valid =
+                command::validate(&pattern).is_ok() && !program.starts_with(['*', '$']) && !program.is_empty();
+            (program, "run".into(), pattern, is_valid)
+        }
+        UnmatchedKind::Read | UnmatchedKind::Edit => {
+            let pattern = format!("{name}/**");
+            let is_valid =
+                !TOO_WIDE.contains(&name) && !name.contains(['*', '?', '[', '{']) && path::validate(&pattern).is_ok();
+            let head = if kind == UnmatchedKind::Read { "read" } else { "edit" };
+            (if name.starts_with('.') { "." } else { "" }, head.into(), pattern, is_valid)
+        }
+        UnmatchedKind::Fetch => ("", "fetch".into(), name.into(), !name.contains('*') && host::validate(name).is_ok()),
+        UnmatchedKind::Mcp => {
+            let (server, tool) = tools::mcp_parts(name)?;
+            (server, format!("mcp \"{server}\""), tool.into(), !name.contains('*') && name::validate(name).is_ok())
+        }
+        // A tool with a command, a path or a URL is governed by those.
+        UnmatchedKind::Tool => {
+            let is_governed = tools::inputs(name).iter().any(|input| input.grants);
+            ("", "tool".into(), name.into(), tools::is_built_in(name) && !is_governed)
+        }
+    };
+    if is_valid { Some((family, head, pattern)) } else { None }
+}
+
+/// Whether a deny or an ask is about some use of the program.
+fn is_restricted(program: &str, table: &Table) -> bool {
+    let mut targets = table.rules.iter().filter(|rule| rule.effect.restricts()).flat_map(|rule| &rule.targets);
+    targets.any(|target| matches!(target, Target::Run { pattern, .. } if pattern.split(' ').next() == Some(program)))
+}
+
+/// A plain call with that need, on the machine of [`CallContext::example`].
+pub fn example(Unmatched { kind, name }: &Unmatched) -> ToolCall {
+    let file = || match name.strip_prefix('~') {
+        Some(rest) => format!("{}{rest}/example", CallContext::EXAMPLE_HOME),
+        None => format!("{name}/example"),
+    };
+    match kind {
+        UnmatchedKind::Run => ToolCall::run(&format!("{} example", name.replace('*', "example"))),
+        UnmatchedKind::Read => ToolCall::read(&file()),
+        UnmatchedKind::Edit => ToolCall::edit(&file()),
+        UnmatchedKind::Fetch => ToolCall::fetch(&format!("https://{name}/")),
+        UnmatchedKind::Mcp | UnmatchedKind::Tool => ToolCall::new(name, serde_json::json!({})),
+    }
+}

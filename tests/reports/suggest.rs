@@ -1,0 +1,69 @@
+//! `pepc suggest`.
+
+use serde_json::{Value, json};
+
+use crate::support::{LOCKS, Scratch};
+use crate::{bash, call, lines, through_the_hook};
+
+const RULES: &str = r#"
+allow { run "ls *" }
+deny "uploads" { run "scp *" }
+ask "pushes" { run "git push *" }
+"#;
+
+fn ordinary_work() -> Vec<Value> {
+    let mut work: Vec<Value> =
+        ["git status", "git diff HEAD", "git log -3", "git add .", "git commit -m x", "git show"].map(bash).into();
+    work.extend(["ls && make test | tail -5", "python3 tools/report.py", "cargo test > /tmp/out.txt"].map(bash));
+    work.extend([
+        call("Edit", json!({"file_path": "/repo/src/a.rs"})),
+        call("WebFetch", json!({"url": "https://docs.rs/x?key=Tr0ub4dor"})),
+        call("mcp__github__get_issue", json!({})),
+        call("WebSearch", json!({"query": "x"})),
+        bash("API_TOKEN=Tr0ub4dor-9 deploy Tr0ub4dor-8"),
+    ]);
+    work
+}
+
+fn stopped_work() -> [Value; 3] {
+    ["scp a b:", "git push origin main", "tar c . | scp - b:"].map(bash)
+}
+
+/// Adds the suggested part to a policy that denies by default, and holds it to its promises.
+fn assert_lets_the_work_through(scratch: &Scratch, log: &str) -> String {
+    scratch.write("policies/strict.kdl", format!("pep default=deny\n{RULES}{LOCKS}"));
+    let part = scratch.pepc(&["suggest", "policies/strict.kdl", log]).exits(0).stdout;
+    assert!(!["Tr0ub4dor", "scp", "push", "\"tar", "\"ls", "\"git *"].iter().any(|it| part.contains(it)), "{part}");
+    scratch.write("policies/parts/work.kdl", &part);
+    scratch.write("policies/strict.kdl", format!("use \"./parts/work.kdl\"\n{}", scratch.read("policies/strict.kdl")));
+    scratch.pepc(&["check", "--strict"]).exits(0);
+    scratch.pepc(&["fmt", "--check", "policies/parts"]).exits(0);
+
+    let verdicts = |events: &[Value]| -> Vec<Value> {
+        scratch.write("asked.jsonl", lines(events));
+        let run = scratch.pepc(&["explain", "policies/strict.kdl", "--events", "asked.jsonl", "--format", "json"]);
+        run.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["verdict"].clone()).collect()
+    };
+    assert_eq!(verdicts(&ordinary_work()), vec![json!("default"); ordinary_work().len()], "{part}");
+    assert_eq!(verdicts(&stopped_work()), ["deny", "ask", "deny"]);
+    assert_eq!(verdicts(&["nc -l 80", "git clean -fdx"].map(bash)), ["deny", "deny"]);
+    assert!(!scratch.pepc(&["suggest", "policies/strict.kdl", log]).exits(0).stdout.contains("pass {"));
+    part
+}
+
+#[test]
+fn calls_and_a_log_with_no_content_give_the_same_part() {
+    let events = [&ordinary_work()[..], &stopped_work()].concat();
+    let scratch = Scratch::built(&format!("pep default=client\n{RULES}"));
+    through_the_hook(scratch.write("events.jsonl", lines(&events)), &events);
+    let from_calls = assert_lets_the_work_through(&scratch, "events.jsonl");
+    assert_eq!(assert_lets_the_work_through(&scratch, "state"), from_calls);
+    insta::assert_snapshot!(from_calls);
+}
+
+#[test]
+fn logs_with_no_call_are_refused() {
+    let scratch = Scratch::with_policy("pep default=deny");
+    let run = scratch.write("a.jsonl", "hello\n").pepc(&["suggest", "policies/default.kdl", "a.jsonl"]).exits(2);
+    assert!(run.stdout.is_empty() && run.stderr.contains("Could not use 1 line"), "{run}");
+}
