@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,21 @@ pub struct PastCall {
     pub(super) project: String,
 }
 
+impl PastCall {
+    /// Runs `judge` on the machine that made the call, as far as the log tells of it.
+    pub fn in_context<R>(&self, today: Date, judge: impl FnOnce(&CallContext<'_>) -> R) -> R {
+        let homes = [home_around(&self.cwd).into()];
+        judge(&CallContext {
+            cwd: &self.cwd,
+            project: Some(&self.project),
+            homes: &|| &homes,
+            resolve_link: &|_| None,
+            today,
+            ..CallContext::example()
+        })
+    }
+}
+
 /// Why a line gave no call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -28,6 +44,8 @@ pub enum Unusable {
     NoContent,
     /// Not JSON, or not an audit record, a hook event or a line of a transcript.
     Unreadable,
+    /// The line, or the gzip stream that holds it, ends too soon.
+    Cut,
     TooLong,
 }
 
@@ -119,4 +137,16 @@ impl Line<'_> {
 
 fn parse<T: serde::de::DeserializeOwned>(json: &RawValue) -> Result<T, Unusable> {
     serde_json::from_str(json.get()).map_err(|_| Unusable::Unreadable)
+}
+
+/// Logs name no home folder, but a working folder is usually inside it.
+fn home_around(cwd: &str) -> &str {
+    let mut names = cwd.split(['/', '\\']);
+    match (names.next(), names.next(), names.next()) {
+        (Some(drive), Some(homes @ ("home" | "Users")), Some(user)) => {
+            &cwd[..drive.len() + homes.len() + user.len() + 2]
+        }
+        (Some(""), Some("root"), _) => "/root",
+        _ => CallContext::EXAMPLE_HOME,
+    }
 }

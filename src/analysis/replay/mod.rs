@@ -11,7 +11,7 @@ use serde::Serialize;
 pub use self::log::{LogReader, PastCall, Unusable};
 pub use self::prefilter::Sides;
 use super::diff::Direction;
-use crate::client::{CallContext, ToolCall, Verdict};
+use crate::client::{ToolCall, Verdict};
 
 const MAX_EXAMPLES: usize = 3;
 /// An example keeps this much of each text in its input.
@@ -41,16 +41,9 @@ type Move = (Option<String>, Verdict, Verdict, Option<String>);
 
 impl Tally {
     pub fn add(&mut self, past: &PastCall, times: u64, profile: Option<&str>, sides: &Sides<'_>) {
-        let homes = [home_around(&past.cwd).into()];
-        let context = CallContext {
-            cwd: &past.cwd,
-            project: Some(&past.project),
-            homes: &|| &homes,
-            resolve_link: &|_| None,
-            today: sides.today,
-            ..CallContext::example()
+        let Some([before, after]) = past.in_context(sides.today, |context| sides.judge(&past.call, context)) else {
+            return;
         };
-        let Some([before, after]) = sides.judge(&past.call, &context) else { return };
         let rule = match Direction::between(before.verdict, after.verdict) {
             Direction::Narrow => after.rule.or(before.rule),
             Direction::Widen => before.rule.or(after.rule),
@@ -109,16 +102,4 @@ fn shortened(call: &ToolCall) -> ToolCall {
             _ => (name.clone(), value.clone()),
         });
     ToolCall::new(&call.tool_name, serde_json::Value::Object(cut.collect()))
-}
-
-/// Logs name no home folder, but a working folder is usually inside it.
-fn home_around(cwd: &str) -> &str {
-    let mut names = cwd.split(['/', '\\']);
-    match (names.next(), names.next(), names.next()) {
-        (Some(drive), Some(homes @ ("home" | "Users")), Some(user)) => {
-            &cwd[..drive.len() + homes.len() + user.len() + 2]
-        }
-        (Some(""), Some("root"), _) => "/root",
-        _ => CallContext::EXAMPLE_HOME,
-    }
 }
