@@ -89,7 +89,7 @@ fn bash_accepts(line: &str) -> bool {
 fn what_bash_accepts_is_read() {
     let mut refused = Vec::new();
     for line in lines() {
-        if let Some(fault) = syntax::read_line(&line).fault
+        if let Some(fault) = syntax::read_line(&line, syntax::read).fault
             && bash_accepts(&line)
         {
             refused.push(format!("{line:?}: {fault}"));
@@ -108,7 +108,7 @@ fn what_bash_rejects_is_a_fault() {
         // The parser does not check the order of a test's operators or the sections of a loop's header.
         if !line.contains("[[") && !line.contains("for ((") && !bash_accepts(&line) {
             rejected += 1;
-            if syntax::read_line(&line).fault.is_none() {
+            if syntax::read_line(&line, syntax::read).fault.is_none() {
                 accepted.push(line);
             }
         }
@@ -122,7 +122,7 @@ fn every_command_that_shuck_finds_is_found() {
     let (mut compared, mut missed) = (0, Vec::new());
     for line in lines() {
         let parsed = shuck_parser::parser::Parser::new(&line).parse();
-        if !parsed.is_ok() || syntax::read_line(&line).fault.is_some() {
+        if !parsed.is_ok() || syntax::read_line(&line, syntax::read).fault.is_some() {
             continue;
         }
         let mut expected = Vec::new();

@@ -31,7 +31,7 @@ pub struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     pub fn of(line: &'a str) -> Self {
-        let script = syntax::read_line(line);
+        let script = syntax::read_line(line, syntax::read);
         if script.fault.is_some() {
             let parts = line.split([';', '&', '|', '\n', '(', ')']).map(str::trim).filter(|part| !part.is_empty());
             let commands = parts.map(Command::split).collect();
@@ -129,7 +129,7 @@ impl<'a> Outline<'a> {
             }
             Node::Expansion(parts) => self.expansion(parts),
             // The client does not look into it.
-            Node::Coprocess(_) => self.group([]),
+            Node::Coprocess(_) | Node::PowerShell(_) => self.group([]),
         }
     }
 

@@ -155,6 +155,7 @@ impl<'a> Walker<'a> {
                 self.input = outer;
                 Exits::either(states)
             }
+            Node::PowerShell(_) => Exits::either(states),
             Node::Not(body) => {
                 let Exits { succeeded, failed } = self.node(body, states);
                 Exits { succeeded: failed, failed: succeeded }

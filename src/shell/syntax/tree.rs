@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::Unreadable;
+use super::{Unreadable, powershell};
 
 #[derive(Debug)]
 pub struct Script {
@@ -17,6 +17,12 @@ pub struct Script {
     pub operators: Vec<Range<usize>>,
     /// Where the last token ends. Only blanks, comments and the bodies of heredocs follow it.
     pub end: usize,
+}
+
+impl Script {
+    pub fn into_body(self) -> Result<Node, Unreadable> {
+        self.fault.map_or(Ok(self.body), Err)
+    }
 }
 
 #[derive(Debug)]
@@ -62,6 +68,13 @@ pub enum Node {
     },
     /// Other text that is expanded and not run: `(( … ))`, a `case` pattern.
     Expansion(Vec<Part>),
+    PowerShell(Box<powershell::Statement>),
+}
+
+impl Node {
+    pub(super) fn repeat_while(condition: Self, body: Self) -> Self {
+        Self::Repeat(Self::If(vec![(condition, body)], None).into())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -164,6 +177,12 @@ pub struct Parameter {
     /// Such as `:-` or `##`; empty where there is none.
     pub operator: &'static str,
     pub operand: Vec<Part>,
+    /// In zsh: what stands in the brackets of `${(j:,:)name}`, then any of `=~^+`.
+    pub flags: String,
+    /// In zsh: such as `:t:r`. Any expansions in them are in `operand` too.
+    pub modifiers: String,
+    /// In zsh: the expansion in place of the name, as in `${${x}%y}`.
+    pub inner: Option<Vec<Part>>,
 }
 
 pub fn is_name(text: &str) -> bool {

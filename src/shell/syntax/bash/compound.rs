@@ -29,6 +29,10 @@ impl Parser<'_> {
         let start = self.at;
         let node = if let Some(expression) = self.arithmetic()? {
             Node::Expansion(vec![expression])
+        } else if self.is_zsh()
+            && let Some(compound) = self.zsh_compound()?
+        {
+            compound
         } else if self.eat("(") {
             let body = self.body()?;
             self.expect(")")?;
@@ -38,9 +42,9 @@ impl Parser<'_> {
         } else if self.eat_keyword("if") {
             self.branches()?
         } else if self.eat_keyword("while") {
-            repeat(self.body()?, self.loop_body()?)
+            Node::repeat_while(self.body()?, self.loop_body()?)
         } else if self.eat_keyword("until") {
-            repeat(Node::Not(self.body()?.into()), self.loop_body()?)
+            Node::repeat_while(Node::Not(self.body()?.into()), self.loop_body()?)
         } else if self.eat_keyword("for") {
             self.for_loop()?
         } else if self.eat_keyword("select") {
@@ -56,14 +60,19 @@ impl Parser<'_> {
         Ok(Some(if redirects.is_empty() { node } else { Node::Redirected(redirects, node.into()) }))
     }
 
-    fn body_until(&mut self, keyword: &str) -> Parsed<Node> {
+    pub fn body_until(&mut self, keyword: &str) -> Parsed<Node> {
         let body = self.body()?;
         self.expect_keyword(keyword)?;
         Ok(body)
     }
 
-    fn branches(&mut self) -> Parsed<Node> {
-        let mut branches = vec![(self.body_until("then")?, self.body()?)];
+    pub fn branches(&mut self) -> Parsed<Node> {
+        let condition = self.body()?;
+        if self.is_zsh() && !self.sees_keyword("then") {
+            return self.short_branches(condition);
+        }
+        self.expect_keyword("then")?;
+        let mut branches = vec![(condition, self.body()?)];
         while self.eat_keyword("elif") {
             branches.push((self.body_until("then")?, self.body()?));
         }
@@ -75,25 +84,35 @@ impl Parser<'_> {
     fn for_loop(&mut self) -> Parsed<Node> {
         self.skip_blanks();
         if let Some(header) = self.arithmetic()? {
-            return Ok(repeat(Node::Expansion(vec![header]), self.for_body()?));
+            return Ok(Node::repeat_while(Node::Expansion(vec![header]), self.for_body()?));
         }
-        let variable = self.required_word()?.written;
-        self.skip_lines()?;
-        let words = if self.eat_keyword("in") { Some(self.words()?) } else { None };
+        let (variable, words) = self.for_header()?;
         Ok(Node::For { variable, words, body: self.for_body()?.into() })
     }
 
-    fn words(&mut self) -> Parsed<Vec<Word>> {
+    /// The variable, and the words that it goes through.
+    pub fn for_header(&mut self) -> Parsed<(String, Option<Vec<Word>>)> {
+        let variable = self.required_word()?.written;
+        self.skip_lines()?;
+        if self.is_zsh() && self.eat("(") {
+            let words = self.words()?;
+            self.expect(")")?;
+            return Ok((variable, Some(words)));
+        }
+        Ok((variable, if self.eat_keyword("in") { Some(self.words()?) } else { None }))
+    }
+
+    pub fn words(&mut self) -> Parsed<Vec<Word>> {
         let mut words = Vec::new();
         self.skip_blanks();
-        while self.sees_word() {
+        while self.sees_argument() {
             words.push(self.word()?);
             self.skip_blanks();
         }
         Ok(words)
     }
 
-    fn for_body(&mut self) -> Parsed<Node> {
+    pub fn for_body(&mut self) -> Parsed<Node> {
         self.skip_blanks();
         self.eat(";");
         self.skip_lines()?;
@@ -101,6 +120,9 @@ impl Parser<'_> {
     }
 
     fn loop_body(&mut self) -> Parsed<Node> {
+        if self.is_zsh() && !self.sees_keyword("do") {
+            return self.list();
+        }
         self.expect_keyword("do")?;
         self.body_until("done")
     }
@@ -122,7 +144,7 @@ impl Parser<'_> {
             }
             self.expect(")")?;
             arms.push(self.sequence()?);
-            if !(self.eat(";;&") || self.eat(";;") || self.eat(";&")) {
+            if !(self.eat(";;&") || self.eat(";;") || self.eat(";&") || self.is_zsh() && self.eat(";|")) {
                 break;
             }
         }
@@ -145,7 +167,7 @@ impl Parser<'_> {
                 parts.extend(self.parts(Context::Regex)?);
             } else if self.sees_word() {
                 parts.extend(self.word()?.parts);
-            } else if !["&&", "||", "(", ")", "<", ">"].iter().any(|operator| self.eat(operator)) {
+            } else if !["&&", "||", "|", "(", ")", "<", ">"].iter().any(|operator| self.eat(operator)) {
                 return self.unexpected();
             }
             parts.push(Part::Bare(" ".into()));
@@ -155,6 +177,10 @@ impl Parser<'_> {
     }
 
     fn function(&mut self) -> Parsed<Node> {
+        self.skip_blanks();
+        if self.is_zsh() && self.sees_keyword("{") {
+            return self.anonymous_function();
+        }
         let name = self.required_word()?.written;
         self.eat_empty_brackets();
         self.function_body(name)
@@ -175,7 +201,11 @@ impl Parser<'_> {
 
     pub fn function_body(&mut self, name: String) -> Parsed<Node> {
         self.skip_lines()?;
-        let Some(body) = self.compound()? else { return self.unexpected() };
+        let body = match self.compound()? {
+            Some(body) => body,
+            None if self.is_zsh() => self.command()?,
+            None => return self.unexpected(),
+        };
         Ok(Node::Function { name, body: body.into() })
     }
 
@@ -187,7 +217,7 @@ impl Parser<'_> {
         }
         let start = self.at;
         self.take(name_length(self.rest()));
-        if !self.sees_word() {
+        if !self.sees_word() && !self.is_zsh() {
             self.skip_blanks();
             if let Some(compound) = self.compound()? {
                 return Ok(compound);
@@ -196,8 +226,4 @@ impl Parser<'_> {
         self.at = start;
         self.command()
     }
-}
-
-fn repeat(condition: Node, body: Node) -> Node {
-    Node::Repeat(Node::If(vec![(condition, body)], None).into())
 }

@@ -46,7 +46,15 @@ impl<'a> Parser<'a> {
 
     /// Whether a word can start here.
     pub fn sees_word(&self) -> bool {
-        continues_word(self.rest())
+        if self.is_zsh() && self.sees_keyword("}") {
+            return false;
+        }
+        continues_word(self.rest()) || self.number_range_length().is_some()
+    }
+
+    /// The same, where it is not a command's first. There, in zsh, a bracket starts a pattern.
+    pub fn sees_argument(&self) -> bool {
+        self.sees_word() || self.is_zsh() && self.sees("(") && !self.sees("()")
     }
 
     /// A keyword is a whole word with no quotes.

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::word::{Context, push_text};
-use super::{Level, Parsed, Parser, Unreadable, ambiguous, read, unclosed};
+use super::{Level, Parsed, Parser, Unreadable, ambiguous, unclosed};
 use crate::shell::escapes::{self, Dialect};
 use crate::shell::syntax::{Node, Parameter, Part, name_length};
 
@@ -13,6 +13,8 @@ const PARAMETER_OPERATORS: [&str; 25] = [
     ":-", ":=", ":+", ":?", "-", "=", "+", "?", "##", "#", "%%", "%", "//", "/#", "/%", "/", "^^", "^", ",,", ",", "~~",
     "~", ":", "@", "*",
 ];
+
+const ZSH_OPERATORS: [&str; 7] = ["::=", ":#", ":|", ":*", ":^^", ":^", ":/"];
 
 impl<'a> Parser<'a> {
     pub fn dollar(&mut self, parts: &mut Vec<Part>, context: Context) -> Parsed<()> {
@@ -26,7 +28,7 @@ impl<'a> Parser<'a> {
         } else if self.eat("[") {
             parts.push(Part::Arithmetic(self.parts(Context::Within { close: b']', is_quoted: true })?.into()));
         } else if self.eat("{") {
-            parts.push(Part::Parameter(self.braced_parameter(context.is_quoted())?.into()));
+            parts.push(Part::Parameter(self.braced_parameter(context)?.into()));
         } else if takes_quotes && self.eat("'") {
             let decoded = escapes::decode(self.until_unescaped(b'\'')?, Dialect::Quote);
             // Within `"${…}"` or arithmetic, some versions of bash expand the result.
@@ -34,6 +36,11 @@ impl<'a> Parser<'a> {
                 return ambiguous();
             }
             parts.push(Part::Decoded(decoded));
+        } else if self.is_zsh() {
+            match self.zsh_bare_parameter()? {
+                Some(parameter) => parts.push(Part::Parameter(parameter.into())),
+                None => push_text(parts, "$", context.is_quoted()),
+            }
         } else if takes_quotes && self.eat("\"") {
             parts.push(Part::Quoted(self.parts(Context::DoubleQuotes)?.into()));
         } else {
@@ -73,7 +80,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn parameter_name(&mut self, is_braced: bool) -> String {
+    pub fn parameter_name(&mut self, is_braced: bool) -> String {
         match self.rest().as_bytes() {
             [b'0'..=b'9', ..] if !is_braced => self.take(1).to_owned(),
             [b'@' | b'*' | b'#' | b'?' | b'-' | b'$' | b'!', ..] => self.take(1).to_owned(),
@@ -81,22 +88,44 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn braced_parameter(&mut self, is_quoted: bool) -> Parsed<Parameter> {
-        let prefix = match self.rest().as_bytes() {
-            [b'#' | b'!', next, ..] if !b"}:".contains(next) => self.take(1).chars().next(),
-            _ => None,
+    pub fn subscript(&mut self) -> Parsed<Option<Vec<Part>>> {
+        Ok(if self.eat("[") { Some(self.parts(Context::Within { close: b']', is_quoted: true })?) } else { None })
+    }
+
+    fn braced_parameter(&mut self, context: Context) -> Parsed<Parameter> {
+        let mut parameter = Parameter { is_braced: true, ..Parameter::default() };
+        if self.is_zsh() {
+            parameter.flags = self.zsh_flags()?;
+        }
+        if matches!(self.rest().as_bytes(), [b'#' | b'!', next, ..] if !b"}:".contains(next)) {
+            parameter.prefix = self.take(1).chars().next();
+        }
+        if self.is_zsh() {
+            parameter.inner = self.zsh_inner(context)?;
+        }
+        if parameter.inner.is_none() {
+            parameter.name = self.parameter_name(true);
+        }
+        parameter.subscript = self.subscript()?;
+        let start = self.at;
+        let is_modified = self.is_zsh()
+            && matches!(self.rest().as_bytes(), [b':', next, ..] if next.is_ascii_alphabetic() || *next == b'&');
+        let more: &[_] = if self.is_zsh() { &ZSH_OPERATORS } else { &[] };
+        parameter.operator = match self.sees("}") || is_modified {
+            true => "",
+            false => more.iter().chain(&PARAMETER_OPERATORS).find(|it| self.eat(it)).ok_or_else(unknown_form)?,
         };
-        let name = self.parameter_name(true);
-        let subscript =
-            if self.eat("[") { Some(self.parts(Context::Within { close: b']', is_quoted: true })?) } else { None };
-        let operator = if self.sees("}") { Some("") } else { PARAMETER_OPERATORS.into_iter().find(|it| self.eat(it)) };
-        let (Some(operator), false) = (operator, name.is_empty()) else {
-            return Err(Unreadable::Syntax("a `${…}` is not one that bash knows".into()));
-        };
+        if parameter.name.is_empty() && !self.is_zsh() {
+            return Err(unknown_form());
+        }
         // In a pattern, single quotes keep their meaning even within double quotes. An offset is arithmetic.
-        let is_quoted = operator == ":" || is_quoted && !operator.starts_with(['#', '%', '/']);
-        let operand = self.parts(Context::Within { close: b'}', is_quoted })?;
-        Ok(Parameter { is_braced: true, prefix, name, subscript, operator, operand })
+        let is_quoted =
+            parameter.operator == ":" || context.is_quoted() && !parameter.operator.starts_with(['#', '%', '/']);
+        parameter.operand = self.parts(Context::Within { close: b'}', is_quoted })?;
+        if is_modified {
+            parameter.modifiers = self.text.get(start..self.at - 1).unwrap_or_default().to_owned();
+        }
+        Ok(parameter)
     }
 
     /// The rest of a `$(…)`, `<(…)` or `>(…)`.
@@ -123,11 +152,7 @@ impl<'a> Parser<'a> {
                 escaped => content.push(escaped.unwrap_or(c)),
             }
         }
-        let script = read(&content, self.budget);
-        match script.fault {
-            Some(fault) => Err(fault),
-            None => Ok(Part::Substitution(script.body.into())),
-        }
+        Ok(Part::Substitution(self.for_text(&content).into_script().into_body()?.into()))
     }
 
     fn until_unescaped(&mut self, close: u8) -> Parsed<&'a str> {
@@ -143,4 +168,8 @@ impl<'a> Parser<'a> {
         self.at += 1;
         Ok(text)
     }
+}
+
+fn unknown_form() -> Unreadable {
+    Unreadable::Syntax("a `${…}` is not one that the shell knows".into())
 }

@@ -5,7 +5,7 @@ use std::mem;
 use std::rc::Rc;
 
 use super::cursor::CONTINUATION;
-use super::{Parsed, Parser, ambiguous, read_expansions};
+use super::{Parsed, Parser, Shell, ambiguous};
 use crate::shell::syntax::{Heredoc, Part};
 
 pub struct PendingHeredoc {
@@ -28,7 +28,7 @@ impl Parser<'_> {
         for pending in mem::take(&mut self.level.heredocs) {
             let content = self.content(&pending)?;
             let parts = if pending.heredoc.expands {
-                read_expansions(&content, self.budget)?
+                self.for_text(&content).into_expansions()?
             } else {
                 vec![Part::Literal(content)]
             };
@@ -50,6 +50,7 @@ impl Parser<'_> {
             }
             if let Some(after) = line.strip_prefix(&pending.delimiter)
                 && self.level.is_substitution
+                && self.shell == Shell::Bash
                 && early_end.is_none()
                 && after.contains(')')
             {

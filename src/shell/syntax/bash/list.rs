@@ -17,8 +17,12 @@ impl Parser<'_> {
             let list = self.list()?;
             if self.sees_closer() || self.sees("\n") || self.eat(";") {
                 statements.push(list);
-            } else if self.eat("&") {
+            } else if self.is_zsh() && (self.eat("&!") || self.eat("&|")) || self.eat("&") {
                 statements.push(Node::Subshell(list.into()));
+            } else if self.is_zsh() {
+                // A condition ends where the body of a short `if` or `while` starts.
+                statements.push(list);
+                return Ok(());
             } else {
                 return self.unexpected();
             }
@@ -35,16 +39,17 @@ impl Parser<'_> {
     /// One statement or more.
     pub fn body(&mut self) -> Parsed<Node> {
         self.skip_lines()?;
-        if self.sees_closer() { self.unexpected() } else { self.sequence() }
+        if self.sees_closer() && !self.is_zsh() { self.unexpected() } else { self.sequence() }
     }
 
     pub fn sees_closer(&self) -> bool {
         self.rest().is_empty()
             || [")", ";;", ";&"].iter().any(|operator| self.sees(operator))
             || CLOSING_KEYWORDS.iter().any(|keyword| self.sees_keyword(keyword))
+            || self.is_zsh() && (self.sees(";|") || self.sees_keyword("end"))
     }
 
-    fn list(&mut self) -> Parsed<Node> {
+    pub fn list(&mut self) -> Parsed<Node> {
         let first = self.pipeline()?;
         let mut rest = Vec::new();
         loop {

@@ -1,4 +1,4 @@
-//! A recursive-descent parser for bash.
+//! A recursive-descent parser for bash, which also reads zsh.
 //!
 //! It makes one pass with no separate lexer, since what is a token depends on where it stands. Nesting and
 //! work are charged to the line's budget. Text that another common shell would divide into other commands is
@@ -11,37 +11,37 @@ mod heredoc;
 mod list;
 mod simple;
 mod word;
+mod zsh;
 
 use std::ops::Range;
 
-use super::{Node, Part, Script, Unreadable};
+use super::{Node, Parsed, Part, Script, Unreadable, charge_for, unclosed};
 use crate::shell::budget::Budget;
 use heredoc::PendingHeredoc;
 use word::Context;
 
-/// What parsing one byte costs, in the budget's units.
-const BYTE_WORK: usize = 4;
-/// What starting a parser costs.
-const START_WORK: usize = 256;
-
-type Parsed<T> = Result<T, Unreadable>;
-
 pub fn read(text: &str, budget: &Budget) -> Script {
-    let mut parser = Parser::new(text, budget);
-    let mut statements = Vec::new();
-    let fault = parser.script(&mut statements).err();
-    Script { body: Node::Sequence(statements), fault, operators: parser.level.operators, end: parser.token_end }
+    Parser::new(text, Shell::Bash, budget).into_script()
+}
+
+pub fn read_zsh(text: &str, budget: &Budget) -> Script {
+    Parser::new(text, Shell::Zsh, budget).into_script()
 }
 
 /// Reads text in which only `$`, backticks and backslashes are special, as in the body of a heredoc.
 pub fn read_expansions(text: &str, budget: &Budget) -> Result<Vec<Part>, Unreadable> {
-    let mut parser = Parser::new(text, budget);
-    parser.charge_for_text()?;
-    parser.parts(Context::Heredoc)
+    Parser::new(text, Shell::Bash, budget).into_expansions()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shell {
+    Bash,
+    Zsh,
 }
 
 struct Parser<'a> {
     text: &'a str,
+    shell: Shell,
     at: usize,
     /// Where the last word or operator ended.
     token_end: usize,
@@ -59,23 +59,35 @@ struct Level {
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a str, budget: &'a Budget) -> Self {
-        Self { text, at: 0, token_end: 0, level: Level::default(), budget }
+    fn new(text: &'a str, shell: Shell, budget: &'a Budget) -> Self {
+        Self { text, shell, at: 0, token_end: 0, level: Level::default(), budget }
     }
 
-    fn charge_for_text(&self) -> Parsed<()> {
-        self.budget.spend(START_WORK + self.text.len() * BYTE_WORK)
+    /// A parser of the same shell for other text, such as the content of backticks.
+    fn for_text<'t>(&'t self, text: &'t str) -> Parser<'t> {
+        Parser::new(text, self.shell, self.budget)
+    }
+
+    fn is_zsh(&self) -> bool {
+        self.shell == Shell::Zsh
+    }
+
+    fn into_script(mut self) -> Script {
+        let mut statements = Vec::new();
+        let fault = self.script(&mut statements).err();
+        Script { body: Node::Sequence(statements), fault, operators: self.level.operators, end: self.token_end }
+    }
+
+    fn into_expansions(mut self) -> Parsed<Vec<Part>> {
+        charge_for(self.text, self.budget)?;
+        self.parts(Context::Heredoc)
     }
 
     fn script(&mut self, statements: &mut Vec<Node>) -> Parsed<()> {
-        self.charge_for_text()?;
+        charge_for(self.text, self.budget)?;
         self.statements(statements)?;
         if self.rest().is_empty() { Ok(()) } else { self.unexpected() }
     }
-}
-
-fn unclosed<T>(what: &str) -> Parsed<T> {
-    Err(Unreadable::Syntax(format!("{what} is not closed")))
 }
 
 fn ambiguous<T>() -> Parsed<T> {

@@ -20,6 +20,13 @@ const REDIRECTIONS: [(&str, Flow); 12] = [
     ("&>", Flow::Write),
 ];
 
+#[rustfmt::skip]
+const ZSH_REDIRECTIONS: [(&str, Flow); 12] = [
+    (">>&!", Flow::Append), (">>&|", Flow::Append), (">>&", Flow::Append), (">>!", Flow::Append), (">>|", Flow::Append),
+    ("&>>!", Flow::Append), ("&>>|", Flow::Append),
+    (">&!", Flow::Write), (">&|", Flow::Write), (">!", Flow::Write), ("&>!", Flow::Write), ("&>|", Flow::Write),
+];
+
 /// The first descriptor that bash picks for `{name}>file`.
 const PICKED_DESCRIPTOR: i32 = 10;
 
@@ -62,7 +69,8 @@ impl Parser<'_> {
         let mut redirects = Vec::new();
         loop {
             self.skip_blanks();
-            if self.sees_closer() {
+            // In zsh, a word here starts the body of a short form, or is an argument of an anonymous function.
+            if self.sees_closer() || self.is_zsh() && !self.sees_redirection() {
                 return Ok(redirects);
             }
             match self.element(false)? {
@@ -76,10 +84,15 @@ impl Parser<'_> {
         }
     }
 
+    fn sees_redirection(&self) -> bool {
+        let operator = self.rest().trim_start_matches(|c: char| c.is_ascii_digit());
+        operator.starts_with(['<', '>']) || operator.starts_with("&>")
+    }
+
     fn element(&mut self, takes_subscript: bool) -> Parsed<Option<Element>> {
         let start = self.at;
         let mut descriptor = None;
-        if self.sees_word() {
+        if self.sees_argument() {
             let word = if takes_subscript { self.leading_word()? } else { self.word()? };
             if self.sees("<") || self.sees(">") {
                 descriptor = named_descriptor(&word)?;
@@ -88,7 +101,8 @@ impl Parser<'_> {
                 return Ok(Some(Element::Word(word)));
             }
         }
-        let Some((operator, flow)) = REDIRECTIONS.into_iter().find(|(operator, _)| self.eat(operator)) else {
+        let more: &[_] = if self.is_zsh() { &ZSH_REDIRECTIONS } else { &[] };
+        let Some(&(operator, flow)) = more.iter().chain(&REDIRECTIONS).find(|(operator, _)| self.eat(operator)) else {
             return Ok(None);
         };
         let Word { written, mut parts, .. } = self.target(flow)?;
@@ -105,7 +119,7 @@ impl Parser<'_> {
         self.skip_blanks();
         let start = self.at;
         // The `-` that closes a descriptor is a token of its own: `>&-ls` runs `ls`.
-        if matches!(flow, Flow::CopyInput | Flow::CopyOutput) && self.eat("-") {
+        if matches!(flow, Flow::CopyInput | Flow::CopyOutput) && !self.is_zsh() && self.eat("-") {
             return Ok(Word { written: "-".into(), start, parts: vec![Part::Bare("-".into())] });
         }
         if self.sees_word() { self.word() } else { self.unexpected() }

@@ -1,7 +1,7 @@
 //! A word's quotes, escapes and brackets.
 
 use super::cursor::METACHARACTERS;
-use super::{Parsed, Parser, ambiguous, read_expansions, unclosed};
+use super::{Parsed, Parser, ambiguous, unclosed};
 use crate::shell::syntax::{Part, Word, is_name};
 
 /// Where a run of parts ends, and what is special in it.
@@ -35,7 +35,7 @@ impl Context {
     }
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     pub fn word(&mut self) -> Parsed<Word> {
         self.finish_word(self.at, Vec::new())
     }
@@ -107,7 +107,9 @@ impl Parser<'_> {
                 }
                 b'\\' => self.escape(parts, context),
                 b'\'' if !is_quoted => parts.push(Part::Literal(self.single_quoted()?.to_owned())),
-                b'\'' if matches!(context, Context::Within { .. }) => self.expanded_single_quotes(parts, context)?,
+                b'\'' if matches!(context, Context::Within { .. }) && !self.is_zsh() => {
+                    self.expanded_single_quotes(parts, context)?
+                }
                 b'"' if context != Context::Heredoc => {
                     self.at += 1;
                     parts.push(Part::Quoted(self.parts(Context::DoubleQuotes)?.into()));
@@ -118,6 +120,11 @@ impl Parser<'_> {
                     parts.push(Part::Process { is_fed: byte == b'>', body: self.substitution()?.into() });
                 }
                 b'(' if context == Context::Word && self.array_or_glob(parts)? => {}
+                b'<' if !is_quoted && let Some(length) = self.number_range_length() => {
+                    self.take(length);
+                    push_text(parts, "*", false);
+                }
+                b'}' if context == Context::Word && self.closes_zsh_group(parts) => return Ok(()),
                 b'(' if context == Context::Regex => {
                     self.at += 1;
                     parts.extend(self.parts(Context::Within { close: b')', is_quoted: false })?);
@@ -155,7 +162,7 @@ impl Parser<'_> {
         push_text(parts, escaped, true);
     }
 
-    fn single_quoted(&mut self) -> Parsed<&str> {
+    fn single_quoted(&mut self) -> Parsed<&'a str> {
         self.at += 1;
         let Some(length) = self.rest().find('\'') else { return unclosed("a quote") };
         let text = self.take(length);
@@ -165,26 +172,28 @@ impl Parser<'_> {
 
     /// In arithmetic and in `"${x:-'…'}"`, single quotes hide a closing bracket from bash, and no expansion.
     fn expanded_single_quotes(&mut self, parts: &mut Vec<Part>, context: Context) -> Parsed<()> {
-        let budget = self.budget;
         let text = self.single_quoted()?;
         // To other shells they are plain text.
         if context.close() == Some(b'}') && text.matches('}').count() > text.matches("${").count() {
             return ambiguous();
         }
         push_text(parts, "'", true);
-        parts.extend(read_expansions(text, budget)?);
+        parts.extend(self.for_text(text).into_expansions()?);
         push_text(parts, "'", true);
         Ok(())
     }
 
     /// Reads an array after `=`, or an extended glob, if the `(` here starts one.
     fn array_or_glob(&mut self, parts: &mut Vec<Part>) -> Parsed<bool> {
-        let is_first = parts.len() == 1;
-        let Some(Part::Bare(before)) = parts.last_mut() else { return Ok(false) };
-        if is_first && is_name(before.trim_end_matches(['+', '='])) && before.ends_with('=') {
+        let assigns = |text: &str| is_name(text.trim_end_matches(['+', '='])) && text.ends_with('=');
+        if matches!(parts.as_slice(), [Part::Bare(text)] if assigns(text)) {
             self.at += 1;
             parts.push(self.array()?);
-        } else if before.ends_with(['?', '*', '+', '@', '!']) {
+        } else if self.is_zsh() {
+            return self.zsh_bracket(parts);
+        } else if let Some(Part::Bare(before)) = parts.last_mut()
+            && before.ends_with(['?', '*', '+', '@', '!'])
+        {
             // Its choices are tried as braces are, beside a plain `*`.
             let is_negated = before.pop() == Some('!');
             self.at += 1;
@@ -216,7 +225,7 @@ impl Parser<'_> {
                 }
             } else if self.eat("[") {
                 words.push(self.subscripted(start, String::new())?);
-            } else if self.sees_word() {
+            } else if self.sees_argument() {
                 words.push(self.word()?);
             } else {
                 return unclosed("an array");
