@@ -52,7 +52,7 @@ pub struct Explanation {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<ConditionLine>,
     /// Rules that match too and do not decide. With `--events`, only under `--verbose`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_rules: Vec<OtherRule>,
     /// What to do about it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
