@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use super::status::Status;
 use crate::client::settings::Scope;
-use crate::host::Failure;
-use crate::host::terminal;
+use crate::host::{Failure, files, terminal};
 use crate::report::{self, Findings};
 use crate::source::{Diagnostic, Severity};
 use crate::workspace::check::{self, CheckResult};
+use crate::workspace::project::Layers;
 
 /// Find what a policy or a settings file gets wrong, or silently fails to do
 ///
@@ -19,13 +19,14 @@ use crate::workspace::check::{self, CheckResult};
 Examples:
   pepc check                                   The policy repo around this folder
   pepc check .claude/settings.json             One project's settings
+  pepc check . --user --managed                A project, with all the settings that apply
   pepc check /etc/claude-code                  A managed file with its drop-ins
   pepc check ~/src --format json               Every settings file in a tree
   pepc check --strict --format github          In CI, with annotations
 
 `pepc lints` lists the lints. Exit codes: 0 passed, 1 errors, 2 a wrong call or an unreadable file.")]
 pub struct Args {
-    /// What to check [default: the policy repo around the current folder]
+    /// What to check [default: the policy repo around the current folder, or its .claude]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// How to print the findings
@@ -34,6 +35,11 @@ pub struct Args {
     /// Whose settings the JSON files are [default: managed, unless the path shows otherwise]
     #[arg(long, value_enum)]
     scope: Option<Scope>,
+    /// With `-` for standard input, the path that its text stands in for
+    #[arg(long, value_name = "PATH")]
+    stdin_filename: Option<PathBuf>,
+    #[command(flatten)]
+    layers: Layers,
     /// Apply the repairs that are certain and allow nothing new
     #[arg(long)]
     fix: bool,
@@ -55,7 +61,12 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
-    let CheckResult { files, findings, repaired, mut obstacles } = check::run(&args.paths, args.scope, args.fix);
+    let CheckResult { files, findings, repaired, mut obstacles } =
+        match files::piped(&args.paths, args.stdin_filename.clone())? {
+            Some(_) if args.fix => return Err(Failure::Usage("--fix needs a file to write to".into())),
+            Some((path, bytes)) => check::of_text(&path, &bytes, args.scope),
+            None => check::run(&args.paths, args.scope, &args.layers, args.fix),
+        };
     if files > 0 || !findings.is_empty() {
         print(&args, files, &findings, &repaired)?;
     }

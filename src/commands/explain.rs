@@ -10,7 +10,8 @@ use crate::decide::{effective_policy, with_facts};
 use crate::host::{Failure, terminal};
 use crate::pep::context;
 use crate::table::Fact;
-use crate::workspace::explain::{self, Depth};
+use crate::workspace::explain::{self, CreditedPolicy, Depth};
+use crate::workspace::project::{Layers, Project};
 
 /// Show the verdict on a call, and its cause
 ///
@@ -21,12 +22,12 @@ use crate::workspace::explain::{self, Depth};
 Examples:
   pepc explain policies/default.kdl --run 'git -C api push -uf origin main'
   pepc explain policies/default.kdl --run 'git commit -m x' --given branch=main
-  pepc explain .claude/settings.json --read .env
+  pepc explain . --user --managed --read .env    This project, with all the settings that apply
   pepc explain policies/default.kdl --tool mcp__github__merge_pull_request
   pepc explain /etc/claude-code --run 'kubectl apply -f x.yaml'    Why was it stopped on this machine?
   pepc explain policies/default.kdl --events calls.jsonl --format json")]
 pub struct Args {
-    /// A .kdl profile, a settings JSON file, a built or installed folder, a pep-table.json, or REF:PATH
+    /// A .kdl profile, a settings JSON file, a project's folder, a built or installed folder, a pep-table.json, or REF:PATH
     policy: PathBuf,
     /// A shell line. It is only read, never run
     #[arg(long, group = "call", value_name = "CMD", allow_hyphen_values = true)]
@@ -50,7 +51,7 @@ pub struct Args {
     #[arg(long, value_name = "JSON", value_parser = json_object)]
     #[arg(conflicts_with_all = ["run", "read", "edit", "fetch", "events"])]
     input: Option<serde_json::Value>,
-    /// The working folder, for a call or an event that has none [default: the current one]
+    /// The working folder, for a call or an event that has none [default: the project's, or the current one]
     #[arg(long, value_name = "DIR")]
     cwd: Option<PathBuf>,
     /// A fact for `when` and `unless`, such as branch=main or env.AWS_PROFILE=prod [default: this machine's]
@@ -62,6 +63,8 @@ pub struct Args {
     /// Whose settings a JSON file holds [default: what its path shows, or managed]
     #[arg(long)]
     scope: Option<Scope>,
+    #[command(flatten)]
+    layers: Layers,
     /// With --events, explain each one in full
     #[arg(long, short)]
     verbose: bool,
@@ -79,8 +82,13 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
-    let mut policy = explain::load(&args.policy, args.platform.unwrap_or(Platform::HOST), args.scope)?;
-    let cwd = working_folder(args.cwd.as_deref())?;
+    let (platform, project) =
+        (args.platform.unwrap_or(Platform::HOST), explain::project_folder(&args.policy, &args.layers)?);
+    let mut policy = match &project {
+        Some(folder) => CreditedPolicy::new(Project::load(folder, &args.layers, platform)?.merged()),
+        None => explain::load(&args.policy, platform, args.scope)?,
+    };
+    let cwd = working_folder(args.cwd.as_deref().or(project.as_deref().and_then(Path::parent)))?;
     context::local(Some(&cwd), |place| policy.loaded.effective.resolve_links(place));
     let depth = if args.events.is_none() || args.verbose { Depth::Full } else { Depth::Verdict };
     let mut output = String::new();
@@ -124,7 +132,7 @@ impl Args {
 }
 
 fn working_folder(given: Option<&Path>) -> Result<String, Failure> {
-    let folder = given.unwrap_or(Path::new("."));
+    let folder = &Path::new(".").join(given.unwrap_or(Path::new("."))).components().collect::<PathBuf>();
     Ok(std::path::absolute(folder).map_err(Failure::io("find", folder))?.to_string_lossy().into_owned())
 }
 

@@ -1,6 +1,7 @@
 //! One profile through the whole pipeline: parse, resolve, check, lower.
 
 pub mod config;
+mod ignores;
 pub mod import;
 
 use std::collections::BTreeSet;
@@ -66,11 +67,19 @@ pub fn check(
     today: Option<Date>,
 ) -> (Vec<Build>, Vec<Diagnostic>) {
     let (policies, mut findings) = resolve_all(profile, config, read);
-    findings.retain(|finding| !policies.iter().any(|(policy, _)| lint::is_accepted(finding, &policy.ignores)));
-    for (policy, _) in policies.iter().filter(|(_, is_distinct)| *is_distinct) {
-        for linted in [policy].into_iter().chain(policy.shadow.as_deref()) {
-            findings.extend(lint::run(&Subject::of_policy(linted, today)));
+    let is_accepted =
+        |finding: &mut Diagnostic| policies.iter().any(|(policy, _)| lint::is_accepted(finding, &policy.ignores));
+    let mut accepted: Vec<Diagnostic> = findings.extract_if(.., is_accepted).collect();
+    let distinct_policies = || policies.iter().filter(|(_, is_distinct)| *is_distinct).map(|(policy, _)| policy);
+    for policy in distinct_policies() {
+        for finding in lint::before_ignores(&Subject::of_policy(policy, today)) {
+            let list = if lint::is_accepted(&finding, &policy.ignores) { &mut accepted } else { &mut findings };
+            list.push(finding);
         }
+        findings.extend(policy.shadow.iter().flat_map(|shadow| lint::run(&Subject::of_policy(shadow, today))));
+    }
+    if findings.iter().all(|finding| finding.code.is_ignorable()) {
+        findings.extend(ignores::idle(distinct_policies(), &accepted));
     }
     config.apply_levels(&mut findings);
     let has_meaning = findings.iter().all(|finding| finding.code.is_ignorable());

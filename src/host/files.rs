@@ -66,6 +66,21 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     check_size(bytes.len() as u64).and(Ok(bytes))
 }
 
+/// What standard input holds if `paths` is `-`, and the name that it goes by: `name`, or one that fits its language.
+pub fn piped(paths: &[PathBuf], name: Option<PathBuf>) -> Result<Option<(PathBuf, Vec<u8>)>, Failure> {
+    match (paths, paths.iter().any(|path| path == Path::new("-"))) {
+        ([_], true) => {}
+        (_, false) if name.is_none() => return Ok(None),
+        _ => return Err(Failure::Usage("to read standard input, name `-` and no other path".into())),
+    }
+    let mut bytes = Vec::new();
+    let read = io::stdin().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes);
+    read.and_then(|length| check_size(length as u64)).map_err(Failure::io("read", Path::new("standard input")))?;
+    // No KDL document starts with a brace.
+    let is_json = bytes.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'{');
+    Ok(Some((name.unwrap_or(if is_json { "stdin.json" } else { "stdin.kdl" }.into()), bytes)))
+}
+
 pub fn check_size(bytes: u64) -> io::Result<()> {
     if bytes > MAX_FILE_BYTES {
         return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));

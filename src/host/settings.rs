@@ -14,6 +14,9 @@ use crate::source::{Diagnostic, Node, Source, Value, json};
 /// The folder of project and user settings.
 pub const CLIENT_FOLDER: &str = ".claude";
 
+/// In that folder: the shared file, and the one that stays on a machine.
+pub const PROJECT_FILES: [&str; 2] = ["settings.json", "settings.local.json"];
+
 /// One settings file, or a managed file with its drop-ins.
 pub struct Settings {
     /// Each file that could be parsed, in the order of merging.
@@ -125,10 +128,17 @@ fn base_beside(tree: &dyn FileTree, folder: &Path) -> Option<PathBuf> {
     if is_named(folder, Platform::DROP_IN_FOLDER) && tree.exists(&base) { Some(base) } else { None }
 }
 
+pub fn user_file() -> Option<PathBuf> {
+    Some(home()?.join(CLIENT_FOLDER).join(PROJECT_FILES[0]))
+}
+
+fn home() -> Option<PathBuf> {
+    env::var_os(if cfg!(windows) { "USERPROFILE" } else { "HOME" }).map(PathBuf::from)
+}
+
 /// The user's own home, or a folder where systems keep other people's.
 fn is_home(folder: &Path) -> bool {
-    env::var_os(if cfg!(windows) { "USERPROFILE" } else { "HOME" })
-        .is_some_and(|home| fs::canonicalize(home).is_ok_and(|home| home == folder))
+    home().is_some_and(|home| fs::canonicalize(home).is_ok_and(|home| home == folder))
         || folder.parent().is_some_and(|homes| ["/home", "/Users"].iter().any(|known| homes == Path::new(known)))
 }
 

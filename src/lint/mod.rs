@@ -7,6 +7,7 @@ mod rules;
 mod settings;
 
 use std::cell::OnceCell;
+use std::cmp::Reverse;
 
 use jiff::civil::Date;
 
@@ -74,12 +75,59 @@ pub fn all() -> impl Iterator<Item = &'static Lint> {
 
 /// Every finding that no `ignore` accepts, at its default level.
 pub fn run(subject: &Subject<'_>) -> Vec<Diagnostic> {
-    let mut findings: Vec<Diagnostic> = all().flat_map(|lint| (lint.check)(subject)).collect();
-    findings.extend(coverage::check(subject));
+    let mut findings = before_ignores(subject);
     if let Some(policy) = subject.policy {
         findings.retain(|finding| !is_accepted(finding, &policy.ignores));
     }
     findings
+}
+
+pub fn before_ignores(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    all().flat_map(|lint| (lint.check)(subject)).chain(covered_rules(subject)).collect()
+}
+
+/// The findings on rules that other rules cover.
+pub fn covered_rules(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    coverage::check(subject)
+}
+
+/// The lints about one rule. A cause comes before its consequences, whose findings would go with its repair.
+const ON_ONE_RULE: [Code; 12] = [
+    Code::ConfusableText,
+    Code::InvalidRule,
+    Code::UnknownTool,
+    Code::MisplacedWildcard,
+    Code::DeadRule,
+    Code::Placeholder,
+    Code::PathAnchor,
+    Code::UnreachableAllow,
+    Code::UnreachableAsk,
+    Code::BroadAllow,
+    Code::LeakyDeny,
+    Code::RedundantRule,
+];
+
+/// Leaves each rule its gravest finding. `findings` must be in reading order, and stay so.
+pub fn one_for_each_rule(findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let rank = |finding: &Diagnostic| {
+        Some((Reverse(finding.severity), ON_ONE_RULE.iter().position(|code| *code == finding.code)?))
+    };
+    let mut kept: Vec<Diagnostic> = Vec::new();
+    // The place in `kept` of the latest finding on a rule.
+    let mut latest: Option<usize> = None;
+    for finding in findings {
+        let overlaps = |other: &Span| other.source.name == finding.span.source.name && finding.span.start < other.end;
+        match (rank(&finding), latest.filter(|at| overlaps(&kept[*at].span))) {
+            (None, _) => kept.push(finding),
+            (Some(_), None) => {
+                latest = Some(kept.len());
+                kept.push(finding);
+            }
+            (own, Some(at)) if own < rank(&kept[at]) => kept[at] = finding,
+            (Some(_), Some(_)) => {}
+        }
+    }
+    kept
 }
 
 /// Whether linting `policy` could find something that the same rules and settings on another system would not give.

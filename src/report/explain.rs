@@ -122,7 +122,11 @@ impl ConditionLine {
             Some(false) => "does not hold",
             None => "cannot tell",
         };
-        format!("{}: {outcome}  {FAINT}({}){FAINT:#}", printable(&self.condition), printable(&self.rule))
+        format!(
+            "{}: {outcome}  {FAINT}({}){FAINT:#}",
+            shortened(&self.condition, MAX_SUBJECT_CHARS),
+            printable(&self.rule)
+        )
     }
 }
 

@@ -43,7 +43,7 @@ pub fn human(diagnostics: &[Diagnostic]) -> String {
     text
 }
 
-/// Findings that differ only in what they quote, in the order of each group's first.
+/// Findings that differ only in what they quote, errors first, and then in the order of each group's first.
 fn groups(diagnostics: &[Diagnostic]) -> Vec<Vec<&Diagnostic>> {
     let mut groups: Vec<Vec<&Diagnostic>> = Vec::new();
     let mut index_of = FxHashMap::default();
@@ -56,6 +56,7 @@ fn groups(diagnostics: &[Diagnostic]) -> Vec<Vec<&Diagnostic>> {
             None => groups.push(vec![diagnostic]),
         }
     }
+    groups.sort_by_key(|group| std::cmp::Reverse(group[0].severity));
     groups
 }
 

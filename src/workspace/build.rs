@@ -9,6 +9,7 @@ use crate::compile::{self, Build};
 use crate::host::files::{self, Disk};
 use crate::host::parallel::side_by_side;
 use crate::host::{Failure, Shown};
+use crate::lint;
 use crate::source::Diagnostic;
 
 #[derive(Default)]
@@ -36,7 +37,7 @@ pub fn compile_all(paths: &[PathBuf]) -> Result<Compiled, Failure> {
         }
         compiled.profiles.push(builds);
     }
-    compiled.findings = compile::distinct(compiled.findings);
+    compiled.findings = lint::one_for_each_rule(compile::distinct(compiled.findings));
     if !compiled.findings.iter().any(Diagnostic::is_error) {
         compiled.failed_tests = side_by_side(&compiled.profiles, |builds| tests::failures(builds)).concat();
     }

@@ -10,6 +10,7 @@ pub mod import;
 pub mod input;
 mod logs;
 mod output;
+pub mod project;
 pub mod repo;
 pub mod selection;
 pub mod show;

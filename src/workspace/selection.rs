@@ -85,6 +85,23 @@ impl Selection {
         Ok(Self { name: name.into(), tree, inputs, extent })
     }
 
+    /// The one policy that it names: settings, or a profile on `platform`.
+    pub fn only_policy(mut self, platform: Platform) -> Result<LoadedPolicy, Failure> {
+        match (&mut self.inputs[..], self.extent) {
+            ([Input::Settings(_)], Extent::OnePlatform) => {}
+            ([Input::Profile(profile)], Extent::OneProfile) => profile.config.platforms = vec![platform],
+            (inputs, _) => {
+                let choice = |input: &Input| match input {
+                    Input::Profile(profile) => Some(format!("\n  {}", profile.path.shown())),
+                    Input::Settings(_) => Some(format!("\n  {}", input.path()?.parent()?.shown())),
+                };
+                let choices: String = inputs.iter().filter_map(choice).collect();
+                return Err(Failure::Usage(format!("{} is a folder of policies. Name one:{choices}", self.name)));
+            }
+        }
+        Ok(self.load()?.remove(0))
+    }
+
     pub fn load(&self) -> Result<Vec<LoadedPolicy>, Failure> {
         let mut policies = Vec::new();
         for input in &self.inputs {

@@ -6,6 +6,7 @@ mod discovery;
 mod fix;
 mod formats;
 mod lints;
+mod project;
 mod secrecy;
 #[path = "../support/mod.rs"]
 mod support;

@@ -7,6 +7,7 @@ mod settings;
 use std::collections::BTreeSet;
 
 use line::{Line, render};
+pub use rules::as_managed;
 
 use super::config::Config;
 use crate::client::Effect;

@@ -30,7 +30,7 @@ pub fn block(effect: Effect, rules: &[String], scope: Scope) -> Vec<Line> {
 }
 
 /// In a user's own settings `/x` starts at `~/.claude`, and in managed ones at the project.
-fn as_managed(effect: Effect, rule: &str, scope: Scope) -> String {
+pub fn as_managed(effect: Effect, rule: &str, scope: Scope) -> String {
     match rules::Rule::parse(rule, effect).map(|parsed| parsed.form) {
         Ok(Form::Path(_, path)) if scope == Scope::User && path.anchor == Anchor::Settings && !path.is_negated => {
             rule.replacen('/', "~/.claude/", 1)

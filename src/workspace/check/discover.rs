@@ -11,7 +11,7 @@ use super::unit::Unit;
 use crate::client::Platform;
 use crate::client::settings::{Scope, field_at};
 use crate::host::files::{self, Disk, is_same_file};
-use crate::host::settings::{self, CLIENT_FOLDER, is_named};
+use crate::host::settings::{self, CLIENT_FOLDER, PROJECT_FILES, is_named};
 use crate::host::{Failure, Shown};
 use crate::source::json;
 use crate::workspace::input::Input;
@@ -26,7 +26,14 @@ type Found = Result<Unit, Failure>;
 /// Each unit once, or why a path gives none. `scope` overrides what the paths of settings files show.
 pub fn units(paths: &[PathBuf], scope: Option<Scope>) -> Vec<Found> {
     if paths.is_empty() {
-        return vec![Repo::current().and_then(|repo| whole_repo(&repo))];
+        return match Repo::current() {
+            Err(Failure::Usage(_))
+                if Path::new(CLIENT_FOLDER).is_dir() && matches!(Repo::around(&Disk, "".as_ref()), Ok(None)) =>
+            {
+                units(&[CLIENT_FOLDER.into()], scope)
+            }
+            repo => vec![repo.and_then(|repo| whole_repo(&repo))],
+        };
     }
     let mut found: Vec<Found> =
         paths.iter().flat_map(|path| if path.is_dir() { in_folder(path) } else { vec![named(path)] }).collect();
@@ -38,17 +45,18 @@ pub fn units(paths: &[PathBuf], scope: Option<Scope>) -> Vec<Found> {
             unit.focus.clone(),
         ))
     });
-    for input in found.iter_mut().flatten().flat_map(|unit| &mut unit.inputs) {
-        if let (Input::Settings(files), Some(scope)) = (input, scope) {
-            files.scope = scope;
-        }
-    }
+    found.iter_mut().flatten().for_each(|unit| unit.set_scope(scope));
     found
 }
 
-/// A file, or a folder of drop-ins. A part means something only in the profiles that use it.
 fn named(path: &Path) -> Found {
     fs::metadata(path).map_err(Failure::io("read", path))?;
+    unit_of(path)
+}
+
+/// For a file, which need not be saved yet, or a folder of drop-ins. A part means something only in the profiles that
+/// use it.
+pub fn unit_of(path: &Path) -> Found {
     let (input, folder) = (Input::at(&Disk, path)?, path.parent().unwrap_or(Path::new("")));
     let real = |folder: &Path| fs::canonicalize(folder.join(".")).ok();
     let holds_as_part = |repo: &Repo| {
@@ -130,7 +138,7 @@ impl Search {
             return ControlFlow::Break(());
         }
         if is_named(path, CLIENT_FOLDER) {
-            let files = ["settings.json", "settings.local.json"].map(|name| path.join(name));
+            let files = PROJECT_FILES.map(|name| path.join(name));
             self.found.extend(files.iter().filter(|file| file.is_file()).map(|file| named(file)));
         }
         match Repo::at(&Disk, path) {

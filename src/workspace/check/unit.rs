@@ -29,6 +29,15 @@ pub struct Review {
 }
 
 impl Unit {
+    /// Overrides what the paths of settings files show.
+    pub fn set_scope(&mut self, scope: Option<Scope>) {
+        for input in &mut self.inputs {
+            if let (Input::Settings(files), Some(scope)) = (input, scope) {
+                files.scope = scope;
+            }
+        }
+    }
+
     pub fn review(&self, read: Reader<'_>) -> Result<Review, Failure> {
         let mut whole = Review::default();
         for input in &self.inputs {

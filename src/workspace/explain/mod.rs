@@ -5,17 +5,18 @@ mod events;
 mod losing_rules;
 mod verdict;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use credits::CreditedPolicy;
 pub use events::each_event;
 pub use verdict::{Depth, explain};
 
 use super::input::Input;
+use super::project::{self, Layers};
 use super::selection::{Extent, Selection};
 use crate::client::Platform;
 use crate::client::settings::Scope;
-use crate::host::settings::is_drop_in;
+use crate::host::settings::{CLIENT_FOLDER, is_drop_in};
 use crate::host::{Failure, Shown};
 use crate::table;
 
@@ -34,18 +35,22 @@ pub fn load(argument: &Path, platform: Platform, scope: Option<Scope>) -> Result
         _ if scope.is_some_and(|scope| scope != Scope::Managed) => {
             return Err(Failure::Usage(format!("{name} is managed policy; --scope is for a settings file")));
         }
-        [Input::Settings(_)] if selection.extent == Extent::OnePlatform => {}
-        [Input::Profile(profile)] if selection.extent == Extent::OneProfile => {
-            profile.config.platforms = vec![platform]
-        }
-        inputs => {
-            let choice = |input: &Input| match input {
-                Input::Profile(profile) => Some(format!("\n  {}", profile.path.shown())),
-                Input::Settings(_) => Some(format!("\n  {}", input.path()?.parent()?.shown())),
-            };
-            let choices: String = inputs.iter().filter_map(choice).collect();
-            return Err(Failure::Usage(format!("{name} is a folder of policies. Name one:{choices}")));
-        }
+        _ => {}
     }
-    Ok(CreditedPolicy::new(selection.load()?.remove(0)))
+    Ok(CreditedPolicy::new(selection.only_policy(platform)?))
+}
+
+/// The `.claude` folder of the project that `argument` names: a folder with settings and no policy of its own, or
+/// with `layers` also a settings file.
+pub fn project_folder(argument: &Path, layers: &Layers) -> Result<Option<PathBuf>, Failure> {
+    match project::client_folder(argument) {
+        None if layers.are_wanted() && argument.is_dir() => Ok(Some(argument.join(CLIENT_FOLDER))),
+        None if layers.are_wanted() => {
+            Err(Failure::Usage(format!("{} is no project, and --user and --managed are for one", argument.shown())))
+        }
+        Some(folder) if layers.are_wanted() || (argument.is_dir() && Selection::open(argument).is_err()) => {
+            Ok(Some(folder))
+        }
+        _ => Ok(None),
+    }
 }

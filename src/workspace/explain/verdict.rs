@@ -11,7 +11,9 @@ use crate::decide::effective_policy::Opinions;
 use crate::decide::{self, Cause, Step, StepKind};
 use crate::lower::Enforcer;
 use crate::pattern::Match;
+use crate::policy::packs;
 use crate::report::explain::{Basis, ConditionLine, Explanation, Part, Ruling};
+use crate::table::{Condition, Fact, Rule};
 
 /// The most parts of one line that are listed. The verdict rests on all of them.
 const MAX_LISTED: usize = 100;
@@ -56,7 +58,8 @@ pub fn explain(policy: &CreditedPolicy, input: &Input, place: &CallContext<'_>, 
             (Some(_), Some(steps)) => steps.iter().filter_map(part).take(MAX_LISTED).collect(),
             (Some(line), None) => commands_as_written(policy, line, place),
         };
-        explanation.conditions = traced.iter().flatten().flat_map(conditions).take(MAX_LISTED).collect();
+        explanation.conditions =
+            traced.iter().flatten().flat_map(|step| conditions(policy, step)).take(MAX_LISTED).collect();
         explanation.conditions.dedup();
         explanation.other_rules =
             losing_rules::matching(policy, &call, place, &traced.unwrap_or_default(), &explanation);
@@ -123,8 +126,14 @@ fn part(step: &Step<'_>) -> Option<Part> {
     if matches!(step.kind, StepKind::Run | StepKind::Unknown) || part.ruling.is_some() { Some(part) } else { None }
 }
 
-fn conditions(step: &Step<'_>) -> impl Iterator<Item = ConditionLine> {
-    step.conditions.iter().map(|(rule, line, holds)| {
+fn conditions(policy: &CreditedPolicy, step: &Step<'_>) -> impl Iterator<Item = ConditionLine> {
+    // A pack may pick its calls by their input alone, and would then be listed under every call.
+    let is_noise = |rule: &Rule, line: &Condition| {
+        let origin = policy.credit_rule(rule).origin();
+        matches!(line.fact, Fact::Input(_)) && origin.is_none_or(|origin| origin.file.starts_with(packs::PREFIX))
+    };
+    let told = step.conditions.iter().filter(move |(rule, line, holds)| *holds != Match::No || !is_noise(rule, line));
+    told.map(|(rule, line, holds)| {
         let block = if rule.conditions.when.iter().any(|own| std::ptr::eq(own, *line)) { "when" } else { "unless" };
         let holds = if *holds == Match::Maybe { None } else { Some(*holds == Match::Yes) };
         ConditionLine { rule: rule.id.clone(), condition: format!("{block} {line}"), holds }

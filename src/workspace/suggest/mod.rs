@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
-use super::explain;
 use super::logs::{self, Blocks};
+use super::selection::Selection;
 use crate::analysis::replay::{LogReader, PastCall, Unusable};
 use crate::audit::{Basis, Record, Unmatched};
 use crate::client::{CallContext, Platform, ToolCall, Verdict, events};
@@ -31,7 +31,7 @@ pub struct Suggestion {
 
 /// `progress` is told now and then how many calls have been read.
 pub fn run(policy: &Path, paths: &[PathBuf], progress: &mut dyn FnMut(u64)) -> Result<Suggestion, Failure> {
-    let loaded = explain::load(policy, Platform::HOST, None)?.loaded;
+    let loaded = Selection::open(policy)?.only_policy(Platform::HOST)?;
     let Some(table) = loaded.effective.hook() else {
         let shown = policy.shown();
         return Err(Failure::Usage(format!(
