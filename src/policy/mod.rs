@@ -8,7 +8,8 @@ mod model;
 pub mod packs;
 mod resolve;
 
-pub use load::{Files, Reader, load};
+pub use grammar::vocabulary;
+pub use load::{Files, Reader, load, path_of};
 pub use model::*;
 pub use packs::pack;
 pub use resolve::{Resolved, resolve};

@@ -22,6 +22,7 @@ mod wording;
 mod wrong_type;
 
 pub use impossible_setting::concerns_windows;
+pub use wording::Syntax;
 
 use super::Lint;
 

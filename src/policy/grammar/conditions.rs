@@ -6,12 +6,12 @@ use crate::policy::kdl::Element;
 use crate::source::Spanned;
 use crate::table::{Condition, Fact};
 
-const FACTS: &[&str] = &["branch", "remote", "file", "env", "kube-context", "agent", "mode", "user", "input"];
+pub const FACTS: &[&str] = &["branch", "remote", "file", "env", "kube-context", "agent", "mode", "user", "input"];
 
-const BLOCK: Form =
+pub const BLOCK: Form =
     Form { usage: r#"when { branch "main" }"#, arguments: 0..=0, properties: &[], block: Block::Required };
-const GIVEN: Form = Form { usage: r#"given { branch "main" }"#, ..BLOCK };
-const LINE: Form =
+pub const GIVEN: Form = Form { usage: r#"given { branch "main" }"#, ..BLOCK };
+pub const LINE: Form =
     Form { usage: r#"branch "main" "release/*""#, arguments: 1..=usize::MAX, properties: &[], block: Block::Never };
 const ENV: Form = Form { usage: r#"env "AWS_PROFILE" "prod*""#, arguments: 2..=usize::MAX, ..LINE };
 const INPUT: Form = Form { usage: r#"input "sql" regex="DROP""#, arguments: 1..=1, properties: &["regex"], ..LINE };
@@ -40,16 +40,20 @@ pub fn read(parser: &mut Parser<'_>, block: &Element, lines: &mut Vec<Spanned<Co
     });
 }
 
+pub fn form_of(fact: &str, is_given: bool) -> Option<&'static Form> {
+    match fact {
+        "env" => Some(&ENV),
+        "input" if is_given => Some(&GIVEN_INPUT),
+        "input" => Some(&INPUT),
+        _ if FACTS.contains(&fact) => Some(&LINE),
+        _ => None,
+    }
+}
+
 fn line(parser: &mut Parser<'_>, element: &Element, is_given: bool) -> Option<Spanned<Condition>> {
-    let form = match element.name.as_str() {
-        "env" => &ENV,
-        "input" if is_given => &GIVEN_INPUT,
-        "input" => &INPUT,
-        name if FACTS.contains(&name) => &LINE,
-        _ => {
-            parser.unknown(&element.name, "as a fact", FACTS);
-            return None;
-        }
+    let Some(form) = form_of(&element.name, is_given) else {
+        parser.unknown(&element.name, "as a fact", FACTS);
+        return None;
     };
     parser.expect(element, form);
     let mut values = parser.patterns(element).into_iter();

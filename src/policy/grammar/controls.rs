@@ -30,7 +30,7 @@ pub const TELEMETRY: Form = Form {
 };
 
 #[derive(strum::Display, strum::EnumString, strum::VariantNames)]
-enum Protocol {
+pub enum Protocol {
     #[strum(serialize = "grpc")]
     Grpc,
     #[strum(serialize = "http/protobuf")]
@@ -43,7 +43,7 @@ type Entry<'a> = (&'a str, Option<Node>);
 
 #[derive(strum::Display, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "lowercase")]
-enum Destination {
+pub enum Destination {
     File,
     Syslog,
 }

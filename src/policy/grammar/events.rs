@@ -9,9 +9,9 @@ use crate::table::Mode;
 
 pub const ON: Form =
     Form { usage: r#"on "SessionStart" { context "…" }"#, arguments: 1..=1, properties: &[], block: Block::Required };
-const CONTEXT: Form =
+pub const CONTEXT: Form =
     Form { usage: r#"context "Text for the model.""#, arguments: 1..=usize::MAX, properties: &[], block: Block::Never };
-const REDACT: Form = Form {
+pub const REDACT: Form = Form {
     usage: r#"redact "aws-keys" regex="AKIA[0-9A-Z]{16}""#,
     arguments: 1..=1,
     properties: &["regex", "reason", "mode", "final", "owner", "control"],

@@ -14,6 +14,7 @@ mod sandbox;
 mod settings;
 mod tests;
 mod texts;
+pub mod vocabulary;
 mod waivers;
 
 use parser::{Block, Form, Parser};

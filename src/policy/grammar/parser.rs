@@ -43,7 +43,7 @@ pub enum Block {
     Required,
 }
 
-const PLATFORM: Form =
+pub const PLATFORM: Form =
     Form { usage: r#"platform "windows" { … }"#, arguments: 1..=usize::MAX, properties: &[], block: Block::Required };
 
 impl<'a> Parser<'a> {

@@ -14,19 +14,20 @@ const MAX_CARVINGS: usize = 100_000;
 const TARGETS: &[&str] =
     &["run", "read", "edit", "remove", "fetch", "mcp", "tool", "native", "field", "except", "when", "unless"];
 
-const RULE: Form = Form {
+pub const RULE: Form = Form {
     usage: r#"deny "id" reason="…" { run "git push *" }"#,
     arguments: 0..=1,
     properties: &["reason", "mode", "final", "powershell", "owner", "control"],
     block: Block::Optional,
 };
-const TARGET: Form =
+pub const TARGET: Form =
     Form { usage: r#"read "~/.ssh/**" ".env""#, arguments: 1..=usize::MAX, properties: &[], block: Block::Never };
-const RUN: Form = Form { usage: r#"run "git push *" { with "--force" "-f" }"#, block: Block::Optional, ..TARGET };
-const WITH: Form = Form { usage: r#"with "--force" "-f""#, ..TARGET };
-const EXCEPT: Form =
+pub const RUN: Form = Form { usage: r#"run "git push *" { with "--force" "-f" }"#, block: Block::Optional, ..TARGET };
+pub const MCP: Form = Form { usage: r#"mcp "github" "get_*" "list_*""#, ..TARGET };
+pub const WITH: Form = Form { usage: r#"with "--force" "-f""#, ..TARGET };
+pub const EXCEPT: Form =
     Form { usage: r#"except { read ".env.example" }"#, arguments: 0..=0, properties: &[], block: Block::Required };
-const FIELD: Form = Form {
+pub const FIELD: Form = Form {
     usage: r#"field "prompt" regex="AKIA[0-9A-Z]{16}""#,
     arguments: 1..=1,
     properties: &["regex"],
@@ -203,7 +204,7 @@ fn run(parser: &mut Parser<'_>, element: &Element, context: Context) -> Vec<Span
 }
 
 fn mcp(parser: &mut Parser<'_>, element: &Element) -> Vec<Spanned<Target>> {
-    parser.expect(element, &Form { usage: r#"mcp "github" "get_*" "list_*""#, ..TARGET });
+    parser.expect(element, &MCP);
     let names = parser.patterns(element);
     let Some((server, tools)) = names.split_first() else { return Vec::new() };
     let make = |tool: &str| Target::Mcp { server: server.value.clone(), tool: tool.to_owned() };

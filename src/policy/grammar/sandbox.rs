@@ -11,7 +11,7 @@ pub const SANDBOX: Form = Form {
     properties: &["network", "final"],
     block: Block::Optional,
 };
-const LIST: Form =
+pub const LIST: Form =
     Form { usage: r#"write "~/.cache/**""#, arguments: 1..=usize::MAX, properties: &[], block: Block::Never };
 
 pub fn read(parser: &mut Parser<'_>, element: &Element) {

@@ -16,12 +16,12 @@ pub const TEST: Form = Form {
     properties: &[],
     block: Block::Required,
 };
-const CALLS: Form = Form { usage: r#"deny { run "git push -f" }"#, arguments: 0..=0, ..TEST };
+pub const CALLS: Form = Form { usage: r#"deny { run "git push -f" }"#, arguments: 0..=0, ..TEST };
 const EVENT: Form = Form { usage: r#"deny { field "prompt" "some text" }"#, block: Block::Optional, ..CALLS };
-const FIELD: Form =
+pub const FIELD: Form =
     Form { usage: r#"field "prompt" "some text""#, arguments: 2..=2, properties: &[], block: Block::Never };
 
-const PROGRAM: Form = Form { usage: r#"program { read "./.env" }"#, ..CALLS };
+pub const PROGRAM: Form = Form { usage: r#"program { read "./.env" }"#, ..CALLS };
 
 const CONTEXT: Context = Context { takes_conditions: true, takes_fields: false };
 const EXPECTATIONS: &[&str] = &["allow", "pass", "ask", "deny", "on", "given"];

@@ -15,4 +15,5 @@ mod words;
 pub use format::format;
 pub use parser::parse;
 pub use spelling::{is_keyword, quote};
+pub use tokens::{Kind, scan};
 pub use tree::{Element, Literal};

@@ -1,0 +1,22 @@
+//! `pepc lsp`.
+
+use super::status::Status;
+use crate::host::Failure;
+
+/// Run a language server for policies and settings files, on standard input and output
+///
+/// An editor starts it. It shows findings and failing tests as you type, repairs, completes, explains and formats.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  pepc lsp                                What to give your editor as the server's command")]
+pub struct Args {
+    /// Some editors pass this to every server
+    #[arg(long = "stdio", hide = true)]
+    _stdio: bool,
+}
+
+pub fn run(_: Args) -> Result<Status, Failure> {
+    crate::lsp::serve().map_err(|cause| Failure::Usage(format!("the editor's connection failed: {cause}")))?;
+    Ok(Status::Success)
+}
