@@ -12,6 +12,7 @@ pub mod fleet;
 pub mod host;
 pub mod lint;
 pub mod lower;
+pub mod lsp;
 pub mod pattern;
 pub mod pep;
 pub mod policy;

@@ -12,6 +12,7 @@ mod import;
 mod init;
 mod install;
 mod lints;
+mod lsp;
 mod report;
 mod schema;
 mod serve;
@@ -50,6 +51,7 @@ enum Command {
     Doctor(doctor::Args),
     Hook(hook::Args),
     Serve(serve::Args),
+    Lsp(lsp::Args),
     Lints(lints::Args),
     Schema(schema::Args),
     Completions(completions::Args),
@@ -84,6 +86,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> Status {
         Command::Doctor(args) => doctor::run(args),
         Command::Hook(args) => hook::run(args),
         Command::Serve(args) => serve::run(args),
+        Command::Lsp(args) => lsp::run(args),
         Command::Lints(args) => lints::run(args),
         Command::Schema(args) => schema::run(args),
         Command::Completions(args) => completions::run(args),

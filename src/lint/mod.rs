@@ -10,6 +10,7 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use jiff::civil::Date;
+pub use settings::Syntax;
 
 use crate::client::Platform;
 use crate::client::settings::Scope;

@@ -23,18 +23,21 @@ use crate::policy::{self, Policy, packs};
 use crate::source::{Diagnostic, Node, Source};
 use crate::table::{self, Table};
 
+#[derive(Clone)]
 pub enum Input {
     Profile(Profile),
     Settings(SettingsFiles),
 }
 
 /// A KDL file or a `std:` pack, with the configuration that governs it.
+#[derive(Clone)]
 pub struct Profile {
     pub path: PathBuf,
     pub config: Config,
 }
 
 /// What the client reads together: one settings file, or managed settings with their drop-ins and their table.
+#[derive(Clone)]
 pub struct SettingsFiles {
     /// In the order of merging.
     pub paths: Vec<PathBuf>,

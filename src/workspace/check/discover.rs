@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
@@ -13,7 +14,7 @@ use crate::client::settings::{Scope, field_at};
 use crate::host::files::{self, Disk, is_same_file};
 use crate::host::settings::{self, CLIENT_FOLDER, PROJECT_FILES, is_named};
 use crate::host::{Failure, Shown};
-use crate::source::json;
+use crate::source::{Source, json};
 use crate::workspace::input::Input;
 use crate::workspace::repo::{self, Repo};
 use crate::workspace::selection::profiles_of;
@@ -170,8 +171,11 @@ fn looks_like_settings(path: &Path) -> bool {
     if !settings::is_drop_in(path) || !path.is_file() {
         return false;
     }
-    let Ok(source) = files::read_source(path, &files::read) else { return false };
-    let Some(document) = json::parse(&source).0 else { return source.text.contains("\"permissions\"") };
+    files::read_source(path, &files::read).is_ok_and(|source| holds_settings(&source))
+}
+
+pub fn holds_settings(source: &Arc<Source>) -> bool {
+    let Some(document) = json::parse(source).0 else { return source.text.contains("\"permissions\"") };
     let keys = || document.members().iter().map(|member| member.key.as_str()).filter(|key| *key != "$schema");
     let has_rules = ["allow", "ask", "deny"].iter().any(|list| document.at(&["permissions", list]).is_some());
     has_rules || keys().filter(|key| field_at(&[key]).is_some()).count() * 2 > keys().count()

@@ -22,30 +22,41 @@ const MAX_TRIALS: usize = 64;
 
 /// The new bytes of each changed file, by its real path.
 #[derive(Clone, Default)]
-struct Draft(BTreeMap<PathBuf, Vec<u8>>);
+pub struct Draft(BTreeMap<PathBuf, Vec<u8>>);
 
 /// Makes every safe repair, and gives the findings that are thereby gone.
 pub fn repair(unit: &Unit) -> Result<Vec<Diagnostic>, Failure> {
-    let (mut draft, mut repaired) = (Draft::default(), Vec::new());
-    for _ in 0..MAX_ROUNDS {
-        let before = unit.review(&|path| draft.read(path))?;
-        files::sweep_beside(&before.files);
-        let safe = safe_repairs(unit, &draft, &before)?;
-        if safe.is_empty() {
-            break;
-        }
-        draft = draft.with(&safe)?;
-        repaired.extend(safe.into_iter().cloned());
-    }
+    files::sweep_beside(&unit.review(&files::read)?.files);
+    let (draft, repaired) = repaired(unit, Draft::default())?;
     for (path, bytes) in &draft.0 {
         files::rewrite(path, bytes).map_err(Failure::io("write", path))?;
     }
     Ok(repaired)
 }
 
+/// `draft` after every safe repair, and the findings that are thereby gone.
+pub fn repaired(unit: &Unit, mut draft: Draft) -> Result<(Draft, Vec<Diagnostic>), Failure> {
+    let mut repaired = Vec::new();
+    for _ in 0..MAX_ROUNDS {
+        let before = unit.review(&|path| draft.read(path))?;
+        let safe = safe_repairs(unit, &draft, &before, &before.findings)?;
+        if safe.is_empty() {
+            break;
+        }
+        draft = draft.with(&safe)?;
+        repaired.extend(safe.into_iter().cloned());
+    }
+    Ok((draft, repaired))
+}
+
 /// Tries all repairs together, and halves a batch that fails until the unsafe ones are left out.
-fn safe_repairs<'a>(unit: &Unit, draft: &Draft, before: &'a Review) -> Result<Vec<&'a Diagnostic>, Failure> {
-    let candidates = candidates(unit, &before.findings);
+pub fn safe_repairs<'a>(
+    unit: &Unit,
+    draft: &Draft,
+    before: &Review,
+    findings: &'a [Diagnostic],
+) -> Result<Vec<&'a Diagnostic>, Failure> {
+    let candidates = candidates(unit, findings);
     let (mut safe, mut batches) = (Vec::new(), vec![&candidates[..]]);
     for _ in 0..MAX_TRIALS {
         let Some(batch) = batches.pop().filter(|batch| !batch.is_empty()) else { break };
@@ -133,9 +144,12 @@ fn duplicates(policy: &LoadedPolicy) -> usize {
 }
 
 impl Draft {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let changed = fs::canonicalize(path).ok().and_then(|real| self.0.get(&real));
-        changed.map_or_else(|| files::read(path), |bytes| Ok(bytes.clone()))
+    pub fn set(&mut self, path: &Path, bytes: Vec<u8>) {
+        self.0.insert(real(path), bytes);
+    }
+
+    pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.0.get(&real(path)).map_or_else(|| files::read(path), |bytes| Ok(bytes.clone()))
     }
 
     /// This draft with the repairs of `findings`, which come from a review of it.
@@ -147,11 +161,15 @@ impl Draft {
         }
         let mut draft = self.clone();
         for (name, (source, edits)) in by_file {
-            let real = fs::canonicalize(name).map_err(Failure::io("read", Path::new(name)))?;
-            draft.0.insert(real, source.encode(&edited(&source.text, edits)));
+            draft.set(Path::new(name), source.encode(&edited(&source.text, edits)));
         }
         Ok(draft)
     }
+}
+
+/// A file that an editor has not saved yet has only the path that it was given.
+fn real(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.into())
 }
 
 fn edited(text: &str, mut edits: Vec<&Edit>) -> String {

@@ -1,18 +1,19 @@
 //! Finds what to check, repairs it if asked, and lints it.
 
 mod discover;
-mod fix;
+pub mod fix;
 mod unit;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use unit::Review;
-
 use super::input::{Input, SettingsFiles};
 use super::project::{self, Layers, Project};
 use super::repo::Repo;
 use crate::client::Platform;
+pub use discover::holds_settings;
+pub use unit::{Review, Unit};
+
 use crate::client::settings::Scope;
 use crate::host::Failure;
 use crate::host::files::{self, Disk};

@@ -69,7 +69,11 @@ pub fn on_any_platform(builds: &[Build]) -> Vec<&policy::Test> {
 /// The failures of one profile's tests, for a terminal.
 pub fn failures(builds: &[Build]) -> String {
     let Some(first) = builds.first() else { return String::new() };
-    report::failures(&first.policy.profile, &check(builds, &mut Verifiers::default()), builds.len())
+    report::failures(&first.policy.profile, &results(builds), builds.len())
+}
+
+pub fn results(builds: &[Build]) -> Vec<Checked<'_>> {
+    check(builds, &mut Verifiers::default())
 }
 
 /// A pack has no default of its own. One that only restricts is tested where all else passes, and one
