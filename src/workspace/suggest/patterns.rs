@@ -41,14 +41,10 @@ pub fn of(needs: &BTreeMap<&Unmatched, u64>, table: &Table) -> Vec<Group> {
         *group.patterns.entry(pattern).or_default() += count;
     }
     for ((kind, family), group) in &mut groups {
-        match kind {
-            UnmatchedKind::Run => generalise_program(family, group, table),
-            UnmatchedKind::Read | UnmatchedKind::Edit if *family == "." => {
-                if group.patterns.len() >= MANY_FOLDERS || group.patterns.contains_key(PROJECT) {
-                    group.patterns = [(PROJECT.into(), group.calls())].into();
-                }
-            }
-            _ => {}
+        if *kind == UnmatchedKind::Run {
+            generalise_program(family, group, table);
+        } else if *family == "." && (group.patterns.len() >= MANY_FOLDERS || group.patterns.contains_key(PROJECT)) {
+            group.patterns = [(PROJECT.into(), group.calls())].into();
         }
     }
     let mut groups: Vec<Group> = groups.into_values().collect();
