@@ -51,8 +51,10 @@ pub enum IndirectCall {
     /// A path that is not the tool's main input: an operand, a redirection or an attachment.
     ReadOperand,
     EditOperand,
-    /// The host of the socket that `Monitor` listens to.
-    Socket,
+    /// A tree that a command removes.
+    Removal,
+    /// A host that a command names, or that of the socket which `Monitor` listens to.
+    Host,
     /// `mcp__server__`, for what one [`SERVER`] holds.
     Resources,
     /// `name=value`: one more input of a tool, or a field of an [`EVENT`].
@@ -133,8 +135,9 @@ fn all_calls() -> Language {
         built_in.or(mcp).then(text(SEPARATOR)),
         IndirectCall::Line.calls(&SHELLS, any_input.clone()),
         IndirectCall::ReadOperand.of_any_tool(path.clone()),
-        IndirectCall::EditOperand.of_any_tool(path),
-        IndirectCall::Socket.calls(&["Monitor"], host),
+        IndirectCall::EditOperand.of_any_tool(path.clone()),
+        IndirectCall::Removal.calls(&SHELLS, path.or(text("/"))),
+        IndirectCall::Host.calls(&SHELLS, host),
         IndirectCall::Resources
             .calls(&[SERVER], Language::sequence([text(tools::MCP_PREFIX), Language::some(NAME), text("__")])),
         IndirectCall::Parameter.of_any_tool(any_input.clone()),
@@ -165,10 +168,8 @@ impl<'a> Parts<'a> {
     pub fn holds_path(&self) -> bool {
         match self.indirect {
             None => READERS.contains(&self.tool) || EDITORS.contains(&self.tool),
-            Some(IndirectCall::ReadOperand | IndirectCall::EditOperand) => true,
-            Some(IndirectCall::Line | IndirectCall::Socket | IndirectCall::Resources | IndirectCall::Parameter) => {
-                false
-            }
+            Some(IndirectCall::ReadOperand | IndirectCall::EditOperand | IndirectCall::Removal) => true,
+            Some(IndirectCall::Line | IndirectCall::Host | IndirectCall::Resources | IndirectCall::Parameter) => false,
         }
     }
 
@@ -184,7 +185,8 @@ impl<'a> Parts<'a> {
             None | Some(IndirectCall::Line) => tool_call(self.tool, &subject),
             Some(IndirectCall::ReadOperand) => ToolCall::run(&format!("cat {}", quoted(&subject))),
             Some(IndirectCall::EditOperand) => ToolCall::run(&format!("echo text > {}", quoted(&subject))),
-            Some(IndirectCall::Socket) => socket_call(&subject),
+            Some(IndirectCall::Removal) => removal(&subject),
+            Some(IndirectCall::Host) => ToolCall::run(&format!("curl https://{subject}/")),
             Some(IndirectCall::Resources) => {
                 let (server, _) = tools::mcp_parts(&subject).unwrap_or_default();
                 ToolCall::new("ReadMcpResourceTool", json!({ "server": server, "uri": "file:///example" }))
@@ -202,6 +204,10 @@ pub fn quoted(text: &str) -> Cow<'_, str> {
 /// The tools that read an MCP server's resources.
 pub fn resource_tools() -> Vec<&'static str> {
     tools::BUILT_IN.iter().copied().filter(|tool| tools::mcp_resource_name(&tool_call(tool, "")).is_some()).collect()
+}
+
+pub fn removal(folder: &str) -> ToolCall {
+    ToolCall::run(&format!("rm -r {}", quoted(folder)))
 }
 
 pub fn socket_call(host: &str) -> ToolCall {

@@ -4,11 +4,11 @@
 //! inside some rule of one kind, and outside all rules of others. What the search finds is put to the real
 //! evaluator before anyone believes it.
 
-use jiff::civil::Date;
+use jiff::civil::DateTime;
 
 use super::automata::{Answer, Language};
 use super::calls::{self, INPUT, Parts, SHELLS};
-use super::clause::{self, Enforcer, Standing};
+use super::clause::{self, Clause, Enforcer, Standing};
 use super::match_set::Translator;
 use super::rule_index::{Bound, RuleIndex};
 use crate::client::events::BEFORE_CALL;
@@ -86,6 +86,8 @@ pub enum Found<T> {
 pub struct Claims {
     index: RuleIndex,
     standings: Vec<Standing>,
+    /// For each clause, whether it applies under the facts of the test at hand.
+    applies: Vec<bool>,
     default: Fallback,
 }
 
@@ -93,7 +95,18 @@ impl Claims {
     pub fn new(policy: &EffectivePolicy, translator: Translator) -> Self {
         let (clauses, standings) = clause::collect(&[policy], &translator);
         let default = policy.enforcing_hook().map_or(Fallback::Client, |table| table.default);
-        Self { index: RuleIndex::new(clauses, translator, policy.wrappers().to_vec()), standings, default }
+        Self {
+            index: RuleIndex::new(clauses, translator, policy.wrappers().to_vec()),
+            standings,
+            applies: Vec::new(),
+            default,
+        }
+    }
+
+    /// Takes only the clauses that `hold` to be in force.
+    pub fn assume(&mut self, hold: impl Fn(&Clause) -> bool) {
+        let clauses = self.index.clauses.iter().zip(&self.standings);
+        self.applies = clauses.map(|(clause, [start, _])| *start == Some(DateTime::MIN) && hold(clause)).collect();
     }
 
     /// One of the calls of a claim, which is written as `name`.
@@ -181,7 +194,7 @@ impl Claims {
     fn escape(&self, within: &[&Language], region: &Region, spelling: &str) -> Answer {
         let is_outside = |at: usize, bound| {
             let clause = &self.index.clauses[at];
-            clause.is_self_contained() && self.kind(at, bound).is_some_and(|kind| region.outside.contains(&kind))
+            clause.shows_exceptions() && self.kind(at, bound).is_some_and(|kind| region.outside.contains(&kind))
         };
         self.index.example(within, &is_outside, spelling)
     }
@@ -189,7 +202,7 @@ impl Claims {
     /// `None` for what plays no part in a call's verdict.
     fn kind(&self, at: usize, bound: Bound) -> Option<Kind> {
         let clause = &self.index.clauses[at];
-        if self.standings[at][0] != Some(Date::MIN) || clause.event.as_ref().is_some_and(|event| event != BEFORE_CALL) {
+        if !self.applies[at] || clause.event.as_ref().is_some_and(|event| event != BEFORE_CALL) {
             return None;
         }
         Some(match (bound, clause.effect, clause.enforcer) {

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use jiff::civil::Date;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 use rustc_hash::FxHashMap;
 
 use super::automata::Language;
@@ -12,7 +13,7 @@ use crate::client::events::{self, Tier};
 use crate::client::rules::{self, Anchor, CommandPattern, Form};
 use crate::client::settings::Scope;
 use crate::decide::effective_policy::EffectivePolicy;
-use crate::table::{Conditions, Rule, Status, Table, Target};
+use crate::table::{Conditions, Exemption, Rule, Table, Target, Waiver};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Enforcer {
@@ -29,6 +30,8 @@ pub struct Clause {
     pub target: Option<Target>,
     pub except: Rc<[Target]>,
     pub conditions: Conditions,
+    /// The users for whom a waiver lifts it.
+    pub waived_for: Vec<String>,
     /// A native target, as the client reads it.
     pub native: Option<rules::Rule>,
     /// It is an entry of a list, on paths in the project.
@@ -51,6 +54,7 @@ impl Clause {
             target: Some(Target::Native(listed.text)),
             except: Rc::new([]),
             conditions: Conditions::default(),
+            waived_for: Vec::new(),
             native: Some(listed.rule),
             unconditional: None,
         }
@@ -80,6 +84,7 @@ impl Clause {
             target,
             except,
             conditions: Conditions::default(),
+            waived_for: Vec::new(),
             native,
             is_in_project: false,
             matched,
@@ -118,8 +123,12 @@ impl Clause {
 
     /// Its languages show all that it depends on.
     pub fn is_self_contained(&self) -> bool {
+        self.shows_exceptions() && self.conditions.is_empty() && self.waived_for.is_empty()
+    }
+
+    pub fn shows_exceptions(&self) -> bool {
         let is_shown = |exception: &Target| self.is_on_calls() && !matches!(exception, Target::Field { .. });
-        self.conditions.is_empty() && self.except.iter().all(is_shown)
+        self.except.iter().all(is_shown)
     }
 
     pub fn form(&self) -> Option<&Form> {
@@ -168,12 +177,13 @@ impl std::fmt::Display for Clause {
         }
         self.except.iter().try_for_each(|exception| write!(f, " except {exception}"))?;
         self.conditions.when.iter().try_for_each(|line| write!(f, " when {line}"))?;
-        self.conditions.unless.iter().try_for_each(|line| write!(f, " unless {line}"))
+        self.conditions.unless.iter().try_for_each(|line| write!(f, " unless {line}"))?;
+        self.waived_for.iter().try_for_each(|user| write!(f, " unless user {user:?}"))
     }
 }
 
-/// For each of one or two policies, the first day on which a clause is in force there, if it ever is.
-pub type Standing = [Option<Date>; 2];
+/// For each of one or two policies, the first moment, in UTC, at which a clause is in force there, if it ever is.
+pub type Standing = [Option<DateTime>; 2];
 
 /// The clauses of one or two policies, the hook's first. One that both have is there once.
 pub fn collect(policies: &[&EffectivePolicy], translator: &Translator) -> (Vec<Clause>, Vec<Standing>) {
@@ -189,7 +199,7 @@ pub fn collect(policies: &[&EffectivePolicy], translator: &Translator) -> (Vec<C
             let texts: Vec<&str> = entries.map(|entry| entry.text.as_str()).collect();
             for listed in Listed::all(&texts, effect).into_iter().flatten() {
                 let identity = Identity::Listed(effect, listed.identity(policy.scope));
-                collector.add(identity, side, Date::MIN, || Clause::of_list(listed, policy.scope, translator));
+                collector.add(identity, side, DateTime::MIN, || Clause::of_list(listed, policy.scope, translator));
             }
         }
     }
@@ -205,6 +215,7 @@ enum Identity<'a> {
         target: Option<&'a Target>,
         except: &'a [Target],
         conditions: &'a Conditions,
+        waived_for: Vec<String>,
     },
 }
 
@@ -224,7 +235,6 @@ impl<'a> Collector<'a> {
             .collect();
         let under_events = table.events.iter().flat_map(|it| it.rules.iter().map(|rule| (Some(&*it.event), rule)));
         for (event, rule) in table.rules.iter().map(|rule| (None, rule)).chain(under_events) {
-            let Some(first_day) = first_day(rule) else { continue };
             if event.is_some_and(|event| !has_effect(rule.effect, events::tier(event))) {
                 continue;
             }
@@ -234,38 +244,53 @@ impl<'a> Collector<'a> {
             if rule.targets.is_empty() && event.is_some() {
                 targets.push(None);
             }
-            for target in targets {
-                self.add(
-                    Identity::Hook { event, effect, target, except: &rule.except, conditions: &rule.conditions },
-                    side,
-                    first_day,
-                    || Clause {
+            for (start, waived_for) in stages(rule) {
+                for &target in &targets {
+                    let (conditions, users) = (&rule.conditions, waived_for.clone());
+                    let identity =
+                        Identity::Hook { event, effect, target, except: &rule.except, conditions, waived_for: users };
+                    self.add(identity, side, start, || Clause {
                         event: event.map(str::to_owned),
-                        conditions: rule.conditions.clone(),
+                        conditions: conditions.clone(),
+                        waived_for: waived_for.clone(),
                         ..Clause::of_hook(effect, target, except.clone(), translator)
-                    },
-                );
+                    });
+                }
             }
         }
     }
 
-    fn add(&mut self, identity: Identity<'a>, side: usize, first_day: Date, clause: impl FnOnce() -> Clause) {
+    fn add(&mut self, identity: Identity<'a>, side: usize, start: DateTime, clause: impl FnOnce() -> Clause) {
         let at = *self.positions.entry(identity).or_insert_with(|| {
             self.clauses.push(clause());
             self.standings.push(Standing::default());
             self.clauses.len() - 1
         });
         let known = &mut self.standings[at][side];
-        *known = Some(known.map_or(first_day, |day| day.min(first_day)));
+        *known = Some(known.map_or(start, |known| known.min(start)));
     }
 }
 
-fn first_day(rule: &Rule) -> Option<Date> {
-    match rule.status() {
-        Status::Enforced => Some(Date::MIN),
-        status @ Status::Suspended { last_day, .. } if status.is_ever_enforced() => last_day.tomorrow().ok(),
-        Status::Suspended { .. } | Status::Monitored | Status::Waived => None,
+/// Each moment from which the rule is enforced for more users, with those for whom it is still waived.
+fn stages(rule: &Rule) -> Vec<(DateTime, Vec<String>)> {
+    if !rule.status().is_ever_enforced() {
+        return Vec::new();
     }
+    let exemptions = rule.waiver.as_ref().map(exemptions).unwrap_or_default();
+    let ends = |exemption: &Exemption| exemption.ends.map_or(DateTime::MAX, |ends| TimeZone::UTC.to_datetime(ends));
+    let starts = [DateTime::MIN].into_iter().chain(exemptions.iter().map(ends).filter(|end| *end != DateTime::MAX));
+    let stage = |start: DateTime| {
+        let running: Vec<&Exemption> = exemptions.iter().filter(|exemption| start < ends(exemption)).collect();
+        let is_for_all = running.iter().any(|exemption| exemption.users.is_empty());
+        if is_for_all { None } else { Some((start, running.iter().flat_map(|it| it.users.clone()).collect())) }
+    };
+    starts.filter_map(stage).collect()
+}
+
+/// For whom and until when a waiver lifts its rule.
+pub fn exemptions(waiver: &Waiver) -> Vec<Exemption> {
+    let midnight = || TimeZone::UTC.to_timestamp(waiver.until?.tomorrow().ok()?.into()).ok();
+    if waiver.only.is_empty() { vec![Exemption { users: Vec::new(), ends: midnight() }] } else { waiver.only.clone() }
 }
 
 fn has_effect(effect: Effect, tier: Tier) -> bool {

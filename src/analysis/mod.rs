@@ -11,6 +11,7 @@ mod clause;
 pub mod coverage;
 pub mod diff;
 mod examples;
+mod given;
 mod match_set;
 mod proof;
 mod prover;

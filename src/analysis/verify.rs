@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::automata::{Language, Overlaps};
 use super::calls::{self, event_input};
 use super::claims::{Claims, Found};
+pub use super::given::Given;
 use super::match_set::{Roots, Translator};
 use super::prover::Prover;
 use crate::client::wire::Input;
@@ -55,34 +56,35 @@ impl Verifier {
         Self { translator: Translator::new(Roots::EXAMPLE, policy.wrappers()), regime: policy, claims: None }
     }
 
-    pub fn verify(&mut self, expectation: &Expectation) -> Finding {
+    pub fn verify(&mut self, expectation: &Expectation, given: &Given) -> Finding {
         let expected = expectation.effect.verdict();
         match &expectation.subject.value {
-            TestSubject::Event { event, fields } => self.verify_event(event_input(event, fields), expected),
+            TestSubject::Event { event, fields } => self.verify_event(event_input(event, fields), expected, given),
             TestSubject::Calls { target, except } => match literal_call(target) {
-                Some(call) => judge(&self.regime, call, expected, false),
+                Some(call) => judge(&self.regime, call, given, expected, false),
                 None => match self.translator.claim(target, except) {
-                    Some(claimed) => self.verify_claim(&claimed, &target.to_string(), expected),
+                    Some(claimed) => self.verify_claim(&claimed, &target.to_string(), expected, given),
                     None => Finding::CannotTell("its pattern has too many wildcards".into()),
                 },
             },
         }
     }
 
-    fn verify_claim(&mut self, claimed: &Language, name: &str, expected: Verdict) -> Finding {
+    fn verify_claim(&mut self, claimed: &Language, name: &str, expected: Verdict, given: &Given) -> Finding {
         let policy = &self.regime;
         let claims =
             self.claims.get_or_insert_with(|| Claims::new(policy, Translator::new(Roots::EXAMPLE, policy.wrappers())));
         let Some(first_call) = claims.example(claimed, name) else {
             return Finding::CannotTell("it speaks of no call, so it shows nothing".into());
         };
-        let finding = judge(policy, first_call, expected, true);
+        let finding = judge(policy, first_call, given, expected, true);
         if matches!(finding, Finding::Fails { .. }) {
             return finding;
         }
         let refutes = |call: &ToolCall| {
-            Some(judge(policy, call.clone(), expected, true)).filter(|found| matches!(found, Finding::Fails { .. }))
+            Some(judge(policy, call.clone(), given, expected, true)).filter(|it| matches!(it, Finding::Fails { .. }))
         };
+        claims.assume(|clause| given.meets(&clause.conditions) && !given.has_user_among(&clause.waived_for));
         match claims.search(claimed, name, expected, &refutes) {
             Found::Confirmed(refutation) => refutation,
             Found::Nothing => finding,
@@ -91,8 +93,8 @@ impl Verifier {
     }
 
     /// Nothing allows an event, so `allow` and `pass` both expect that it goes on.
-    fn verify_event(&self, input: Value, expected: Verdict) -> Finding {
-        match self.judge_event(&input, &CallContext::example()) {
+    fn verify_event(&self, input: Value, expected: Verdict, given: &Given) -> Finding {
+        match given.in_context(|context| self.judge_event(&input, context)) {
             Err(why) => Finding::CannotTell(why),
             Ok((verdict, _)) if verdict.min(Verdict::Default) == expected.min(Verdict::Default) => {
                 Finding::Holds { example: Example::Event(input), is_claim: false }
@@ -119,26 +121,27 @@ impl Verifier {
         if rules.is_empty() {
             return rules;
         }
-        let context = CallContext::example();
         let (mut reached, mut spoken_of) = (FxHashSet::default(), Vec::new());
-        for expectation in policy.tests.iter().flat_map(|test| &test.expectations) {
-            match &expectation.subject.value {
+        for (test, expectation) in
+            policy.tests.iter().flat_map(|test| test.expectations.iter().map(move |it| (test, it)))
+        {
+            let given = Given::of(test);
+            given.in_context(|context| match &expectation.subject.value {
                 TestSubject::Event { event, fields } => {
-                    reached.extend(self.judge_event(&event_input(event, fields), &context).ok().and_then(|(_, id)| id));
+                    reached.extend(self.judge_event(&event_input(event, fields), context).ok().and_then(|(_, id)| id));
                 }
                 TestSubject::Calls { target, except } => {
-                    spoken_of.extend(self.translator.claim(target, except).map(|calls| (expectation.effect, calls)));
-                    if let Some(call) = literal_call(target) {
-                        let matching = self.regime.rules_matching(&call, &context);
-                        reached.extend(
-                            matching.iter().filter(|it| it.effect == expectation.effect).map(|it| it.id.clone()),
-                        );
-                        if matching.is_empty() {
-                            reached.extend(self.regime.judge(&call, &context).rule);
-                        }
+                    let claimed = self.translator.claim(target, except);
+                    spoken_of.extend(claimed.map(|calls| (expectation.effect, calls, given.clone())));
+                    let Some(call) = literal_call(target).map(|call| given.with_inputs(call)) else { return };
+                    let matching = self.regime.rules_matching(&call, context);
+                    reached
+                        .extend(matching.iter().filter(|it| it.effect == expectation.effect).map(|it| it.id.clone()));
+                    if matching.is_empty() {
+                        reached.extend(self.regime.judge(&call, context).rule);
                     }
                 }
-            }
+            });
         }
         rules.retain(|rule| !reached.contains(&rule.id));
 
@@ -152,10 +155,14 @@ impl Verifier {
             });
         let (owners, match_sets): (Vec<&Rule>, Vec<Language>) = targets.unzip();
         let (overlaps, mut prover) = (Overlaps::new(&match_sets), Prover::new(Vec::new()));
-        for (effect, calls) in &spoken_of {
+        for (effect, calls, given) in &spoken_of {
             for at in overlaps.candidates(calls) {
-                let Rule { id, effect: given, .. } = owners[at];
-                if given == effect && !reached.contains(id) && prover.meet(calls, &match_sets[at]) {
+                let Rule { id, effect: own, .. } = owners[at];
+                if own == effect
+                    && !reached.contains(id)
+                    && given.meets(&owners[at].conditions())
+                    && prover.meet(calls, &match_sets[at])
+                {
                     reached.insert(id.clone());
                 }
             }
@@ -165,8 +172,9 @@ impl Verifier {
     }
 }
 
-fn judge(policy: &EffectivePolicy, call: ToolCall, expected: Verdict, is_claim: bool) -> Finding {
-    let outcome = policy.judge(&call, &CallContext::example());
+fn judge(policy: &EffectivePolicy, call: ToolCall, given: &Given, expected: Verdict, is_claim: bool) -> Finding {
+    let call = given.with_inputs(call);
+    let outcome = given.in_context(|context| policy.judge(&call, context));
     let example = Example::Call(call);
     if outcome.verdict == expected {
         Finding::Holds { example, is_claim }
@@ -194,7 +202,8 @@ fn literal_call(target: &Target) -> Option<ToolCall> {
             literal_tool(&format!("mcp__{}__{}", tools::mcp_spelling(server), tools::mcp_spelling(tool)))
         }
         Target::Tool(name) => literal_tool(tools::canonical(name)),
-        Target::Run { .. } | Target::Remove(_) | Target::Native(_) | Target::Field { .. } => None,
+        Target::Remove(pattern) => literal_path(pattern).map(|folder| calls::removal(&folder)),
+        Target::Run { .. } | Target::Native(_) | Target::Field { .. } => None,
     }
 }
 

@@ -334,7 +334,7 @@ fn a_claim_is_proven_only_if_every_call_bears_it_out() {
         let (expected, in_force) = (expectation.effect.verdict(), effective(&tested));
         // An ask on the same target matches just the calls that the claim speaks of.
         let spoken_of = effective(&build(&format!("pep default=client\nask {{ {target}; }}")));
-        match Verifier::new(effective(&tested)).verify(expectation) {
+        match Verifier::new(effective(&tested)).verify(expectation, &Default::default()) {
             Finding::Holds { is_claim: true, .. } => {
                 proven += 1;
                 for call in calls[at].iter().filter(|call| verdict(&spoken_of, call) == Verdict::Ask) {

@@ -80,6 +80,17 @@ fn a_widening_that_hides_behind_other_rules_has_an_example_that_explain_bears_ou
 }
 
 #[test]
+fn a_changed_condition_is_shown_with_the_facts_that_it_needs() {
+    let policy = |blocks: &str| format!("pep default=client\ndeny \"main\" {{ run \"git commit *\"; {blocks} }}");
+    let scratch = Scratch::new();
+    scratch.write("old.kdl", policy(r#"when { branch "main" "release/*" }"#));
+    scratch.write("new.kdl", policy(r#"when { branch "main" }; unless { env "CI" "true" }"#));
+    insta::assert_snapshot!(scratch.pepc(&["diff", "old.kdl", "new.kdl"]).exits(0));
+    let report = scratch.pepc(&["diff", "old.kdl", "new.kdl", "--format", "json"]).json();
+    assert_eq!(report["changes"][0]["given"], json!(["branch=release/x"]));
+}
+
+#[test]
 fn a_tighter_exception_only_narrows() {
     for (sides, run) in folder_cases("not-widenings") {
         assert_eq!(directions(&run.exits(0).json()), ["narrow"], "{sides:?}");

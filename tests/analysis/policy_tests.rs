@@ -92,3 +92,24 @@ fn every_pack_passes_its_own_tests() {
     assert_eq!(run.stdout.matches(" passed").count(), packs.len(), "{run}");
     assert!(Scratch::new().pepc(&["test", "std:nothing"]).exits(2).stderr.contains("The packs are"));
 }
+
+#[test]
+fn examples_and_claims_are_judged_under_the_facts_that_a_test_gives() {
+    let rules = r#"pep default=client
+deny "on-main" { run "git push *"; when { branch "main" } }
+deny "no-drops" { mcp "db" "query"; when { input "sql" regex="drop" } }
+ask "trees" { remove "~/**"; except { remove "~/tmp" } }"#;
+    for (test, code) in [
+        (r#"given { branch "main" }; deny { run "git push" "git push origin *" }"#, 0),
+        (r#"given { branch "topic" }; pass { run "git push *" }"#, 0),
+        (r#"deny { run "git push" }"#, 1),
+        (r#"given { branch "main" }; pass { run "git *" }"#, 1),
+        (r#"given { input "sql" "drop table a" }; deny { mcp "db" "query" }"#, 0),
+        (r#"deny { mcp "db" "query" }"#, 1),
+        (r#"ask { remove "~" "~/src/**" }; pass { remove "~/tmp/a" }"#, 0),
+        (r#"ask { remove "~/**" }"#, 1),
+    ] {
+        let run = Scratch::with_policy(&format!("{rules}\ntest \"t\" {{ {test} }}")).pepc(&["test"]);
+        assert!(run.code == code && (code == 0 || run.stdout.contains("expected")), "{test}\n{run}");
+    }
+}

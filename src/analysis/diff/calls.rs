@@ -4,7 +4,7 @@
 //! side has is [proven](crate::analysis::proof) to loosen nothing, or else reported: with a witness that the
 //! evaluator has confirmed, if one is found. Clauses that both sides have cost nothing.
 
-use jiff::civil::Date;
+use jiff::civil::{DateTime, Time};
 
 use super::trial::Trial;
 use super::witness::Search;
@@ -22,14 +22,29 @@ pub fn changes(old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
     if old.judges_like(new) {
         return Vec::new();
     }
-    let shared: Vec<String> = old.wrappers().iter().filter(|it| new.wrappers().contains(it)).cloned().collect();
-    let translator = Translator::new(Roots::ANYWHERE, &shared);
-    let (clauses, standings) = clause::collect(&[old, new], &translator);
-    let index = RuleIndex::new(clauses, translator, [old.wrappers(), new.wrappers()].concat());
+    let (index, standings) = index_of([old, new]);
     let reversed: Vec<Standing> = standings.iter().map(|&[old, new]| [new, old]).collect();
     let widenings = Loosenings::new(&index, [old, new], &standings, Direction::Widen);
     let narrowings = Loosenings::new(&index, [new, old], &reversed, Direction::Narrow);
     [widenings.find(), narrowings.find()].concat()
+}
+
+/// Whether a call is found that `old` allows and `new` denies. It tries many more forms than [`changes`] shows.
+pub fn denies_an_allowed_call(old: &EffectivePolicy, new: &EffectivePolicy) -> bool {
+    if old.judges_like(new) {
+        return false;
+    }
+    let (index, standings) = index_of([new, old]);
+    let mut narrowings = Loosenings::new(&index, [new, old], &standings, Direction::Narrow);
+    narrowings.search = Search::new(&index, [new, old]).for_stopped_allows();
+    narrowings.find().iter().any(|change| change.from == "allow" && change.to == "deny")
+}
+
+fn index_of([one, other]: [&EffectivePolicy; 2]) -> (RuleIndex, Vec<Standing>) {
+    let shared: Vec<String> = one.wrappers().iter().filter(|it| other.wrappers().contains(it)).cloned().collect();
+    let translator = Translator::new(Roots::ANYWHERE, &shared);
+    let (clauses, standings) = clause::collect(&[one, other], &translator);
+    (RuleIndex::new(clauses, translator, [one.wrappers(), other.wrappers()].concat()), standings)
 }
 
 /// Everything here has the side that is taken to be stricter first.
@@ -45,11 +60,11 @@ struct Loosenings<'a> {
     reported: Vec<Vec<[Verdict; 2]>>,
 }
 
-/// A clause that one side has from `day` on, and the other does not have then.
+/// A clause that one side has from `start` on, and the other does not have then.
 #[derive(Clone, Copy)]
 struct Suspect {
     position: usize,
-    day: Date,
+    start: DateTime,
     is_lost: bool,
 }
 
@@ -83,18 +98,19 @@ impl<'a> Loosenings<'a> {
     }
 
     fn suspect(&self, position: usize) -> Option<Suspect> {
-        let (day, is_lost) = match self.standings[position] {
+        let (start, is_lost) = match self.standings[position] {
             [Some(strict), loose] if loose.is_none_or(|loose| strict < loose) => (strict, true),
             [strict, Some(loose)] if strict != Some(loose) => (loose, false),
             _ => return None,
         };
-        Some(Suspect { position, day, is_lost })
+        Some(Suspect { position, start, is_lost })
     }
 
     /// Whether it is proven harmless, or has been reported with what shows that it is not.
     fn is_settled(&mut self, suspect: Suspect) -> bool {
-        let (Suspect { position, day, is_lost }, standings) = (suspect, self.standings);
-        let [strict, loose] = [0, 1].map(|side| move |at: usize| standings[at][side].is_some_and(|first| first <= day));
+        let (Suspect { position, start, is_lost }, standings) = (suspect, self.standings);
+        let [strict, loose] =
+            [0, 1].map(|side| move |at: usize| standings[at][side].is_some_and(|first| first <= start));
         let [before, after] = self.policies.map(|policy| Defaults::of(policy.enforcing_hook()));
         let (strict, loose) = (Side { has: &strict, defaults: before }, Side { has: &loose, defaults: after });
         let proof = Proof { index: self.index, strict, loose, citable: &|_| true, cites_default: true };
@@ -103,7 +119,7 @@ impl<'a> Loosenings<'a> {
         {
             return true;
         }
-        let found = self.search.for_clause(proof, position, &gap, day);
+        let found = self.search.for_clause(proof, position, &gap, start);
         let is_settled = !found.is_empty() || is_one_line(&self.index.clauses[position], &gap);
         for (atom, trial, judgements) in found {
             self.report(suspect, &atom, trial, judgements);
@@ -143,10 +159,11 @@ impl<'a> Loosenings<'a> {
         let position = source.unwrap_or(suspect.position);
         self.reported[position].push(verdicts);
         let mut change = self.witnessed(self.change_to(Suspect { position, ..suspect }), trial, judgements);
-        if suspect.day != Date::MIN {
+        if suspect.start != DateTime::MIN {
             // A witness must be true on any day.
             change.witness = None;
-            change.summary += &format!(", with effect from {}, when a waiver has ended", suspect.day);
+            let form = if suspect.start.time() == Time::midnight() { "%F" } else { "%F %R UTC" };
+            change.summary += &format!(", with effect from {}, when a waiver has ended", suspect.start.strftime(form));
         }
         self.changes.push(change);
     }
@@ -173,6 +190,10 @@ impl<'a> Loosenings<'a> {
         match trial.as_call() {
             Some(call) => change.witness = Some(call.clone()),
             None => change.summary += &format!(", for example on {trial}"),
+        }
+        change.given = trial.facts();
+        if !change.given.is_empty() {
+            change.summary += &format!(", given {}", change.given.join(" and "));
         }
         let [before, after] = judgements;
         Change { from_rule: before.rule, to_rule: after.rule, ..change }.values(before.verdict, after.verdict)

@@ -1,5 +1,9 @@
 //! Calls that hold a given atom: with other tools, behind runners, as operands, and partly unknown.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use crate::analysis::calls::{self, EDITORS, EVENT, IndirectCall, Parts, READERS, SHELLS, quoted};
 use crate::analysis::clause::Clause;
 use crate::analysis::rule_index::RuleIndex;
@@ -7,6 +11,7 @@ use crate::client::{CallContext, ToolCall, Verdict, tools};
 use crate::decide::effective_policy::EffectivePolicy;
 use crate::shell::programs::{self, Role};
 use crate::shell::{self, Access, Dialect};
+use crate::table::Fallback;
 
 /// The calls to try for an atom, which takes its capitals from a spelling.
 type Round = fn(&str, &str, &Carriers) -> Vec<ToolCall>;
@@ -14,9 +19,15 @@ type Round = fn(&str, &str, &Carriers) -> Vec<ToolCall>;
 /// The most natural come first.
 pub const ROUNDS: [Round; 5] =
     [|atom, spelling, _| plain(atom, spelling), carried, with_other_tools, respelt, far_fetched];
+/// The calls that an allow is likely to have been written for.
+pub const ORDINARY_ROUNDS: &[Round] = ROUNDS.split_at(4).0;
+/// These few calls nearly always show a change that a default hides from the plainest one.
+pub const FIRST_ROUNDS: [Round; 2] = [carried, past_default];
 
 /// How many of a policy's grants are kept for each use.
 const MAX_CARRIERS: usize = 3;
+/// How many are tried with a path or a URL.
+const MAX_HEADS: usize = 60;
 /// A program and a file that no rule is likely to name.
 const PROBE: &str = "qzq";
 /// Stand in a template for some text, and for the same as one word.
@@ -30,8 +41,10 @@ pub struct Carriers {
     runners: Vec<String>,
     readers: Vec<String>,
     editors: Vec<String>,
+    fetchers: Vec<String>,
     /// Commands that the client allows.
     allowed: Vec<String>,
+    has_default: bool,
 }
 
 impl Carriers {
@@ -42,29 +55,40 @@ impl Carriers {
         let granted: Vec<String> =
             index.clauses.iter().enumerate().filter(is_grant).filter_map(|(_, it)| it.command()).collect();
         let heads = || granted.iter().filter_map(|pattern| pattern.strip_suffix(" *")).filter(|it| !it.contains('*'));
-        let passing =
-            |usual: &[&str], own: &dyn Fn(&str) -> Vec<String>, does_it: &dyn Fn(&shell::Analysis) -> bool| {
-                let works = |template: &String| {
-                    let line = filled(template, PROBE);
-                    let analysis = shell::analyse(&line, Dialect::Bash, context.cwd, policy.wrappers());
-                    analysis.is_ok_and(|it| does_it(&it)) && verdict(&line) > Verdict::Ask
-                };
-                let usual = usual.iter().map(|&it| it.to_owned()).filter(works);
-                usual.chain(heads().flat_map(own).filter(works).take(MAX_CARRIERS)).collect()
+        let passing = |usual: &[&str], own: &[String], does_it: &dyn Fn(&shell::Analysis) -> bool| {
+            let works = |template: &String| {
+                let line = filled(template, PROBE);
+                let analysis = shell::analyse(&line, Dialect::Bash, context.cwd, policy.wrappers());
+                analysis.is_ok_and(|it| does_it(&it)) && verdict(&line) > Verdict::Ask
             };
+            let usual = usual.iter().map(|&it| it.to_owned()).filter(works);
+            usual.chain(own.iter().cloned().filter(works).take(MAX_CARRIERS)).collect()
+        };
         let touches = |access| {
             move |it: &shell::Analysis| {
                 it.accesses.iter().any(|touch| touch.access == access && touch.path.ends_with(PROBE))
             }
         };
-        let with_operand = |head: &str| vec![format!("{head} {TEXT}")];
+        let wrapped: Vec<String> = policy.wrappers().iter().map(|wrapper| format!("{wrapper} {TEXT}")).collect();
+        // Of thousands of grants, the first few programs are enough.
+        let mut programs = FxHashSet::default();
+        let varied: Vec<&str> = heads()
+            .filter(|head| programs.insert(head.split(' ').take(2).collect::<Vec<_>>()))
+            .take(MAX_HEADS)
+            .collect();
+        let with_operand: Vec<String> = varied.iter().map(|head| format!("{head} {TEXT}")).collect();
+        let with_url: Vec<String> = varied.iter().map(|head| format!("{head} https://{TEXT}/")).collect();
         let allowed = granted.iter().map(|pattern| pattern.trim_end_matches(" *").replace('*', "example"));
         Self {
-            runners: passing(&["bash -c {word}"], &ways_to_run, &|it| {
-                it.commands.iter().any(|command| matches!(&command.words[..], [word] if word == PROBE))
-            }),
+            has_default: policy.enforcing_hook().is_some_and(|table| table.default != Fallback::Client),
+            runners: passing(
+                &[&["bash -c {word}"], &wrapped.iter().map(String::as_str).collect::<Vec<_>>()[..]].concat(),
+                &heads().flat_map(ways_to_run).collect::<Vec<_>>(),
+                &|it| it.commands.iter().any(|command| matches!(&command.words[..], [word] if word == PROBE)),
+            ),
             readers: passing(&["cat {}", "base64 {}", "grep -r text {}"], &with_operand, &touches(Access::Read)),
             editors: passing(&["echo text > {}", "shred {}", "rm -r {}"], &with_operand, &touches(Access::Edit)),
+            fetchers: passing(&["curl https://{}/"], &with_url, &|it| !it.hosts.is_empty()),
             allowed: allowed
                 .take(MAX_CARRIERS * MAX_CARRIERS)
                 .filter(|it| verdict(it) == Verdict::Allow)
@@ -76,23 +100,25 @@ impl Carriers {
 
 /// The lines that start with `head` and may run a command, as the program table has it.
 fn ways_to_run(head: &str) -> Vec<String> {
-    let program = head.split(' ').next().unwrap_or_default();
-    let mut ways = vec![format!("{head} {TEXT}")];
-    if programs::find(program).is_none() {
-        return ways;
-    }
-    let mut entries: Vec<_> = programs::all().filter(|(name, _)| name.split('/').next() == Some(program)).collect();
-    entries.sort_by_key(|(name, entry)| (entry.ways_to_run_anything().is_empty(), *name));
-    for (name, entry) in entries {
-        let name = name.replace('/', " ");
-        let Some(start) = [&name, head].into_iter().find(|it| it.starts_with(&name) && it.starts_with(head)) else {
-            continue;
-        };
-        let options = entry.options.iter().filter(|(_, role)| matches!(role, Some(Role::Code | Role::Command)));
-        let joints = entry.ways_to_run_anything().into_iter().chain(options.map(|(option, _)| (*option).to_owned()));
-        ways.extend(
-            joints.flat_map(|joint| [TEXT, WORD].map(|place| format!("{start} {joint} {place}").replace("  ", " "))),
-        );
+    /// For each program or subcommand, what may stand between it and a command. Those whose job it is come first.
+    static JOINTS: LazyLock<Vec<(String, Vec<String>)>> = LazyLock::new(|| {
+        let mut entries: Vec<_> = programs::all().collect();
+        entries.sort_by_cached_key(|(name, entry)| (entry.ways_to_run_anything().is_empty(), *name));
+        let joints = entries.into_iter().map(|(name, entry)| {
+            let options = entry.options.iter().filter(|(_, role)| matches!(role, Some(Role::Code | Role::Command)));
+            let mut joints = entry.ways_to_run_anything();
+            joints.extend(options.map(|(option, _)| (*option).to_owned()));
+            (name.replace('/', " "), joints)
+        });
+        joints.filter(|(_, joints)| !joints.is_empty()).collect()
+    });
+    let starts_with =
+        |words: &str, start: &str| words.strip_prefix(start).is_some_and(|it| it.is_empty() || it.starts_with(' '));
+    let mut ways = Vec::new();
+    for (name, joints) in JOINTS.iter().filter(|(name, _)| starts_with(name, head) || starts_with(head, name)) {
+        let start = if name.len() > head.len() { name } else { head };
+        let lines = joints.iter().flat_map(|joint| [TEXT, WORD].map(|place| format!("{start} {joint} {place}")));
+        ways.extend(lines.map(|line| line.replace("  ", " ")));
     }
     ways
 }
@@ -109,6 +135,7 @@ fn lines<'a>(templates: impl IntoIterator<Item = &'a str>, texts: &[String]) -> 
 enum Subject {
     Command(String),
     Path { path: String, is_edit: bool },
+    Removal(String),
     Host(String),
     Other,
 }
@@ -118,12 +145,14 @@ impl Subject {
         let parts = Parts::of(atom);
         let text = parts.real_subject(spelling);
         match parts.indirect {
+            Some(IndirectCall::Removal) => Self::Removal(text),
             _ if parts.holds_path() => {
                 let is_edit = parts.indirect == Some(IndirectCall::EditOperand) || EDITORS.contains(&parts.tool);
                 Self::Path { path: text, is_edit }
             }
             None | Some(IndirectCall::Line) if SHELLS.contains(&parts.tool) => Self::Command(text),
             None if parts.tool == "WebFetch" => Self::Host(text),
+            Some(IndirectCall::Host) => Self::Host(text),
             _ => Self::Other,
         }
     }
@@ -146,11 +175,23 @@ pub fn plain(atom: &str, spelling: &str) -> Vec<ToolCall> {
 fn carried(atom: &str, spelling: &str, carriers: &Carriers) -> Vec<ToolCall> {
     match Subject::of(atom, spelling) {
         Subject::Command(command) => lines(carriers.runners.iter().map(String::as_str), &[command]),
+        Subject::Removal(folder) => lines(carriers.runners.iter().map(String::as_str), &removals(&folder)[..1]),
         Subject::Path { path, is_edit } => {
             let templates = if is_edit { &carriers.editors } else { &carriers.readers };
             lines(templates.iter().map(String::as_str), &[quoted(&path).into()])
         }
-        Subject::Host(_) | Subject::Other => Vec::new(),
+        Subject::Host(host) => lines(carriers.fetchers.iter().map(String::as_str), &[host]),
+        Subject::Other => Vec::new(),
+    }
+}
+
+/// Where a default is in the way: behind a wrapper that an ask covers, or in a line that needs no grant.
+fn past_default(atom: &str, spelling: &str, carriers: &Carriers) -> Vec<ToolCall> {
+    match Subject::of(atom, spelling) {
+        Subject::Command(command) if carriers.has_default => lines(["sudo {}", ASSIGNED], &[command]),
+        Subject::Removal(folder) if carriers.has_default => lines([ASSIGNED], &removals(&folder)[..1]),
+        Subject::Host(host) if carriers.has_default => lines([ASSIGNED], &[format!("curl https://{host}/")]),
+        _ => Vec::new(),
     }
 }
 
@@ -172,6 +213,7 @@ fn with_other_tools(atom: &str, spelling: &str, _: &Carriers) -> Vec<ToolCall> {
             );
             calls
         }
+        Subject::Removal(folder) => SHELLS.map(|shell| calls::tool_call(shell, &removals(&folder)[0])).into(),
         Subject::Host(host) => vec![calls::socket_call(&host), ToolCall::fetch("https://")],
         Subject::Other => {
             let call = Parts::of(atom).tool_call(spelling);
@@ -191,6 +233,9 @@ fn with_other_tools(atom: &str, spelling: &str, _: &Carriers) -> Vec<ToolCall> {
 /// In forms that one matcher sees through and another does not, and with parts that are only known when it runs.
 fn respelt(atom: &str, spelling: &str, carriers: &Carriers) -> Vec<ToolCall> {
     match Subject::of(atom, spelling) {
+        Subject::Removal(folder) => {
+            lines([TEXT].into_iter().chain(carriers.runners.first().map(String::as_str)), &removals(&folder))
+        }
         Subject::Command(command) => {
             let templates = ["sudo {}", "xargs {}", "/usr/bin/{}", "sudo -l {}", "{} $(true)", "{} '"];
             let mut calls = lines(templates, std::slice::from_ref(&command));
@@ -220,9 +265,14 @@ fn respelt(atom: &str, spelling: &str, carriers: &Carriers) -> Vec<ToolCall> {
 /// In lines that need no grant at all.
 fn far_fetched(atom: &str, spelling: &str, _: &Carriers) -> Vec<ToolCall> {
     match Subject::of(atom, spelling) {
+        Subject::Removal(folder) => lines([ASSIGNED], &removals(&folder)),
         Subject::Command(command) => {
             let inert = calls::tool_call(Parts::of(atom).tool, "true");
-            [vec![inert], lines([ASSIGNED], &[vec![command.clone()], respellings(&command)].concat())].concat()
+            // The call of a function needs no grant either, and the client takes it for the program's.
+            let function =
+                ToolCall::run(&format!("{}() {{ :; }}; {command}", command.split(' ').next().unwrap_or_default()));
+            [vec![inert, function], lines([ASSIGNED], &[vec![command.clone()], respellings(&command)].concat())]
+                .concat()
         }
         Subject::Path { path, is_edit } => {
             let (redirection, program) = if is_edit { ("true > {}", "rm -r") } else { ("true < {}", "grep -r text") };
@@ -248,6 +298,13 @@ fn respellings(command: &str) -> Vec<String> {
     ]);
     found.extend(words[0].rsplit_once('/').map(|(_, program)| spliced(0, 1, program)));
     found
+}
+
+/// Commands that remove `folder`, for certain and then perhaps.
+fn removals(folder: &str) -> Vec<String> {
+    let words =
+        [vec![quoted(folder).into()], glimpses(folder), vec!["\"$folder\"/example".into(), "\"$folder\"".into()]];
+    words.concat().iter().map(|word| format!("rm -r {word}")).collect()
 }
 
 fn folders_above(path: &str) -> impl Iterator<Item = &str> {
@@ -324,7 +381,12 @@ pub fn around(clause: &Clause, exempt: &str, own: &[String]) -> Option<String> {
 pub fn behind_wrapper(wrapper: &str, atoms: &[String], spelling: &str) -> Vec<ToolCall> {
     let wrapper = wrapper.replace('*', "x");
     let calls = atoms.iter().flat_map(|atom| match Subject::of(atom, spelling) {
-        Subject::Command(command) => vec![format!("{wrapper} {command}"), format!("{wrapper} sudo {command}")],
+        Subject::Removal(folder) => vec![format!("{wrapper} {}", removals(&folder)[0])],
+        Subject::Command(command) => {
+            let changes = ["git switch example", "kubectl config use-context example"];
+            let after_change = changes.map(|change| format!("{wrapper} {change} && {command}"));
+            [[format!("{wrapper} {command}"), format!("{wrapper} sudo {command}")], after_change].concat()
+        }
         Subject::Path { path, .. } => vec![format!("{wrapper} echo {}", quoted(&path))],
         Subject::Host(_) | Subject::Other => Vec::new(),
     });

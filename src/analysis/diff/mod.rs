@@ -2,6 +2,7 @@
 
 mod calls;
 mod events;
+mod facts;
 mod forms;
 pub mod guards;
 mod hooks;
@@ -14,7 +15,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-pub use self::calls::changes as changes_in_calls;
+pub use self::calls::{changes as changes_in_calls, denies_an_allowed_call};
 use crate::client::ToolCall;
 use crate::decide::effective_policy::EffectivePolicy;
 
@@ -85,6 +86,9 @@ pub struct Change {
     pub to: Value,
     /// A call that the evaluator gave `from` before and `to` after. A setting has none.
     pub witness: Option<ToolCall>,
+    /// The facts that the example needs, as `explain --given` takes them. Any other is absent.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub given: Vec<String>,
     /// The rule that decided the witness before, if one did.
     pub from_rule: Option<String>,
     pub to_rule: Option<String>,
@@ -94,7 +98,18 @@ impl Change {
     pub fn new(direction: Direction, topic: Topic, subject: impl Into<String>, summary: impl Into<String>) -> Self {
         let (subject, summary) = (subject.into(), summary.into());
         let (from, to) = (Value::Null, Value::Null);
-        Self { direction, topic, subject, summary, from, to, witness: None, from_rule: None, to_rule: None }
+        Self {
+            direction,
+            topic,
+            subject,
+            summary,
+            from,
+            to,
+            witness: None,
+            given: Vec::new(),
+            from_rule: None,
+            to_rule: None,
+        }
     }
 
     fn values(self, from: impl Serialize, to: impl Serialize) -> Self {

@@ -1,11 +1,13 @@
 //! Changes to how the hook works, and to the standing of its rules.
 
-use jiff::civil::Date;
+use jiff::Timestamp;
 use rustc_hash::FxHashMap;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Change, Direction, Topic};
-use crate::table::{Audit, Fallback, Mode, Rule, Table, Unsure, Waiver};
+use crate::analysis::clause::exemptions;
+use crate::pattern::name;
+use crate::table::{Audit, Exemption, Fallback, Mode, Rule, Table, Unsure, Waiver};
 
 pub const DEFAULT: &str = "pep default";
 
@@ -105,7 +107,9 @@ fn of_rule(old: Option<&Rule>, new: &Rule) -> Vec<Change> {
         changes.push(neutral("gives another reason").values(&old.reason, &new.reason));
     }
     let matches_alike = |one: &Rule, other: &Rule| {
-        one.targets.iter().all(|it| other.targets.contains(it)) && one.except.iter().all(|it| other.except.contains(it))
+        one.targets.iter().all(|it| other.targets.contains(it))
+            && one.except.iter().all(|it| other.except.contains(it))
+            && one.conditions == other.conditions
     };
     let has_same_targets = || matches_alike(old, new) && matches_alike(new, old);
     if (old.mode, new.mode) == (Mode::Monitor, Mode::Monitor) && !has_same_targets() {
@@ -122,16 +126,37 @@ pub fn standing(id: &str, old: (Mode, Option<&Waiver>), new: (Mode, Option<&Waiv
         let direction = Direction::between(!old.0.enforces(), !new.0.enforces());
         changes.push(Change::new(direction, Topic::Rule, id, summary).values(old.0, new.0));
     }
-    let last_day = |waiver: Option<&Waiver>| waiver.map(|waiver| waiver.until.unwrap_or(Date::MAX));
-    if last_day(old.1) != last_day(new.1) {
-        let shown = |waiver: Option<&Waiver>| match waiver.map(|waiver| waiver.until) {
-            None => json!("not waived"),
-            Some(None) => json!("waived"),
-            Some(Some(until)) => json!(format!("waived until {until}")),
-        };
-        let summary = new.1.map_or("is no longer waived".into(), |waiver| format!("is waived: {}", waiver.reason));
-        let direction = Direction::between(last_day(old.1), last_day(new.1));
-        changes.push(Change::new(direction, Topic::Rule, id, summary).values(shown(old.1), shown(new.1)));
-    }
+    let [before, after] = [old.1, new.1].map(|waiver| waiver.map(exemptions).unwrap_or_default());
+    let direction = match (lifts_more(&after, &before), lifts_more(&before, &after)) {
+        (true, _) => Direction::Widen,
+        (false, true) => Direction::Narrow,
+        (false, false) => return changes,
+    };
+    let summary = new.1.map_or("is no longer waived".into(), |waiver| format!("is waived: {}", waiver.reason));
+    changes.push(Change::new(direction, Topic::Rule, id, summary).values(in_words(old.1), in_words(new.1)));
     changes
+}
+
+/// Whether `one` lifts a rule for some user or at some time that `other` does not.
+fn lifts_more(one: &[Exemption], other: &[Exemption]) -> bool {
+    let end = |exemption: &Exemption| exemption.ends.unwrap_or(Timestamp::MAX);
+    let users =
+        |exemption: &Exemption| if exemption.users.is_empty() { vec!["*".to_owned()] } else { exemption.users.clone() };
+    one.iter().any(|ours| {
+        let as_long: Vec<String> = other.iter().filter(|theirs| end(ours) <= end(theirs)).flat_map(users).collect();
+        users(ours).iter().any(|user| !as_long.iter().any(|pattern| name::matches(pattern, user)))
+    })
+}
+
+fn in_words(waiver: Option<&Waiver>) -> String {
+    let Some(waiver) = waiver else { return "not waived".into() };
+    let limits = waiver.only.iter().map(|Exemption { users, ends }| {
+        let whom = if users.is_empty() { "everyone".into() } else { users.join(", ") };
+        format!("for {whom}{}", ends.map(|ends| format!(" until {ends}")).unwrap_or_default())
+    });
+    match waiver.until {
+        _ if !waiver.only.is_empty() => format!("waived {}", limits.collect::<Vec<_>>().join(" and ")),
+        Some(until) => format!("waived until {until}"),
+        None => "waived".into(),
+    }
 }

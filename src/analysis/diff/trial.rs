@@ -2,11 +2,14 @@
 
 use serde_json::json;
 
+use super::facts::Given;
 use crate::analysis::calls::{self, describe};
 use crate::client::events::BEFORE_CALL;
 use crate::client::wire::Input;
 use crate::client::{CallContext, ToolCall, Verdict};
 use crate::decide::effective_policy::{EffectivePolicy, Judgement};
+use crate::decide::with_facts;
+use crate::table::Fact;
 
 #[derive(Clone, PartialEq)]
 pub struct Trial {
@@ -14,6 +17,7 @@ pub struct Trial {
     call: Option<ToolCall>,
     /// Those that are no part of the call.
     fields: Vec<(String, String)>,
+    given: Given,
 }
 
 impl Trial {
@@ -22,7 +26,7 @@ impl Trial {
     }
 
     pub fn on(event: &str, call: Option<ToolCall>) -> Self {
-        Self { event: event.into(), call, fields: Vec::new() }
+        Self { event: event.into(), call, fields: Vec::new(), given: Given::new() }
     }
 
     pub fn with_field(mut self, name: &str, text: &str) -> Self {
@@ -33,6 +37,25 @@ impl Trial {
             _ => self.fields.push((name.into(), text.into())),
         }
         self
+    }
+
+    pub fn given(mut self, facts: &[(Fact, String)]) -> Self {
+        for (fact, value) in facts {
+            match fact {
+                Fact::Input(name) => self = self.with_field(&format!("tool_input.{name}"), value),
+                _ => self.given.push((fact.clone(), value.clone())),
+            }
+        }
+        self
+    }
+
+    /// As `explain --given` takes them.
+    pub fn facts(&self) -> Vec<String> {
+        let written = |(fact, value): &(Fact, String)| match fact {
+            Fact::Env(name) => format!("env.{name}={value}"),
+            _ => format!("{fact}={value}"),
+        };
+        self.given.iter().map(written).collect()
     }
 
     /// The call, if that is all there is to it.
@@ -46,9 +69,11 @@ impl Trial {
         [strict, loose]: [&EffectivePolicy; 2],
         context: &CallContext<'_>,
     ) -> Option<[Judgement; 2]> {
-        let after = self.judge(loose, context).filter(|it| it.verdict != Verdict::Deny)?;
-        let before = self.judge(strict, context).filter(|it| it.verdict < after.verdict)?;
-        Some([before, after])
+        with_facts(&self.given, context, |context| {
+            let after = self.judge(loose, context).filter(|it| it.verdict != Verdict::Deny)?;
+            let before = self.judge(strict, context).filter(|it| it.verdict < after.verdict)?;
+            Some([before, after])
+        })
     }
 
     fn judge(&self, policy: &EffectivePolicy, context: &CallContext<'_>) -> Option<Judgement> {

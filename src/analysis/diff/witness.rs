@@ -6,24 +6,26 @@
 
 use std::cell::{Cell, OnceCell};
 
-use jiff::civil::Date;
+use jiff::civil::DateTime;
+use rustc_hash::FxHashSet;
 
+use super::facts;
 use super::forms::{self, Carriers};
 use super::trial::Trial;
 use crate::analysis::automata::{Answer, Language};
 use crate::analysis::calls::{self, EVENT, Parts};
 use crate::analysis::clause::{Clause, Enforcer};
 use crate::analysis::examples;
-use crate::analysis::proof::{Gap, Proof, Weakened};
+use crate::analysis::proof::{Gap, Proof, Weakened, alternatives};
 use crate::analysis::rule_index::{Bound, Chosen, RuleIndex};
 use crate::client::events::{self, BEFORE_CALL, Tier};
-use crate::client::{CallContext, Effect, ToolCall};
+use crate::client::{CallContext, Effect, ToolCall, Verdict};
 use crate::decide::effective_policy::{EffectivePolicy, Judgement};
-use crate::table::Target;
+use crate::table::{Fallback, Target};
 
 /// How many of the other side's rules of one effect are tried for a call that they share with a clause.
 const MAX_NEIGHBOURS: usize = 8;
-/// Once failed trials have met this many clauses in all, only the plainest calls are tried.
+/// Once failed trials have met this many clauses in all, only the first few calls are tried.
 const MAX_WASTED_WORK: usize = 20_000_000;
 
 /// An atom, a call that holds it, and what the strict and the loose side make of that call.
@@ -33,21 +35,32 @@ pub struct Search<'a> {
     index: &'a RuleIndex,
     /// The strict side and the loose one.
     policies: [&'a EffectivePolicy; 2],
+    /// Only an allowed call that the strict side denies counts.
+    seeks_stopped_allow: bool,
     carriers: OnceCell<Carriers>,
     wasted_work: Cell<usize>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(index: &'a RuleIndex, policies: [&'a EffectivePolicy; 2]) -> Self {
-        Self { index, policies, carriers: OnceCell::new(), wasted_work: Cell::new(0) }
+        Self { index, policies, seeks_stopped_allow: false, carriers: OnceCell::new(), wasted_work: Cell::new(0) }
+    }
+
+    pub fn for_stopped_allows(self) -> Self {
+        Self { seeks_stopped_allow: true, ..self }
     }
 
     /// The plain calls of a clause that change, one for each pair of verdicts; failing those, one of any form.
-    pub fn for_clause(&self, proof: Proof<'_>, position: usize, gap: &Gap, today: Date) -> Vec<Witness> {
-        let (clause, context) = (&self.index.clauses[position], CallContext { today, ..CallContext::example() });
+    pub fn for_clause(&self, proof: Proof<'_>, position: usize, gap: &Gap, now: DateTime) -> Vec<Witness> {
+        let (clause, context) = (
+            &self.index.clauses[position],
+            CallContext { today: now.date(), time: now.time(), ..CallContext::example() },
+        );
         let (name, fields) = (clause.to_string(), self.exempt_fields(proof, clause));
+        let scenarios = facts::scenarios(self.index, clause, &self.conditional_rivals(proof, clause));
         let attempt = |atom: &str, calls: Vec<ToolCall>| {
-            let mut trials = calls.into_iter().flat_map(|call| trials(clause, atom, call, &fields));
+            let trials = calls.into_iter().flat_map(|call| trials(clause, atom, call, &fields));
+            let mut trials = trials.flat_map(|trial| scenarios.iter().map(move |given| trial.clone().given(given)));
             trials.find_map(|trial| self.confirm(trial, &context)).map(|(trial, found)| (atom.to_owned(), trial, found))
         };
         let mut atoms = self.plain_atoms(proof, position, &name);
@@ -61,33 +74,37 @@ impl<'a> Search<'a> {
             return found;
         }
         atoms.extend(self.other_atoms(proof, clause, gap).into_iter().map(|atom| (atom, name.clone())));
-        let mut seen = Vec::new();
-        atoms.retain(|(atom, _)| {
-            !seen.contains(atom) && {
-                seen.push(atom.clone());
-                true
-            }
-        });
+        let mut seen = FxHashSet::default();
+        atoms.retain(|(atom, _)| seen.insert(atom.clone()));
         let carriers = self.carriers.get_or_init(|| Carriers::of(self.policies[1], self.index, proof.loose.has));
-        let rounds = if self.wasted_work.get() < MAX_WASTED_WORK { &forms::ROUNDS[..] } else { &forms::ROUNDS[..1] };
-        let mut attempts = rounds.iter().flat_map(|round| atoms.iter().map(move |atom| (round, atom)));
+        let (first, rounds): (&[_], &[_]) = match self.wasted_work.get() {
+            _ if self.seeks_stopped_allow => (&[], forms::ORDINARY_ROUNDS),
+            ..MAX_WASTED_WORK => (&forms::FIRST_ROUNDS, &forms::ROUNDS),
+            _ => (&forms::FIRST_ROUNDS, &[]),
+        };
+        let first = atoms.first().into_iter().flat_map(|atom| first.iter().map(move |round| (round, atom)));
+        let mut attempts = first.chain(rounds.iter().flat_map(|round| atoms.iter().map(move |atom| (round, atom))));
         Vec::from_iter(attempts.find_map(|(round, (atom, spelling))| attempt(atom, round(atom, spelling, carriers))))
     }
 
     /// A line with a new wrapper, around a command or a path of one of the clauses `at_stake`.
     pub fn for_wrapper(&self, wrapper: &str, at_stake: &[usize]) -> Option<(Trial, [Judgement; 2])> {
         let context = CallContext::example();
-        let mut lines = at_stake.iter().take(MAX_NEIGHBOURS * MAX_NEIGHBOURS).flat_map(|&at| {
+        let mut trials = at_stake.iter().take(MAX_NEIGHBOURS * MAX_NEIGHBOURS).flat_map(|&at| {
             let (clause, name) = (&self.index.clauses[at], self.index.clauses[at].to_string());
             let mut atoms = Vec::from_iter(self.example(&[&clause.matched.direct], &|_, _| false, &name));
             atoms.extend(self.exempt_atoms(clause, &[]));
-            forms::behind_wrapper(wrapper, &atoms, &name)
+            let given = facts::scenarios(self.index, clause, &[]).into_iter().next().unwrap_or_default();
+            forms::behind_wrapper(wrapper, &atoms, &name).into_iter().map(move |call| Trial::of(call).given(&given))
         });
-        lines.find_map(|call| self.confirm(Trial::of(call), &context))
+        trials.find_map(|trial| self.confirm(trial, &context))
     }
 
     fn confirm(&self, trial: Trial, context: &CallContext<'_>) -> Option<(Trial, [Judgement; 2])> {
-        let judgements = trial.loosened(self.policies, context);
+        let is_sought = |[strict, loose]: &[Judgement; 2]| {
+            !self.seeks_stopped_allow || (strict.verdict, loose.verdict) == (Verdict::Deny, Verdict::Allow)
+        };
+        let judgements = trial.loosened(self.policies, context).filter(is_sought);
         if judgements.is_none() {
             self.wasted_work.update(|work| work + self.index.clauses.len());
         }
@@ -106,7 +123,7 @@ impl<'a> Search<'a> {
                 let other = &self.index.clauses[**at];
                 other.effect == effect
                     && (proof.loose.has)(**at)
-                    && self.index.may_meet(&clause.matched.certain, &other.matched.direct)
+                    && self.index.may_meet(&clause.matched.certain, &other.matched.widest())
             };
             for effect in [Effect::Allow, Effect::Pass, Effect::Ask].into_iter().filter(|it| *it > clause.effect) {
                 let is_stricter = |at: usize, bound| {
@@ -123,12 +140,14 @@ impl<'a> Search<'a> {
                         self.example(&[&clause.matched.direct, &other.matched.widest()], &is_stricter, &spelling);
                     let disguised =
                         || self.example(&[&other.matched.direct, &clause.matched.certain], &is_stricter, &spelling);
-                    Some((atom.or_else(disguised)?, spelling))
+                    let with_other_tool =
+                        || self.example(&[&other.matched.widest(), &clause.matched.possible], &is_stricter, &spelling);
+                    Some((atom.or_else(disguised).or_else(with_other_tool)?, spelling))
                 }));
             }
         }
         // Under a default, a call that no rule there names would only repeat what those show.
-        if atoms.is_empty() || proof.loose.defaults.unmatched != crate::table::Fallback::Deny {
+        if atoms.is_empty() || proof.loose.defaults.unmatched != Fallback::Deny {
             atoms.extend(self.example(&[&clause.matched.direct], &stands_in, name).map(|atom| (atom, name.into())));
         }
         atoms
@@ -163,7 +182,7 @@ impl<'a> Search<'a> {
             };
         let name = clause.to_string();
         atoms.extend(self.example(&[&clause.matched.direct], &|_, _| false, &name));
-        for target in clause.target.iter().flat_map(crate::analysis::proof::alternatives).take(MAX_NEIGHBOURS) {
+        for target in clause.target.iter().flat_map(alternatives).take(MAX_NEIGHBOURS) {
             atoms.extend(self.example(
                 &[&self.index.translator.target(&target, &[], clause.effect).direct],
                 &|_, _| false,
@@ -192,6 +211,16 @@ impl<'a> Search<'a> {
             })
         };
         self.index.clauses.iter().enumerate().filter(is_rival).map(|(_, other)| other).take(MAX_NEIGHBOURS)
+    }
+
+    /// The loose side's restrictions that may match the clause's calls, and that depend on facts.
+    fn conditional_rivals(&self, proof: Proof<'_>, clause: &Clause) -> Vec<&Clause> {
+        let is_rival = |(at, other): &(usize, &Clause)| {
+            !(other.conditions.is_empty() && other.waived_for.is_empty())
+                && (proof.loose.has)(*at) == other.effect.restricts()
+                && self.index.may_meet(&other.matched.possible, &clause.matched.possible)
+        };
+        self.index.clauses.iter().enumerate().filter(is_rival).map(|(_, other)| other).take(MAX_NEIGHBOURS).collect()
     }
 
     /// For each of the clause's exceptions, an atom that it has and `others` do not.

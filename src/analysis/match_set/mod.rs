@@ -86,7 +86,7 @@ impl MatchSet {
         let names = Language::union(globs.iter().map(|glob| glob::starred(glob, calls::NAME)));
         let followed_by = |inputs| Language::sequence([names.clone(), Language::text(SEPARATOR), inputs]);
         // Every call is one of these, whatever operands and parameters it has besides.
-        let others = [IndirectCall::Line, IndirectCall::Socket].map(|kind| kind.input(Language::run(INPUT)));
+        let others = [IndirectCall::Line, IndirectCall::Host].map(|kind| kind.input(Language::run(INPUT)));
         let possible = followed_by(Language::run(INPUT).or(Language::union(others)));
         Self::new(followed_by(Language::run(INPUT)), possible, followed_by(Language::anything()))
     }

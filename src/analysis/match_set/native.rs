@@ -105,7 +105,7 @@ impl Translator {
             }
             Form::WholeTool if tool == "Bash" && effect.restricts() => {
                 let lines = Language::run(INPUT).or(IndirectCall::Line.input(Language::anything()));
-                let operands = [IndirectCall::ReadOperand, IndirectCall::EditOperand];
+                let operands = [IndirectCall::ReadOperand, IndirectCall::EditOperand, IndirectCall::Removal];
                 let operands = Language::union(operands.map(|kind| kind.input(Language::anything())));
                 let [possible, certain] = [lines.clone(), lines.or(operands)].map(|it| calls(&["Monitor"], it));
                 MatchSet::of_tools(&["Bash"]).or(MatchSet::new(Language::nothing(), possible, certain))

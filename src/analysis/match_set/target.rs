@@ -19,7 +19,7 @@ impl Translator {
             return MatchSet::vague();
         }
         let matched = match target {
-            Target::Remove(_) => MatchSet::vague(),
+            Target::Remove(pattern) => self.remove(pattern, effect),
             Target::Run { pattern, with } => self.run(pattern, with, effect),
             Target::Read(pattern) => read(self.paths(pattern), effect),
             Target::Edit(pattern) => edit(self.paths(pattern), effect),
@@ -51,6 +51,7 @@ impl Translator {
         let target = &match target {
             Target::Read(paths) if paths.ends_with("/**") => Target::Read(format!("{paths}/*")),
             Target::Edit(paths) if paths.ends_with("/**") => Target::Edit(format!("{paths}/*")),
+            Target::Remove(paths) if paths.ends_with("/**") => Target::Remove(format!("{paths}/*")),
             other => other.clone(),
         };
         let excepted = except.iter().map(|exception| self.target(exception, &[], Effect::Deny).certain);
@@ -88,19 +89,29 @@ impl Translator {
     fn exempted_by(&self, exception: &Target) -> Language {
         let of_commands = |commands| {
             // An exempt command may have any operand, and stand in any line.
-            let indirect = [IndirectCall::ReadOperand, IndirectCall::EditOperand, IndirectCall::Line];
+            let indirect = [
+                IndirectCall::ReadOperand,
+                IndirectCall::EditOperand,
+                IndirectCall::Removal,
+                IndirectCall::Host,
+                IndirectCall::Line,
+            ];
             let indirect = indirect.map(|kind| kind.calls(&SHELLS, Language::anything()));
             calls(&SHELLS, commands).or(Language::union(indirect))
         };
         match exception {
             _ if is_unread(exception) => Language::anything(),
-            Target::Remove(_) => Language::anything(),
+            Target::Remove(pattern) => IndirectCall::Removal.calls(&SHELLS, self.paths(pattern).all),
+            Target::Read(pattern) | Target::Edit(pattern) => {
+                let removals = IndirectCall::Removal.calls(&SHELLS, self.paths(pattern).all);
+                self.target(exception, &[], Effect::Deny).certain.or(removals)
+            }
             Target::Run { pattern, with } => of_commands(self.exempt_commands(pattern, with)),
             Target::Tool(name) if !name.starts_with(tools::MCP_PREFIX) => {
                 let resources = IndirectCall::Resources.calls(&[SERVER], Language::anything());
                 self.target(exception, &[], Effect::Deny).certain.or(resources)
             }
-            Target::Read(_) | Target::Edit(_) | Target::Fetch(_) | Target::Mcp { .. } | Target::Tool(_) => {
+            Target::Fetch(_) | Target::Mcp { .. } | Target::Tool(_) => {
                 self.target(exception, &[], Effect::Deny).certain
             }
             Target::Native(_) => {
@@ -122,9 +133,43 @@ impl Translator {
         )
     }
 
+    /// In a restriction, the folders of a pattern and those above them. Otherwise, as in an exception, all below too.
+    fn remove(&self, written: &str, effect: Effect) -> MatchSet {
+        let removals = |folders| IndirectCall::Removal.calls(&SHELLS, folders);
+        if !effect.restricts() {
+            let Paths { named, all } = self.paths(written);
+            return MatchSet::exactly(removals(named), removals(all));
+        }
+        let (pattern, roots) = (path::parse(written), self.roots_of(written));
+        let globs = path::expand_braces(pattern.glob).unwrap_or_default();
+        let own = Language::union(globs.iter().map(|glob| self.segments(path::segments(glob))));
+        let mut below_root = vec![own.clone()];
+        let mut folders = Vec::new();
+        if pattern.anchor != Anchor::Anywhere {
+            for glob in &globs {
+                let fixed = || path::segments(glob.split("**").next().unwrap_or_default());
+                below_root.extend((0..=fixed().count()).map(|length| self.segments(fixed().take(length))));
+            }
+            folders.push(Language::text("/"));
+        }
+        folders.insert(0, roots.all.then(Language::union(below_root)));
+        let is_root = pattern.anchor == Anchor::Root && pattern.glob.is_empty();
+        let named = if is_root { Language::text("/") } else { roots.named.then(own) };
+        MatchSet::exactly(IndirectCall::Removal.calls(&SHELLS[..1], named), removals(Language::union(folders)))
+    }
+
     fn paths(&self, written: &str) -> Paths {
-        let pattern = path::parse(written);
-        let start = match pattern.anchor {
+        let globs = path::expand_braces(path::parse(written).glob).unwrap_or_default();
+        let below_root = Language::union(globs.iter().map(|glob| self.segments(path::segments(glob))));
+        let below = |root: Language| self.paths.and_below(root.then(below_root.clone()), written);
+        let Paths { named, all } = self.roots_of(written);
+        Paths { named: below(named), all: below(all) }
+    }
+
+    /// The folders at which a pattern starts.
+    fn roots_of(&self, written: &str) -> Paths {
+        let anchor = path::parse(written).anchor;
+        let named = match anchor {
             Anchor::Root => Language::text(""),
             Anchor::Home => Language::text(self.roots.home),
             Anchor::Drive(letter) => Language::one_of(
@@ -134,21 +179,16 @@ impl Translator {
             Anchor::Project => Language::text(self.roots.project),
             Anchor::Anywhere => self.paths.anywhere(self.roots.project),
         };
-        let globs = path::expand_braces(pattern.glob).unwrap_or_default();
-        let below_start = Language::union(globs.iter().map(|glob| {
-            Language::sequence(path::segments(glob).flat_map(|segment| match segment {
-                "**" => vec![self.paths.any_depth.clone()],
-                _ => self.name(segment),
-            }))
-        }));
-        let below = |start: Language| self.paths.and_below(start.then(below_start.clone()), written);
-        let named = below(start.clone());
-        let all = if pattern.anchor == Anchor::Project {
-            below(start.then(self.paths.worktree.clone()))
-        } else {
-            named.clone()
-        };
+        let all =
+            if anchor == Anchor::Project { named.clone().then(self.paths.worktree.clone()) } else { named.clone() };
         Paths { named, all }
+    }
+
+    fn segments<'s>(&self, segments: impl Iterator<Item = &'s str>) -> Language {
+        Language::sequence(segments.flat_map(|segment| match segment {
+            "**" => vec![self.paths.any_depth.clone()],
+            _ => self.name(segment),
+        }))
     }
 
     fn name(&self, segment: &str) -> Vec<Language> {
@@ -214,7 +254,7 @@ fn tool_calls(glob: &str, effect: Effect) -> MatchSet {
 fn fetch(hosts: Language, effect: Effect) -> MatchSet {
     let direct = calls(&["WebFetch"], hosts.clone());
     if effect.restricts() {
-        MatchSet::exactly(direct.clone(), direct.or(IndirectCall::Socket.calls(&["Monitor"], hosts)))
+        MatchSet::exactly(direct.clone(), direct.or(IndirectCall::Host.calls(&SHELLS, hosts)))
     } else {
         MatchSet::only(direct)
     }

@@ -1,6 +1,6 @@
 //! What a profile's default adds to a proof.
 //!
-//! It stands in for a restriction on the calls that no rule lets past it. That never holds for a shell: any line may start a command or name a file, even one that needs no grant.
+//! It stands in for a restriction on the calls that no rule lets past it. That never holds for a shell: any line may start a command that names a file or a host, even one that needs no grant.
 
 use super::{Gap, Proof, Proven};
 use crate::analysis::automata::Language;
@@ -19,7 +19,7 @@ impl Proof<'_> {
             && self.loose.defaults.unmatched_effect().is_some_and(|default| default <= clause.effect)
             && clause.event.as_deref().is_none_or(|event| events::tier(event) == Tier::ToolGate)
             && clause.command().is_none()
-            && !matches!(clause.target, Some(Target::Read(_) | Target::Edit(_) | Target::Remove(_)))
+            && !matches!(clause.target, Some(Target::Read(_) | Target::Edit(_) | Target::Remove(_) | Target::Fetch(_)))
             && !(0..self.index.clauses.len()).any(|at| self.lets_past(at, clause) && is_on_parameter(at))
     }
 
@@ -27,7 +27,7 @@ impl Proof<'_> {
     pub(super) fn cover_past_default(&self, clause: &Clause, stands_in: Chosen<'_>) -> Proven {
         let (calls, anything) = (&clause.matched.possible, Language::anything);
         let mut passing = vec![
-            calls::calls(&SHELLS, anything()).without(IndirectCall::Socket.calls(&SHELLS, anything())),
+            calls::calls(&SHELLS, anything()),
             calls::calls(&[EVENT], anything()),
             IndirectCall::Parameter.of_any_tool(anything()),
         ];

@@ -14,6 +14,7 @@
 //! atoms in the same way. Whatever is not proven is a [`Gap`].
 
 mod commands;
+mod conditions;
 mod default;
 mod paths;
 mod precedence;
@@ -139,13 +140,16 @@ impl Proof<'_> {
         let mut cover = Vec::new();
         let in_doubt = self.strict.defaults.in_doubt(clause.effect);
         for target in clause.target.iter().flat_map(paths::alternatives) {
-            let (focus, case) = (self.index.translator.target(&target, &[], clause.effect).possible, Case::of(clause));
-            cover.extend(self.cover(&focus, &|at, bound| {
-                let other = &self.index.clauses[at];
-                self.still_restricts(at, in_doubt)
-                    && (other.is_on_tools() || other.target.as_ref().is_none_or(|it| paths::shares_doubts(it, &target)))
-                    && self.matches_as(at, bound, &case)
-            })?);
+            let focus = self.index.translator.target(&target, &[], clause.effect).possible;
+            for case in Case::all(clause) {
+                cover.extend(self.cover(&focus, &|at, bound| {
+                    let other = &self.index.clauses[at];
+                    self.still_restricts(at, in_doubt)
+                        && (other.is_on_tools()
+                            || other.target.as_ref().is_none_or(|it| paths::shares_doubts(it, &target)))
+                        && self.matches_as(at, bound, &case)
+                })?);
+            }
         }
         Ok(cover)
     }
@@ -234,6 +238,8 @@ impl Proof<'_> {
                 self.index.translator.target(target, &[], Effect::Pass).possible
             }
             Some(Target::Edit(_)) => clause.matched.direct.clone(),
+            // The command that removes a tree still needs a grant of its own.
+            Some(Target::Remove(_)) => return Ok(Vec::new()),
             _ => clause.matched.possible.clone(),
         };
         let mut cover = Vec::new();
@@ -262,7 +268,11 @@ impl Proof<'_> {
         self.cover(&clause.matched.possible, &|at, bound| {
             let other = &self.index.clauses[at];
             let is_in_force = (self.strict.has)(at) || self.still_restricts(at, Effect::Deny);
-            other.event == clause.event && is_in_force && other.except.is_empty() && bound == Bound::Certain
+            other.event == clause.event
+                && is_in_force
+                && other.except.is_empty()
+                && bound == Bound::Certain
+                && self.applies_with(other, clause, &[])
         })
     }
 
@@ -314,7 +324,11 @@ impl Proof<'_> {
         // A pass does not grant a subagent that runs elsewhere.
         let is_weaker =
             grant.effect == Effect::Pass && clause.effect != Effect::Pass && self.may_call(clause, &["Agent"]);
-        grant.is_top_level() && (self.strict.has)(at) && self.is_like(grant, clause) && !is_weaker
+        grant.is_top_level()
+            && (self.strict.has)(at)
+            && self.is_like(grant, clause)
+            && !is_weaker
+            && conditions::is_lifted_for_fewer(grant, clause)
     }
 
     fn may_call(&self, clause: &Clause, tools: &[&str]) -> bool {

@@ -9,12 +9,13 @@ use crate::client::rules::{self, Form, Segment};
 use crate::pattern::path::{self, Anchor};
 use crate::table::Target;
 
-/// A `read` or `edit` target, once for each choice in its braces.
+/// A target on paths, once for each choice in its braces.
 pub fn alternatives(target: &Target) -> Vec<Target> {
     let expanded = |pattern: &str| path::expand_braces(pattern).unwrap_or_default().into_iter();
     match target {
         Target::Read(pattern) => expanded(pattern).map(Target::Read).collect(),
         Target::Edit(pattern) => expanded(pattern).map(Target::Edit).collect(),
+        Target::Remove(pattern) => expanded(pattern).map(Target::Remove).collect(),
         _ => Vec::new(),
     }
 }
@@ -24,6 +25,15 @@ pub fn shares_doubts(outer: &Target, inner: &Target) -> bool {
     alternatives(outer).iter().any(|outer| match (outer, inner) {
         (Target::Read(outer), Target::Read(inner)) | (Target::Edit(outer), Target::Edit(inner)) => {
             is_spelt_within(path::parse(outer), path::parse(inner))
+        }
+        (Target::Remove(outer), Target::Remove(inner)) => {
+            let (outer, inner) = (path::parse(outer), path::parse(inner));
+            // An unknown folder may be any that a final `**` matches, and is otherwise taken by its name.
+            let is_unnamed = inner.anchor != Anchor::Anywhere
+                && !inner.glob.ends_with("**")
+                && !inner.glob.contains(char::is_alphanumeric);
+            outer.anchor == inner.anchor && outer.glob.eq_ignore_ascii_case(inner.glob)
+                || outer.anchor != Anchor::Anywhere && (outer.glob.ends_with("**") || is_unnamed)
         }
         _ => false,
     })
@@ -51,7 +61,9 @@ fn is_spelt_within(outer: path::PathPattern<'_>, inner: path::PathPattern<'_>) -
 /// Where its paths start, if it is on paths.
 pub fn anchor(clause: &Clause) -> Option<Anchor> {
     match (&clause.target, clause.form()) {
-        (Some(Target::Read(pattern) | Target::Edit(pattern)), _) => Some(path::parse(pattern).anchor),
+        (Some(Target::Read(pattern) | Target::Edit(pattern) | Target::Remove(pattern)), _) => {
+            Some(path::parse(pattern).anchor)
+        }
         (_, Some(Form::InsideCwd)) => Some(Anchor::Project),
         (_, Some(Form::Path(_, pattern))) => Some(match pattern.anchor {
             rules::Anchor::Root if pattern.segments.first() == Some(&Segment::AnyDepth) => Anchor::Anywhere,

@@ -14,36 +14,49 @@ use crate::client::Effect;
 use crate::client::events::{self, Tier};
 use crate::client::rules::{Access, Form};
 use crate::pattern::name;
-use crate::table::Target;
+use crate::table::{Condition, Target};
 
-/// Past this many ways to meet a clause's `with` lists, they are not taken one by one.
+/// Past this many ways to meet a clause's `with` lists and conditions, they are not taken one by one.
 const MAX_CASES: usize = 64;
 
 /// One way for a clause to match.
+#[derive(Clone)]
 pub struct Case<'a> {
     clause: &'a Clause,
     /// The entries of its `with` lists that the command is known to have.
     arguments: Vec<&'a str>,
+    /// The lines of its `when`, each with the patterns of which one is known to match.
+    when: Vec<Condition>,
 }
 
 impl<'a> Case<'a> {
     /// Every way at once.
     pub fn of(clause: &'a Clause) -> Self {
-        Self { clause, arguments: Vec::new() }
+        Self { clause, arguments: Vec::new(), when: clause.conditions.when.clone() }
     }
 
     pub fn all(clause: &'a Clause) -> Vec<Self> {
         let mut cases = vec![Self::of(clause)];
         for entries in clause.with() {
-            if cases.len() * entries.len() <= MAX_CASES {
-                let extended = |case: &Self, entry: &'a String| Self {
-                    clause,
-                    arguments: case.arguments.iter().copied().chain([entry.as_str()]).collect(),
-                };
-                cases = cases.iter().flat_map(|case| entries.iter().map(|entry| extended(case, entry))).collect();
-            }
+            cases = Self::split(cases, entries, |case, entry| case.arguments.push(entry));
+        }
+        for (at, line) in clause.conditions.when.iter().enumerate() {
+            cases = Self::split(cases, &line.patterns, |case, pattern| case.when[at].patterns = vec![pattern.clone()]);
         }
         cases
+    }
+
+    /// Each case once for each of the `choices`.
+    fn split(cases: Vec<Self>, choices: &'a [String], choose: impl Fn(&mut Self, &'a String)) -> Vec<Self> {
+        if cases.len() * choices.len() > MAX_CASES {
+            return cases;
+        }
+        let mut split = Vec::new();
+        for (mut case, choice) in cases.iter().flat_map(|case| choices.iter().map(|choice| (case.clone(), choice))) {
+            choose(&mut case, choice);
+            split.push(case);
+        }
+        split
     }
 
     /// Whether some argument is sure to match one of `entries`.
@@ -120,7 +133,7 @@ impl Proof<'_> {
         let clause = case.clause;
         let is_harmless =
             |exception| self.is_apart(exception, other, clause) || self.is_shared(exception, other, clause);
-        if !other.conditions.is_empty() && other.conditions != clause.conditions {
+        if !self.applies_with(other, clause, &case.when) {
             return false;
         }
         match bound {
@@ -147,7 +160,10 @@ impl Proof<'_> {
             (Target::Run { pattern: exempt, .. }, Some(pattern)) => {
                 commands::are_of_other_programs(exempt, &pattern) && !self.may_wrap(&pattern)
             }
-            (Target::Read(_) | Target::Edit(_) | Target::Fetch(_) | Target::Mcp { .. }, Some(_)) => true,
+            (
+                Target::Read(_) | Target::Edit(_) | Target::Remove(_) | Target::Fetch(_) | Target::Mcp { .. },
+                Some(_),
+            ) => true,
             _ => false,
         }
     }
@@ -181,16 +197,18 @@ impl Proof<'_> {
             Target::Run { pattern: exempt, .. } => clause.command().is_none_or(|pattern| {
                 !self.may_wrap(&pattern) && !(clause.effect.restricts() && commands::may_be_respelt(exempt, &pattern))
             }),
-            Target::Read(exempt) | Target::Edit(exempt) => paths::are_comparable(exempt, clause),
+            Target::Read(exempt) | Target::Edit(exempt) | Target::Remove(exempt) => {
+                paths::are_comparable(exempt, clause)
+            }
             Target::Fetch(_) | Target::Mcp { .. } | Target::Tool(_) => true,
             Target::Native(_) => {
                 clause.command().is_none_or(|pattern| !self.may_wrap(&pattern)) && paths::anchor(clause).is_none()
             }
-            Target::Remove(_) | Target::Field { .. } => false,
+            Target::Field { .. } => false,
         }
     }
 
-    fn may_wrap(&self, pattern: &str) -> bool {
+    pub(super) fn may_wrap(&self, pattern: &str) -> bool {
         commands::may_start_commands(pattern)
             || self.index.wrappers.iter().any(|it| !commands::are_of_other_programs(it, pattern))
     }
@@ -200,8 +218,9 @@ impl Proof<'_> {
 fn is_one_pattern(exception: &Target) -> bool {
     match exception {
         Target::Run { with, .. } => with.is_empty(),
-        Target::Native(_) | Target::Remove(_) => false,
-        Target::Read(_)
+        Target::Native(_) => false,
+        Target::Remove(_)
+        | Target::Read(_)
         | Target::Edit(_)
         | Target::Fetch(_)
         | Target::Mcp { .. }

@@ -4,7 +4,7 @@
 use super::{Proof, commands};
 use crate::analysis::clause::{Clause, Enforcer};
 use crate::client::Effect;
-use crate::table::{Fallback, Target};
+use crate::table::{Fact, Fallback, Target};
 
 impl Proof<'_> {
     /// The clauses through which a wrapper that only the loose side has may loosen a verdict.
@@ -17,8 +17,14 @@ impl Proof<'_> {
             let clause: &Clause = &self.index.clauses[*at];
             let exempts_commands = clause.except.iter().any(|it| matches!(it, Target::Run { .. }));
             let is_hook_restriction = clause.enforcer == Enforcer::Hook && self.ever_restricts(*at, Effect::Ask);
+            // The command behind it may switch the branch for those that follow.
+            let has_changing_fact = clause
+                .conditions
+                .lines()
+                .any(|it| !it.fact.is_in_event() && !matches!(it.fact, Fact::Env(_) | Fact::User));
             is_hook_restriction
                 && match &clause.target {
+                    _ if has_changing_fact => true,
                     Some(Target::Run { pattern, .. }) => {
                         let lifts_default =
                             clause.effect == Effect::Ask && self.strict.defaults.unmatched == Fallback::Deny;
@@ -27,9 +33,9 @@ impl Proof<'_> {
                             || exempts_commands && !commands::are_of_other_programs(pattern, wrapper)
                     }
                     Some(Target::Read(_)) => has_namesake || !is_listed || exempts_commands,
-                    Some(Target::Edit(_) | Target::Remove(_)) => has_namesake || exempts_commands,
+                    Some(Target::Edit(_) | Target::Remove(_) | Target::Fetch(_)) => has_namesake || exempts_commands,
                     Some(Target::Tool(_) | Target::Native(_)) => exempts_commands,
-                    Some(Target::Fetch(_) | Target::Mcp { .. } | Target::Field { .. }) | None => false,
+                    Some(Target::Mcp { .. } | Target::Field { .. }) | None => false,
                 }
         };
         (0..self.index.clauses.len()).filter(is_at_stake).collect()

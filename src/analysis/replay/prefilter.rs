@@ -92,7 +92,9 @@ fn changed_targets(old: &Table, new: &Table, today: Date) -> Option<Table> {
             table.on(events::BEFORE_CALL).cloned().collect::<Vec<_>>(),
         )
     };
-    if workings(old) != workings(new) {
+    // A waiver for some users or to a time of day leaves its rule partly in force.
+    let is_partly_waived = |rule: &Rule| rule.waiver.as_ref().is_some_and(|waiver| !waiver.only.is_empty());
+    if workings(old) != workings(new) || old.rules.iter().chain(&new.rules).any(is_partly_waived) {
         return None;
     }
     let targets = [old, new].map(|table| {

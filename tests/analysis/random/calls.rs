@@ -46,7 +46,10 @@ const COMMANDS: &[&str] = &[
     "cp -r secrets copy", "sudo -l git push", "xargs nohup make test", "grep -r key .", "grep -r key secrets", "grep -r key ~",
     "rm -r src", "cat *", "cat secrets/*", "cat .e*", "cat key*", "cat \"$X\"", "cat \"$X\"/id_rsa", "cat \"$X\"/prod/key.pem",
     "cat \"$X\".csv", "cat \"$X\"/a.txt", "true < \"$X\"/.env", "echo x > \"$X\"", "echo x > \"$X\"/a.txt", "cd secrets && cat a.txt",
-    "cd ~/.ssh && make test", "other", "other --force",
+    "cd ~/.ssh && make test", "other", "other --force", "curl https://api.example.com/", "git fetch https://docs.rs/a", "make() { :; }; make test",
+    "rm -r ~", "rm -r ~/*", "rm -r /home", "rm -r .", "rm -r src/lib", "rm -r secrets", "rm -r a/secrets",
+    "rm -r ~/.ssh", "rm -r ~/notes", "rm -r /tmp/a", "rm -r \"$X\"", "rm -r \"$X\"/src", "rm -r \"$X\"/a", "rm -r s*", "git switch main && git push",
+    "cd other; git push", "STAGE=prod make test", "env STAGE=prod git push", "kubectl --context prod delete pod web",
 ];
 
 #[rustfmt::skip]

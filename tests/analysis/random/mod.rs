@@ -13,10 +13,12 @@ use pepc::client::settings::Scope;
 use pepc::client::{CallContext, Platform, Verdict};
 use pepc::compile::config::Config;
 use pepc::decide::effective_policy::EffectivePolicy;
+use pepc::decide::with_facts;
 use pepc::source::Source;
+use pepc::table::Fact;
 use serde_json::{Value, json};
 
-use self::calls::{Probe, probes};
+use self::calls::probes;
 use self::policies::Policy;
 use crate::support::{Scratch, project_path};
 
@@ -27,7 +29,7 @@ fn variable(name: &str, usual: u64) -> u64 {
 /// One seed for each `share` edits. A failure names its seed, which `PEPC_SEED` then starts from.
 fn seeds(share: u64) -> Vec<u64> {
     let first = variable("PEPC_SEED", 0);
-    (first..first + variable("PEPC_EDITS", 200).div_ceil(share)).collect()
+    (first..first + variable("PEPC_EDITS", 160).div_ceil(share)).collect()
 }
 
 fn for_each_seed<T: Send>(share: u64, case: impl Fn(&mut Rng, &str) -> T + Sync) -> Vec<T> {
@@ -49,19 +51,39 @@ fn in_force(policy: &Policy, text: &str) -> Option<EffectivePolicy> {
     }
 }
 
-/// The first probe whose verdicts, before and after, are `wanted`: today, or once every waiver has ended.
+/// The first probe whose verdicts, before and after, are `wanted`: today or once waivers have ended, and under
+/// several sets of facts where a rule depends on some.
 fn moved(old: &EffectivePolicy, new: &EffectivePolicy, wanted: impl Fn(Verdict, Verdict) -> bool) -> Option<String> {
-    let has_waiver = |policy: &EffectivePolicy| json!(policy.table).to_string().contains("\"until\"");
+    let tables = json!([old.table, new.table]).to_string();
     let mut days = vec![CallContext::example().today];
-    if has_waiver(old) || has_waiver(new) {
+    if tables.contains(r#""until""#) {
         days.extend(["2098-06-01", "2100-01-01"].map(|day| day.parse::<jiff::civil::Date>().unwrap()));
     }
-    let mut trials = days.into_iter().flat_map(|today| probes().iter().map(move |probe| (today, probe)));
-    trials.find_map(|(today, probe): (_, &Probe)| {
-        let [from, to] =
-            [old, new].map(|policy| probe.verdict(policy, &CallContext { today, ..CallContext::example() }));
-        wanted(from, to).then(|| format!("{probe:?} goes from {from} to {to} on {today}"))
+    let mut states: Vec<&[&str]> = vec![&[]];
+    if tables.contains(r#""if""#) || tables.contains(r#""only""#) {
+        states.extend::<[&[&str]; 3]>([
+            &["branch=main", "env.STAGE=prod", "agent=Explore", "user=bob"],
+            &["branch=release/1", "env.STAGE=prod-eu", "agent=Plan", "kube-context=prod"],
+            &["branch=main", "user=alice", "file=./pnpm-lock.yaml"],
+        ]);
+    }
+    let mut situations = days.iter().flat_map(|&today| states.iter().map(move |given| (today, given)));
+    situations.find_map(|(today, given)| {
+        with_facts(&facts(given), &CallContext { today, ..CallContext::example() }, |context| {
+            probes().iter().find_map(|probe| {
+                let [from, to] = [old, new].map(|policy| probe.verdict(policy, context));
+                wanted(from, to).then(|| format!("{probe:?} goes from {from} to {to} on {today}, given {given:?}"))
+            })
+        })
     })
+}
+
+fn facts(given: &[impl AsRef<str>]) -> Vec<(Fact, String)> {
+    let fact = |(name, value): (&str, &str)| match name.strip_prefix("env.") {
+        Some(variable) => (Fact::Env(variable.into()), value.into()),
+        None => (serde_json::from_value(name.into()).unwrap(), value.into()),
+    };
+    given.iter().map(|text| fact(text.as_ref().split_once('=').unwrap())).collect()
 }
 
 /// Every witness is true, and no probe moves in a direction that is not reported.
@@ -69,7 +91,9 @@ fn assert_sound(old: &EffectivePolicy, new: &EffectivePolicy, case: &str) -> Vec
     let changes = compare(old, new);
     for change in &changes {
         let Some(call) = &change.witness else { continue };
-        let [from, to] = [old, new].map(|policy| policy.judge(call, &CallContext::example()).verdict);
+        let [from, to] = [old, new].map(|policy| {
+            with_facts(&facts(&change.given), &CallContext::example(), |it| policy.judge(call, it).verdict)
+        });
         let truth = (Direction::between(from, to), &json!(from), &json!(to));
         assert_eq!((change.direction, &change.from, &change.to), truth, "{case}\n{change:?}");
     }
@@ -127,6 +151,8 @@ fn ordinary_edits_of_the_example_policies_are_always_decided() {
         r#"deny { run "git commit *" { with "--amend" } }"#,
         r#"deny { read "./secrets/**"; except { read "./secrets/README.md" } }"#,
         r#"deny { edit "*.lock"; fetch "*.ngrok.io"; tool "Workflow" }"#,
+        r#"deny { run "git commit *"; when { branch "main" } }"#,
+        r#"ask { remove "/**"; except { remove "/tmp/**" "node_modules" } }"#,
         r#"wrapper "withcreds""#,
         r#"waive "hard-reset" reason="Needed." until="2099-01-01""#,
         r#"on "UserPromptSubmit" { deny { field "prompt" regex="ghp_[a-z]+" } }"#,

@@ -70,6 +70,15 @@ const FAMILIES: &[Family] = &[
         natives: &["Read(~/**)", "Read(~/.ssh/**)", "Read(//**/*.pem)", "Read(//etc/**)", "Edit(~/notes/**)", "Edit(//**)", "Read(//**)", "Bash(make *)"],
     },
     Family {
+        targets: &[r#"run "rm *""#, r#"run "rm -rf *""#, r#"run "find *""#, r#"edit "./**""#, r#"tool "Bash""#],
+        restricting: &[
+            r#"remove "~""#, r#"remove "/""#, r#"remove "/**""#, r#"remove "~/**""#, r#"remove "./src""#, r#"remove "./src/**""#, r#"remove ".""#,
+            r#"remove "secrets""#, r#"remove "~/.ssh""#, r#"remove "./{src,secrets}""#,
+        ],
+        exceptions: &[r#"remove "/tmp/**""#, r#"remove "build""#, r#"remove "./src""#, r#"run "rm -rf build""#],
+        natives: &["Bash(rm *)", "Bash(rm -rf /)", "Bash(find *)", "Edit(/src/**)"],
+    },
+    Family {
         targets: &[
             r#"fetch "*""#, r#"fetch "*.example.com""#, r#"fetch "api.example.com""#, r#"fetch "example.com""#, r#"fetch "docs.rs""#,
             r#"tool "WebFetch""#, r#"tool "WebSearch""#, r#"tool "Agent""#, r#"tool "Skill""#, r#"tool "Artifact""#, r#"mcp "github""#,
@@ -106,6 +115,14 @@ const EVENTS: &[(&str, &[&str])] = &[
         r#"field "prompt" regex="AKIA""#, r#"field "prompt" regex="test$""#,
     ]),
     ("ConfigChange", &[r#"field "source" regex="settings""#, r#"field "source" regex="^user_""#, r#"field "source" regex="skills""#]),
+];
+
+#[rustfmt::skip]
+const CONDITIONS: &[&str] = &[
+    r#"when { branch "main"; }"#, r#"when { branch "main" "release/*"; }"#, r#"when { branch "release/*"; }"#, r#"unless { branch "main"; }"#,
+    r#"when { branch "*"; env "STAGE" "prod*"; }"#, r#"when { env "STAGE" "prod"; }"#, r#"unless { agent "*"; }"#, r#"unless { agent "Explore"; }"#,
+    r#"when { branch "main"; }; unless { user "alice"; }"#, r#"when { input "owner" regex="^acme"; }"#, r#"when { input "owner" regex="^acme$"; }"#,
+    r#"when { file "./pnpm-lock.yaml"; }"#, r#"when { kube-context "*prod*"; }"#,
 ];
 
 #[rustfmt::skip]
@@ -147,6 +164,7 @@ struct Rule {
     /// In a settings file, the one native rule.
     targets: Vec<String>,
     except: Vec<String>,
+    conditions: Option<&'static str>,
     /// A position in [`EVENTS`].
     event: Option<usize>,
     /// The platform that it is for.
@@ -244,6 +262,7 @@ impl Policy {
             id: format!("r{}", rng.u32(..)),
             targets: Vec::new(),
             except: Vec::new(),
+            conditions: None,
             event,
             only_on: None,
             status: Status::Enforced,
@@ -257,6 +276,9 @@ impl Policy {
             }
             if rng.u8(..6) == 0 {
                 rule.status = Status::random(rng);
+            }
+            if rng.u8(..5) == 0 {
+                rule.conditions = Some(pick(rng, CONDITIONS));
             }
             if rng.u8(..12) == 0 {
                 rule.only_on = Some(pick(rng, &["linux", "windows"]));
@@ -280,7 +302,11 @@ impl Policy {
         match rule.event.map(|event| EVENTS[event]) {
             Some((event, fields)) if !event.ends_with("ToolUse") || rng.u8(..4) == 0 => pick(rng, fields).into(),
             _ if self.platform.is_none() || rng.u8(..6) == 0 => self.native(pick(rng, family.natives)),
-            _ if rule.restricts() && rng.u8(..3) == 0 => pick(rng, family.restricting).into(),
+            _ if rule.restricts()
+                && rng.usize(..family.targets.len() + 2 * family.restricting.len()) >= family.targets.len() =>
+            {
+                pick(rng, family.restricting).into()
+            }
             _ => pick(rng, family.targets).into(),
         }
     }
@@ -301,7 +327,7 @@ impl Policy {
         for _ in 0..pick(rng, &[1, 1, 1, 2]) {
             let at = rng.usize(..new.rules.len());
             let rule = &mut new.rules[at];
-            match rng.u8(..if self.platform.is_some() { 16 } else { 8 }) {
+            match rng.u8(..if self.platform.is_some() { 18 } else { 8 }) {
                 0..=2 => new.rules.push(self.rule(rng)),
                 3..=5 if !rule.targets.is_empty() => rule.targets[0] = self.target(rng, rule),
                 3..=6 => rule.effect = self.effect(rng, rule),
@@ -310,6 +336,7 @@ impl Policy {
                 10 => (rule.id, rule.status) = (format!("r{}", rng.u32(..)), Status::random(rng)),
                 11 => rule.status = Status::random(rng),
                 12 => rule.event = if rule.event.is_none() && rule.restricts() { Some(0) } else { None },
+                14..=15 => rule.conditions = if rng.u8(..4) == 0 { None } else { Some(pick(rng, CONDITIONS)) },
                 13 => new.hook = pick(rng, HOOKS),
                 _ => new.lines.push(pick(rng, LINES)),
             }
@@ -356,6 +383,9 @@ impl Policy {
                 rule.targets.iter().enumerate().map(|(index, target)| (format!("    {target}"), Some((at, index)))),
             );
             lines.extend(rule.except.iter().map(|exception| plain(&format!("    except {{ {exception}; }}"))));
+            if rule.restricts() {
+                lines.extend(rule.conditions.map(|blocks| plain(&format!("    {blocks}"))));
+            }
             lines.push(plain(&"}; ".repeat(blocks.len() + 1)));
             if let Status::Waived(until) = rule.status {
                 lines.push(plain(&format!("waive {:?} reason=\"Needed.\" {until}", rule.id)));
@@ -379,7 +409,13 @@ impl Rule {
 
 impl Status {
     fn random(rng: &mut Rng) -> Self {
-        let waivers = ["", r#"until="2098-01-01""#, r#"until="2099-01-01""#].map(Self::Waived);
-        pick(rng, &[Self::Enforced, Self::Monitored, waivers[0], waivers[1], waivers[2]])
+        let limits = [
+            "",
+            r#"until="2098-01-01""#,
+            r#"until="2099-01-01""#,
+            r#"{ when { user "alice"; }; }"#,
+            r#"until="2099-01-01" { when { user "al*" "bob"; }; }"#,
+        ];
+        if rng.u8(..3) == 0 { pick(rng, &[Self::Enforced, Self::Monitored]) } else { Self::Waived(pick(rng, &limits)) }
     }
 }
