@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use super::unit::{Review, Unit};
-use crate::analysis::diff::{self, Change, Topic};
+use crate::analysis::diff;
 use crate::client::Effect;
 use crate::client::settings::without_unknown_keys;
 use crate::decide::effective_policy::EffectivePolicy;
@@ -110,14 +110,7 @@ fn is_harmless(old: &EffectivePolicy, new: &EffectivePolicy) -> bool {
         |it: &EffectivePolicy| EffectivePolicy::new(without_unknown_keys(&it.settings), it.scope, it.table.clone());
     let changes = diff::with_other_changes(diff::changes_in_calls(old, new), &known(old), &known(new));
     // A deny that was dead may say more than its writer meant, and nobody has seen it at work.
-    let stops_an_allowed_call = |change: &Change| match change.topic {
-        // With no example, any call may be meant.
-        Topic::Call if change.to.is_null() => {
-            old.settings["permissions"]["allow"].as_array().is_some_and(|it| !it.is_empty())
-        }
-        _ => change.from == "allow" && change.to == "deny",
-    };
-    !changes.iter().any(|change| change.direction.may_widen() || stops_an_allowed_call(change))
+    !changes.iter().any(|change| change.direction.may_widen()) && !diff::denies_an_allowed_call(old, new)
 }
 
 /// A file or a list that the client did not read before brings its own.

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::input::Input;
 use super::selection::Selection;
-use crate::analysis::verify::Verifier;
+use crate::analysis::verify::{Given, Verifier};
 use crate::client::Platform;
 use crate::client::settings::Scope;
 use crate::compile::{self, Build};
@@ -96,7 +96,7 @@ fn check<'b>(builds: &'b [Build], verifiers: &mut Verifiers) -> Vec<Checked<'b>>
             let at = *chosen[usize::from(keep_waivers)].get_or_insert_with(|| verifiers.position(build, keep_waivers));
             for expectation in &test.expectations {
                 let finding = findings.entry((at, expectation.subject.span.key()));
-                let finding = finding.or_insert_with(|| verifiers.0[at].verify(expectation)).clone();
+                let finding = finding.or_insert_with(|| verifiers.0[at].verify(expectation, &Given::of(test))).clone();
                 let earlier = positions.entry(expectation.subject.span.key()).or_default();
                 match earlier.iter().find(|at| results[**at].finding == finding) {
                     Some(at) => results[*at].platforms.push(build.policy.platform),
