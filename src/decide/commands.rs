@@ -138,6 +138,12 @@ impl<'c> CommandView<'c> {
         let sorted = self.sorted();
         let bare = if pattern.ends_with('*') { sorted.bare.as_slice() } else { &[] };
         let texts = sorted.exact.iter().chain(&sorted.guessed).chain(bare).filter(|text| text.may_lead(pattern));
+        // `"$dir/build.sh"` is not `mkfs.ext4`, whatever the folder is called.
+        let names_folder =
+            pattern.starts_with('*') || pattern.split(' ').next().is_some_and(|program| program.contains('/'));
+        let ignores_folder = !names_folder && sorted.arguments.name.is_exact();
+        let texts =
+            texts.filter(|text| !(ignores_folder && (text.starts_with(Hole::Text) || text.starts_with(Hole::Name))));
         Match::any(texts.map(|text| with_home(text, context, |text| command::governs(pattern, text))))
     }
 

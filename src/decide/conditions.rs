@@ -137,10 +137,11 @@ impl<'a> Facts<'a, '_> {
 
     /// Judges a fact that the line may have changed. `after` gives the answer after a change that concerns it.
     fn since_changes(&self, after: impl Fn(&Change) -> Option<Effect>, at_start: impl FnOnce() -> Match) -> Match {
-        let before = self.command.map_or(self.line.changes.len(), |command| command.changes_before);
+        let before = self.command.map_or(0..self.line.changes.len(), |command| command.changes_before.clone());
+        let before = self.line.changes.get(before).unwrap_or_default();
         let mut answers = Vec::new();
-        for (at, change) in self.line.changes.iter().enumerate().take(before).rev() {
-            if before - at > MAX_CHANGES {
+        for (at, change) in before.iter().enumerate().rev() {
+            if before.len() - at > MAX_CHANGES {
                 return Match::Maybe;
             }
             let Some(effect) = after(change) else { continue };
@@ -290,7 +291,11 @@ impl<'a> Facts<'a, '_> {
 
     /// Whether an earlier command of the line makes or removes that file.
     fn is_changed_by_line(&self, path: &str) -> bool {
-        let earlier = self.line.accesses.iter().take(self.command.map_or(0, |command| command.accesses_before));
+        let earlier = self
+            .command
+            .and_then(|command| self.line.accesses.get(command.accesses_before.clone()))
+            .unwrap_or_default()
+            .iter();
         let place = |path: &Text| Location::all(path, self.context).into_iter().next();
         earlier.filter(|file| file.access == Access::Edit).any(|file| place(&file.path) == place(Text::new(path)))
     }

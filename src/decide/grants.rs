@@ -41,7 +41,7 @@ impl<'c> Need<'c> {
 
     fn is_run_by(&self, pattern: &str, dialect: Dialect) -> bool {
         self.texts.iter().any(|text| match dialect {
-            Dialect::Bash => {
+            Dialect::Bash | Dialect::Zsh => {
                 command::matches(pattern, text)
                     || pattern.ends_with('*')
                         && text.strip_prefix("xargs ").is_some_and(|fed| command::matches(pattern, fed))

@@ -36,6 +36,10 @@ impl<'a> Words<'a> {
         self.0.contains(&(hole as u8))
     }
 
+    pub fn starts_with(&self, hole: Hole) -> bool {
+        self.0.first() == Some(&(hole as u8))
+    }
+
     pub fn filled(&self, hole: Hole, text: &str) -> Words<'static> {
         Words(self.0.split(|byte| *byte == hole as u8).collect::<Vec<_>>().join(text.as_bytes()).into())
     }
@@ -350,7 +354,7 @@ fn filler(kind: Hole, starts_word: bool) -> impl Fn(Token, Stand, bool) -> (Stan
             _ if stand == 0 && !is_inside => (0, false),
             Token::Byte(b' ') => (kept, kind == Hole::Words),
             Token::Byte(b'/') => (kept, Hole::UNKNOWN.contains(&kind)),
-            Token::Byte(b'-' | b'+') => (kept, may_be_option || is_inside),
+            Token::Byte(b'-' | b'+' | b':') => (kept, may_be_option || is_inside),
             Token::Byte(_) => (kept, true),
             Token::Any => (BEFORE, false),
             Token::Name { .. } => (kept | PLAIN, false),

@@ -91,10 +91,14 @@ impl PathPattern<'_> {
             let (starts, last) = named.fold((0, None), |(starts, _), (at, name)| (starts | bit(at), Some((at, name))));
             // `"$d/config"` may be `~/.kube/config`, but many a folder is named `config`.
             let common_end = last.filter(|(at, name)| *at > 0 && !name.starts_with('.')).map_or(0, |(at, _)| bit(at));
-            let mut ends = (0..tail.len().min(MAX_SEGMENTS)).filter_map(|skipped| tail.get(skipped..));
+            // Past the first name of `tail`, the name before it is known, and must fit too.
+            let after_wildcards = starts & !(starts << 1);
             // `*.json` names a kind of file, and not `config.json`.
             let is_spelt = |name: &Text| !name.starts_with(Hole::INEXACT) || glob.contains("*.");
-            ends.any(|end| {
+            (0..tail.len().min(MAX_SEGMENTS)).any(|skipped| {
+                let (before, end) = tail.split_at_checked(skipped).unwrap_or_default();
+                let starts =
+                    if before.last().is_some_and(|name| name.as_ref().is_exact()) { after_wildcards } else { starts };
                 let starts = if end.len() == 1 { starts } else { starts & !common_end };
                 end.first().is_some_and(|name| is_spelt(name.as_ref()))
                     && walk(glob, end, Search { starts, ..Search::new(Holes::Named) }).is_match

@@ -11,7 +11,10 @@ use std::path::Path;
 use super::account;
 use crate::client::{CallContext, Query};
 use crate::host;
+use crate::pattern::drive;
 use links::Links;
+
+const HOME_VARIABLES: &[&str] = if cfg!(windows) { &["HOME", "USERPROFILE"] } else { &["HOME"] };
 
 /// Runs `judge` with this machine as the place. `cwd` is the event's; without one it is the process's own.
 pub fn local<R>(cwd: Option<&str>, judge: impl FnOnce(&CallContext<'_>) -> R) -> R {
@@ -23,7 +26,7 @@ pub fn local<R>(cwd: Option<&str>, judge: impl FnOnce(&CallContext<'_>) -> R) ->
             &own_cwd
         }
     };
-    let project = folder_in("CLAUDE_PROJECT_DIR");
+    let project = anchor_in("CLAUDE_PROJECT_DIR");
     let project = project.as_deref().unwrap_or(cwd);
     let (homes, worktrees, links) = (OnceCell::new(), OnceCell::new(), RefCell::new(Links::default()));
     let now = host::now();
@@ -56,7 +59,7 @@ pub fn remote(cwd: Option<&str>) -> CallContext<'_> {
 
 /// The home that the shell would use.
 pub(super) fn home() -> Option<String> {
-    homes_in_environment().next().or_else(account::home)
+    HOME_VARIABLES.iter().copied().find_map(folder_in).or_else(account::home)
 }
 
 pub(super) fn folder_in(variable: &str) -> Option<String> {
@@ -64,15 +67,15 @@ pub(super) fn folder_in(variable: &str) -> Option<String> {
     Some(folder.to_string_lossy().into_owned())
 }
 
-fn homes_in_environment() -> impl Iterator<Item = String> {
-    let variables: &[&str] = if cfg!(windows) { &["HOME", "USERPROFILE"] } else { &["HOME"] };
-    variables.iter().copied().filter_map(folder_in)
+/// One that rules are anchored at. It may be a Windows folder on any system, to explain a Windows call.
+fn anchor_in(variable: &str) -> Option<String> {
+    folder_in(variable).or_else(|| env::var(variable).ok().filter(|folder| drive::is_rooted(folder)))
 }
 
 /// A user's settings can change the hook's `HOME`, and a home can be a link, as `/home` is on some systems.
 fn find_homes() -> Vec<String> {
     let mut homes = Vec::new();
-    for home in homes_in_environment().chain(account::home()) {
+    for home in HOME_VARIABLES.iter().copied().filter_map(anchor_in).chain(account::home()) {
         if !home.is_empty() && !homes.contains(&home) {
             let far_end = Links::default().resolve(&home).filter(|far_end| !homes.contains(far_end));
             homes.push(home);

@@ -1,6 +1,6 @@
 //! What a shell line would run and touch. The only module that knows the parser.
 //!
-//! A line is parsed (`grammar`, `word`), then followed as bash would run it (`walk`, `expand`, `builtins`),
+//! A line is parsed (`syntax`), then followed as its shell would run it (`walk`, `zsh`, `powershell`),
 //! with what is not known kept as [holes](crate::pattern::Hole). Each command that it reaches is looked up in
 //! a table of programs (`programs`) to find the commands that it starts in turn (`launch`) and the files
 //! that it names (`operands`).
@@ -21,6 +21,8 @@ pub use eval::state::State;
 pub use scope::{Change, Changed, Exported};
 pub use syntax::Unreadable;
 
+use std::ops::Range;
+
 use crate::pattern::{Hole, Text, TextBuf, drive, text};
 use budget::Budget;
 use eval::walk::Walker;
@@ -28,6 +30,7 @@ use eval::walk::Walker;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
     Bash,
+    Zsh,
     PowerShell,
 }
 
@@ -52,7 +55,30 @@ pub struct Analysis {
     pub is_unreadable: bool,
 }
 
-#[derive(Debug)]
+impl Analysis {
+    /// Adds all that another reading of the same line finds.
+    fn append(&mut self, mut other: Self) {
+        let places =
+            other.written.iter_mut().map(|it| &mut it.command).chain(other.hosts.iter_mut().map(|it| &mut it.command));
+        let files = other.accesses.iter_mut().chain(&mut other.removals).map(|it| &mut it.command);
+        places.chain(files).flatten().for_each(|place| *place += self.commands.len());
+        for command in &mut other.commands {
+            command.changes_before =
+                command.changes_before.start + self.changes.len()..command.changes_before.end + self.changes.len();
+            command.accesses_before =
+                command.accesses_before.start + self.accesses.len()..command.accesses_before.end + self.accesses.len();
+        }
+        self.written.extend(other.written);
+        self.commands.extend(other.commands);
+        self.accesses.extend(other.accesses);
+        self.redirections.extend(other.redirections);
+        self.removals.extend(other.removals);
+        self.hosts.extend(other.hosts);
+        self.changes.extend(other.changes);
+    }
+}
+
+#[derive(Debug, PartialEq)]
 pub struct WrittenCommand {
     /// With their quotes and leading assignments, without redirections.
     pub words: Vec<String>,
@@ -72,9 +98,9 @@ pub struct Command {
     pub dialect: Dialect,
     /// The shell that starts it, in the folder that it works in.
     pub shell: State,
-    /// How many of [`Analysis::changes`] and [`Analysis::accesses`] come before it.
-    pub changes_before: usize,
-    pub accesses_before: usize,
+    /// Which of [`Analysis::changes`] and [`Analysis::accesses`] come before it.
+    pub changes_before: Range<usize>,
+    pub accesses_before: Range<usize>,
 }
 
 /// A host that a command connects to.
@@ -121,16 +147,22 @@ pub struct TooComplex(&'static str);
 
 /// `wrappers` are a profile's own, such as `mise exec --`.
 pub fn analyse(line: &str, dialect: Dialect, cwd: &str, wrappers: &[String]) -> Result<Analysis, TooComplex> {
-    let budget = Budget::for_line(line);
-    let mut walker = Walker::new(&budget, wrappers);
-    let (line, state) = (Text::new(line), State::in_folder(Text::new(cwd)));
-    match dialect {
-        Dialect::Bash => walker.line(line, state),
-        Dialect::PowerShell => walker.powershell(line, state),
-    }
-    match budget.check() {
-        Err(Unreadable::Limit(why)) => Err(TooComplex(why)),
-        _ => Ok(walker.found),
+    let read = |shell, grammar| {
+        let budget = Budget::for_line(line);
+        let mut walker = Walker::new(&budget, wrappers);
+        walker.dialect = shell;
+        walker.line(Text::new(line), grammar, State::in_folder(Text::new(cwd)));
+        match budget.check() {
+            Err(Unreadable::Limit(why)) => Err(TooComplex(why)),
+            _ => Ok(walker.found),
+        }
+    };
+    let found = read(dialect, dialect)?;
+    // Git Bash is the only POSIX shell that the client uses on Windows.
+    if dialect == Dialect::Bash && !drive::is_rooted(cwd) {
+        eval::zsh::add_reading(line, found, read)
+    } else {
+        Ok(found)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::pattern::{Text, TextBuf, text};
+use crate::shell::cmdlet::is_cmdlet;
 use crate::shell::programs::{self, List, Program, Role, Style, Subcommands, Switch};
 
 pub struct Arguments<'a> {
@@ -50,7 +51,10 @@ impl<'a> Arguments<'a> {
         let words: Vec<_> = words.iter().map(AsRef::as_ref).collect();
         let name = program_of(words.first().copied().unwrap_or_default());
         let program = name.as_str().and_then(programs::find_versioned);
-        let entry = program.unwrap_or_else(programs::unlisted);
+        // In a POSIX shell, `update-grub` is a program.
+        let is_cmdlet = words.first().is_some_and(|word| word.starts_with(char::is_uppercase))
+            && name.as_str().is_some_and(is_cmdlet);
+        let entry = program.unwrap_or_else(if is_cmdlet { programs::any_cmdlet } else { programs::unlisted });
         let mut scan = Scan {
             at: 1,
             path: entry.shares.map_or(name.clone(), TextBuf::from),
@@ -235,8 +239,15 @@ impl<'a> Scan<'a> {
     }
 
     fn completed(&self, start: &Text) -> Option<&'static Text> {
-        let options = self.sorted.entry.options.iter().map(|&(option, _)| Text::new(option));
-        options.filter(|option| option.starts_with(start)).min_by_key(|option| option.len())
+        let common = if self.root.style == Style::Cmdlet { programs::any_cmdlet().options } else { &[] };
+        let shortest = |options: &'static [(&str, Option<Role>)]| {
+            options
+                .iter()
+                .map(|&(option, _)| Text::new(option))
+                .filter(|option| option.starts_with(start))
+                .min_by_key(|option| option.len())
+        };
+        shortest(self.sorted.entry.options).or_else(|| shortest(common))
     }
 
     fn lists(&self, list: List, word: &Text) -> bool {
@@ -275,6 +286,9 @@ impl<'a> Scan<'a> {
     fn lookup(&self, name: &Text) -> Option<(Option<Role>, bool)> {
         let name = name.as_str()?;
         let has_subcommands = self.seeks_subcommand || self.is_in_subcommand;
+        if self.root.style == Style::Cmdlet {
+            return self.root.option(name).or_else(|| programs::any_cmdlet().option(name)).map(|role| (role, false));
+        }
         if !self.is_in_subcommand {
             return self.root.option(name).map(|role| (role, has_subcommands));
         }

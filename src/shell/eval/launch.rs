@@ -9,7 +9,7 @@ use super::state::{Environment, Exits, State, split_name};
 use super::walk::Walker;
 use crate::pattern::{Hole, Text, TextBuf, name};
 use crate::shell::programs::{Kind, List, Role, Switch};
-use crate::shell::{Access, Arguments, Command, program_of};
+use crate::shell::{Access, Arguments, Command, Dialect, program_of};
 
 /// What looking a command up and judging it costs, in the budget's units.
 const COMMAND_WORK: usize = 64;
@@ -58,7 +58,13 @@ impl Walker<'_> {
         }
         let changes_before = self.found.changes.len();
         match arguments.program.and_then(|program| program.kind) {
-            Some(Kind::Shell) => self.shell(rest, index, &state),
+            Some(Kind::Shell) => {
+                let dialect = if arguments.name == *"zsh" { Dialect::Zsh } else { Dialect::Bash };
+                let outer = mem::replace(&mut self.dialect, dialect);
+                self.shell(rest, index, &state);
+                self.dialect = outer;
+            }
+            Some(Kind::Cmd) => self.cmd_program(rest, &state),
             Some(Kind::Powershell) => self.powershell_program(rest, &state),
             Some(Kind::Find) => self.find(rest, index, &state),
             Some(Kind::Xargs) => self.xargs(words, &arguments, index, &state),
@@ -95,8 +101,8 @@ impl Walker<'_> {
             is_certain: self.is_certain,
             dialect: self.dialect,
             shell: state.clone(),
-            changes_before: self.found.changes.len(),
-            accesses_before: self.found.accesses.len(),
+            changes_before: 0..self.found.changes.len(),
+            accesses_before: 0..self.found.accesses.len(),
         });
         self.found.commands.len() - 1
     }

@@ -19,3 +19,4 @@ mod sed;
 mod simple;
 pub(super) mod state;
 pub(super) mod walk;
+pub(super) mod zsh;

@@ -18,7 +18,10 @@ impl Walker<'_> {
         let archives = arguments.is_on(Switch::ArchivesWith);
         let last_role = arguments.entry.last;
         let has_target = arguments.with_role(Role::Target).next().is_some();
-        let last = if has_target { None } else { arguments.operands().skip(1).last() };
+        // In `Copy-Item -Path a b`, the only operand is the last.
+        let names_source =
+            arguments.list.iter().any(|it| it.option.is_some() && matches!(it.role, Some(Role::Source | Role::Move)));
+        let last = if has_target { None } else { arguments.operands().skip(usize::from(!names_source)).last() };
         let target = match last {
             Some(last) if last_role == Some(Role::Target) => last.value,
             _ => arguments.with_role(Role::Target).next(),
@@ -123,7 +126,7 @@ impl Walker<'_> {
     pub fn note_redirection(&mut self, path: &Text, access: Access, state: &State) {
         let path = path.trim_end_matches('\r');
         let is_device = path.is_one_of(&["/dev/tty", "/dev/zero", "/dev/random", "/dev/urandom"])
-            || self.dialect == Dialect::PowerShell && path.to_ascii_lowercase().is_one_of(&["$null", "nul"]);
+            || self.dialect == Dialect::PowerShell && path.to_ascii_lowercase() == *"nul";
         if !is_device
             && self.is_certain
             && let Some(file) = self.file_access(path, access, state)

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use super::state::{State, is_plain_word, temporary_folder};
 use super::walk::Walker;
 use crate::pattern::{Hole, Symbol, Text, TextBuf, text};
-use crate::shell::Arguments;
 use crate::shell::escapes::{self, Dialect};
 use crate::shell::programs::Role;
 use crate::shell::programs::Switch;
+use crate::shell::{self, Arguments};
 
 impl Walker<'_> {
     pub fn output(&mut self, words: &[TextBuf], arguments: &Arguments<'_>, state: &State) {
@@ -25,6 +25,7 @@ impl Walker<'_> {
         let has_options = arguments.list.iter().any(|argument| argument.option.is_some());
         match (arguments.name.as_str().unwrap_or_default(), rest) {
             ("echo", _) => self.echo(rest),
+            ("print", _) if self.dialect == shell::Dialect::Zsh && !has_options => self.echo(rest),
             ("printf", _) => self.printf(rest),
             ("pwd", _) => self.print(text![state.folder(), "\n"]),
             ("which" | "command" | "type", [.., name]) if files().count() == 1 && is_plain_word(name) => {
@@ -63,7 +64,8 @@ impl Walker<'_> {
         };
         let (options, words) = words.split_at_checked(words.iter().take_while(is_option).count()).unwrap_or_default();
         let (options, text) = (Text::join(options, ""), Text::join(words, " "));
-        let decodes = options.after_last('E').contains('e');
+        let decodes =
+            options.after_last('E').contains('e') || self.dialect == shell::Dialect::Zsh && !options.contains('E');
         self.print(&if decodes { decode(&text, Dialect::Echo) } else { text });
         self.print(if options.contains('n') { "" } else { "\n" });
     }

@@ -3,7 +3,9 @@
 use super::expand::{Fields, Quoting};
 use super::state::{State, has_unknown_length, is_plain_word};
 use super::walk::Walker;
+use super::zsh;
 use crate::pattern::{Hole, Text, TextBuf, name};
+use crate::shell::Dialect;
 use crate::shell::syntax::{Parameter, Part, is_name};
 
 /// The longest value that is trimmed by a pattern, which takes quadratic time. A longer one becomes unknown.
@@ -15,8 +17,24 @@ impl Walker<'_> {
         if let Some(subscript) = &subscript {
             self.arithmetic(subscript, state);
         }
-        let spread = subscript.as_deref().map_or(Some(&*parameter.name), Text::as_str);
-        let mut values = match (parameter.prefix, elements(&parameter.name, subscript.as_deref(), state)) {
+        let is_zsh = self.dialect == Dialect::Zsh;
+        let mut spread = subscript.as_deref().map_or(Some(&*parameter.name), Text::as_str);
+        let named = match &parameter.inner {
+            Some(inner) => self.expand_parts(inner, state),
+            // In zsh an array's name is all of it.
+            None if is_zsh && subscript.is_none() && spread != Some("@") && state.array(&parameter.name).is_some() => {
+                spread = Some(if parameter.flags.contains('@') { "@" } else { "*" });
+                state.elements(&parameter.name).into_owned()
+            }
+            None if is_zsh
+                && let Some(subscript) = &subscript
+                && !subscript.is_one_of(&["@", "*"]) =>
+            {
+                zsh_element(&parameter.name, subscript, state)
+            }
+            None => elements(&parameter.name, subscript.as_deref(), state),
+        };
+        let mut values = match (parameter.prefix, named) {
             (None, values) => values,
             (Some('#'), _) => vec![Hole::Name.into()],
             (Some(_), names) => match names.as_slice() {
@@ -58,6 +76,12 @@ impl Walker<'_> {
             _ if parameter.operator.is_empty() => {}
             _ => values = self.transform(parameter, values, matches!(spread, Some("@" | "*")), state),
         }
+        if !parameter.modifiers.is_empty() {
+            self.expand_text(&parameter.operand, state);
+            values = values.iter().map(|value| zsh::modified(value, &parameter.modifiers)).collect();
+        }
+        let splits = !is_zsh || self.zsh_flags(&parameter.flags, &mut values, state);
+        let quoting = if is_zsh && splits { Quoting::Bare } else { quoting };
         if spread == Some("*") && quoting == Quoting::Quoted {
             let (separators, mask) = state.value("IFS").unwrap_or(Text::new(" ")).masked();
             let separator: String = separators.chars().take(1).collect();
@@ -70,7 +94,12 @@ impl Walker<'_> {
             if at > 0 {
                 fields.end_word();
             }
-            fields.push_value(value, quoting, state);
+            // zsh splits no value unless it is asked to, but an unknown one may be an array.
+            if splits || quoting == Quoting::Quoted || value.contains(Hole::ARBITRARY) {
+                fields.push_value(value, quoting, state);
+            } else if !value.is_empty() {
+                fields.push(value);
+            }
         }
     }
 
@@ -138,6 +167,17 @@ fn elements(name: &str, subscript: Option<&Text>, state: &State) -> Vec<TextBuf>
     let all = state.elements(name);
     match index {
         Some(index) if !has_unknown_length(&all) => all.get(index).into_iter().cloned().collect(),
+        _ => vec![Hole::Text.into()],
+    }
+}
+
+/// zsh counts from one, and takes a scalar for a list of its characters.
+fn zsh_element(name: &str, subscript: &Text, state: &State) -> Vec<TextBuf> {
+    match (state.array(name), subscript.as_str().and_then(|index| index.parse::<usize>().ok())) {
+        (Some(all), Some(index)) if !has_unknown_length(all) => {
+            index.checked_sub(1).and_then(|index| all.get(index)).into_iter().cloned().collect()
+        }
+        _ if subscript.contains(',') => vec![Hole::Words.into()],
         _ => vec![Hole::Text.into()],
     }
 }

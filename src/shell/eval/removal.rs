@@ -5,7 +5,7 @@ use super::state::State;
 use super::walk::Walker;
 use crate::pattern::{Hole, Text, text};
 use crate::shell::programs::{Role, Switch};
-use crate::shell::{Access, Arguments, Dialect, FileAccess, is_absolute, is_remote};
+use crate::shell::{Access, Arguments, FileAccess, is_absolute, is_remote};
 
 /// Calls in other languages that remove a tree.
 const REMOVING_CALLS: [&str; 8] =
@@ -26,10 +26,17 @@ impl Walker<'_> {
             for path in arguments.with_role(Role::Write).filter(|path| is_recursive || path.contains(Text::ANY_DEPTH)) {
                 self.note_removal(path, Some(index), state);
             }
-            // `Get-ChildItem | Remove-Item -Recurse`
-            if is_recursive && self.dialect == Dialect::PowerShell && arguments.with_role(Role::Write).next().is_none()
+        }
+        // Its switches start with a slash, and so are among its operands.
+        if arguments.name == *"robocopy" {
+            let operands: Vec<_> = arguments.operands().filter_map(|operand| operand.value).collect();
+            let has =
+                |switches| operands.iter().any(|word| word.to_ascii_lowercase().replace("//", "/").is_one_of(switches));
+            if has(&["/mir", "/purge"])
+                && !has(&["/l"])
+                && let [_, target, ..] = operands.as_slice()
             {
-                self.note_removal(Hole::Text.as_text(), Some(index), state);
+                self.note_removal(target, Some(index), state);
             }
         }
         if arguments.is_on(Switch::MirrorsWith) {

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::mem;
 use std::rc::Rc;
 
-use super::builtins;
-use super::state::{Exits, Function, State, split_name};
+use super::state::{Exits, Function, State, States, split_name};
 use super::walk::{Call, Walker};
+use super::{builtins, zsh};
 use crate::pattern::{Hole, Text, TextBuf, text};
 use crate::shell::syntax::{Flow, Redirect, Simple, Word, is_assignment, name_length};
-use crate::shell::{Access, WrittenCommand, programs};
+use crate::shell::{Access, Dialect, WrittenCommand, programs};
 
 /// Variables whose value some program runs as a command.
 #[rustfmt::skip]
@@ -92,7 +92,13 @@ impl Walker<'_> {
             return;
         }
         let steers = |word: &Word| {
-            STEERING_VARIABLES.contains(&word.written.get(..name_length(&word.written)).unwrap_or_default())
+            let name = word.written.get(..name_length(&word.written)).unwrap_or_default();
+            // zsh ties these arrays to what a name runs.
+            let is_tied = self.dialect == Dialect::Zsh
+                && ["path=(", "path+=(", "functions[", "commands[", "aliases["]
+                    .iter()
+                    .any(|start| word.written.starts_with(start));
+            is_tied || STEERING_VARIABLES.contains(&name)
         };
         let is_inert = match words {
             [] => !simple.assignments.iter().any(steers),
@@ -128,6 +134,9 @@ impl Walker<'_> {
             (_, Some(more)) => text![state.value(name).unwrap_or_default(), more],
             (None, None) => {
                 self.reevaluate(rest.before("]="), state);
+                if self.dialect == Dialect::Zsh {
+                    zsh::redefine(name, rest, state);
+                }
                 Hole::Text.into()
             }
         };
@@ -156,7 +165,7 @@ impl Walker<'_> {
         self.calls.pop();
     }
 
-    fn call(&mut self, function: &Function, words: &[TextBuf], mut state: State) -> Exits {
+    pub fn call(&mut self, function: &Function, words: &[TextBuf], state: State) -> Exits {
         let Some((name, arguments)) = words.split_first() else { return Exits::either(state) };
         // A child shell, or one that has unset the function, would run the program of that name.
         if name.as_str().and_then(programs::find).is_some() {
@@ -169,13 +178,23 @@ impl Walker<'_> {
             return Exits::either(state);
         }
         self.uncalled.remove(&Rc::as_ptr(&function.body));
-        self.calls.push(Call { name: name.clone(), shadowed: vec![("@".into(), state.variable("@").cloned())] });
+        Exits::either(self.run_function(function, name, arguments, state))
+    }
+
+    pub fn run_function(
+        &mut self,
+        function: &Function,
+        name: &Text,
+        arguments: &[TextBuf],
+        mut state: State,
+    ) -> States {
+        self.calls.push(Call { name: name.into(), shadowed: vec![("@".into(), state.variable("@").cloned())] });
         state.set_array("@", arguments);
         let outer = (mem::take(&mut self.jumped), mem::replace(&mut self.mask, function.mask));
         let after = self.round(&function.body, state.into());
         (self.jumped, self.mask) = outer;
         let shadowed = self.calls.pop().map(|call| call.shadowed).unwrap_or_default();
-        Exits::either(after.map(|state| state.unshadow(&shadowed)))
+        after.map(|state| state.unshadow(&shadowed))
     }
 
     /// A program could open its input itself, so where the redirections feed one, its own rule speaks for them.

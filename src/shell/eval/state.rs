@@ -45,6 +45,22 @@ pub enum Environment {
     Unknown,
 }
 
+/// Where the variables that Windows sets usually point.
+fn windows_folder(name: &str) -> Option<&'static Text> {
+    static ROAMING: LazyLock<TextBuf> = LazyLock::new(|| text![Hole::Home, "/AppData/Roaming"]);
+    static LOCAL: LazyLock<TextBuf> = LazyLock::new(|| text![Hole::Home, "/AppData/Local"]);
+    Some(match name {
+        "APPDATA" => ROAMING.as_text(),
+        "LOCALAPPDATA" => LOCAL.as_text(),
+        "HOMEPATH" => Hole::Home.as_text(),
+        "SYSTEMDRIVE" => Text::new("C:"),
+        "SYSTEMROOT" | "WINDIR" => Text::new("C:/Windows"),
+        "PROGRAMFILES" => Text::new("C:/Program Files"),
+        "PROGRAMDATA" => Text::new("C:/ProgramData"),
+        _ => return None,
+    })
+}
+
 /// Stands for any temporary folder: `$TMPDIR`, or one that `mktemp` makes.
 pub fn temporary_folder() -> &'static Text {
     static FOLDER: LazyLock<TextBuf> = LazyLock::new(|| text!["/tmp/tmp.", Hole::Name]);
@@ -58,19 +74,60 @@ pub struct Variable {
     pub is_exported: bool,
 }
 
-#[derive(PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Value {
     Scalar(TextBuf),
     Array(Vec<TextBuf>),
 }
 
+impl Value {
+    pub fn unknown() -> Self {
+        Self::Scalar(Hole::Text.into())
+    }
+
+    /// One item is a scalar, as in PowerShell.
+    pub fn of(items: Vec<TextBuf>) -> Self {
+        match items.as_slice() {
+            [item] if !item.contains(Hole::Words) => Self::Scalar(item.clone()),
+            _ => Self::Array(items),
+        }
+    }
+
+    pub fn elements(&self) -> &[TextBuf] {
+        match self {
+            Self::Scalar(text) => std::slice::from_ref(text),
+            Self::Array(elements) => elements,
+        }
+    }
+
+    pub fn into_elements(self) -> Vec<TextBuf> {
+        match self {
+            Self::Scalar(text) => vec![text],
+            Self::Array(elements) => elements,
+        }
+    }
+
+    /// As one word.
+    pub fn joined(&self, separator: impl AsRef<Text>) -> TextBuf {
+        Text::join(self.elements(), separator).replace(Hole::Words, Hole::Text)
+    }
+
+    pub fn map(&self, change: impl Fn(&Text) -> TextBuf) -> Self {
+        match self {
+            Self::Scalar(text) => Self::Scalar(change(text)),
+            Self::Array(elements) => Self::Array(elements.iter().map(|element| change(element)).collect()),
+        }
+    }
+
+    /// What it costs to handle, in the budget's units.
+    pub fn size(&self) -> usize {
+        self.elements().iter().map(|element| element.len() + 1).sum()
+    }
+}
+
 impl Variable {
     pub fn elements(&self) -> &[TextBuf] {
-        match self.value.as_deref() {
-            Some(Value::Scalar(text)) => std::slice::from_ref(text),
-            Some(Value::Array(elements)) => elements,
-            None => &[],
-        }
+        self.value.as_deref().map(Value::elements).unwrap_or_default()
     }
 }
 
@@ -107,7 +164,7 @@ impl State {
             (None, "$" | "?" | "!" | "#" | "RANDOM" | "UID" | "PPID" | "BASHPID" | "USER" | "LOGNAME") => {
                 Hole::Name.as_text()
             }
-            (None, _) => Hole::Text.as_text(),
+            (None, _) => windows_folder(name).unwrap_or(Hole::Text.as_text()),
         })
     }
 
@@ -140,7 +197,7 @@ impl State {
         self.set_value(name, Value::Array(elements.to_vec()));
     }
 
-    fn set_value(&mut self, name: &str, value: Value) {
+    pub fn set_value(&mut self, name: &str, value: Value) {
         let is_exported = self.variable(name).is_some_and(|variable| variable.is_exported);
         self.restore(name, Some(Variable { value: Some(value.into()), is_exported }));
     }
@@ -179,6 +236,9 @@ impl State {
     }
 
     pub fn define(&mut self, name: &str, function: Option<Function>) {
+        if function.is_none() && !self.0.functions.contains_key(name) {
+            return;
+        }
         let functions = &mut Rc::make_mut(&mut self.0).functions;
         match function {
             Some(function) => functions.insert(name.into(), function),
@@ -369,6 +429,14 @@ impl States {
             changed.add(state);
         }
         changed
+    }
+
+    /// One state that stands for all that are likely.
+    pub fn into_one(mut self) -> Option<State> {
+        if !self.iter().all(State::after_failed_cd) {
+            self.0.retain(|state| !state.after_failed_cd());
+        }
+        self.merged().0.pop()
     }
 
     pub fn merged(&self) -> Self {

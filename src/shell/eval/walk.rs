@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::state::{Exits, Function, State, States, Variable};
 use crate::pattern::{Hole, Mask, Text, TextBuf};
 use crate::shell::budget::Budget;
-use crate::shell::syntax::{self, Node, RunsOn, Word};
+use crate::shell::syntax::{self, Node, RunsOn};
 use crate::shell::{Analysis, Dialect, Unreadable};
 
 /// Rounds of a loop that are followed exactly, before what still changes is made unknown.
@@ -76,9 +76,9 @@ impl<'a> Walker<'a> {
         }
     }
 
-    pub fn line(&mut self, line: &Text, state: State) {
+    pub fn line(&mut self, line: &Text, grammar: Dialect, state: State) {
         let start = States::from(state);
-        let end = self.script(line, start.clone()).all().or(&start);
+        let end = self.script(line, grammar, start.clone()).all().or(&start);
         while self.budget.check().is_ok() && !(self.uncalled.is_empty() && self.traps.is_empty()) {
             for trap in mem::take(&mut self.traps) {
                 end.iter().for_each(|state| drop(self.code(&trap, state)));
@@ -92,26 +92,43 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// Runs a string as shell code, in the shell of `state`.
+    /// Runs a string as code for a POSIX shell, in the shell of `state`.
     pub fn code(&mut self, code: &Text, state: &State) -> Exits {
-        if code.contains(Hole::ARBITRARY) {
-            self.doubt(|| "it runs shell code that is only known when it runs".into());
-        }
-        self.known_code(code, state)
+        self.code_in(self.posix_dialect(), code, state)
     }
 
     /// The same, where an unknown stretch is taken to be data.
     pub fn known_code(&mut self, code: &Text, state: &State) -> Exits {
-        let outer = (mem::replace(&mut self.is_surface, false), mem::replace(&mut self.dialect, Dialect::Bash));
-        let exits = self.script(code, state.clone().into());
+        self.known_code_in(self.posix_dialect(), code, state)
+    }
+
+    pub fn code_in(&mut self, dialect: Dialect, code: &Text, state: &State) -> Exits {
+        if code.contains(Hole::ARBITRARY) {
+            self.doubt(|| "it runs shell code that is only known when it runs".into());
+        }
+        self.known_code_in(dialect, code, state)
+    }
+
+    fn known_code_in(&mut self, dialect: Dialect, code: &Text, state: &State) -> Exits {
+        let outer = (mem::replace(&mut self.is_surface, false), mem::replace(&mut self.dialect, dialect));
+        let exits = self.script(code, dialect, state.clone().into());
         (self.is_surface, self.dialect) = outer;
         exits
     }
 
-    fn script(&mut self, text: &Text, states: States) -> Exits {
+    fn posix_dialect(&self) -> Dialect {
+        if self.dialect == Dialect::Zsh { Dialect::Zsh } else { Dialect::Bash }
+    }
+
+    fn script(&mut self, text: &Text, grammar: Dialect, states: States) -> Exits {
         let (text, mask) = text.masked();
         let outer = mem::replace(&mut self.mask, mask);
-        let script = syntax::read(&text, self.budget);
+        let read = match grammar {
+            Dialect::Bash => syntax::read,
+            Dialect::Zsh => syntax::read_zsh,
+            Dialect::PowerShell => syntax::powershell::read,
+        };
+        let script = read(&text, self.budget);
         let exits = match &script.fault {
             None => self.node(&script.body, states),
             Some(fault) => {
@@ -155,7 +172,7 @@ impl<'a> Walker<'a> {
                 self.input = outer;
                 Exits::either(states)
             }
-            Node::PowerShell(_) => Exits::either(states),
+            Node::PowerShell(statement) => self.in_each(&states, |walker, state| walker.statement(statement, state)),
             Node::Not(body) => {
                 let Exits { succeeded, failed } = self.node(body, states);
                 Exits { succeeded: failed, failed: succeeded }
@@ -168,9 +185,13 @@ impl<'a> Walker<'a> {
                 Exits::either(after)
             }),
             Node::Repeat(body) => Exits::either(self.repeat(states, |walker, states| walker.round(body, states))),
-            Node::For { variable, words, body } => {
-                self.in_each(&states, |walker, state| walker.for_each(variable, words.as_deref(), body, state))
-            }
+            Node::For { variable, words, body } => self.in_each(&states, |walker, mut state| {
+                let values = match words {
+                    Some(words) => walker.expand_words(words, &mut state),
+                    None => state.elements("@").into_owned(),
+                };
+                walker.for_each(variable, values, body, state)
+            }),
             Node::Function { name, body } => {
                 let function = Function { body: body.clone(), mask: self.mask };
                 let deferred =
@@ -304,11 +325,7 @@ impl<'a> Walker<'a> {
         })
     }
 
-    fn for_each(&mut self, variable: &str, words: Option<&[Word]>, body: &Node, mut state: State) -> Exits {
-        let values = match words {
-            Some(words) => self.expand_words(words, &mut state),
-            None => state.elements("@").into_owned(),
-        };
+    pub fn for_each(&mut self, variable: &str, values: Vec<TextBuf>, body: &Node, state: State) -> Exits {
         let mut states = States::from(state);
         if values.is_empty() {
             self.perhaps(|walker| walker.round(body, states.clone().map(|state| state.set(variable, Hole::Name))));

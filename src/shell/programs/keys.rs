@@ -47,6 +47,7 @@ pub enum Role {
 pub enum Kind {
     Shell,
     Powershell,
+    Cmd,
     Builtin,
     Xargs,
     Parallel,
@@ -118,6 +119,8 @@ pub enum Switch {
     LogsIn,
     /// An operand may be the address of a git repository.
     Clones,
+    /// It takes its paths from the pipeline.
+    PipesPaths,
     /// It removes its operands.
     Removes,
     /// It removes from its target whatever its sources lack.

@@ -45,6 +45,11 @@ pub fn unlisted() -> &'static Program {
     find("*").unwrap_or(&Program::EMPTY)
 }
 
+/// The same for a cmdlet. Every cmdlet takes its parameters.
+pub fn any_cmdlet() -> &'static Program {
+    find("*-*").unwrap_or(&Program::EMPTY)
+}
+
 /// Every name in the table, with its entry.
 pub fn all() -> impl Iterator<Item = (&'static str, &'static Program)> {
     PROGRAMS.entries().map(|(name, program)| (*name, *program))

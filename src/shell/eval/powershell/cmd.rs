@@ -1,0 +1,174 @@
+//! `cmd /c …`. Its built-in commands are judged as the cmdlets that do the same.
+
+use std::mem;
+
+use super::as_path;
+use super::variables::environment;
+use crate::pattern::{Hole, Text, TextBuf, text};
+use crate::shell::eval::expand::with_wildcards;
+use crate::shell::eval::state::State;
+use crate::shell::eval::walk::Walker;
+use crate::shell::{Access, Dialect};
+
+impl Walker<'_> {
+    pub fn cmd_program(&mut self, arguments: &[TextBuf], state: &State) {
+        let is_start = |word: &TextBuf| {
+            word.starts_with('/') && word.trim_start_matches('/').to_ascii_lowercase().is_one_of(&["c", "k", "r"])
+        };
+        let line = match arguments.iter().position(is_start).and_then(|at| arguments.get(at + 1..)) {
+            Some([line]) => line.clone(),
+            // The caller's shell quotes each word that has a blank.
+            Some(words) => Text::join(
+                words.iter().map(|word| if word.contains(' ') { text!["\"", word, "\""] } else { word.clone() }),
+                " ",
+            ),
+            None => self.input.as_deref().cloned().unwrap_or_default(),
+        };
+        let outer = (mem::replace(&mut self.dialect, Dialect::PowerShell), self.input.take());
+        if self.budget.spend(line.len()).is_ok() {
+            let mut state = state.child();
+            for command in commands(&line) {
+                let command = with_variables(&command, &state);
+                state = self.capture(|walker| walker.cmd_command(&command, state.clone())).0;
+            }
+        }
+        (self.dialect, self.input) = outer;
+        self.print(Hole::Text);
+    }
+
+    fn cmd_command(&mut self, command: &Text, mut state: State) -> State {
+        let (mut words, mut pieces) = (Vec::new(), split(command).into_iter());
+        while let Some(piece) = pieces.next() {
+            match piece.as_str() {
+                Some(arrow @ (">" | "<")) => {
+                    let access = if arrow == ">" { Access::Edit } else { Access::Read };
+                    let file = pieces.find(|next| next != ">").unwrap_or_default();
+                    self.note_access(&as_path(&file), access, false, None, &state);
+                }
+                _ => words.push(with_wildcards(&as_path(&piece), &state)),
+            }
+        }
+        let words = without_keywords(&words);
+        let Some((first, rest)) = words.split_first() else { return state };
+        let is_switch = |word: &&TextBuf| {
+            word.starts_with('/') && word.split('/').all(|letters| letters.before(':').len() <= 2) && word.len() > 1
+        };
+        let name = first.trim_start_matches('@').to_ascii_lowercase();
+        let cmdlet = match name.as_str().unwrap_or_default() {
+            "rd" | "rmdir" | "del" | "erase" | "copy" | "move" | "ren" | "type" | "dir" | "cd" | "chdir" | "pushd"
+            | "popd" | "md" | "mkdir" => name,
+            "rename" => "ren".into(),
+            "echo" | "rem" | "" if name.is_exact() => return state,
+            "set" => {
+                if let Some((name, value)) = Text::join(rest, " ").split_once('=')
+                    && let Some(name) = name.as_str()
+                {
+                    state.set(&name.to_uppercase(), value);
+                    state.export(&name.to_uppercase());
+                }
+                return state;
+            }
+            _ => {
+                self.launch(&[&[first.trim_start_matches('@').into()], rest].concat(), state.clone());
+                return state;
+            }
+        };
+        let mut words = vec![cmdlet];
+        if rest.iter().filter(is_switch).any(|switch| switch.split('/').any(|letter| letter.is_one_of(&["s", "S"]))) {
+            words.push("-Recurse".into());
+        }
+        words.extend(rest.iter().filter(|word| !is_switch(word)).cloned());
+        self.run_words(words, state.clone()).succeeded.into_one().unwrap_or(state)
+    }
+}
+
+/// The command after `if exist x`, `for … do`, `call` and `start`.
+fn without_keywords(mut words: &[TextBuf]) -> &[TextBuf] {
+    while let [first, rest @ ..] = words {
+        let is = |word: &TextBuf, names: &[&str]| word.to_ascii_lowercase().is_one_of(names);
+        let skipped = match first.trim_start_matches('@').to_ascii_lowercase().as_str() {
+            Some("call" | "do" | "else") => 0,
+            Some("start") => {
+                rest.iter().take_while(|word| word.is_empty() || word.starts_with('/') && word.count('/') == 1).count()
+            }
+            Some("if") => {
+                let flags = rest.iter().take_while(|word| is(word, &["not", "/i"])).count();
+                flags
+                    + match rest.get(flags..).unwrap_or_default() {
+                        [test, ..] if is(test, &["exist", "defined", "errorlevel"]) => 2,
+                        [_, operator, ..] if is(operator, &["==", "equ", "neq", "lss", "leq", "gtr", "geq"]) => 3,
+                        _ => 1,
+                    }
+            }
+            Some("for") => rest.iter().position(|word| is(word, &["do"])).unwrap_or(rest.len()),
+            _ => break,
+        };
+        words = rest.get(skipped..).unwrap_or_default();
+    }
+    words
+}
+
+/// Splits a line at `&`, `|` and brackets, outside quotes, and takes off each `^`.
+fn commands(line: &Text) -> Vec<TextBuf> {
+    let (line, mask) = line.masked();
+    let (mut commands, mut command) = (Vec::new(), String::new());
+    let (mut chars, mut is_quoted) = (line.chars(), false);
+    while let Some(c) = chars.next() {
+        is_quoted ^= c == '"';
+        match c {
+            _ if is_quoted => command.push(c),
+            '^' => command.extend(chars.next()),
+            // `2>&1`
+            '&' if command.ends_with('>') => command.push(c),
+            '&' | '|' | '(' | ')' | '\n' => commands.push(mem::take(&mut command)),
+            _ => command.push(c),
+        }
+    }
+    commands.push(command);
+    commands.iter().map(|command| mask.restore(command).into_owned()).collect()
+}
+
+/// Fills in `%NAME%`. A loop's `%f` is some name.
+fn with_variables(command: &Text, state: &State) -> TextBuf {
+    let (mut filled, mut rest) = (TextBuf::default(), command);
+    while let Some((before, after)) = rest.split_once('%') {
+        filled.push(before);
+        rest = match after.split_once('%') {
+            Some((name, after))
+                if let Some(name) = name.as_str()
+                    && !name.is_empty()
+                    && !name.contains(' ') =>
+            {
+                filled.push(if name.eq_ignore_ascii_case("cd") { state.folder() } else { environment(name, state) });
+                after
+            }
+            _ => {
+                filled.push(Hole::Name);
+                after.trim_start_matches('%').split_first().map(|(_, after)| after).unwrap_or_default()
+            }
+        };
+    }
+    text![filled, rest]
+}
+
+/// Splits at blanks outside double quotes, and takes the quotes off. `<` and `>` are words of their own.
+pub fn split(line: &Text) -> Vec<TextBuf> {
+    let (line, mask) = line.masked();
+    let (mut words, mut word, mut is_quoted) = (Vec::new(), None::<String>, false);
+    for c in line.chars() {
+        match c {
+            '"' => {
+                is_quoted = !is_quoted;
+                word.get_or_insert_default();
+            }
+            '<' | '>' if !is_quoted => {
+                // The `2` of `2>` is no word.
+                words.extend(word.take().filter(|word| !matches!(word.as_str(), "1" | "2")));
+                words.push(c.into());
+            }
+            _ if c.is_whitespace() && !is_quoted => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(c),
+        }
+    }
+    words.iter().chain(&word).map(|word| mask.restore(word).into_owned()).collect()
+}

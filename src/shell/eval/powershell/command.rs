@@ -1,0 +1,148 @@
+//! One command: its words, and the function, alias, script, cmdlet or program that the first one names.
+
+use std::rc::Rc;
+
+use super::as_path;
+use crate::pattern::{Hole, Text, TextBuf, text};
+use crate::shell::cmdlet::cmdlet_of;
+use crate::shell::eval::expand::with_wildcards;
+use crate::shell::eval::state::{Exits, State, Value};
+use crate::shell::eval::walk::Walker;
+use crate::shell::syntax::Node;
+use crate::shell::syntax::powershell::{Expression, Word};
+use crate::shell::{WrittenCommand, is_absolute};
+
+/// Cmdlets that need no rule: they only move about, print, or shape what the pipeline holds.
+const INERT: &str = "set-location push-location pop-location get-location write-output write-host out-null out-string \
+    join-path split-path select-object where-object";
+
+impl Walker<'_> {
+    pub(super) fn command(&mut self, written: &[Word], mut state: State) -> Exits {
+        let Some((first, rest)) = written.split_first() else { return Exits::either(state) };
+        if let Expression::Block(body) = &first.value {
+            let arguments = self.arguments(rest, true, &mut state);
+            return self.call_block(body, &arguments, state);
+        }
+        let name = match &first.value {
+            Expression::Variable(name) if state.function(&text!["$", name]).is_some() => text!["$", name],
+            program => self.evaluate(program, &mut state).joined(" "),
+        };
+        let function = state.function(&name.to_lowercase());
+        let cmdlet = if function.is_some() { None } else { cmdlet_named(&name) };
+        let blocks: Vec<_> = rest
+            .iter()
+            .filter_map(|word| if let Expression::Block(body) = &word.value { Some(body) } else { None })
+            .collect();
+        if matches!(cmdlet.as_deref(), Some("foreach-object" | "where-object")) && blocks.len() == rest.len() {
+            self.note_written_words(written, true);
+            self.note_command(&[name], &state);
+            return self.run_on_items(&blocks, cmdlet.as_deref() == Some("where-object"), state);
+        }
+        let arguments = self.arguments(rest, cmdlet.is_some(), &mut state);
+        self.note_written_words(
+            written,
+            function.is_some() || cmdlet.is_some_and(|name| INERT.split(' ').any(|inert| inert == name)),
+        );
+        match function {
+            Some(function) => self.call(&function, &[vec![name.to_lowercase()], arguments].concat(), state),
+            None => self.run_words([vec![name], arguments].concat(), state),
+        }
+    }
+
+    /// Runs a command whose words are worked out.
+    pub(super) fn run_words(&mut self, mut words: Vec<TextBuf>, state: State) -> Exits {
+        let Some(name) = words.first_mut() else { return Exits::either(state) };
+        if let Some(alias) = name.to_lowercase().as_str().and_then(|name| state.alias(name)) {
+            *name = alias.into();
+        }
+        *name = as_path(name);
+        if let Some(cmdlet) = cmdlet_named(name) {
+            return self.cmdlet(&cmdlet, &words, state);
+        }
+        if name.to_ascii_lowercase().ends_with(".ps1")
+            && let Some(script) = self.content(name, &state)
+        {
+            let mut inner = state.clone();
+            inner.set_array("@", words.get(1..).unwrap_or_default());
+            self.note_command(&words, &state);
+            // A script that runs itself is followed once.
+            self.stored.retain(|_, content| !Rc::ptr_eq(content, &script));
+            self.powershell_code(&script, &inner);
+            return Exits::either(state);
+        }
+        self.launch(&words, state)
+    }
+
+    fn arguments(&mut self, words: &[Word], is_for_cmdlet: bool, state: &mut State) -> Vec<TextBuf> {
+        let mut arguments: Vec<TextBuf> = Vec::new();
+        for word in words {
+            let parameter =
+                arguments.last().filter(|last| is_for_cmdlet && last.starts_with('-') && !last.contains(':')).cloned();
+            let is_splat = matches!(word.value, Expression::Splat(_));
+            for (at, item) in self.evaluate(&word.value, state).elements().iter().enumerate() {
+                // `-Path a, b` is read as `-Path a -Path b`.
+                if at > 0 && !is_splat {
+                    arguments.extend(parameter.clone());
+                }
+                // A cmdlet expands wildcards itself, even in quotes. Only a path has its backslashes turned.
+                let is_path = !item.contains([' ', '\n']) || is_absolute(item) || item.starts_with(['.', '~']);
+                arguments.push(if !is_path {
+                    item.clone()
+                } else if is_for_cmdlet || matches!(word.value, Expression::Bare(_)) {
+                    with_wildcards(&as_path(item), state)
+                } else {
+                    as_path(item)
+                });
+            }
+        }
+        arguments
+    }
+
+    fn note_written_words(&mut self, words: &[Word], is_inert: bool) {
+        let words: Vec<_> = words.iter().map(|word| self.mask.restore(&word.written).to_string()).collect();
+        if self.is_surface && self.budget.spend(words.iter().map(String::len).sum()).is_ok() {
+            self.found.written.push(WrittenCommand { words, is_inert, command: Some(self.found.commands.len()) });
+        }
+    }
+
+    /// For what acts and is no command, so that only a rule on the whole tool allows it.
+    pub(super) fn note_unlisted(&mut self, what: String) {
+        if self.is_surface {
+            self.found.written.push(WrittenCommand { words: vec![what], is_inert: false, command: None });
+        }
+    }
+
+    /// `ForEach-Object { … }` and `Where-Object { … }`.
+    fn run_on_items(&mut self, blocks: &[&Rc<Node>], filters: bool, mut state: State) -> Exits {
+        let (items, input) = (self.piped_items(), self.input.take());
+        for block in blocks {
+            let run = |walker: &mut Self| walker.for_each("_", items.clone(), block, state.clone());
+            let exits = if filters { self.capture(run).0 } else { run(self) };
+            state = exits.all().into_one().unwrap_or(state);
+        }
+        self.input = input;
+        if filters {
+            self.print_some_items();
+        }
+        Exits::either(state)
+    }
+
+    /// For a filter. Some of what `*` finds is no longer all of it.
+    pub(super) fn print_some_items(&mut self) {
+        let narrowed = |item: &Text| match item.strip_suffix(Hole::Star) {
+            Some(folder) if folder.ends_with('/') => text![folder, Hole::Name],
+            Some(_) if item.ends_with(Text::ANY_DEPTH) => text![item, "/", Hole::Name],
+            _ => item.into(),
+        };
+        self.print_items(Value::Array(self.piped_items()).map(narrowed).elements());
+    }
+}
+
+/// Also behind a module's name, as in `Microsoft.PowerShell.Management\Remove-Item`.
+fn cmdlet_named(name: &Text) -> Option<String> {
+    let name = name.as_str()?;
+    match name.split_once(['/', '\\']) {
+        Some((module, name)) if !module.is_empty() && !module.starts_with('.') && name.contains('-') => cmdlet_of(name),
+        _ => cmdlet_of(name),
+    }
+}
