@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use crate::client::CallContext;
 use crate::pattern::command::{self, Words};
 use crate::pattern::{Hole, Match, Text, TextBuf, text};
-use crate::shell::programs::{Role, Style, Subcommands};
+use crate::shell::programs::{self, Role, Style, Subcommands};
 use crate::shell::{self, Argument, Arguments, Command, Dialect, program_of};
 
 /// The most places that are tried for the subcommand, where it is not known which options take a value.
@@ -45,6 +45,12 @@ impl<'c> CommandView<'c> {
         }
         if *name != *file {
             programs.push(Words::one(&name).into_owned());
+        }
+        // `awscli` is `aws`.
+        if let Some(usual) = name.as_str().and_then(programs::find).and_then(|program| program.like)
+            && name != *usual
+        {
+            programs.push(Words::one(Text::new(usual)));
         }
         if let Some(subcommand) = name.strip_prefix("git-") {
             programs.push(Words::one(Text::new("git")).followed_by([subcommand]));
@@ -182,7 +188,9 @@ impl<'c> CommandView<'c> {
             // `npm i` is `npm install`.
             let subcommand =
                 arguments.list.iter().find(|argument| argument.option.is_none() && argument.role.is_none());
-            let usual = subcommand.map(|argument| argument.at).zip(arguments.entry.like);
+            let has_own_entry = arguments.program.is_some_and(|program| !program.is(arguments.entry));
+            let usual =
+                if has_own_entry { subcommand.map(|argument| argument.at).zip(arguments.entry.like) } else { None };
             let usual_word =
                 |at: usize, word| usual.filter(|(place, _)| *place == at).map_or(word, |(_, name)| Text::new(name));
             if is_global.contains(&true) || usual.is_some() {

@@ -100,13 +100,18 @@ impl<'a> Facts<'a, '_> {
         text.to_owned()
     }
 
-    /// Where `path` is for the command, with `.` and `..` resolved. `None` where that is not known.
+    /// Where `path` is for the command, with `.`, `..` and links resolved. `None` where that is not known.
     fn locate(&self, path: &Text) -> Option<String> {
         let located = match self.command {
             Some(command) => command.shell.locate(path),
             None => crate::shell::locate(path, Text::new(self.context.cwd)),
         };
-        Some(path::normalize(self.with_home(&located).as_str()?))
+        Some(self.far_end(self.with_home(&located).as_str()?))
+    }
+
+    fn far_end(&self, path: &str) -> String {
+        let path = path::normalize(path);
+        (self.context.resolve_link)(&path).map_or(path, |far_end| path::normalize(&far_end))
     }
 
     /// `None` where it is unset.
@@ -266,7 +271,7 @@ impl<'a> Facts<'a, '_> {
     fn folders_up_to_project(&self) -> Option<Vec<String>> {
         let folder = self.locate(Text::new("."))?;
         let checkout = (self.context.facts)(Query::Checkout { folder: &folder })?.pop();
-        let project = self.context.project.map(path::normalize);
+        let project = self.context.project.map(|project| self.far_end(project));
         let tops = [checkout.as_deref().map(path::normalize), project].into_iter().flatten();
         let top = tops.filter(|top| is_within(&folder, top)).map(|top| top.len()).max().unwrap_or(folder.len());
         let ends = folder.match_indices('/').map(|(at, _)| at).chain([folder.len()]).filter(|end| *end >= top);

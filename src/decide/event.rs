@@ -33,7 +33,11 @@ pub fn respond<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> 
         && events::announces_call(input.name())
         && let Some(id) = markers::written(table, input, place)?
     {
-        let decision = Decision { enforced: Ruling { verdict: Verdict::Deny, cause: Cause::Inert }, monitored: None };
+        let decision = Decision {
+            enforced: Ruling { verdict: Verdict::Deny, cause: Cause::Inert },
+            monitored: None,
+            culprit: None,
+        };
         let reason = Some(with_contact(table, markers::reason(id)));
         return Ok(Response { decision, reason, context: None, redacted: Redacted::default(), marker_of: Some(id) });
     }
@@ -42,13 +46,11 @@ pub fn respond<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> 
         _ => Redacted::default(),
     };
     let context = if denied { None } else { context(table, input.name()) };
-    let culprit = match (&decision.enforced, input.tool_name()) {
-        (Ruling { verdict: Verdict::Deny | Verdict::Ask, cause: Cause::Rule(rule) }, Some(_)) => input
-            .call()
-            .and_then(|call| with_event_facts(input, place, |place| super::culprit(table, rule, &call, place))),
+    let culprit = match (&decision.enforced.cause, &decision.culprit) {
+        (Cause::Rule(decided), Some((rule, culprit))) if decided.id == rule.id => Some(culprit.as_str()),
         _ => None,
     };
-    let reason = refusal::words(table, &decision.enforced, culprit.as_deref());
+    let reason = refusal::words(table, &decision.enforced, culprit);
     Ok(Response { reason, decision, context, redacted, marker_of: None })
 }
 
@@ -102,7 +104,7 @@ fn with_event_facts<R>(input: &Input, place: &CallContext<'_>, judge: impl FnOnc
 }
 
 fn judge_with_facts<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> Result<Decision<'t>, Undecidable> {
-    let mut decision = Decision { enforced: NEUTRAL, monitored: None };
+    let mut decision = Decision { enforced: NEUTRAL, monitored: None, culprit: None };
     let tier = events::tier(input.name());
     match tier {
         Tier::Inverted | Tier::Observe => return Ok(decision),

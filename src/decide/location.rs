@@ -57,7 +57,7 @@ impl Location {
         let is_windows =
             cwd_drive.is_some() || has_drive(path) || path.starts_with('\\') || context.cwd.starts_with('\\');
         let lowered = fold(path);
-        let is_adrift = lowered.starts_with(Hole::UNKNOWN);
+        let mut is_adrift = lowered.starts_with(Hole::UNKNOWN);
         let mut segments: Vec<TextBuf> = Vec::new();
         for segment in lowered.split(|c| c == '/' || is_windows && c == '\\') {
             let is_at_top = matches!(segments.as_slice(), [only] if is_adrift || has_drive(only));
@@ -65,6 +65,10 @@ impl Location {
             match segment.as_str() {
                 Some("" | ".") => {}
                 Some("..") if is_at_top => {}
+                // An unknown name may stand for any number of folders, so what is above it is unknown.
+                Some("..") if segments.last().is_some_and(|last| last.contains(Hole::UNKNOWN)) => {
+                    (segments, is_adrift) = (vec![Hole::Text.into()], true)
+                }
                 Some("..") => drop(segments.pop()),
                 // The `\\?\` and `\\.\` prefixes.
                 _ if is_windows && segments.is_empty() && (segment == "?" || segment == Hole::One.as_text()) => {}

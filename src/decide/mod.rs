@@ -34,6 +34,8 @@ pub struct Decision<'t> {
     pub enforced: Ruling<'t>,
     /// What would have been enforced with nothing in monitor mode, where that is stricter.
     pub monitored: Option<Ruling<'t>>,
+    /// The strictest deny or ask that matches a part of the call, with that command or path in backticks.
+    pub culprit: Option<(&'t Rule, String)>,
 }
 
 #[derive(Clone, Debug)]
@@ -71,12 +73,14 @@ pub fn call<'t>(table: &'t Table, call: &ToolCall, context: &CallContext<'_>) ->
     for rule in case.rules().filter(|rule| rule.effect.restricts()) {
         let strictest = if rule.mode.enforces() { &mut enforced } else { &mut monitored };
         case.each_hit(rule, &mut |subject, certainty| {
-            let hit = Hit::new(table, rule, subject, certainty);
+            let hit = Hit::new(&case, rule, subject, certainty);
             if strictest.as_ref().is_none_or(|strictest| hit.rank() < strictest.rank()) {
                 *strictest = Some(hit);
             }
         });
     }
+    let culprit = enforced.as_ref().filter(|hit| !matches!(hit.subject, Subject::Call | Subject::Unseen));
+    let culprit = culprit.map(|hit| (hit.rule, format!("`{}`", case.describe(hit.subject))));
     let enforced = match enforced.map(|hit| hit.ruling(&case)) {
         Some(ruling @ Ruling { verdict: Verdict::Deny, cause: Cause::Rule(_) }) => ruling,
         Some(ruling) => ruling.or_stricter(case.granted()),
@@ -84,10 +88,10 @@ pub fn call<'t>(table: &'t Table, call: &ToolCall, context: &CallContext<'_>) ->
     };
     let watched = monitored.map(|hit| hit.ruling(&case)).filter(|ruling| ruling.verdict < enforced.verdict);
     if table.mode.enforces() {
-        return Ok(Decision { enforced, monitored: watched });
+        return Ok(Decision { enforced, monitored: watched, culprit });
     }
     let monitored = Some(watched.unwrap_or(enforced)).filter(|ruling| ruling.verdict < Verdict::Default);
-    Ok(Decision { enforced: Ruling { verdict: Verdict::Default, cause: Cause::Inert }, monitored })
+    Ok(Decision { enforced: Ruling { verdict: Verdict::Default, cause: Cause::Inert }, monitored, culprit: None })
 }
 
 /// Whether one rule's targets, less its exceptions, match the call. `None` is "cannot tell".
@@ -101,18 +105,6 @@ pub fn rule_matches(
 ) -> Result<Option<bool>, Undecidable> {
     let contents = case::Contents::of(call, context, &table.wrappers)?;
     Ok(Case::new(table, call, context, &contents).matches(rule))
-}
-
-/// The command or the path for which a deny or an ask stops the call, in backticks. `None` where it is the whole call.
-pub fn culprit(table: &Table, rule: &Rule, call: &ToolCall, context: &CallContext<'_>) -> Option<String> {
-    let contents = case::Contents::of(call, context, &table.wrappers).ok()?;
-    let case = Case::new(table, call, context, &contents);
-    let mut hits = Vec::new();
-    case.each_hit(rule, &mut |subject, certainty| hits.push(Hit::new(table, rule, subject, certainty)));
-    match hits.iter().min_by_key(|hit| hit.rank())?.subject {
-        Subject::Call | Subject::Unseen => None,
-        subject => Some(format!("`{}`", case.describe(subject))),
-    }
 }
 
 impl Case<'_, '_, '_> {
@@ -137,19 +129,29 @@ struct Hit<'t> {
     rule: &'t Rule,
     subject: Subject,
     is_certain: bool,
+    /// The rule names something inside a tree that is removed, and not the tree.
+    is_indirect: bool,
     verdict: Verdict,
 }
 
 impl<'t> Hit<'t> {
-    fn new(table: &Table, rule: &'t Rule, subject: Subject, certainty: Match) -> Self {
+    fn new(case: &Case<'_, '_, '_>, rule: &'t Rule, subject: Subject, certainty: Match) -> Self {
         let is_certain = certainty == Match::Yes;
-        let verdict = if is_certain || table.unsure == Unsure::Deny { rule.effect.verdict() } else { Verdict::Ask };
-        Self { rule, subject, is_certain, verdict }
+        let verdict =
+            if is_certain || case.table.unsure == Unsure::Deny { rule.effect.verdict() } else { Verdict::Ask };
+        Self { rule, subject, is_certain, is_indirect: case.is_inside_removed(rule, subject), verdict }
     }
 
     /// The least one decides. The order of rules plays no part, even in which one is named.
-    fn rank(&self) -> (Verdict, bool, bool, Effect, &'t str) {
-        (self.verdict, !self.is_certain, self.subject == Subject::Unseen, self.rule.effect, &self.rule.id)
+    fn rank(&self) -> (Verdict, bool, bool, bool, Effect, &'t str) {
+        (
+            self.verdict,
+            !self.is_certain,
+            self.subject == Subject::Unseen,
+            self.is_indirect,
+            self.rule.effect,
+            &self.rule.id,
+        )
     }
 
     fn ruling(&self, case: &Case<'_, '_, '_>) -> Ruling<'t> {

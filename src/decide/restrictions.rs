@@ -112,6 +112,14 @@ impl Case<'_, '_, '_> {
         }
     }
 
+    pub fn is_inside_removed(&self, rule: &Rule, subject: Subject) -> bool {
+        let Subject::Removal(index) = subject else { return false };
+        let Some(tree) = self.removed_locations().get(index).and_then(|locations| locations.first()) else {
+            return false;
+        };
+        !rule.targets.iter().any(|target| matches!(target, Target::Remove(pattern) if tree.is_excepted_by(path::parse(pattern), &self.roots)))
+    }
+
     /// Whether `except` certainly covers a subject that `target` has matched. `locations` are names for its one file.
     fn exempts(&self, except: &Target, target: &Target, subject: Subject, locations: &[&Location]) -> bool {
         let mut views = self.command(subject).into_iter().flat_map(|index| self.chain(index));

@@ -55,7 +55,7 @@ pub fn trace<'t>(table: &'t Table, call: &ToolCall, context: &CallContext<'_>) -
                 .extend(rule.conditions.lines().map(|line| (rule, line, facts.line_holds(line))));
         }
         case.each_hit(rule, &mut |subject, certainty| {
-            hits.entry(subject).or_default().push(Hit::new(table, rule, subject, certainty));
+            hits.entry(subject).or_default().push(Hit::new(&case, rule, subject, certainty));
         });
     }
     hits.values_mut().for_each(|hits| hits.sort_by_key(Hit::rank));

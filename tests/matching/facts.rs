@@ -37,11 +37,14 @@ fn expect(hook: &Hook, cases: &str) {
 #[test]
 fn the_branch_is_that_of_the_command() {
     let hook = in_repository(r#"deny { run "git commit *"; edit "*.rs"; when { branch "main" "release/*"; }; }"#);
+    std::os::unix::fs::symlink("app/src", hook.scratch.path("link")).unwrap();
     expect(
         &hook,
         r#"
         deny git commit
         deny cd src && git commit
+        deny cd ../link && git commit
+        deny git -C ../link commit
         deny cd ../side && git -C ../app commit
         deny cd ../side && git --git-dir=../app/.git commit
         deny git checkout pnpm-lock.yaml && git commit
@@ -148,6 +151,7 @@ fn the_kubernetes_context() {
         pass export KUBECONFIG=prod; kubectx dev && kubectl delete pod a
         ask  KUBECONFIG=dev kubectl --context "$c" delete pod a
         ask  KUBECONFIG=dev kubectl delete pod $rest
+        ask  export KUBECONFIG=dev; aws eks update-kubeconfig --name a && kubectl delete pod a
     "#,
     );
 }
@@ -223,9 +227,9 @@ fn a_cause_names_what_is_at_fault() {
     let open = Hook::new(&format!("pep default=client\n{policy}")).table();
     let unreadable = decide::call(&open, &ToolCall::run("git log '"), &context).unwrap().enforced.cause;
     assert!(matches!(unreadable, Cause::CannotTell { rule: None, .. }));
-    let force = table.rules.iter().find(|rule| rule.id == "force").unwrap();
-    assert_eq!(
-        decide::culprit(&table, force, &ToolCall::run("git push $x; git push -f"), &context).unwrap(),
-        "`git push -f`"
-    );
+    let decision = decide::call(&table, &ToolCall::run("git push $x; git push -f"), &context).unwrap();
+    assert_eq!(decision.culprit.unwrap().1, "`git push -f`");
+    let trees = Hook::new("deny \"a-part\" { remove \"~/.claude\"; }\ndeny \"home\" { remove \"~\"; }").table();
+    let cause = decide::call(&trees, &ToolCall::run("rm -rf ~"), &context).unwrap().enforced.cause;
+    assert!(matches!(cause, Cause::Rule(rule) if rule.id == "home"));
 }

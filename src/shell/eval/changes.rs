@@ -7,7 +7,22 @@ use crate::shell::{Arguments, Change, Changed};
 /// What this command changes if it succeeds.
 pub fn change(arguments: &Arguments<'_>, state: &State) -> Option<Change> {
     let program = arguments.name.as_str()?;
-    if !matches!(program, "git" | "gh" | "glab" | "kubectl" | "oc" | "kubectx") {
+    if !matches!(
+        program,
+        "git"
+            | "gh"
+            | "glab"
+            | "kubectl"
+            | "oc"
+            | "kubectx"
+            | "aws"
+            | "gcloud"
+            | "az"
+            | "doctl"
+            | "eksctl"
+            | "kind"
+            | "minikube"
+    ) {
         return None;
     }
     let words: Vec<_> = arguments.list.iter().filter(|it| it.option.is_none()).filter_map(|it| it.value).collect();
@@ -42,6 +57,17 @@ pub fn change(arguments: &Arguments<'_>, state: &State) -> Option<Change> {
             ["config", "use-context" | "use", _] | ["config", "set", "current-context", _] | ["ctx", _],
         )
         | ("kubectx", [_]) => here(Changed::KubeContext, last),
+        ("kubectx", [])
+        | ("oc", ["login" | "project", ..])
+        | ("kind" | "eksctl", ["create", "cluster", ..])
+        | ("minikube", ["start", ..]) => here(Changed::KubeContext, unknown),
+        ("aws" | "gcloud" | "az" | "doctl" | "eksctl", _)
+            if names.iter().any(|name| {
+                ["update-kubeconfig", "get-credentials", "write-kubeconfig", "kubeconfig"].contains(name)
+            }) =>
+        {
+            here(Changed::KubeContext, unknown)
+        }
         _ => None,
     }
 }

@@ -43,7 +43,9 @@ impl Walker<'_> {
                     rest = after;
                 }
                 "-name" | "-iname" | "-path" | "-ipath" if !is_negated && !rest.windows(2).take(2).any(is_pruning) => {
-                    names.push(name_filter(value.after_last('/')));
+                    let name = value.after_last('/');
+                    // A bare `*` narrows nothing.
+                    names.push(if name == "*" { Hole::Star.into() } else { name_filter(name) });
                 }
                 "-delete" => deletes = true,
                 "-empty" => finds_empty = true,

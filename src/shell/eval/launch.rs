@@ -76,6 +76,13 @@ impl Walker<'_> {
                 self.note_hosts(&arguments, index);
                 self.start_inner(words, &arguments, index, state.clone());
                 self.found.changes.extend(change(&arguments, &state));
+                // `cargo sqlx …` is `sqlx …`.
+                if let Some(tool) = arguments.list.iter().find(|it| it.option.is_none())
+                    && let Some(name) = tool.value.and_then(Text::as_str)
+                    && arguments.program.is_some_and(|program| program.has(List::Tools, name))
+                {
+                    self.wrap(index, words.get(tool.at..).unwrap_or_default(), state.clone());
+                }
                 if kind == Some(Kind::Git) {
                     self.git(words, &arguments, &state);
                 }

@@ -99,6 +99,8 @@ pub enum List {
     Unsets,
     /// Options whose value is a URL or a host.
     Addresses,
+    /// Subcommands that are also programs of their own.
+    Tools,
     /// The starts of operands that name a file to write, such as `of=`.
     WritePrefixes,
     /// Git's settings whose value is a command.
