@@ -95,7 +95,13 @@ impl<'t, 'c> Case<'t, 'c, '_> {
     /// `None` for an inert command that no rule grants.
     pub fn ruling_on(&self, need: &Need<'_>) -> Option<Ruling<'t>> {
         let granting = self.rules().filter(|rule| !rule.effect.restricts() && self.grants(rule, need));
-        if let Some(rule) = granting.min_by_key(|rule| (rule.effect, &rule.id)) {
+        let granting = granting.min_by_key(|rule| (rule.effect, &rule.id));
+        let is_left_to_client =
+            granting.map_or(self.table.default == Fallback::Client, |rule| rule.effect == Effect::Pass);
+        if is_left_to_client && !need.is_inert() && self.client_overlooks_case(need) {
+            return Some(Ruling { verdict: Verdict::Ask, cause: Cause::Unmatched { subject: self.name(need) } });
+        }
+        if let Some(rule) = granting {
             // A pass on an inert command must not hide an allow on the rest of the line.
             if need.is_inert() && rule.effect == Effect::Pass {
                 return None;
@@ -114,6 +120,16 @@ impl<'t, 'c> Case<'t, 'c, '_> {
             },
         };
         Some(Ruling { verdict, cause: Cause::Unmatched { subject: self.name(need) } })
+    }
+
+    /// In PowerShell the client ignores case, so its allow on `git branch -d *` would also run `git branch -D`.
+    fn client_overlooks_case(&self, need: &Need<'_>) -> bool {
+        let mut targets = self.rules().filter(|rule| rule.effect == Effect::Allow).flat_map(|rule| &rule.targets);
+        let folds_to = |pattern: &str| {
+            need.texts.iter().any(|text| command::matches(&pattern.to_lowercase(), &text.to_lowercase()))
+        };
+        self.contents.main == Main::Line(Dialect::PowerShell)
+            && targets.any(|target| target.plain_run().is_some_and(folds_to))
     }
 
     pub fn grants(&self, rule: &Rule, need: &Need<'_>) -> bool {

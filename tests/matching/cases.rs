@@ -121,3 +121,15 @@ fn hosts_in_commands() {
 fn macos_paths_and_zsh() {
     check("macos", |hook| hook.platform = "macos");
 }
+
+#[test]
+fn the_hook_holds_the_case_that_the_client_ignores_in_powershell() {
+    for rest in ["", "pass { run \"git *\"; }"] {
+        let hook = Hook::new(&format!("pep default=client\nallow {{ run \"git branch -d *\"; }}\n{rest}"));
+        let cases = [("pass", "GIT branch -d x"), ("ask", "git branch -D x"), ("pass", "git branch -m x")];
+        hook.expect(cases.map(|(expected, line)| {
+            (expected.into(), json!({ "tool_name": "PowerShell", "tool_input": { "command": line } }))
+        }));
+        assert_eq!(hook.run("git branch -D x"), "pass");
+    }
+}

@@ -77,9 +77,8 @@ impl Walker<'_> {
                 self.start_inner(words, &arguments, index, state.clone());
                 self.found.changes.extend(change(&arguments, &state));
                 // `cargo sqlx …` is `sqlx …`.
-                if let Some(tool) = arguments.list.iter().find(|it| it.option.is_none())
-                    && let Some(name) = tool.value.and_then(Text::as_str)
-                    && arguments.program.is_some_and(|program| program.has(List::Tools, name))
+                if arguments.is_on(Switch::StandsAlone)
+                    && let Some(tool) = arguments.list.iter().find(|it| it.option.is_none())
                 {
                     self.wrap(index, words.get(tool.at..).unwrap_or_default(), state.clone());
                 }

@@ -99,8 +99,7 @@ pub enum List {
     Unsets,
     /// Options whose value is a URL or a host.
     Addresses,
-    /// Subcommands that are also programs of their own.
-    Tools,
+
     /// The starts of operands that name a file to write, such as `of=`.
     WritePrefixes,
     /// Git's settings whose value is a command.
@@ -123,6 +122,8 @@ pub enum Switch {
     Clones,
     /// It takes its paths from the pipeline.
     PipesPaths,
+    /// This subcommand is also a program of its own.
+    StandsAlone,
     /// It removes its operands.
     Removes,
     /// It removes from its target whatever its sources lack.
