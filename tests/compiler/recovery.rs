@@ -10,7 +10,7 @@ use pepc::source::{Code, Source};
 use crate::support::Scratch;
 
 /// Every kind of statement, with no finding.
-const CLEAN: &str = r#"use "std:git-safety"
+const CLEAN: &str = r#"use "std:housekeeping"
 pep default=client url="https://pep.example.com/hook"
 pep token-env="PEPC_TOKEN"
 settings {
