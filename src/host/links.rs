@@ -3,6 +3,8 @@
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use crate::pattern::drive;
+
 /// As many as Linux follows in one path before it gives up.
 const MAX_LINKS: usize = 40;
 
@@ -59,6 +61,11 @@ impl LinkWalk {
         }
         match read_link(&self.reached) {
             Ok(_) if self.links == MAX_LINKS => self.has_looped = true,
+            // Touching a share can send the user's Windows credentials to its host.
+            Ok(target) if cfg!(windows) && drive::is_network(&target.to_string_lossy()) => {
+                self.links += 1;
+                (self.reached, self.missing_depth) = (target, 1);
+            }
             Ok(target) => {
                 self.links += 1;
                 self.reached.pop();
