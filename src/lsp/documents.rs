@@ -14,7 +14,7 @@ use super::cursor::Cursor;
 use super::lines::Lines;
 use crate::client::Platform;
 use crate::host::files::{self, is_same_file};
-use crate::host::settings::{CLIENT_FOLDER, is_drop_in, is_named};
+use crate::host::settings::{CLIENT_FOLDER, MCP_FILE, PROJECT_FILES, is_drop_in, is_named};
 use crate::lint::Syntax;
 use crate::policy::{self, packs};
 use crate::source::{Source, Span};
@@ -119,8 +119,8 @@ fn syntax_of(path: &Path, source: &Arc<Source>) -> Option<Syntax> {
         return Some(Syntax::Kdl);
     }
     let (name, folder) = (path.file_name()?.to_str()?, path.parent()?);
-    let is_read_by_the_client = matches!(name, Platform::SETTINGS_FILE | "managed-mcp.json")
+    let is_read_by_the_client = matches!(name, Platform::SETTINGS_FILE | MCP_FILE)
         || is_named(folder, Platform::DROP_IN_FOLDER)
-        || (is_named(folder, CLIENT_FOLDER) && matches!(name, "settings.json" | "settings.local.json"));
+        || (is_named(folder, CLIENT_FOLDER) && PROJECT_FILES.contains(&name));
     if is_drop_in(path) && (is_read_by_the_client || holds_settings(source)) { Some(Syntax::Json) } else { None }
 }

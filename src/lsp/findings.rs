@@ -29,7 +29,7 @@ impl Publisher {
         for document in documents.all() {
             files.entry(document.uri.0.clone()).or_default().version = Some(document.version);
         }
-        let findings = compile::distinct(reviews.findings().cloned().collect());
+        let findings = lint::one_for_each_rule(compile::distinct(reviews.findings().cloned().collect()));
         let mut placer = Placer { documents, files: BTreeMap::new() };
         let secrets = Secrets::around(&findings);
         let mut placed: Vec<_> = findings.iter().filter_map(|it| placer.finding(it, &secrets, reviews)).collect();

@@ -45,7 +45,9 @@ pub enum Code {
     UnknownEvent,
     DeadMatcher,
     UnenforceableRule,
+    BrokenHook,
     HookFailsOpen,
+    WeakLock,
     BypassAvailable,
     SandboxFailsOpen,
     ImpossibleSetting,
@@ -67,6 +69,8 @@ impl Code {
             Self::UnreachableAsk
             | Self::LeakyDeny
             | Self::BroadAllow
+            | Self::BrokenHook
+            | Self::WeakLock
             | Self::BypassAvailable
             | Self::SandboxFailsOpen
             | Self::ContentCapture

@@ -44,6 +44,7 @@ fn variables_and_hooks_that_undo_something_final_are_refused_and_others_are_not(
         "OTEL_LOGS_EXPORT_INTERVAL",
         "claude_code_enable_telemetry",
         "LD_PRELOAD",
+        "CLAUDE_PROJECT_DIR",
         "CLAUDE_CODE_SHELL_PREFIX",
     ];
     let others = [hook("PreToolUse", "Bash"), hook("PermissionRequest", ""), hook("PostToolUse", "Read")];

@@ -1,8 +1,9 @@
-//! `dead-rule`, for a field that an event never has, or a value that a fact never takes.
+//! `dead-rule`, for a field that an event never has, a value that a fact never takes, or conditions that cancel.
 
 use crate::client::event_fields::{self, MODES};
+use crate::client::tools;
 use crate::pattern::{name, path};
-use crate::policy::{EventBlock, Policy};
+use crate::policy::{EventBlock, Policy, Rule};
 use crate::source::{Code, Diagnostic, Spanned, nearest};
 use crate::table::{Condition, Fact, Target};
 
@@ -10,7 +11,48 @@ pub fn check(policy: &Policy) -> Vec<Diagnostic> {
     let lines = policy.all_rules().flat_map(|rule| rule.when.iter().chain(&rule.unless));
     let mut findings: Vec<Diagnostic> = lines.filter_map(in_line).collect();
     findings.extend(policy.events.iter().flat_map(in_event));
+    findings.extend(policy.all_rules().flat_map(misspelt_inputs));
+    findings.extend(policy.all_rules().filter_map(cancelled));
     findings
+}
+
+/// Only the inputs that targets look at are known, so only a slip for one of those is certain.
+fn misspelt_inputs(rule: &Rule) -> Vec<Diagnostic> {
+    let is_built_in = |target: &Spanned<Target>| match &target.value {
+        Target::Tool(name) => !tools::inputs(name).is_empty(),
+        other => !matches!(other, Target::Mcp { .. } | Target::Native(_) | Target::Field { .. }),
+    };
+    if rule.targets.is_empty() || !rule.targets.iter().all(is_built_in) {
+        return Vec::new();
+    }
+    let known = || tools::BUILT_IN.iter().flat_map(|tool| tools::inputs(tool)).map(|input| &input.pointer[1..]);
+    let misspelt = |line: &Spanned<Condition>| {
+        let Fact::Input(field) = &line.fact else { return None };
+        let meant = known().min_by_key(|name| strsim::osa_distance(name, field))?;
+        if strsim::osa_distance(meant, field) != 1 {
+            return None;
+        }
+        let message = format!("no tool of this rule has an input `{field}`, so this matches nothing");
+        Some(Diagnostic::new(Code::DeadRule, line.span.clone(), message).help(format!("did you mean \"{meant}\"?")))
+    };
+    rule.when.iter().chain(&rule.unless).filter_map(misspelt).collect()
+}
+
+/// A rule whose `unless` holds whenever its `when` does.
+fn cancelled(rule: &Rule) -> Option<Diagnostic> {
+    let first = rule.unless.first()?;
+    if !rule.unless.iter().all(|unless| rule.when.iter().any(|when| implies(when, unless))) {
+        return None;
+    }
+    let message = "this `unless` holds whenever the `when` does, so the rule never applies";
+    Some(Diagnostic::new(Code::DeadRule, first.span.clone(), message).help("narrow the `unless`, or remove it"))
+}
+
+fn implies(narrow: &Condition, wide: &Condition) -> bool {
+    let takes_names = !matches!(wide.fact, Fact::Input(_) | Fact::File | Fact::Remote);
+    // A pattern that matches another's text, stars included, matches all that the other does.
+    let covers = |wide: &String, narrow: &String| wide == narrow || takes_names && name::matches(wide, narrow);
+    narrow.fact == wide.fact && narrow.patterns.iter().all(|one| wide.patterns.iter().any(|other| covers(other, one)))
 }
 
 fn in_line(line: &Spanned<Condition>) -> Option<Diagnostic> {

@@ -193,6 +193,7 @@ fn of_variable(policy: &Policy, name: &str) -> Option<Threat> {
         "CLAUDE_CODE_SHELL_PREFIX" | "CLAUDE_CODE_SHELL" | "CLAUDE_ENV_FILE" | "BASH_ENV" => {
             ("changes what a command runs once it is judged", JUDGE_CALLS)
         }
+        "CLAUDE_PROJECT_DIR" => ("could move the folder that `./` paths start at", JUDGE_CALLS),
         "NODE_TLS_REJECT_UNAUTHORIZED" if is_remote => ("lets another server answer for the hook", NEED_THE_HOOK),
         _ if only_adds.iter().any(|start| name.starts_with(start)) || name.contains("_TRACES_") => return None,
         _ if name.starts_with("OTEL_") || name == "BETA_TRACING_ENDPOINT" => {

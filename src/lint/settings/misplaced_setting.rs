@@ -2,10 +2,10 @@ use super::reading::{deviations, tier};
 use super::repairs;
 use super::wording::{any_of, dotted};
 use crate::client::events;
-use crate::client::settings::{DeviationKind, ITEM, Tier, field_at, paths_of};
+use crate::client::settings::{DeviationKind, ITEM, Scope, Shape, Tier, field_at, paths_of, shapes_at};
 use crate::lint::{Example, Lint, Subject};
 use crate::source::secrecy::credential;
-use crate::source::{Code, Diagnostic, Edit, Member, Node};
+use crate::source::{Code, Diagnostic, Edit, Member, Node, Severity, nearest};
 
 pub const LINT: Lint = Lint {
     code: Code::MisplacedSetting,
@@ -36,7 +36,18 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     });
     let among_events = subject.documents.iter().filter_map(|document| document.get("hooks")).flat_map(Node::members);
     let among_events = among_events.filter(|member| is_setting(member));
-    in_objects.chain(among_events.filter_map(|member| wrong_level(&["hooks", &member.key], member))).collect()
+    let among_events = among_events.filter_map(|member| wrong_level(&["hooks", &member.key], member));
+    in_objects.chain(among_events).chain(auto_mode_in_project(subject)).collect()
+}
+
+fn auto_mode_in_project(subject: &Subject<'_>) -> Option<Diagnostic> {
+    let mode = subject.settings.at(&["permissions", "defaultMode"])?;
+    if subject.scope != Scope::Project || mode.as_str() != Some("auto") {
+        return None;
+    }
+    let message = "the client does not let a project turn auto mode on, and ignores this value";
+    let finding = Diagnostic::new(LINT.code, mode.span.clone(), message).severity(Severity::Warning);
+    Some(finding.help("move it to user or managed settings"))
 }
 
 /// Whether a member of `hooks` is a top-level setting, and no attempt at an event.
@@ -65,6 +76,11 @@ fn closest_namesake(path: &[&str], member: &Member) -> Option<Vec<&'static str>>
     let is_distinctive = member.key.contains(|c: char| c.is_ascii_uppercase());
     let mut homes = paths_of(&member.key);
     homes.retain(|home| is_distinctive || field_at(home).is_some_and(|field| field.shape.admits(&member.node)));
+    // Between two unrelated objects, a slip for one of this object's own keys is likelier than a move.
+    let siblings = shapes_at(&path[..path.len() - 1]).into_iter().filter_map(Shape::fields).flat_map(|it| it.keys());
+    if path.len() > 1 && nearest(&member.key, siblings.copied()).is_some() {
+        homes.retain(|home| home.len() == 1 || home[0] == path[0]);
+    }
     let closeness = |home: &Vec<&str>| {
         let shared = home.iter().zip(path).take_while(|(one, other)| one == other).count();
         (shared, home.len() == 1, home[0] == "permissions")

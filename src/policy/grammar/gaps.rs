@@ -9,6 +9,8 @@ const ON_SETTINGS: &[Code] = &[
     Code::MissingManagedHooksOnly,
     Code::BypassAvailable,
     Code::HookFailsOpen,
+    Code::WeakLock,
+    Code::BrokenHook,
     Code::SandboxFailsOpen,
     Code::UnenforceableRule,
 ];
