@@ -1,4 +1,4 @@
-//! Which system a program was built for.
+//! Which system a program was built for, and how it was linked.
 
 use std::fs::File;
 use std::io::Read;
@@ -16,4 +16,14 @@ pub fn platform_of(program: &Path) -> Option<Platform> {
         [b'M', b'Z', ..] => Some(Platform::Windows),
         _ => None,
     }
+}
+
+/// Whether it is a 64-bit ELF file that names a loader, which obeys `LD_PRELOAD`.
+pub fn is_dynamic(program: &Path) -> bool {
+    const PT_INTERP: usize = 3;
+    let mut head = Vec::new();
+    let _ = File::open(program).and_then(|file| file.take(4096).read_to_end(&mut head));
+    let number = |at: usize| Some(usize::from(u16::from_le_bytes(*head.get(at..)?.first_chunk()?)));
+    let (Some(segments), Some(size), Some(count)) = (number(0x20), number(0x36), number(0x38)) else { return false };
+    head.starts_with(b"\x7fELF\x02\x01") && (0..count).any(|index| number(segments + index * size) == Some(PT_INTERP))
 }

@@ -87,6 +87,13 @@ fn read_binary(named: Option<&Path>, platform: Platform) -> Result<Vec<u8>, Fail
     };
     let bytes = fs::read(plain_file(&path)?).map_err(Failure::io("read", &path))?;
     let what = match executable::platform_of(&path) {
+        Some(Platform::Linux) if platform == Platform::Linux && executable::is_dynamic(&path) => {
+            return Err(Failure::Usage(format!(
+                "{} is dynamically linked, so any user's LD_PRELOAD could take over the hook\n\
+                 Use a release's binary, or install glibc's static library and build pepc again.",
+                path.display()
+            )));
+        }
         Some(system) if system == platform => return Ok(bytes),
         Some(system) => format!("a {system} program"),
         None => "not a compiled program".into(),

@@ -127,6 +127,24 @@ fn with_no_hook_only_the_settings_are_installed() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_installed_hook_is_out_of_the_loaders_reach() {
+    let scratch = Scratch::built(POLICY);
+    scratch.pepc(&["install", "out/default/linux", "--root", "root"]).exits(0);
+    let loader_says = |program: &std::path::Path| {
+        let mut command = std::process::Command::new(program);
+        crate::support::Run::of(command.arg("--version").env("LD_PRELOAD", scratch.path("absent.so")), "").stderr
+    };
+    assert!(loader_says("/bin/ls".as_ref()).contains("LD_PRELOAD"));
+    assert_eq!(loader_says(&scratch.path("root/opt/pepc/bin/pepc")), "");
+
+    let refusal = scratch.pepc(&["install", "out/default/linux", "--root", "root", "--binary", "/bin/ls"]).exits(2);
+    assert!(refusal.stderr.contains("dynamically linked"), "{refusal}");
+    std::fs::copy("/bin/ls", scratch.path("root/opt/pepc/bin/pepc")).unwrap();
+    assert!(scratch.pepc(&["doctor", "--root", "root"]).exits(1).stdout.contains("dynamically linked"));
+}
+
+#[test]
 fn any_platform_can_be_laid_out_under_a_root() {
     let scratch = Scratch::built(POLICY);
     for (platform, binary, folder) in [

@@ -34,6 +34,10 @@ impl Exam<'_> {
         let table = self.examine_table(&table_place, own, true)?;
         if let (Found::Usable(binary), Ok(located)) = (binary, self.root.locate(&table_place)) {
             let (platform, system) = (self.report.platform, executable::platform_of(&binary));
+            if platform == Platform::Linux && executable::is_dynamic(&binary) {
+                let loss = "A user can take over the hook, with LD_PRELOAD in their own settings.";
+                self.report.fault(FaultCode::WrongBinary, &hook.binary, "it is dynamically linked", loss, REINSTALL);
+            }
             if let Some(other) = system.filter(|system| *system != platform) {
                 let message = format!("it is a {other} program, on a {platform} machine");
                 let next = format!("Run `pepc install` again, with a pepc for {platform} as `--binary`.");
