@@ -17,8 +17,8 @@ fn templates(is_allowlist: bool) -> [(&'static str, &'static str); 3] {
     ]
 }
 
-/// Git must not change line ends in the output, or `build --check` would fail on Windows.
-const ATTRIBUTES: (&str, &str) = (".gitattributes", "out/** -text\n");
+/// Git must not change line ends in the output, or `build --check` would fail on Windows. A review folds it away.
+const ATTRIBUTES: (&str, &str) = (".gitattributes", "out/** -text linguist-generated\n");
 
 /// Start a policy repo, with tests and a CI workflow
 #[derive(clap::Args)]
@@ -49,6 +49,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     for (name, text) in
         templates(args.allowlist).into_iter().chain(Some(ATTRIBUTES).filter(|(name, _)| !is_taken(name)))
     {
+        let text = text.replace("{version}", env!("CARGO_PKG_VERSION"));
         transaction.write(&root.join(name), text.as_bytes(), FILE_MODE)?;
         report += &format!("{GOOD}created{GOOD:#} {}\n", printable(&root.join(name).to_string_lossy()));
     }

@@ -12,13 +12,23 @@ jobs:
   policy:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
       - name: Install pepc
         env:
           PEPC_REPOSITORY: ${{ vars.PEPC_REPOSITORY }}
-        run: cargo install --locked --git "${PEPC_REPOSITORY:?set this repository variable to the git URL of pepc}" pepc
+          # Another version may build a different out/, so change the two together.
+          PEPC_VERSION: "{version}"
+        run: |
+          repository=${PEPC_REPOSITORY:?set this repository variable to the git URL of pepc}
+          release=${repository%.git}/releases/download/v$PEPC_VERSION
+          archive=pepc-v$PEPC_VERSION-x86_64-unknown-linux-gnu.tar.gz
+          mkdir "$RUNNER_TEMP/pepc" && cd "$RUNNER_TEMP/pepc"
+          curl --fail --silent --show-error --location --remote-name-all "$release/$archive" "$release/SHA256SUMS"
+          sha256sum --check --ignore-missing SHA256SUMS
+          tar -xzf "$archive"
+          pwd >> "$GITHUB_PATH"
       - name: Lint
         run: pepc check --format github
       - name: Run the tests, and check that out/ is current
