@@ -2,6 +2,8 @@
 
 #[path = "src/shell/programs/keys.rs"]
 mod keys;
+#[path = "build/linking.rs"]
+mod linking;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -37,6 +39,7 @@ fn main() {
     });
     let folder = env::var_os("OUT_DIR").expect("cargo sets it");
     fs::write(Path::new(&folder).join("programs.rs"), as_rust(&entries)).expect("cargo's folder is writable");
+    linking::seal(Path::new(&folder));
 }
 
 fn parse(text: &str) -> Result<Vec<Entry<'_>>, String> {

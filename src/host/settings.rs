@@ -13,6 +13,10 @@ use crate::source::{Diagnostic, Node, Source, Value, json};
 
 /// The folder of project and user settings.
 pub const CLIENT_FOLDER: &str = ".claude";
+/// The managed list of MCP servers, beside the settings.
+pub const MCP_FILE: &str = "managed-mcp.json";
+/// People take it for one of the client's files.
+pub const IGNORE_FILE: &str = ".claudeignore";
 
 /// In that folder: the shared file, and the one that stays on a machine.
 pub const PROJECT_FILES: [&str; 2] = ["settings.json", "settings.local.json"];

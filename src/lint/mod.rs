@@ -10,7 +10,7 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use jiff::civil::Date;
-pub use settings::Syntax;
+pub use settings::{Syntax, claudeignore, managed_mcp};
 
 use crate::client::Platform;
 use crate::client::settings::Scope;

@@ -12,7 +12,7 @@ use super::unit::Unit;
 use crate::client::Platform;
 use crate::client::settings::{Scope, field_at};
 use crate::host::files::{self, Disk, is_same_file};
-use crate::host::settings::{self, CLIENT_FOLDER, PROJECT_FILES, is_named};
+use crate::host::settings::{self, CLIENT_FOLDER, IGNORE_FILE, MCP_FILE, PROJECT_FILES, is_named};
 use crate::host::{Failure, Shown};
 use crate::source::{Source, json};
 use crate::workspace::input::Input;
@@ -31,7 +31,8 @@ pub fn units(paths: &[PathBuf], scope: Option<Scope>) -> Vec<Found> {
             Err(Failure::Usage(_))
                 if Path::new(CLIENT_FOLDER).is_dir() && matches!(Repo::around(&Disk, "".as_ref()), Ok(None)) =>
             {
-                units(&[CLIENT_FOLDER.into()], scope)
+                let present = [CLIENT_FOLDER, IGNORE_FILE].into_iter().map(PathBuf::from).filter(|path| path.exists());
+                units(&Vec::from_iter(present), scope)
             }
             repo => vec![repo.and_then(|repo| whole_repo(&repo))],
         };
@@ -120,7 +121,7 @@ struct Search {
 impl Search {
     fn file(&mut self, entry: &DirEntry) {
         let path = as_typed(entry);
-        let is_wanted = entry.file_name() == Platform::SETTINGS_FILE
+        let is_wanted = [Platform::SETTINGS_FILE, MCP_FILE, IGNORE_FILE].iter().any(|name| entry.file_name() == *name)
             || (entry.depth() == 1 && repo::is_profile_name(path) && !self.top_is_repo)
             || (entry.depth() == 1 && looks_like_settings(path));
         if is_wanted {

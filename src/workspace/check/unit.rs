@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use crate::client::settings::{Scope, merge};
 use crate::compile::{self, Reader};
-use crate::host::files::{Disk, is_same_file};
-use crate::host::settings::Settings;
+use crate::host::files::{self, Disk, is_same_file};
+use crate::host::settings::{IGNORE_FILE, MCP_FILE, Settings, is_named};
 use crate::host::{self, Failure};
 use crate::lint::{self, Subject};
-use crate::source::{Code, Diagnostic};
+use crate::source::{Code, Diagnostic, json};
 use crate::workspace::input::{Input, LoadedPolicy, Profile, SettingsFiles};
 use crate::workspace::repo::Repo;
 
@@ -64,7 +64,10 @@ impl Unit {
 
 fn review(input: &Input, read: Reader<'_>) -> Result<Review, Failure> {
     match input {
-        Input::Settings(files) => review_settings(files, read),
+        Input::Settings(files) => match &files.paths[..] {
+            [only] if is_named(only, MCP_FILE) || is_named(only, IGNORE_FILE) => review_other(only, read),
+            _ => review_settings(files, read),
+        },
         Input::Profile(profile) => {
             let files = RefCell::new(BTreeSet::new());
             let recording = |path: &Path| read(path).inspect(|_| drop(files.borrow_mut().replace(path.to_path_buf())));
@@ -96,6 +99,19 @@ fn review_settings(files: &SettingsFiles, read: Reader<'_>) -> Result<Review, Fa
     Ok(Review { files: named.iter().cloned().collect(), findings, policies: vec![policy] })
 }
 
+/// A file that lies among settings, and holds none.
+fn review_other(path: &Path, read: Reader<'_>) -> Result<Review, Failure> {
+    let source = files::read_source(path, read)?;
+    let mut findings = if is_named(path, IGNORE_FILE) {
+        lint::claudeignore(&source)
+    } else {
+        let (document, faults) = json::parse(&source);
+        faults.into_iter().chain(document.iter().flat_map(lint::managed_mcp)).collect()
+    };
+    Repo::config_for(&Disk, path)?.apply_levels(&mut findings);
+    Ok(Review { files: [path.into()].into(), findings, policies: Vec::new() })
+}
+
 fn keep_those_about(file: &Path, findings: &mut Vec<Diagnostic>) {
     let mut names: BTreeSet<String> =
         findings.iter().flat_map(lint::places).map(|span| span.source.name.clone()).collect();
@@ -112,6 +128,11 @@ fn needs_the_whole(finding: &Diagnostic) -> bool {
     use Code::{BypassAvailable, HookFailsOpen, MissingManagedHooksOnly, SandboxFailsOpen};
     matches!(
         finding.code,
-        Code::MissingRequiredPart | MissingManagedHooksOnly | HookFailsOpen | BypassAvailable | SandboxFailsOpen
+        Code::MissingRequiredPart
+            | Code::WeakLock
+            | MissingManagedHooksOnly
+            | HookFailsOpen
+            | BypassAvailable
+            | SandboxFailsOpen
     )
 }
