@@ -86,9 +86,9 @@ pub fn check(
     (if has_meaning { lower_all(policies, config) } else { Vec::new() }, distinct(findings))
 }
 
-/// `build` with nothing in monitor mode, as its tests judge it.
-pub fn as_enforced(build: &Build, keep_waivers: bool) -> Build {
-    let mut policy = Policy { shadow: None, ..build.policy.clone() };
+/// `policy` built with nothing in monitor mode, as its tests judge it.
+pub fn as_enforced(policy: &Policy, keep_waivers: bool) -> Build {
+    let mut policy = Policy { shadow: None, ..policy.clone() };
     let enforce = |mode: &mut Mode, waiver: &mut Option<policy::Waiver>| {
         *mode = Mode::Enforce;
         if !keep_waivers {
@@ -101,7 +101,8 @@ pub fn as_enforced(build: &Build, keep_waivers: bool) -> Build {
         block.rules.iter_mut().for_each(|rule| enforce(&mut rule.mode, &mut rule.waiver));
         block.redactions.iter_mut().for_each(|redaction| enforce(&mut redaction.mode, &mut redaction.waiver));
     }
-    Build::new(policy, &LocalHook::standard(build.policy.platform))
+    let hook = LocalHook::standard(policy.platform);
+    Build::new(policy, &hook)
 }
 
 /// In reading order, without the repeats that platforms and profiles with shared parts give.

@@ -15,6 +15,8 @@ pub struct Checked<'a> {
     pub test: &'a Test,
     pub expectation: &'a Expectation,
     pub finding: Finding,
+    /// It holds only apart from the `--help` and the dry runs that the packs let through.
+    pub overlooks_rehearsals: bool,
     pub platforms: Vec<Platform>,
 }
 
@@ -79,6 +81,13 @@ pub fn summary(profile: &str, tests: &[&Test], results: &[Checked<'_>], unreache
         (all, _) => format!("{BAD}{failed} of {} failed{BAD:#}", counted(all, "test")),
     };
     let mut text = format!("{STRONG}{}{STRONG:#}: {outcome}\n", printable(profile));
+    let overlooking = results.iter().filter(|checked| checked.overlooks_rehearsals).count();
+    if overlooking > 0 {
+        text += &format!(
+            "  {} proven apart from --help and dry runs, which the packs let through\n",
+            counted(overlooking, "claim")
+        );
+    }
     if !unreached.is_empty() {
         text += &format!("  no test reaches {}:\n", counted(unreached.len(), "rule"));
         text.extend(

@@ -131,3 +131,41 @@ fn tests_and_builds_hide_the_rules_that_they_quote() {
     assert!(assert_hidden(&scratch, &["test"], "Tr0ub4dor").contains("[hidden]"));
     assert_hidden(&scratch, &["build", "--verbose"], "Tr0ub4dor");
 }
+
+#[test]
+fn a_password_is_found_by_its_place_in_a_command() {
+    for command in [
+        "curl -H 'Cookie: theme=dark; sid=SECRET' https://example.com",
+        "vault login SECRET",
+        "sqlplus scott/SECRET@db",
+        "openssl enc -pass pass:SECRET",
+        "aws configure set aws_secret_access_key SECRET",
+        "gh secret set KEY --body SECRET",
+        "echo SECRET | docker login --password-stdin",
+        "notify --token SECRET",
+        "notify --pw SECRET",
+    ] {
+        let settings = json!({"permissions": {"allow": [format!("Bash({command})")]}}).to_string();
+        let found = assert_hidden_everywhere(&settings, "OpenSesame");
+        assert!(found.iter().any(|finding| finding["code"] == "inline-secret"), "{command}");
+    }
+}
+
+#[test]
+fn a_helper_or_a_hook_shows_its_program_and_no_operand() {
+    let hook = |handler: Value| json!({"hooks": {"Stop": [{"hooks": [handler]}]}});
+    for settings in [
+        json!({"apiKeyHelper": "echo SECRET"}),
+        json!({"otelHeadersHelper": "echo '{\"x-k\":\"SECRET\"}'"}),
+        json!({"awsAuthRefresh": "WHO=SECRET refresh --as=SECRET"}),
+        hook(json!({"type": "command", "command": "notify SECRET"})),
+        hook(json!({"type": "command", "command": "notify", "args": ["--who", "SECRET"]})),
+    ] {
+        assert_hidden_everywhere(&settings.to_string(), "opensesame");
+    }
+    let scratch = Scratch::new();
+    scratch
+        .write("empty.json", "{}")
+        .write("s.json", json!({"apiKeyHelper": "bash /opt/key.sh --quiet $USER x9y"}).to_string());
+    assert!(scratch.pepc(&["diff", "empty.json", "s.json"]).stdout.contains("bash /opt/key.sh --quiet $USER [hidden]"));
+}

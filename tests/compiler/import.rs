@@ -133,6 +133,17 @@ fn null_keeps_its_meaning_where_a_property_list_cannot_hold_it() {
 }
 
 #[test]
+fn a_null_in_a_list_is_left_out_on_macos() {
+    let scratch = Scratch::new();
+    let policy = scratch.write("in.json", r#"{"x": [null, 1.5]}"#).pepc(&["import", "in.json"]).exits(0).stdout;
+    scratch.write("policies/default.kdl", policy).pepc(&["build"]).exits(0);
+    assert_eq!(
+        [settings(&scratch, "linux"), settings(&scratch, "macos")],
+        [json!({"x": [null, 1.5]}), json!({"x": [1.5]})]
+    );
+}
+
+#[test]
 fn a_file_that_the_client_skips_is_not_brought_to_life() {
     let skipped = r#"{"cleanupPeriodDays": "30", "permissions": {"allow": ["Bash"]}}"#;
     let run =

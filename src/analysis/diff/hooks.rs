@@ -8,6 +8,7 @@ use super::{Change, Direction, Topic};
 use crate::client::events::{self, Candidates, Tier};
 use crate::client::settings::hooks::Matcher;
 use crate::decide::effective_policy::EffectivePolicy;
+use crate::source::secrecy::{hidden_command, hidden_input};
 use crate::table::LocalHook;
 
 /// They do not change what a handler is.
@@ -73,7 +74,12 @@ pub fn changes(old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
         places.dedup();
         let places =
             if places.len() > MAX_EVENTS_NAMED { format!("{} events", places.len()) } else { places.join(", ") };
-        Change::new(direction, Topic::Setting, format!("hook {program}"), format!("{summary} {places}"))
+        Change::new(
+            direction,
+            Topic::Setting,
+            format!("hook {}", hidden_command(&hidden_input(&program))),
+            format!("{summary} {places}"),
+        )
     };
     found.into_iter().map(change).collect()
 }

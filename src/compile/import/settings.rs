@@ -62,10 +62,8 @@ fn without_nulls<'n>(node: &'n Node, path: &mut Vec<&'n str>) -> Option<Json> {
         value
     };
     match &node.value {
-        // The client refuses a null in a list. An empty list is refused in its place, and has the same cost.
-        Value::List(items) => {
-            Some(items.iter().map(|item| inner(ITEM, item).unwrap_or(Json::Array(Vec::new()))).collect())
-        }
+        // The client drops such an entry.
+        Value::List(items) => Some(items.iter().filter_map(|item| inner(ITEM, item)).collect()),
         Value::Object(members) => {
             Some(members.iter().filter_map(|it| Some((it.key.as_str(), inner(&it.key, &it.node)?))).collect())
         }

@@ -95,7 +95,7 @@ const PUBLIC_WORDS: &[&str] = &[
     "attributes",
 ];
 
-/// A program, and its option that takes a password. An option that ends in `:` takes a user's name first.
+/// A program, and the option or word that its password follows. An option that ends in `:` takes a user's name first.
 const PASSWORD_OPTIONS: &[(&str, &str)] = &[
     ("curl ", "-u:"),
     ("curl ", "--user:"),
@@ -111,7 +111,19 @@ const PASSWORD_OPTIONS: &[(&str, &str)] = &[
     ("redis-cli ", "-a"),
     ("sqlcmd ", "-P"),
     ("zip ", "-P"),
-    ("ldapsearch ", "-w"),
+    ("ldap", "-w"),
+    ("secret set ", "--body"),
+    ("secret set ", "-b"),
+    ("secret set ", "--value"),
+    ("secretsmanager ", "--secret-string"),
+    ("openssl ", "pass:"),
+    ("openssl ", "-k"),
+    ("keytool ", "-storepass"),
+    ("keytool ", "-keypass"),
+    ("vault ", "login"),
+    ("vault ", "unseal"),
+    ("", "--pw"),
+    ("", "--pass"),
 ];
 /// How far before its option a program's name is looked for.
 const MAX_COMMAND_BYTES: usize = 200;
@@ -131,7 +143,9 @@ pub fn find(text: &str) -> Vec<Credential> {
         let start = at + skipped;
         at = end_of(text, start, is_word_char);
         let word = start..at;
-        let candidates = [issued, private_key, after_scheme, in_url, assigned, after_option].into_iter();
+        let candidates =
+            [issued, private_key, after_scheme, in_url, assigned, after_option, cookie, oracle_login, piped]
+                .into_iter();
         for Candidate { range, kind, is_real } in candidates.filter_map(|candidate| candidate(text, &word)) {
             if is_real {
                 at = range.end;
@@ -293,33 +307,79 @@ fn assigned(text: &str, word: &Range<usize>) -> Option<Candidate> {
     let is_pair = after_name.starts_with('=')
         || (after_sign.is_some() && quoted.is_some())
         || (quoted.is_some() && after_name.starts_with(' ') && !name.bytes().all(|b| b.is_ascii_lowercase()))
-        || ((after_sign.is_some() || name.starts_with("--")) && value.contains(|c: char| c.is_ascii_digit()))
-        || (after_name.starts_with(' ') && name.contains('_') && has_random_run(value));
+        || name.starts_with("--")
+        || (after_sign.is_some() && value.contains(|c: char| c.is_ascii_digit()))
+        || (after_name.starts_with(' ') && name.contains('_'));
     Some(Candidate { range: start..end, kind: "a credential", is_real: is_pair && is_named_secret(name, value) })
 }
 
 /// `curl -u user:password`, `mysql -ppassword` and the like.
 fn after_option(text: &str, word: &Range<usize>) -> Option<Candidate> {
-    if !text[word.clone()].starts_with('-') {
-        return None;
-    }
-    let before = &text[text.ceil_char_boundary(word.start.saturating_sub(MAX_COMMAND_BYTES))..word.start];
-    let command = before.rsplit(['\n', ';', '|', '&']).next()?;
     let (option, rest) = PASSWORD_OPTIONS.iter().find_map(|(program, option)| {
-        let rest = text[word.start..].strip_prefix(option.trim_end_matches(':'))?;
+        let rest = text[word.start..].strip_prefix(if option.starts_with('-') {
+            option.trim_end_matches(':')
+        } else {
+            option
+        })?;
         // After a space, mysql's `-p` prompts, and the next word is the database.
         let prompts = rest.starts_with(' ') && matches!(*program, "mysql" | "mariadb");
-        let is_longer_option = option.starts_with("--") && !rest.starts_with([' ', '=']);
-        if command.contains(program) && !prompts && !is_longer_option { Some((option, rest)) } else { None }
+        let may_be_joined = option.ends_with(':') && !option.starts_with("--") || option.len() == 2;
+        let is_longer_word = !may_be_joined && !rest.starts_with([' ', '=']);
+        if !prompts && !is_longer_word && command_before(text, word.start).contains(program) {
+            Some((option, rest))
+        } else {
+            None
+        }
     })?;
     let mut start = text.len() - rest.trim_start_matches([' ', '=', '\\', '"', '\'']).len();
     let end = end_of(text, start, is_bare_value_char);
-    if option.ends_with(':') {
+    if option.starts_with('-') && option.ends_with(':') {
         start += text[start..end].find(':')? + 1;
     }
     let value = &text[start..end];
     let is_real = value.len() >= 3 && !value.starts_with('-') && !is_reference(value) && !is_stand_in(value);
     Some(Candidate { range: start..end, kind: "a password", is_real })
+}
+
+/// The start of the command that goes on at `at`.
+fn command_before(text: &str, at: usize) -> &str {
+    let before = &text[text.ceil_char_boundary(at.saturating_sub(MAX_COMMAND_BYTES))..at];
+    before.rsplit(['\n', ';', '|', '&']).next().unwrap_or(before)
+}
+
+/// `Cookie: name=value; other=value`.
+fn cookie(text: &str, word: &Range<usize>) -> Option<Candidate> {
+    let is_header = text[word.clone()].eq_ignore_ascii_case("cookie") && text[word.end..].starts_with(':');
+    let end = if is_header { end_of(text, word.end, |c| !"\"'\\\n)".contains(c)) } else { return None };
+    let start = word.end + text[word.end..end].find('=')? + 1;
+    Some(Candidate { range: start..end, kind: "a cookie", is_real: is_literal(&text[start..end]) })
+}
+
+/// `sqlplus user/password@database`.
+fn oracle_login(text: &str, word: &Range<usize>) -> Option<Candidate> {
+    const PROGRAMS: [&str; 5] = ["sqlplus ", "sqlldr ", "expdp ", "impdp ", "rman "];
+    text[word.end..].strip_prefix('/')?;
+    let command = command_before(text, word.start);
+    let program = PROGRAMS.iter().find_map(|program| command.rfind(program))?;
+    let range = word.end + 1..end_of(text, word.end + 1, |c| is_bare_value_char(c) && c != '@');
+    let is_first_operand = !command[program..].contains(['/', '@']);
+    Some(Candidate { kind: "a password", is_real: is_first_operand && is_literal(&text[range.clone()]), range })
+}
+
+/// `echo password | docker login --password-stdin`.
+fn piped(text: &str, word: &Range<usize>) -> Option<Candidate> {
+    const READERS: [&str; 7] = ["-stdin", "--with-token", " login", "sudo -S", "passwd", "secret set", "passphrase"];
+    if !matches!(&text[word.clone()], "echo" | "printf") {
+        return None;
+    }
+    let nearby = &text[word.end..text.floor_char_boundary(word.end + 2 * MAX_COMMAND_BYTES)];
+    let (written, reader) = nearby.split(['\n', ';', '&']).next()?.split_once('|')?;
+    let is_filler = |c: char| c.is_whitespace() || "\"'\\".contains(c);
+    let value = written.trim_end_matches(is_filler).rsplit(is_filler).next()?;
+    let end = word.end + written.trim_end_matches(is_filler).len();
+    let is_real =
+        READERS.iter().any(|it| reader.contains(it)) && value.len() >= 3 && !is_reference(value) && !is_stand_in(value);
+    Some(Candidate { range: end - value.len()..end, kind: "a password", is_real })
 }
 
 /// Where the quoted text that begins at `start` ends. `is_nested` quotes are written `\"`.

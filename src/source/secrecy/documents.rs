@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use super::credential;
+use super::inputs::{is_option, is_plain_operand, secrets_in_command};
 use super::text::{MASK, is_harmless, masked, secrets_in};
 
 pub fn hidden_document(text: &str) -> Cow<'_, str> {
@@ -26,7 +27,7 @@ pub fn secrets_in_document(text: &str) -> Vec<Range<usize>> {
     let mut secrets = secrets_in(text);
     // For each open brace or bracket, the name that it stands under and whether its values are private.
     let mut open: Vec<Block<'_>> = Vec::new();
-    let (mut name, mut previous) = (None, "");
+    let (mut name, mut previous, mut last_value) = (None, "", "");
     let mut at = 0;
     while let Some(Token { whole, content }) = token_at(text, at) {
         at = whole.end;
@@ -52,7 +53,17 @@ pub fn secrets_in_document(text: &str) -> Vec<Range<usize>> {
                     ["ignore=", "final=", "extend="].iter().any(|it| token.starts_with(it) || previous == *it);
                 if is_private && !is_property && !is_harmless(name, value.trim_start_matches('#')) {
                     secrets.push(content);
+                } else if in_list && matches!(name, "args" | "command" | "serverCommand") {
+                    // A package or a subcommand says which program this is, and an option's value does not.
+                    let follows_option = is_option(last_value) && last_value.len() > 2 && last_value != "--event";
+                    if follows_option && !is_option(value) && !is_plain_operand(value) {
+                        secrets.push(content);
+                    }
+                } else if holds_a_command(name) && !is_property {
+                    let inside = secrets_in_command(value).into_iter();
+                    secrets.extend(inside.map(|secret| content.start + secret.start..content.start + secret.end));
                 }
+                last_value = value;
             }
         }
         previous = token;
@@ -64,6 +75,10 @@ struct Block<'a> {
     name: Option<&'a str>,
     is_private: bool,
     is_list: bool,
+}
+
+fn holds_a_command(name: &str) -> bool {
+    name == "command" || ["Helper", "AuthRefresh", "CredentialExport"].iter().any(|ending| name.ends_with(ending))
 }
 
 /// Near misses count too, since a finding about the key would show what is under it.

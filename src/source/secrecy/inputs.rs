@@ -6,9 +6,65 @@ use std::ops::Range;
 use super::credential;
 use super::text::{is_harmless, masked, secrets_in, words};
 
+/// In a command with one of these, any word of letters and digits may be the credential.
+const CREDENTIAL_WORDS: [&str; 6] = ["login", "passw", "secret", "token", "auth", "credential"];
+
+/// A command that settings have the client run, with nothing but its program, options, paths and variables.
+pub fn hidden_command(line: &str) -> Cow<'_, str> {
+    masked(line, secrets_in_command(line))
+}
+
+pub(super) fn secrets_in_command(line: &str) -> Vec<Range<usize>> {
+    let mut secrets = secrets_in(line);
+    for (number, place) in words(line, char::is_whitespace).enumerate() {
+        let is_quote = |c: char| "\"'\\".contains(c);
+        let word = line[place.clone()].trim_start_matches(is_quote);
+        let (start, word) = (place.end - word.len(), word.trim_end_matches(is_quote));
+        let value =
+            if number == 0 || word.starts_with('-') { word.split_once('=').map(|(_, value)| value) } else { None };
+        let is_shown = match value {
+            Some(value) => is_plain_operand(value),
+            None => number == 0 || is_option(word) || is_plain_operand(word),
+        };
+        if !is_shown {
+            secrets.push(start + word.len() - value.unwrap_or(word).len()..start + word.len());
+        }
+    }
+    secrets
+}
+
+/// A short option may have its value joined to it.
+pub(super) fn is_option(word: &str) -> bool {
+    word.starts_with('-') && (word.len() <= 3 || word.bytes().all(|b| b.is_ascii_lowercase() || b == b'-'))
+}
+
+/// A path, a script, a variable, an operator or a switch.
+pub(super) fn is_plain_operand(word: &str) -> bool {
+    let is_script =
+        [".sh", ".py", ".js", ".mjs", ".ts", ".ps1", ".rb", ".json"].iter().any(|ending| word.ends_with(ending));
+    let variable =
+        word.strip_prefix('$').map(|it| it.trim_start_matches('{').split(['/', '}', '"', '\\']).next().unwrap_or(it));
+    word.starts_with(['/', '.', '~'])
+        || word.get(1..3) == Some(":\\")
+        || is_script
+        || variable.is_some_and(credential::is_variable_name)
+        || !word.contains(char::is_alphanumeric)
+        || is_harmless("", word)
+}
+
 /// A command, a path or a URL without its variables' values, headers, query values and random words.
 pub fn hidden_input(text: &str) -> Cow<'_, str> {
     let mut secrets = secrets_in(text);
+    let lower = text.to_ascii_lowercase();
+    if CREDENTIAL_WORDS.iter().any(|word| lower.contains(word)) {
+        let is_mixed = |word: &str| {
+            word.len() >= 6 && word.contains(|c: char| c.is_ascii_digit()) && word.contains(char::is_alphabetic)
+        };
+        let operands = words(text, |c| c.is_whitespace() || "=:@,\"'".contains(c)).skip(1);
+        secrets.extend(
+            operands.filter(|word| is_mixed(&text[word.clone()]) && !text[word.clone()].contains(['/', '.', '$'])),
+        );
+    }
     let mut previous = "";
     let mut hidden_until = 0;
     for place in words(text, char::is_whitespace) {

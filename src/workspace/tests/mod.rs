@@ -1,6 +1,7 @@
 //! Runs the `test` blocks of profiles.
 
 mod client;
+mod rehearsals;
 
 use std::path::PathBuf;
 
@@ -9,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::input::Input;
 use super::selection::Selection;
-use crate::analysis::verify::{Given, Verifier};
+use crate::analysis::verify::{Finding, Given, Verifier};
 use crate::client::Platform;
 use crate::client::settings::Scope;
 use crate::compile::{self, Build};
@@ -17,7 +18,7 @@ use crate::decide::effective_policy::EffectivePolicy;
 use crate::host::Failure;
 use crate::host::files::expand_wildcards;
 use crate::host::parallel::side_by_side;
-use crate::policy::{self, packs};
+use crate::policy::{self, Policy, packs};
 use crate::report::test::{self as report, Checked};
 use crate::table::Fallback;
 
@@ -56,7 +57,8 @@ pub fn review(builds: &[Build]) -> (Vec<Checked<'_>>, Vec<&policy::Rule>) {
         let file = &rule.span.source.name;
         rule.waiver.is_none() && (!file.starts_with(packs::PREFIX) || *file == first.policy.origin.source.name)
     };
-    let (listed, unwaived) = (first.policy.all_rules().filter(is_listed).collect(), verifiers.position(first, false));
+    let (listed, unwaived) =
+        (first.policy.all_rules().filter(is_listed).collect(), verifiers.position(&first.policy, false));
     (results, verifiers.0[unwaived].unreached(&first.policy, listed))
 }
 
@@ -82,7 +84,7 @@ fn standing_alone(mut pack: Build) -> Build {
     if pack.policy.rules.iter().all(|rule| rule.effect.restricts()) {
         pack.policy.pep.iter_mut().for_each(|pep| pep.default = Fallback::Client);
     }
-    compile::as_enforced(&pack, true)
+    compile::as_enforced(&pack.policy, true)
 }
 
 /// Every expectation on every platform, said once where platforms agree.
@@ -90,19 +92,38 @@ fn check<'b>(builds: &'b [Build], verifiers: &mut Verifiers) -> Vec<Checked<'b>>
     let mut results: Vec<Checked<'_>> = Vec::new();
     let (mut positions, mut findings) = (FxHashMap::<_, Vec<usize>>::default(), FxHashMap::default());
     for build in builds {
-        let mut chosen = [None, None];
+        // The verifier for each pair of `keep_waivers` and `stops_rehearsals`.
+        let mut chosen = FxHashMap::default();
         for test in &build.policy.tests {
             let keep_waivers = !test.is_inherited;
-            let at = *chosen[usize::from(keep_waivers)].get_or_insert_with(|| verifiers.position(build, keep_waivers));
             for expectation in &test.expectations {
-                let finding = findings.entry((at, expectation.subject.span.key()));
-                let finding = finding.or_insert_with(|| verifiers.0[at].verify(expectation, &Given::of(test))).clone();
+                let mut verify = |stops_rehearsals: bool| {
+                    let at =
+                        *chosen.entry((keep_waivers, stops_rehearsals)).or_insert_with(|| match stops_rehearsals {
+                            true => verifiers.position(&rehearsals::stopped_too(&build.policy), keep_waivers),
+                            false => verifiers.position(&build.policy, keep_waivers),
+                        });
+                    let finding = findings.entry((at, expectation.subject.span.key()));
+                    finding.or_insert_with(|| verifiers.0[at].verify(expectation, &Given::of(test))).clone()
+                };
+                let (mut finding, mut overlooks_rehearsals) = (verify(false), false);
+                if rehearsals::may_explain(expectation, &finding)
+                    && let holds @ Finding::Holds { .. } = verify(true)
+                {
+                    (finding, overlooks_rehearsals) = (holds, true);
+                }
                 let earlier = positions.entry(expectation.subject.span.key()).or_default();
                 match earlier.iter().find(|at| results[**at].finding == finding) {
                     Some(at) => results[*at].platforms.push(build.policy.platform),
                     None => {
                         earlier.push(results.len());
-                        results.push(Checked { test, expectation, finding, platforms: vec![build.policy.platform] });
+                        results.push(Checked {
+                            test,
+                            expectation,
+                            finding,
+                            overlooks_rehearsals,
+                            platforms: vec![build.policy.platform],
+                        });
                     }
                 }
             }
@@ -116,8 +137,8 @@ fn check<'b>(builds: &'b [Build], verifiers: &mut Verifiers) -> Vec<Checked<'b>>
 struct Verifiers(Vec<Verifier>);
 
 impl Verifiers {
-    fn position(&mut self, build: &Build, keep_waivers: bool) -> usize {
-        let Build { settings, table, .. } = compile::as_enforced(build, keep_waivers);
+    fn position(&mut self, policy: &Policy, keep_waivers: bool) -> usize {
+        let Build { settings, table, .. } = compile::as_enforced(policy, keep_waivers);
         let effective = EffectivePolicy::new(settings, Scope::Managed, table);
         self.0.iter().position(|known| known.regime.judges_like(&effective)).unwrap_or_else(|| {
             self.0.push(Verifier::new(effective));
