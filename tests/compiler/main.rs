@@ -16,6 +16,7 @@ mod limits;
 mod lowering;
 mod own_hook;
 mod recovery;
+mod released;
 mod rollout;
 mod soundness;
 mod transcripts;

@@ -6,6 +6,13 @@ use crate::source::Source;
 
 pub const PREFIX: &str = "std:";
 
+/// The arguments, among the packs' exceptions, with which a command only says what it would do.
+#[rustfmt::skip]
+pub const REHEARSALS: &[&str] = &[
+    "--help", "-help", "-h", "help", "--dry-run", "-dry-run", "--dryrun", "--dryRun", "-n", "--no-act", "--pretend",
+    "--preview", "--preview-only", "--what-if", "-WhatIf", "--generate-cli-skeleton",
+];
+
 const PACKS: [(&str, &str); 11] = [
     ("housekeeping", include_str!("housekeeping.kdl")),
     ("read-only-shell", include_str!("read-only-shell.kdl")),
