@@ -148,6 +148,26 @@ impl Clause {
         }
     }
 
+    /// The first word of its pattern, if it is on commands.
+    pub fn first_word(&self) -> Option<&str> {
+        let pattern = match &self.target {
+            Some(Target::Run { pattern, .. }) => pattern,
+            _ => self.native_command()?.head(),
+        };
+        pattern.split(' ').next()
+    }
+
+    /// A quick test for a search. It passes over commands that meet only in a disguise.
+    pub fn is_near(&self, other: &Self) -> bool {
+        let is_open = |word: &str| word.is_empty() || word.contains(['*', '<']);
+        let is_broad = |clause: &Self| clause.is_on_tools() || !clause.is_on_calls();
+        match (self.first_word(), other.first_word()) {
+            (Some(ours), Some(theirs)) => ours == theirs || is_open(ours) || is_open(theirs),
+            (None, None) => true,
+            _ => is_broad(self) || is_broad(other),
+        }
+    }
+
     pub fn with(&self) -> &[Vec<String>] {
         if let Some(Target::Run { with, .. }) = &self.target { with } else { &[] }
     }

@@ -91,6 +91,13 @@ fn a_changed_condition_is_shown_with_the_facts_that_it_needs() {
 }
 
 #[test]
+fn a_log_that_goes_to_a_device_is_a_widening() {
+    let scratch = Scratch::new();
+    scratch.write("old.kdl", "").write("new.kdl", r#"audit path="/dev/null""#);
+    assert_eq!(directions(&scratch.pepc(&["diff", "old.kdl", "new.kdl", "--format", "json"]).json()), ["widen"]);
+}
+
+#[test]
 fn a_tighter_exception_only_narrows() {
     for (sides, run) in folder_cases("not-widenings") {
         assert_eq!(directions(&run.exits(0).json()), ["narrow"], "{sides:?}");

@@ -62,7 +62,7 @@ impl Carriers {
                 analysis.is_ok_and(|it| does_it(&it)) && verdict(&line) > Verdict::Ask
             };
             let usual = usual.iter().map(|&it| it.to_owned()).filter(works);
-            usual.chain(own.iter().cloned().filter(works).take(MAX_CARRIERS)).collect()
+            usual.chain(own.iter().filter(|it| works(it)).take(MAX_CARRIERS).cloned()).collect()
         };
         let touches = |access| {
             move |it: &shell::Analysis| {
@@ -338,7 +338,7 @@ fn glimpses(path: &str) -> Vec<String> {
 
 /// Commands that match `pattern` as they are written, and that are other words, or several commands, once read.
 pub fn with_hidden_words(pattern: &str) -> Vec<String> {
-    let pattern = pattern.replace('<', "").replace('>', "");
+    let pattern = pattern.replace(['<', '>'], "");
     let enclosed = |open: &str, close: &str| {
         let (start, end) = pattern.rsplit_once('*')?;
         Some(format!("{}{close}{end}", start.replacen('*', open, 1).replace('*', "x")))

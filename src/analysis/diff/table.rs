@@ -34,6 +34,11 @@ pub fn changes(old: Option<&Table>, new: Option<&Table>) -> Vec<Change> {
         new.mode,
     ));
 
+    if old.contact != new.contact {
+        let change = Change::new(Direction::Neutral, Topic::Setting, "pep contact", "ends each refusal");
+        changes.push(change.values(&old.contact, &new.contact));
+    }
+
     let only_in = |one: &Table, other: &Table| {
         one.wrappers.iter().filter(|it| !other.wrappers.contains(it)).cloned().collect::<Vec<_>>()
     };
@@ -76,20 +81,31 @@ fn ladder<T: Copy + PartialEq + serde::Serialize>(
     }
 }
 
+/// Of several changes, the one that a reviewer most needs to see.
 fn audit(old: Option<&Audit>, new: Option<&Audit>) -> Option<Change> {
     let has_content = |audit: Option<&Audit>| audit.is_some_and(|audit| audit.content);
+    let is_discarded = |audit: &Audit| audit.path.as_deref().is_some_and(|path| path.starts_with("/dev/"));
     let (direction, summary) = match (old, new) {
         _ if old == new => return None,
         _ if has_content(new) && !has_content(old) => {
             (Direction::Widen, "now writes commands, paths and prompts to disk")
         }
-        (Some(_), None) => (Direction::Widen, "is off, so decisions go unrecorded"),
+        (_, None) => (Direction::Widen, "is off, so decisions go unrecorded"),
         (None, _) => (Direction::Narrow, "now records decisions"),
+        (Some(old), Some(new)) if old.syslog && !new.syslog => {
+            (Direction::Widen, "no longer goes to the system log, which the user cannot alter")
+        }
+        (Some(old), Some(new)) if is_discarded(new) && !is_discarded(old) => {
+            (Direction::Widen, "is written to a device, so no file keeps it")
+        }
+        (Some(old), Some(new)) if old.path != new.path => {
+            (Direction::Unknown, "is written somewhere else, where it may not be kept or collected")
+        }
         _ if has_content(old) && !has_content(new) => {
             (Direction::Narrow, "no longer holds commands, paths and prompts")
         }
-        _ if has_content(new) => (Direction::Unknown, "writes commands, paths and prompts somewhere else"),
-        _ => (Direction::Neutral, "is written somewhere else"),
+        _ if has_content(new) => (Direction::Widen, "now sends commands, paths and prompts to the system log"),
+        _ => (Direction::Narrow, "now goes to the system log too"),
     };
     Some(Change::new(direction, Topic::Setting, "audit", summary).values(old, new))
 }

@@ -24,9 +24,11 @@ use crate::decide::effective_policy::{EffectivePolicy, Judgement};
 use crate::table::{Fallback, Target};
 
 /// How many of the other side's rules of one effect are tried for a call that they share with a clause.
-const MAX_NEIGHBOURS: usize = 8;
+const MAX_NEIGHBOURS: usize = 4;
+/// Among more rules than these, the index finds those that may share a call.
+const MAX_UNINDEXED: usize = 100;
 /// Once failed trials have met this many clauses in all, only the first few calls are tried.
-const MAX_WASTED_WORK: usize = 20_000_000;
+const MAX_WASTED_WORK: usize = 4_000_000;
 
 /// An atom, a call that holds it, and what the strict and the loose side make of that call.
 pub type Witness = (String, Trial, [Judgement; 2]);
@@ -73,6 +75,11 @@ impl<'a> Search<'a> {
         if !found.is_empty() {
             return found;
         }
+        let shared = self.shared_atoms(proof, position, &|other| !is_akin(clause, other));
+        if let Some(witness) = shared.iter().find_map(|(atom, spelling)| attempt(atom, forms::plain(atom, spelling))) {
+            return vec![witness];
+        }
+        atoms.extend(shared);
         atoms.extend(self.other_atoms(proof, clause, gap).into_iter().map(|atom| (atom, name.clone())));
         let mut seen = FxHashSet::default();
         atoms.retain(|(atom, _)| seen.insert(atom.clone()));
@@ -90,7 +97,7 @@ impl<'a> Search<'a> {
     /// A line with a new wrapper, around a command or a path of one of the clauses `at_stake`.
     pub fn for_wrapper(&self, wrapper: &str, at_stake: &[usize]) -> Option<(Trial, [Judgement; 2])> {
         let context = CallContext::example();
-        let mut trials = at_stake.iter().take(MAX_NEIGHBOURS * MAX_NEIGHBOURS).flat_map(|&at| {
+        let mut trials = at_stake.iter().take(MAX_UNINDEXED).flat_map(|&at| {
             let (clause, name) = (&self.index.clauses[at], self.index.clauses[at].to_string());
             let mut atoms = Vec::from_iter(self.example(&[&clause.matched.direct], &|_, _| false, &name));
             atoms.extend(self.exempt_atoms(clause, &[]));
@@ -115,42 +122,61 @@ impl<'a> Search<'a> {
     /// that the loose side grants or asks about come first.
     fn plain_atoms(&self, proof: Proof<'_>, position: usize, name: &str) -> Vec<(String, String)> {
         let (clause, is_lost) = (&self.index.clauses[position], (proof.strict.has)(position));
-        let stands_in = |at: usize, bound| bound == Bound::Certain && self.would_stand_in(proof, at, clause, is_lost);
-        let mut atoms = Vec::new();
-        if is_lost && clause.is_on_calls() {
-            let neighbours = self.index.neighbours(&clause.matched.widest());
-            let is_sharing = |effect, at: &&usize| {
-                let other = &self.index.clauses[**at];
-                other.effect == effect
-                    && (proof.loose.has)(**at)
-                    && self.index.may_meet(&clause.matched.certain, &other.matched.widest())
-            };
-            for effect in [Effect::Allow, Effect::Pass, Effect::Ask].into_iter().filter(|it| *it > clause.effect) {
-                let is_stricter = |at: usize, bound| {
-                    stands_in(at, bound)
-                        || bound == Bound::Certain
-                            && self.index.clauses[at].effect < effect.min(Effect::Allow)
-                            && (proof.loose.has)(at)
-                };
-                let mut others = neighbours.iter().filter(|at| is_sharing(effect, at)).take(MAX_NEIGHBOURS);
-                atoms.extend(others.find_map(|&at| {
-                    let other = &self.index.clauses[at];
-                    let spelling = format!("{other} {name}");
-                    let atom =
-                        self.example(&[&clause.matched.direct, &other.matched.widest()], &is_stricter, &spelling);
-                    let disguised =
-                        || self.example(&[&other.matched.direct, &clause.matched.certain], &is_stricter, &spelling);
-                    let with_other_tool =
-                        || self.example(&[&other.matched.widest(), &clause.matched.possible], &is_stricter, &spelling);
-                    Some((atom.or_else(disguised).or_else(with_other_tool)?, spelling))
-                }));
-            }
-        }
+        let mut atoms = self.shared_atoms(proof, position, &|other| is_akin(clause, other));
         // Under a default, a call that no rule there names would only repeat what those show.
         if atoms.is_empty() || proof.loose.defaults.unmatched != Fallback::Deny {
+            let stands_in = |at, bound| bound == Bound::Certain && self.would_stand_in(proof, at, clause, is_lost);
             atoms.extend(self.example(&[&clause.matched.direct], &stands_in, name).map(|atom| (atom, name.into())));
         }
         atoms
+    }
+
+    /// For a lost restriction and each looser effect, a call that it shares with a `wanted` rule of the loose side.
+    fn shared_atoms(
+        &self,
+        proof: Proof<'_>,
+        position: usize,
+        wanted: &dyn Fn(&Clause) -> bool,
+    ) -> Vec<(String, String)> {
+        let clause = &self.index.clauses[position];
+        if !(proof.strict.has)(position) || !clause.is_on_calls() {
+            return Vec::new();
+        }
+        let mut looser = self.looser_neighbours(proof, clause);
+        looser.retain(|other| wanted(other));
+        let shared_with = |effect: Effect| {
+            let is_stricter = |at: usize, bound| {
+                let is_stricter = self.index.clauses[at].effect < effect.min(Effect::Allow) && (proof.loose.has)(at);
+                bound == Bound::Certain && (is_stricter || self.would_stand_in(proof, at, clause, true))
+            };
+            let others = looser
+                .iter()
+                .filter(|other| other.effect == effect)
+                .map(|other| (other, other.matched.with_implied_read()));
+            let others = others.filter(|(_, calls)| {
+                self.index.may_meet(clause.unconditional.as_ref().unwrap_or(clause.matched.searched()), calls)
+            });
+            others.take(MAX_NEIGHBOURS).find_map(|(other, calls)| {
+                let spelling = format!("{other} {clause}");
+                let ways = [[&clause.matched.direct, &calls], [&calls, &clause.matched.certain]];
+                Some((ways.iter().find_map(|within| self.example(within, &is_stricter, &spelling))?, spelling))
+            })
+        };
+        [Effect::Allow, Effect::Pass, Effect::Ask].into_iter().filter_map(shared_with).collect()
+    }
+
+    fn looser_neighbours(&self, proof: Proof<'_>, clause: &Clause) -> Vec<&Clause> {
+        let is_looser = |at: &usize| {
+            let other = &self.index.clauses[*at];
+            other.effect > clause.effect && (proof.loose.has)(*at) && other.is_near(clause)
+        };
+        let mut found: Vec<usize> = (0..self.index.clauses.len()).filter(is_looser).collect();
+        if found.len() > MAX_UNINDEXED {
+            found = self.index.neighbours(&clause.matched.possible).into_iter().filter(is_looser).collect();
+        }
+        // The client's rules spell out the most.
+        found.sort_by_key(|at| self.index.clauses[*at].enforcer == Enforcer::Hook);
+        found.into_iter().map(|at| &self.index.clauses[at]).collect()
     }
 
     /// Whether a call that the clause at `at` matches is unlikely to show what becomes of `clause`.
@@ -204,11 +230,10 @@ impl<'a> Search<'a> {
     /// The loose side's restrictions that may match the clause's calls, but for their exceptions.
     fn rivals<'s>(&'s self, proof: Proof<'s>, clause: &'s Clause) -> impl Iterator<Item = &'s Clause> {
         let is_rival = move |(at, other): &(usize, &Clause)| {
-            other.unconditional.as_ref().is_some_and(|calls| {
-                !other.except.is_empty()
-                    && (proof.loose.has)(*at)
-                    && self.index.may_meet(calls, &clause.matched.possible)
-            })
+            !other.except.is_empty()
+                && (proof.loose.has)(*at)
+                && other.is_near(clause)
+                && self.index.may_meet(&other.matched.possible, &clause.matched.possible)
         };
         self.index.clauses.iter().enumerate().filter(is_rival).map(|(_, other)| other).take(MAX_NEIGHBOURS)
     }
@@ -218,6 +243,7 @@ impl<'a> Search<'a> {
         let is_rival = |(at, other): &(usize, &Clause)| {
             !(other.conditions.is_empty() && other.waived_for.is_empty())
                 && (proof.loose.has)(*at) == other.effect.restricts()
+                && other.is_near(clause)
                 && self.index.may_meet(&other.matched.possible, &clause.matched.possible)
         };
         self.index.clauses.iter().enumerate().filter(is_rival).map(|(_, other)| other).take(MAX_NEIGHBOURS).collect()
@@ -283,4 +309,13 @@ fn trials(clause: &Clause, atom: &str, call: ToolCall, exempt: &[String]) -> Vec
         );
     }
     trials
+}
+
+/// Whether a call that the two share is likely to be a natural one. Any two patterns for a file's name share a
+/// path, with one name as a folder.
+fn is_akin(clause: &Clause, other: &Clause) -> bool {
+    match clause.first_word() {
+        Some(program) => other.first_word() == Some(program),
+        None => !other.effect.restricts() || other.target == clause.target,
+    }
 }

@@ -81,6 +81,10 @@ impl MatchSet {
         Language::union([self.searched()].into_iter().chain(&self.implied_read).cloned())
     }
 
+    pub fn with_implied_read(&self) -> Language {
+        Language::union([&self.possible].into_iter().chain(&self.implied_read).cloned())
+    }
+
     /// Every call to the tools that the globs name.
     fn of_tools(globs: &[&str]) -> Self {
         let names = Language::union(globs.iter().map(|glob| glob::starred(glob, calls::NAME)));

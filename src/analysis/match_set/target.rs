@@ -71,7 +71,10 @@ impl Translator {
         let options = if skips_options { self.options.of(&head) } else { None };
         let any = meeting(commands(&pattern, INPUT, options.map(|options| Options { go_anywhere: false, ..options })));
         let mut matched = MatchSet::new(
-            calls(&SHELLS[..1], meeting(commands(&pattern, PLAIN, None))),
+            calls(
+                &SHELLS[..1],
+                meeting(Language::union(likely(&pattern, with).into_iter().chain([commands(&pattern, PLAIN, None)]))),
+            ),
             calls(&SHELLS, self.disguises.behind_xargs(commands(&pattern, WILD, None), reading)),
             calls(&SHELLS, self.disguises.seen_through(any.clone(), reading)),
         );
@@ -287,6 +290,19 @@ fn is_unread(target: &Target) -> bool {
         Target::Mcp { server, tool } => is_too_intricate(server) || is_too_intricate(tool),
         Target::Fetch(_) | Target::Field { .. } => false,
     }
+}
+
+/// The commands that start with the pattern's words and the first entry of each `with` list. They are a part of its
+/// commands that gives an example without a search.
+fn likely(pattern: &CommandPattern, with: &[Vec<String>]) -> Option<Language> {
+    if with.is_empty() || !pattern.has_optional_tail {
+        return None;
+    }
+    let is_plain = |entry: &&String| entry.bytes().all(|byte| PLAIN.contains(byte));
+    let arguments =
+        with.iter().map(|entries| Some(format!(" {}", entries.iter().find(is_plain)?))).collect::<Option<String>>()?;
+    let words = commands(&CommandPattern { has_optional_tail: false, ..pattern.clone() }, PLAIN, None);
+    Some(with_any_tail(words.then(Language::text(arguments)), PLAIN))
 }
 
 /// The text with which every match starts, and a space where a word certainly ends there.

@@ -1,5 +1,7 @@
 //! What the form of a `run` pattern says about the commands that it matches.
 
+use std::sync::LazyLock;
+
 use crate::analysis::calls::PLAIN;
 use crate::pattern::Text;
 use crate::shell::programs::{self, Kind, Program, Role, Switch};
@@ -52,22 +54,26 @@ pub fn are_of_other_programs(one: &str, other: &str) -> bool {
 
 /// Whether a command that it matches may be a wrapper around another.
 pub fn may_start_commands(pattern: &str) -> bool {
-    let wraps = |entry: &Program| {
+    fn wraps(entry: &Program) -> bool {
         entry.is_wrapper()
             || entry.is_on(Switch::WrapsWith, |_| true)
             || entry.options.iter().any(|(_, role)| *role == Some(Role::Command))
             || matches!(entry.kind, Some(Kind::Find | Kind::Shell))
-    };
+    }
+    static WRAPPERS: LazyLock<Vec<&str>> =
+        LazyLock::new(|| programs::all().filter(|(_, entry)| wraps(entry)).map(|(name, _)| name).collect());
     let words = leading_words(pattern);
     let arguments = Arguments::of(&words);
     let Some(program) = arguments.program else { return words.is_empty() };
     let subcommand = arguments.list.iter().find(|it| it.option.is_none()).and_then(|it| it.value?.as_str());
     let is_within = |name: &str| {
-        let mut path = name.split('/');
-        path.next() == program.shares.or(arguments.name.as_str())
-            && subcommand.zip(path.next()).is_none_or(|(ours, theirs)| ours == theirs)
+        let rest = program
+            .shares
+            .or(arguments.name.as_str())
+            .and_then(|program| name.strip_prefix(program)?.strip_prefix('/'));
+        rest.is_some_and(|rest| subcommand.is_none_or(|subcommand| rest.split('/').next() == Some(subcommand)))
     };
-    wraps(arguments.entry) || programs::all().any(|(name, entry)| is_within(name) && wraps(entry))
+    wraps(arguments.entry) || program.subcommands.is_some() && WRAPPERS.iter().any(|name| is_within(name))
 }
 
 /// An unknown word is taken for such a program's one file, and not for an option that `with` looks for.

@@ -132,7 +132,7 @@ impl Proof<'_> {
     fn meets_conditions(&self, other: &Clause, bound: Bound, case: &Case<'_>) -> bool {
         let clause = case.clause;
         let is_harmless =
-            |exception| self.is_apart(exception, other, clause) || self.is_shared(exception, other, clause);
+            |exception| self.is_shared(exception, other, clause) || self.is_apart(exception, other, clause);
         if !self.applies_with(other, clause, &case.when) {
             return false;
         }
@@ -195,7 +195,7 @@ impl Proof<'_> {
             // An exception also covers the wrappers around its command. A restriction looks past options that
             // stand before its own words, so it may see another command in what the exception spells out.
             Target::Run { pattern: exempt, .. } => clause.command().is_none_or(|pattern| {
-                !self.may_wrap(&pattern) && !(clause.effect.restricts() && commands::may_be_respelt(exempt, &pattern))
+                !(self.may_wrap(&pattern) || clause.effect.restricts() && commands::may_be_respelt(exempt, &pattern))
             }),
             Target::Read(exempt) | Target::Edit(exempt) | Target::Remove(exempt) => {
                 paths::are_comparable(exempt, clause)

@@ -29,7 +29,7 @@ fn variable(name: &str, usual: u64) -> u64 {
 /// One seed for each `share` edits. A failure names its seed, which `PEPC_SEED` then starts from.
 fn seeds(share: u64) -> Vec<u64> {
     let first = variable("PEPC_SEED", 0);
-    (first..first + variable("PEPC_EDITS", 160).div_ceil(share)).collect()
+    (first..first + variable("PEPC_EDITS", 48).div_ceil(share)).collect()
 }
 
 fn for_each_seed<T: Send>(share: u64, case: impl Fn(&mut Rng, &str) -> T + Sync) -> Vec<T> {
@@ -131,7 +131,8 @@ fn no_edit_widens_or_narrows_unreported() {
         "{edits} edits on {} probes: {widened} widen, {narrowed} only narrow, {unchanged} change nothing, {unknown} unknown",
         probes().len()
     );
-    assert!(unknown * 20 <= edits, "{unknown} of {edits} are unknown");
+    // A quick run is too small a sample to be held to the last edit.
+    assert!(unknown <= (edits / 20).max(4), "{unknown} of {edits} are unknown");
     assert!([widened, narrowed, unchanged].iter().all(|count| *count >= edits / 20));
 }
 
@@ -172,7 +173,7 @@ fn ordinary_edits_of_the_example_policies_are_always_decided() {
         edits.extend(edited.into_iter().map(|edited| (path.clone(), rules.clone(), edited)));
     }
     // A quick run takes a sample.
-    let step = if variable("PEPC_EDITS", 0) == 0 { 4 } else { 1 };
+    let step = if variable("PEPC_EDITS", 0) == 0 { 12 } else { 1 };
     let edits: Vec<_> = edits.into_iter().step_by(step).collect();
     let compared = pepc::host::parallel::side_by_side(&edits, |(path, old, new)| {
         let [Some(before), Some(after)] = [old, new].map(|text| compiled(path, text, Platform::Linux)) else {

@@ -236,7 +236,7 @@ impl Policy {
                 Some(Platform::Linux),
             ],
         );
-        let lines = (0..pick(rng, &[0, 0, 0, 1, 1, 2])).map(|_| pick(rng, LINES)).collect();
+        let lines = (0..pick(rng, &[0, 0, 0, 0, 0, 1, 1, 2])).map(|_| pick(rng, LINES)).collect();
         let mut policy = Self { platform, families, hook: pick(rng, HOOKS), lines, rules: Vec::new() };
         policy.rules = (0..rng.usize(2..8)).map(|_| policy.rule(rng)).collect();
         policy
