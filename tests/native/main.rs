@@ -3,6 +3,7 @@
 mod explain;
 #[cfg(target_os = "linux")]
 mod parser;
+mod powershell;
 mod predictions;
 mod spellings;
 #[path = "../support/mod.rs"]

@@ -98,6 +98,38 @@ fn what_bash_accepts_is_read() {
     assert!(refused.is_empty(), "{}", refused.join("\n"));
 }
 
+const ZSH_LINES: &[&str] = &[
+    "a >! b >>! c &>| d",
+    "a &! b &| c",
+    "repeat 2 a; repeat 2 { a }; repeat 2; do a; done",
+    "for x (a b) c $x; for x in a b; c; foreach x (a b)\nc\nend",
+    "if [[ a ]] { b } elif (( 1 )) { c } else { d }",
+    "if [[ a ]] b; while (( 0 )) { c }",
+    "{a} always {b}; > c { d }; for e f in g h; do i; done; function j k { l }; case m { n) o;; }",
+    "() { a $1 } b c; function { d }; f() g",
+    "a .(b|c) *(.) (d|e)f <1-9> =(g)",
+    "a $=b $~c $+d $#e $f[1,2] $g:r ${h:t:r} ${(j:,:)i} ${${j}%k} ${$(l)[1]} ${m:#n} ${:-o}",
+    "case a in b) c;| (d|e) f;; esac",
+    "[[ a == (b|c) ]]; x=( *(N) )",
+    "a \"${b:-it's}\"",
+];
+
+#[test]
+#[ignore = "needs zsh"]
+fn what_zsh_accepts_is_read() {
+    let accepts =
+        |line: &str| Command::new("zsh").args(["-f", "-n", "-c", "--", line]).output().unwrap().status.success();
+    let mut refused = Vec::new();
+    for line in lines().iter().map(String::as_str).chain(ZSH_LINES.iter().copied()) {
+        if let Some(fault) = syntax::read_line(line, syntax::read_zsh).fault
+            && (ZSH_LINES.contains(&line) || accepts(line))
+        {
+            refused.push(format!("{line:?}: {fault}"));
+        }
+    }
+    assert!(refused.is_empty(), "{}", refused.join("\n"));
+}
+
 #[test]
 fn what_bash_rejects_is_a_fault() {
     let mut rng = Rng::with_seed(2);

@@ -1,7 +1,7 @@
 //! Symlinks in a rule's own path.
 
 use super::files::absolute;
-use super::{Anchor, Entry, Form, PathPattern, RuleSet, Segment, Spelling, Token};
+use super::{Anchor, Entry, Form, PathPattern, RuleSet, Segment, Spelling, Token, from_windows};
 use crate::client::CallContext;
 use crate::client::settings::Scope;
 
@@ -25,7 +25,8 @@ fn at_far_end(entry: &Entry, scope: Scope, context: &CallContext<'_>) -> Option<
         (Anchor::Cwd, _) => return None,
     };
     // The pattern has lost its letter case, which the disk may need.
-    let names = Spelling::of(&entry.text).ok()?.content?.split('/').skip(1).filter(|name| !name.is_empty());
+    let content = from_windows(Spelling::of(&entry.text).ok()?.content?);
+    let names = content.split('/').skip(1).filter(|name| !name.is_empty());
     let fixed: Vec<&str> = names.take_while(|name| !name.contains(['*', '?', '[', '\\'])).collect();
     let far_end = (context.resolve_link)(&absolute(&fixed.join("/"), &absolute(anchor, "/", context), context))?;
     let far_end = absolute(&far_end, "/", context).to_lowercase();

@@ -12,6 +12,7 @@ mod links;
 mod list;
 mod outline;
 mod path;
+pub mod powershell;
 mod predict;
 mod programs;
 mod rule;
@@ -26,11 +27,13 @@ pub use files::{PROTECTED_FILES, PROTECTED_FOLDERS};
 pub use list::Entry;
 use list::List;
 pub use outline::Outline;
-pub use path::{Access, Anchor, PathPattern, Segment, Token};
+pub use path::{Access, Anchor, PathPattern, Segment, Token, from_windows};
 pub use programs::NEVER_ALLOWED;
 pub use rule::{Dead, Form, Invalid, Parameter, RULE_ONLY_TOOLS, Rule, Spelling};
 pub use wildcard::Piece;
 pub use wrappers::{LAUNCHERS, Launcher, SAFE_WRAPPERS, ignored_by_allow};
+
+use std::sync::OnceLock;
 
 use super::settings::Scope;
 use super::{CallContext, Effect, ToolCall, Verdict};
@@ -40,6 +43,8 @@ pub struct RuleSet {
     deny: List,
     ask: List,
     allow: List,
+    /// The PowerShell rules of those three, in the form in which they are compared.
+    powershell: OnceLock<[List; 3]>,
     scope: Scope,
 }
 
@@ -61,7 +66,7 @@ impl RuleSet {
     pub fn from_entries(entries: impl IntoIterator<Item = Entry>, scope: Scope) -> Self {
         let (deny, rest): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.rule.effect == Effect::Deny);
         let (ask, allow): (Vec<_>, Vec<_>) = rest.into_iter().partition(|entry| entry.rule.effect == Effect::Ask);
-        Self { deny: List::new(deny), ask: List::new(ask), allow: List::new(allow), scope }
+        Self { deny: List::new(deny), ask: List::new(ask), allow: List::new(allow), powershell: OnceLock::new(), scope }
     }
 
     pub fn predict(&self, call: &ToolCall, place: &CallContext<'_>) -> Prediction {

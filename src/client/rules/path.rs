@@ -1,7 +1,10 @@
 //! The content of a Read or Edit rule: nearly a gitignore line.
 
+use std::borrow::Cow;
+
 use super::Dead;
 use crate::client::Effect;
+use crate::pattern::drive;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -55,6 +58,8 @@ pub enum Token {
 
 impl PathPattern {
     pub(super) fn parse(content: &str, effect: Effect) -> Result<Self, Dead> {
+        let content = from_windows(content);
+        let content = &*content;
         let (anchor, is_negated, line) = match content {
             _ if let Some(rest) = content.strip_prefix('!') => (Anchor::Cwd, true, rest),
             _ if let Some(rest) = content.strip_prefix("//") => (Anchor::Root, false, rest),
@@ -109,6 +114,15 @@ impl PathPattern {
             Segment::AnyDepth => None,
         };
         self.segments.iter().rev().find_map(plain).unwrap_or_default()
+    }
+}
+
+/// On Windows the client also takes `C:\x`, `C:/x` and `~\x`. No other path may have backslashes between folders.
+pub fn from_windows(content: &str) -> Cow<'_, str> {
+    match drive::split(content) {
+        Some((letter, rest)) if !rest.is_empty() => format!("//{letter}{}", rest.replace('\\', "/")).into(),
+        _ if content.starts_with("~\\") => content.replace('\\', "/").into(),
+        _ => content.into(),
     }
 }
 

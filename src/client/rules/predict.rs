@@ -4,7 +4,7 @@ use super::files::File;
 use super::list::List;
 use super::outline::Outline;
 use super::simple_command::Command;
-use super::{Access, Entry, Form, Rule, RuleSet, command_forms, line};
+use super::{Access, Entry, Form, Rule, RuleSet, command_forms, line, powershell};
 use crate::client::settings::Scope;
 use crate::client::{CallContext, Effect, ToolCall, tools};
 use crate::pattern::host;
@@ -51,6 +51,7 @@ impl RuleSet {
             return denied;
         }
         let by_content = match Subject::of(call) {
+            Subject::Line { shell: powershell::TOOL, line } => powershell::decide(self, line, place),
             Subject::Line { shell, line } => line::decide(self, shell, line, place),
             Subject::File(access, path) => self.by_path(call, access, path, place),
             Subject::Url(url) => host::of_url(url).and_then(|host| self.lists().find_map(|list| list.domain(&host))),
@@ -121,7 +122,7 @@ impl Rule {
     /// command, and an allow all of them. `!` rules need their list: use [`RuleSet`].
     pub fn matches(&self, call: &ToolCall, place: &CallContext<'_>) -> bool {
         match (&self.form, Subject::of(call)) {
-            (Form::Command(pattern), Subject::Line { shell, line }) if !self.effect.restricts() => {
+            (Form::Command(pattern), Subject::Line { shell: shell @ "Bash", line }) if !self.effect.restricts() => {
                 let outline = Outline::of(line);
                 let is_whole_line = matches!(pattern, super::CommandPattern::Exact(text) if *text == outline.whole());
                 let is_allowed = |command| self.matches_command(shell, command);
@@ -144,6 +145,9 @@ impl Rule {
     pub fn matches_command(&self, tool: &str, command: &Command<'_>) -> bool {
         match &self.form {
             Form::WholeTool => self.names(tool),
+            Form::Command(pattern) if tool == powershell::TOOL => {
+                self.names(tool) && powershell::matches(pattern, self.effect.restricts(), &command.text)
+            }
             Form::Command(pattern) if self.names(tools::ruled_by(tool).unwrap_or(tool)) => {
                 let views = if self.effect.restricts() {
                     command_forms::for_deny(command)

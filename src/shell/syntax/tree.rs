@@ -116,7 +116,7 @@ pub enum Flow {
     Text,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Word {
     pub written: String,
     pub start: usize,

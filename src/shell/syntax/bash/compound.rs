@@ -1,5 +1,7 @@
 //! Commands that hold others: groups, branches, loops, tests and functions.
 
+use std::rc::Rc;
+
 use super::word::Context;
 use super::{Parsed, Parser};
 use crate::shell::syntax::{Node, Part, Word, name_length};
@@ -25,7 +27,7 @@ impl Parser<'_> {
     }
 
     /// A compound command with its redirections, if one starts here.
-    fn compound(&mut self) -> Parsed<Option<Node>> {
+    pub fn compound(&mut self) -> Parsed<Option<Node>> {
         let start = self.at;
         let node = if let Some(expression) = self.arithmetic()? {
             Node::Expansion(vec![expression])
@@ -86,20 +88,29 @@ impl Parser<'_> {
         if let Some(header) = self.arithmetic()? {
             return Ok(Node::repeat_while(Node::Expansion(vec![header]), self.for_body()?));
         }
-        let (variable, words) = self.for_header()?;
-        Ok(Node::For { variable, words, body: self.for_body()?.into() })
+        self.each_loop(Self::for_body)
     }
 
-    /// The variable, and the words that it goes through.
-    pub fn for_header(&mut self) -> Parsed<(String, Option<Vec<Word>>)> {
-        let variable = self.required_word()?.written;
+    /// The variable, the words that it goes through, and the body. Zsh takes several variables in turn.
+    pub fn each_loop(&mut self, body: fn(&mut Self) -> Parsed<Node>) -> Parsed<Node> {
+        let mut variables = vec![self.required_word()?.written];
+        let mut levels = Vec::new();
+        while self.is_zsh() && self.sees_word() && !["in", "do", "{"].iter().any(|keyword| self.sees_keyword(keyword)) {
+            levels.push(self.budget.descend()?);
+            variables.push(self.required_word()?.written);
+        }
         self.skip_lines()?;
-        if self.is_zsh() && self.eat("(") {
+        let words = if self.is_zsh() && self.eat("(") {
             let words = self.words()?;
             self.expect(")")?;
-            return Ok((variable, Some(words)));
-        }
-        Ok((variable, if self.eat_keyword("in") { Some(self.words()?) } else { None }))
+            Some(words)
+        } else if self.eat_keyword("in") {
+            Some(self.words()?)
+        } else {
+            None
+        };
+        let nest = |body: Node, variable| Node::For { variable, words: words.clone(), body: body.into() };
+        Ok(variables.into_iter().fold(body(self)?, nest))
     }
 
     pub fn words(&mut self) -> Parsed<Vec<Word>> {
@@ -130,11 +141,12 @@ impl Parser<'_> {
     fn case(&mut self) -> Parsed<Node> {
         let mut expanded = self.required_word()?.parts;
         self.skip_lines()?;
-        self.expect_keyword("in")?;
+        let end =
+            if self.is_zsh() && self.eat_keyword("{") { "}" } else { self.expect_keyword("in").map(|()| "esac")? };
         let mut arms = Vec::new();
         loop {
             self.skip_lines()?;
-            if self.sees_keyword("esac") {
+            if self.sees_keyword(end) {
                 break;
             }
             self.eat("(");
@@ -148,7 +160,7 @@ impl Parser<'_> {
                 break;
             }
         }
-        self.expect_keyword("esac")?;
+        self.expect_keyword(end)?;
         Ok(Node::Sequence(vec![Node::Expansion(expanded), Node::Choice(arms)]))
     }
 
@@ -182,8 +194,12 @@ impl Parser<'_> {
             return self.anonymous_function();
         }
         let name = self.required_word()?.written;
+        let mut names = vec![name];
+        while self.is_zsh() && self.sees_word() && !self.sees("{") {
+            names.push(self.required_word()?.written);
+        }
         self.eat_empty_brackets();
-        self.function_body(name)
+        self.function_body(names)
     }
 
     /// The `()` after a function's name.
@@ -199,14 +215,16 @@ impl Parser<'_> {
         false
     }
 
-    pub fn function_body(&mut self, name: String) -> Parsed<Node> {
+    /// Zsh can give one body several names.
+    pub fn function_body(&mut self, names: Vec<String>) -> Parsed<Node> {
         self.skip_lines()?;
         let body = match self.compound()? {
             Some(body) => body,
             None if self.is_zsh() => self.command()?,
             None => return self.unexpected(),
         };
-        Ok(Node::Function { name, body: body.into() })
+        let body = Rc::new(body);
+        Ok(Node::Sequence(names.into_iter().map(|name| Node::Function { name, body: body.clone() }).collect()))
     }
 
     /// The first word is the coprocess's name only where a compound command follows it.

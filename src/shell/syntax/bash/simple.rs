@@ -46,10 +46,16 @@ impl Parser<'_> {
                 Element::Redirect(redirect) => {
                     takes_subscript &= simple.assignments.is_empty();
                     simple.redirects.push(redirect);
+                    if self.is_zsh()
+                        && simple.words.is_empty()
+                        && let Some(compound) = self.compound()?
+                    {
+                        return Ok(Node::Redirected(simple.redirects, compound.into()));
+                    }
                 }
                 Element::Word(word) if simple.words.is_empty() && assigns(&word) => simple.assignments.push(word),
                 Element::Word(word) if word.start == simple.start && self.eat_empty_brackets() => {
-                    return self.function_body(word.written);
+                    return self.function_body(vec![word.written]);
                 }
                 Element::Word(word) => {
                     takes_subscript = false;

@@ -20,10 +20,11 @@ impl Parser<'_> {
             let count = Node::Expansion(self.required_word()?.parts);
             Node::repeat_while(count, self.for_body()?)
         } else if self.eat_keyword("foreach") {
-            let (variable, words) = self.for_header()?;
-            self.eat(";");
-            let body = self.body_until("end")?;
-            Node::For { variable, words, body: body.into() }
+            self.each_loop(|parser| {
+                parser.skip_blanks();
+                parser.eat(";");
+                parser.body_until("end")
+            })?
         } else {
             return Ok(None);
         }))
@@ -42,7 +43,7 @@ impl Parser<'_> {
 
     /// It runs at once, with the words after it.
     pub fn anonymous_function(&mut self) -> Parsed<Node> {
-        let definition = self.function_body(ANONYMOUS.into())?;
+        let definition = self.function_body(vec![ANONYMOUS.into()])?;
         let name = Word { written: ANONYMOUS.into(), start: self.at, parts: vec![Part::Literal(ANONYMOUS.into())] };
         let words = [name].into_iter().chain(self.words()?).collect();
         Ok(Node::Sequence(vec![definition, Node::Simple(Simple { words, ..Simple::default() })]))

@@ -63,7 +63,12 @@ impl Parser<'_> {
         let sources = self.sees(".") && self.peek_past(1).is_some_and(|c| ends_word(c) || "$'\"".contains(c));
         let is_invoked = self.eat("&") || sources && self.eat(".");
         self.skip_blanks()?;
-        let (start, name) = (self.at, self.argument()?);
+        let start = self.at;
+        // Here even a redirection's sign is taken for a name.
+        let name = match self.redirection_sign() {
+            Some(_) => Expression::Bare(self.written_since(start)?),
+            None => self.argument()?,
+        };
         let mut words = vec![Word { written: self.written_since(start)?, value: name }];
         let mut outputs = Vec::new();
         loop {
@@ -80,18 +85,20 @@ impl Parser<'_> {
 
     /// Reads `>file`, `2>>file` or `2>&1`, if one is here.
     fn redirection(&mut self, outputs: &mut Vec<Expression>) -> Parsed<bool> {
-        if matches!((self.peek(), self.peek_past(1)), (Some('1'..='6' | '*'), Some('>'))) {
-            self.next();
-        }
-        if self.eat(">&1") || self.eat(">&2") {
-            return Ok(true);
-        }
-        let writes = self.eat(">>") || self.eat(">");
-        if writes {
+        let sign = self.redirection_sign();
+        if matches!(sign, Some(">" | ">>")) {
             self.skip_blanks()?;
             outputs.push(self.argument()?);
         }
-        Ok(writes)
+        Ok(sign.is_some())
+    }
+
+    /// Less the number of its stream.
+    fn redirection_sign(&mut self) -> Option<&'static str> {
+        if matches!((self.peek(), self.peek_past(1)), (Some('1'..='6' | '*'), Some('>'))) {
+            self.next();
+        }
+        [">&1", ">&2", ">>", ">"].into_iter().find(|sign| self.eat(sign))
     }
 
     /// After `--%`, only double quotes are special, up to the end of the line or a pipe.
@@ -178,6 +185,10 @@ impl Parser<'_> {
                 {
                     return self.accesses(Expression::Variable(name), false);
                 }
+            }
+            (Some('.'), Some('\'' | '"' | '$')) => {
+                self.next();
+                return Ok(Expression::Bare(".".into()));
             }
             (Some(c), _) if !ends_word(c) && !matches!(c, '<' | '>') => {}
             _ => return self.unexpected(),

@@ -184,7 +184,7 @@ impl Parser<'_> {
         self.expect("[")?;
         let (mut name, mut depth) = (String::new(), 0_usize);
         while let Some(c) = self.peek()
-            && (is_in_name(c) || c.is_whitespace() || ".,+`=\\[".contains(c) || c == ']' && depth > 0)
+            && (is_in_name(c) || c.is_whitespace() || ".,+#`=\\[".contains(c) || c == ']' && depth > 0)
         {
             depth = depth + usize::from(c == '[') - usize::from(c == ']');
             name.extend(self.next().filter(|c| !c.is_whitespace()));
@@ -274,7 +274,8 @@ impl Parser<'_> {
         let Some(dot) = [".", "?.", "::"].into_iter().find(|dot| self.sees(dot)) else {
             return self.sees("[") || self.sees("?[");
         };
-        let starts_name = |c: char| is_in_name(c) || "$'\"(".contains(c) || is_in_expression && c.is_whitespace();
+        let starts_name =
+            |c: char| is_in_name(c) || "$'\"(".contains(c) || is_in_expression && (c.is_whitespace() || c == '`');
         self.peek_past(dot.len()).is_some_and(starts_name)
     }
 

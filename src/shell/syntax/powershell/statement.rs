@@ -4,6 +4,7 @@ use super::cursor::is_in_name;
 use super::{Action, Expression, Parser, Stage, Statement, Word};
 use crate::shell::syntax::{Node, Parsed};
 
+const LOOPS: [&str; 5] = ["while", "do", "for", "foreach", "switch"];
 const JUMPS: [&str; 5] = ["return", "exit", "throw", "break", "continue"];
 /// The sections of a function or a script, and a handler of errors. Each may or may not run.
 const SECTIONS: [&str; 6] = ["begin", "process", "end", "clean", "dynamicparam", "trap"];
@@ -42,12 +43,7 @@ impl Parser<'_> {
     pub fn statement(&mut self) -> Parsed<Node> {
         let _level = self.budget.descend()?;
         self.skip_lines()?;
-        // A loop's label.
-        if self.sees(":") && self.peek_past(1).is_some_and(is_in_name) {
-            self.next();
-            self.take_while(is_in_name);
-            self.skip_lines()?;
-        }
+        self.skip_label()?;
         if self.eat_keyword("if") {
             self.branches()
         } else if self.eat_keyword("while") {
@@ -72,6 +68,18 @@ impl Parser<'_> {
         } else {
             self.chain()
         }
+    }
+
+    /// `:name` before a loop. Anywhere else it is a command's name.
+    fn skip_label(&mut self) -> Parsed<()> {
+        let start = self.at;
+        let is_label = self.eat(":")
+            && !self.take_while(is_in_name).is_empty()
+            && self.on_a_later_line(|parser| LOOPS.iter().any(|keyword| parser.sees_keyword(keyword)))?;
+        if !is_label {
+            self.at = start;
+        }
+        Ok(())
     }
 
     fn eat_section(&mut self) -> Parsed<bool> {
