@@ -48,17 +48,23 @@ fn in_pattern(site: Site<'_>, shown: &str, head: &str, matches: impl Fn(&str) ->
     if words.is_empty() {
         return matches(&format!("{PAYLOAD} {PAYLOAD}")).then(|| every_command(site, shown));
     }
+    // `uv *` covers `uv run`.
+    let example = example(words.clone(), &matches).or_else(|| example(vec![words[0], "run"], &matches))?;
+    let finding = site.finding(LINT.code, format!("`{shown}` covers any program, as in `{example}`"));
+    Some(finding.help("allow only the scripts, packages or commands that it should run"))
+}
+
+/// A line that starts with some of `words`, runs anything, and `matches`.
+fn example(words: Vec<&str>, matches: impl Fn(&str) -> bool) -> Option<String> {
     // `uv run python *` is as open as `python *`.
     let behind_wrapper = runners(&words).filter(|(_, option)| option.is_empty()).map(|(length, _)| length).take(1);
-    let example = [0].into_iter().chain(behind_wrapper).find_map(|start| {
+    [0].into_iter().chain(behind_wrapper).find_map(|start| {
         let example = |(length, option): (usize, String)| {
             let tail = [&option, PAYLOAD].into_iter().filter(|word| !word.is_empty());
             words[..start + length].iter().copied().chain(tail).collect::<Vec<_>>().join(" ")
         };
         runners(&words[start..]).map(example).find(|example| matches(example))
-    })?;
-    let finding = site.finding(LINT.code, format!("`{shown}` covers any program, as in `{example}`"));
-    Some(finding.help("allow only the scripts, packages or commands that it should run"))
+    })
 }
 
 /// For each way in which `words` start a program that runs anything: how many words name it, and what

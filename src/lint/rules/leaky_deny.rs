@@ -51,6 +51,10 @@ const LEADING_OPTIONS: &[(&str, &str)] = &[
     ("wget", "-q"),
 ];
 
+/// A program, and a longer name under which it is usually run.
+const OTHER_NAMES: &[(&str, &str)] =
+    &[("fsck", "fsck.ext4"), ("mkfs", "mkfs.ext4"), ("newfs", "newfs_apfs"), ("pip", "pip3"), ("python", "python3")];
+
 /// Nobody means to deny only the bare name of these, as they may with `env` or `sh`.
 const NEEDS_ARGUMENTS: &[&str] =
     &["chmod", "chown", "curl", "dd", "docker", "git", "kill", "kubectl", "nc", "rm", "scp", "ssh", "sudo", "wget"];
@@ -78,9 +82,29 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let suspects = suspects(subject).into_iter().take(MAX_TRIED);
     let finding = |(site, shown, respellings): (Site<'_>, String, Vec<Respelling>)| {
         let leak = respellings.into_iter().find(escapes)?;
-        Some(site.finding(LINT.code, format!("`{shown}` does not stop `{}`", leak.shown)).help(leak.help))
+        let help = match native_remedy(&shown, &leak) {
+            Some(rule) if subject.policy.is_none() => format!("add `{rule}` for that spelling; {}", leak.help),
+            _ => leak.help,
+        };
+        Some(site.finding(LINT.code, format!("`{shown}` does not stop `{}`", leak.shown)).help(help))
     };
     suspects.filter_map(finding).collect()
+}
+
+/// A rule that stops a line whose options stand elsewhere than in `rule`, if there is a simple one.
+fn native_remedy(rule: &str, leak: &Respelling) -> Option<String> {
+    let content = rule.strip_prefix("Bash(")?.trim_end_matches([')', '*', ':', ' ']);
+    let (words, line): (Vec<_>, Vec<_>) = (content.split(' ').collect(), leak.shown.split(' ').collect());
+    let shared = words.iter().zip(&line).take_while(|(word, other)| word == other).count();
+    let has_options = line.iter().any(|word| word.starts_with('-'));
+    if !has_options || shared == 0 || shared == words.len() || shared == line.len() || content.contains('*') {
+        return None;
+    }
+    let with_gap = format!("Bash({} * {}*)", words[..shared].join(" "), words[shared..].join(" "));
+    let as_shown = format!("Bash({} *)", line[..=shared].join(" "));
+    let stops =
+        |text: &String| Rule::parse(text, Effect::Deny).is_ok_and(|it| it.matches(&leak.call, &CallContext::example()));
+    [with_gap, as_shown].into_iter().find(stops)
 }
 
 /// In a build, the native rules are only a backstop for the table's.
@@ -166,10 +190,15 @@ fn of_command(pattern: &CommandPattern) -> Vec<Respelling> {
     let lines = match pattern.operator() {
         _ if pattern.head().is_empty() || pattern.head().contains('*') => Vec::new(),
         Some(_) => vec![in_a_longer_line(&words)],
-        None => [with_flag_moved(&words), with_other_end(pattern, &words), with_leading_option(&words)]
-            .into_iter()
-            .flatten()
-            .collect(),
+        None => [
+            with_flag_moved(&words),
+            with_other_end(pattern, &words),
+            with_leading_option(&words),
+            under_another_name(&words),
+        ]
+        .into_iter()
+        .flatten()
+        .collect(),
     };
     lines.into_iter().map(|(line, help)| Respelling { call: ToolCall::run(&line), shown: line, help }).collect()
 }
@@ -216,6 +245,18 @@ fn with_leading_option(words: &[&str]) -> Option<Escape> {
         words.split_first().filter(|(_, rest)| rest.first().is_some_and(|it| !it.starts_with('-')))?;
     let line = format!("{program} {} {}", leading_option(program)?, rest.join(" "));
     Some((line, "a policy's `run`, with the hook, sees past options before the subcommand".into()))
+}
+
+fn under_another_name(words: &[&str]) -> Option<Escape> {
+    let (program, rest) = words.split_first()?;
+    let (_, other) = OTHER_NAMES.iter().find(|(name, _)| name == program)?;
+    let line = [&[*other], rest].concat().join(" ");
+    Some((
+        line,
+        format!(
+            "that is the same program under another name: deny `{other}` too, or put a `*` straight after `{program}`"
+        ),
+    ))
 }
 
 fn leading_option(program: &str) -> Option<&'static str> {

@@ -110,9 +110,11 @@ fn star_before_prefix(native: &Native<'_>, prefix: &str, respell: impl Fn(&str) 
     if written::may_mean_a_colon(prefix) {
         return Some(finding.help(written::colon_or_arguments(prefix, respell)));
     }
+    // In `git -C :* push:*` the first `:*` has the same intent as the last.
+    let starred = prefix.replace(" :* ", " * ");
     let meant = match prefix.ends_with('*') {
-        true => vec![respell(prefix)],
-        false => vec![respell(prefix), respell(&format!("{prefix} *"))],
+        true => vec![respell(&starred)],
+        false => vec![respell(&starred), respell(&format!("{starred} *"))],
     };
     // `rm -rf /*:*` may well mean the shell's own glob.
     if word.contains(['/', '.']) && prefix.ends_with(word) {
@@ -169,9 +171,14 @@ fn loose_star(site: Site<'_>, shown: &str, pattern: &str, respell: impl Fn(&str)
         return None;
     }
     let known = LONGER_COMMANDS.iter().find(|longer| longer.len() > stem.len() && longer.starts_with(stem));
-    let example = known.map_or_else(|| format!("{stem}-anything"), |&longer| longer.to_owned());
+    let example = match known {
+        Some(longer) => format!("`{longer}`"),
+        None if site.grants() => format!("any longer name that starts with `{stem}`"),
+        // A deny may well be meant for a family, such as `iptables-restore` and `mkfs.ext4`.
+        None => return None,
+    };
     let meant = respell(&format!("{stem} *"));
-    let finding = widens(site, format!("with no space before its `*`, `{shown}` also matches `{example}`"));
+    let finding = widens(site, format!("with no space before its `*`, `{shown}` also matches {example}"));
     Some(site.narrow(finding.help(format!("write `{meant}`, which also matches `{stem}` alone")), meant))
 }
 

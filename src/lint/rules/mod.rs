@@ -12,6 +12,7 @@ mod written;
 pub(super) use written::Native;
 
 use super::Lint;
+use crate::source::Diagnostic;
 
 pub(super) const LINTS: &[&Lint] = &[
     &misplaced_wildcard::LINT,
@@ -22,3 +23,10 @@ pub(super) const LINTS: &[&Lint] = &[
     &broad_allow::LINT,
     &unknown_tool::LINT,
 ];
+
+/// What keeps a rule from working, for one that is about to be advised.
+fn error_in(native: &Native<'_>) -> Option<Diagnostic> {
+    let checks = [invalid_rule::in_native, unknown_tool::in_native, dead_rule::in_native];
+    let fault = checks.into_iter().find_map(|check| check(native));
+    fault.or_else(|| misplaced_wildcard::in_native(native).filter(Diagnostic::is_error))
+}

@@ -15,7 +15,7 @@ pub const LINT: Lint = Lint {
     summary: "A path that starts somewhere other than it seems to",
     explanation: "\
 In a native rule `//x` starts at the root and `~/x` at home, but `/x` starts at the project (in user
-settings, at `~/.claude`). So `Read(/etc/shadow)` is about a file in the project. A drive is `//d/x`.
+settings, at `~/.claude`). So `Read(/etc/shadow)` is about a file in the project. A drive is `//d/x` or `D:/x`, and never `//D:/x`.
 
 A relative pattern matches only under the working folder, even with `**/` in front, so
 `Read(**/.ssh/**)` leaves `~/.ssh` open. That is a warning, unless another rule covers the real folder.
@@ -30,10 +30,14 @@ the machine, which is right for a deny and an error in an allow.",
 /// Folders at the root of a system, and hardly ever of a project.
 const SYSTEM_FOLDERS: &[&str] = &[
     "Applications",
+    "Program Files",
+    "ProgramData",
     "System",
     "Users",
     "Volumes",
+    "Windows",
     "boot",
+    "cygdrive",
     "etc",
     "home",
     "mnt",
@@ -44,6 +48,8 @@ const SYSTEM_FOLDERS: &[&str] = &[
     "srv",
     "sys",
     "usr",
+    "workspace",
+    "workspaces",
 ];
 
 /// Folders at the root of a system, and of some projects.
@@ -87,9 +93,8 @@ fn in_native(native: &Native<'_>, scope: Scope, is_open: IsOpen<'_>) -> Option<D
     let Native { site, text, .. } = *native;
     let rule = native.parsed.as_ref().ok().filter(|rule| matches!(rule.tool.as_str(), "Read" | "Edit"))?;
     let (tool, content) = (&rule.tool, native.content()?);
-    if let Some((letter, rest)) = drive(content) {
-        let message =
-            format!("the client reads `{text}` as a path inside the working folder, so it {}", site.in_vain());
+    if let Some((letter, rest)) = misspelt_drive(content) {
+        let message = format!("after a `/`, a drive has no colon, so `{text}` {}", site.in_vain());
         let rest = rest.replace(r"\\", "/").replace('\\', "/");
         return native.suggest(site.finding(LINT.code, message), &[format!("{tool}(//{letter}{rest})")]);
     }
@@ -102,9 +107,10 @@ fn in_native(native: &Native<'_>, scope: Scope, is_open: IsOpen<'_>) -> Option<D
     })
 }
 
-/// The letter in lower case, and the path after the colon.
-pub(super) fn drive(content: &str) -> Option<(char, &str)> {
-    crate::pattern::drive::split(content.strip_prefix('/').unwrap_or(content)).filter(|(_, rest)| !rest.is_empty())
+/// For `//C:/x` and `/C:/x`: the letter in lower case, and the path after the colon.
+pub(super) fn misspelt_drive(content: &str) -> Option<(char, &str)> {
+    let path = content.strip_prefix("//").or(content.strip_prefix('/'))?;
+    crate::pattern::drive::split(path).filter(|(_, rest)| !rest.is_empty())
 }
 
 fn single_slash(native: &Native<'_>, tool: &str, content: &str, scope: Scope) -> Option<Diagnostic> {

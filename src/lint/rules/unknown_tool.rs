@@ -1,8 +1,7 @@
-use super::written::{self, Native, path_tool};
-use crate::client::rules::{RULE_ONLY_TOOLS, Spelling};
+use super::written::{self, Native, path_tool, tool_exists};
+use crate::client::rules::Spelling;
 use crate::client::tools;
 use crate::lint::{Example, Lint, Subject};
-use crate::pattern::name;
 use crate::source::{Code, Diagnostic, Severity, nearest};
 
 pub const LINT: Lint = Lint {
@@ -32,18 +31,9 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     written::natives(subject).iter().filter_map(in_native).collect()
 }
 
-pub(super) fn exists(tool: &str) -> bool {
-    let Some((start, _)) = tool.split_once('*') else {
-        return tool.starts_with(tools::MCP_PREFIX) || tools::is_built_in(tool) || RULE_ONLY_TOOLS.contains(&tool);
-    };
-    let may_be_mcp = tools::MCP_PREFIX.starts_with(start) && tools::mcp_spelling(tool) == tool;
-    let fits = |known: &&str| known.starts_with(start) && name::matches(tool, known);
-    start.starts_with(tools::MCP_PREFIX) || may_be_mcp || tools::BUILT_IN.iter().any(fits)
-}
-
 pub(super) fn in_native(native: &Native<'_>) -> Option<Diagnostic> {
     let Native { site, text, .. } = *native;
-    let tool = &native.parsed.as_ref().ok().filter(|rule| !exists(&rule.tool))?.tool;
+    let tool = &native.parsed.as_ref().ok().filter(|rule| !tool_exists(&rule.tool))?.tool;
     let in_vain = site.in_vain();
     if tools::RETIRED.contains(&tool.as_str()) {
         // Beside its heir the bare name is harmless, but a path under it is protection that is not there.

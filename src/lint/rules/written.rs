@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{dead_rule, invalid_rule, misplaced_wildcard, unknown_tool};
-use crate::client::rules::{Invalid, Rule, Spelling};
+use crate::client::rules::{Invalid, RULE_ONLY_TOOLS, Rule, Spelling};
 use crate::client::settings::Scope;
 use crate::client::{Effect, tools};
 use crate::lint::Subject;
@@ -60,11 +59,20 @@ pub fn natives<'s, 'a>(subject: &'s Subject<'a>) -> &'s [Native<'a>] {
     })
 }
 
+pub fn tool_exists(tool: &str) -> bool {
+    let Some((start, _)) = tool.split_once('*') else {
+        return tool.starts_with(tools::MCP_PREFIX) || tools::is_built_in(tool) || RULE_ONLY_TOOLS.contains(&tool);
+    };
+    let may_be_mcp = tools::MCP_PREFIX.starts_with(start) && tools::mcp_spelling(tool) == tool;
+    let fits = |known: &&str| known.starts_with(start) && pattern::name::matches(tool, known);
+    start.starts_with(tools::MCP_PREFIX) || may_be_mcp || tools::BUILT_IN.iter().any(fits)
+}
+
 /// Whether some call may match it.
 fn is_live(rule: &Rule) -> bool {
     let is_spelt_right = !rule.tool.starts_with(tools::MCP_PREFIX)
         || tools::mcp_spelling(&rule.tool) == rule.tool && !rule.tool.ends_with("__");
-    rule.dead().is_none() && unknown_tool::exists(&rule.tool) && is_spelt_right
+    rule.dead().is_none() && tool_exists(&rule.tool) && is_spelt_right
 }
 
 fn parse_natives<'a>(subject: &Subject<'a>) -> Vec<Native<'a>> {
@@ -258,9 +266,7 @@ impl Native<'_> {
         }
         let parsed = Rule::parse(text, self.site.effect);
         let draft = Native { text, parsed, list: self.list.clone(), kept, repairs: self.repairs + 1, ..*self };
-        let checks = [invalid_rule::in_native, unknown_tool::in_native, dead_rule::in_native];
-        let fault = checks.into_iter().find_map(|check| check(&draft));
-        fault.or_else(|| misplaced_wildcard::in_native(&draft).filter(Diagnostic::is_error))
+        super::error_in(&draft)
     }
 }
 

@@ -6,6 +6,7 @@ use super::Cause;
 use crate::client::rules::{CommandPattern, Form, Operator, Rule};
 use crate::client::{CallContext, Effect, ToolCall};
 use crate::lint::rules::written::Native;
+use crate::shell::is_cmdlet;
 use crate::source::Diagnostic;
 
 const ONE_EACH: &str = "write a rule for each command";
@@ -18,7 +19,10 @@ pub(super) fn cause(rule: &Rule, pattern: &CommandPattern, content: &str) -> Opt
     if content.contains("*, ") && !content.contains(['"', '\'']) {
         return Some(Cause::help("a comma does not separate commands, and is taken as text", ONE_EACH));
     }
-    // How the client splits PowerShell was not measured.
+    if let Some(cause) = in_first_words(rule, pattern, content) {
+        return Some(cause);
+    }
+    // A PowerShell rule is also tried on the whole line.
     let operator = pattern.operator().filter(|_| tool == "Bash")?;
     let is_exact = matches!(pattern, CommandPattern::Exact(_));
     let example = pattern.example("x");
@@ -46,6 +50,36 @@ pub(super) fn cause(rule: &Rule, pattern: &CommandPattern, content: &str) -> Opt
             (spaced != content && !content.contains("*|*")).then(|| Cause::write(fact, format!("{tool}({spaced})")))
         }
         Operator::List | Operator::Redirection | Operator::Pipe => None,
+    }
+}
+
+/// Programs none of whose subcommands has a colon.
+#[rustfmt::skip]
+const PLAIN_SUBCOMMANDS: &[&str] =
+    &["aws", "az", "cargo", "docker", "gcloud", "gh", "git", "go", "helm", "kubectl", "npm", "pip", "systemctl", "terraform"];
+
+fn in_first_words(rule: &Rule, pattern: &CommandPattern, content: &str) -> Option<Cause> {
+    let mut words = pattern.head().split(' ');
+    let program = words.next()?;
+    let is_name = |name: &str| name.len() > 1 && name.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+    let has_stray_colon =
+        |word: &str| word.split_once(':').is_some_and(|(name, rest)| is_name(name) && !rest.is_empty());
+    let is_choice = |word: &str| word.starts_with('(') && word.contains('|') && word.contains(')');
+    if rule.tool == "Bash" && rule.effect.restricts() && program.starts_with(char::is_uppercase) && is_cmdlet(program) {
+        Some(Cause::write(
+            "a cmdlet runs in the PowerShell tool, which has its own rules",
+            format!("PowerShell({content})"),
+        ))
+    } else if program.starts_with('^') || !content.contains(['"', '\'']) && content.split(' ').any(is_choice) {
+        Some(Cause::help("a pattern is no regular expression, and only `*` is special in it", ONE_EACH))
+    } else if !content.contains(":* ")
+        && (has_stray_colon(program)
+            || PLAIN_SUBCOMMANDS.contains(&program) && words.next().is_some_and(has_stray_colon))
+    {
+        let help = "write the command as it is typed, with spaces between its words and `*` for any text";
+        Some(Cause::help("only a final `:*` is special, and any other colon must be in the command", help))
+    } else {
+        None
     }
 }
 

@@ -1,7 +1,6 @@
 mod command;
 mod path;
 
-use super::unknown_tool;
 use super::written::{self, Native, path_tool};
 use crate::client::rules::{Dead, Form, Parameter, Rule};
 use crate::client::tools;
@@ -17,10 +16,11 @@ The client loads these rules without a word, and no call matches them.
 
 - Only `Read` and `Edit` take a path. `Edit(path)` also governs Write and NotebookEdit.
 - A line is split at `&&`, `||`, `;` and `|` and loses its redirections before a pattern sees it.
-- A path pattern has no variables, braces, `~user`, `..` or backslashes between folders. A `!` rule only
+- A path pattern has no variables, braces, extended globs, `~user`, `..` or backslashes between folders. A `!` rule only
   takes paths out of earlier relative rules, and never out of a matched folder.
 - A host has no port or path, and an MCP name has only letters, digits, `_` and `-`.
 - A skill's or an agent's name is compared as it stands, and `Tool(name:value)` works only in deny and ask.
+- No rule is `Tool(name=value)` or a regular expression, and a `Bash` rule never meets a cmdlet.
 - In a policy, a `field` must be one that its event has, and a condition one that can hold.",
     bad: Example::Json(r#"{ "permissions": { "deny": ["Write(./infra/**)"] } }"#),
     good: Example::Json(r#"{ "permissions": { "deny": ["Edit(./infra/**)"] } }"#),
@@ -86,9 +86,10 @@ pub(super) fn in_native(native: &Native<'_>) -> Option<Diagnostic> {
     let rule = native.parsed.as_ref().ok()?;
     let cause = match native.content() {
         _ if let Some(cause) = in_mcp_name(native.text) => cause,
-        Some(content) if rule.parameter.is_none() && unknown_tool::exists(&rule.tool) => {
+        Some(content) if rule.parameter.is_none() && written::tool_exists(&rule.tool) => {
             joined_rules(&rule.tool, content)
                 .or_else(|| as_parameter(rule, content))
+                .or_else(|| with_equals_sign(rule, content))
                 .or_else(|| in_content(rule, content))?
         }
         _ => return None,
@@ -145,6 +146,21 @@ fn as_parameter(rule: &Rule, content: &str) -> Option<Cause> {
     Parameter::of(&rule.tool, content).filter(|_| has_known_inputs && !rule.effect.restricts()).map(|_| {
         Cause::help("`Tool(name:value)` works only in deny and ask", "allow the tool, and deny the other values")
     })
+}
+
+/// `Edit(file_path=x)` and `Bash(run_in_background=true)`.
+fn with_equals_sign(rule: &Rule, content: &str) -> Option<Cause> {
+    let (name, value) = content.split_once('=')?;
+    let (name, value) = (name.trim(), value.trim().trim_matches(['"', '\'']));
+    let with_colon = format!("{name}:{value}");
+    let fact = "the client has no `name=value` rules, and takes all that for the pattern";
+    match as_parameter(rule, &with_colon) {
+        Some(cause) => Some(Cause { fact: fact.into(), ..cause }),
+        None if matches!(rule.form, Form::Nothing(_)) && !IGNORES_CONTENT.contains(&rule.tool.as_str()) => None,
+        None => {
+            Parameter::of(&rule.tool, &with_colon).map(|_| Cause::write(fact, format!("{}({with_colon})", rule.tool)))
+        }
+    }
 }
 
 /// The tools on which content was measured to do nothing.

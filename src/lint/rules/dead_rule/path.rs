@@ -1,7 +1,7 @@
 //! Read and Edit rules that match nothing, or only a name that no file has.
 
 use super::{Advice, Cause};
-use crate::client::rules::{Access, Anchor, Dead, Entry, Form, Rule, RuleSet};
+use crate::client::rules::{Access, Anchor, Dead, Entry, Form, Rule, RuleSet, from_windows};
 use crate::client::settings::Scope;
 use crate::client::{CallContext, ToolCall};
 use crate::lint::rules::path_anchor;
@@ -14,9 +14,10 @@ const ANCHORS: &str = "start with `~/` for the home folder, `/` for the project 
 
 /// Syntax from elsewhere, which the client takes for part of a name.
 pub(super) fn read_literally(tool: &str, content: &str) -> Option<Cause> {
-    if path_anchor::drive(content).is_some() {
+    if path_anchor::misspelt_drive(content).is_some() {
         return None;
     }
+    let content = &*from_windows(content);
     let rule = |path: &str| format!("{tool}({path})");
     let forward = content.replace(r"\\", "/").replace('\\', "/");
     let mut segments = forward.split('/');
@@ -39,6 +40,8 @@ pub(super) fn read_literally(tool: &str, content: &str) -> Option<Cause> {
         Cause::write("the quotes are taken as part of the name", rule(&content[1..content.len() - 1]))
     } else if content.match_indices('\\').any(|(at, _)| after_backslash(at)) || content.ends_with(r"\**") {
         Cause::write("a backslash is an escape, and never separates folders", rule(&forward))
+    } else if let Some(cause) = extended_glob(tool, content) {
+        cause
     } else if content.contains("[[:") {
         Cause::help("the client has no named classes", "list the characters, as in `[0-9]`")
     } else {
@@ -48,6 +51,21 @@ pub(super) fn read_literally(tool: &str, content: &str) -> Option<Cause> {
     })
 }
 
+/// `*.@(pem|key)`, `!(public)` and the regular expression's `(pem|key)`.
+fn extended_glob(tool: &str, content: &str) -> Option<Cause> {
+    let (before, rest) = content.split_once('(')?;
+    let (choices, after) = rest.split_once(')')?;
+    let fact = "the client has no extended globs or alternatives, so the brackets are taken as part of the name";
+    if before.ends_with(['!', '+', '?']) || before.ends_with('*') && choices.contains('|') {
+        return Some(Cause::help(fact, "write a rule for each name, with `*` for any text"));
+    }
+    if !before.ends_with('@') && !choices.contains('|') {
+        return None;
+    }
+    let meant = choices.split('|').map(|choice| format!("{tool}({}{choice}{after})", before.trim_end_matches('@')));
+    Some(Cause { fact: fact.into(), advice: Advice::Write(meant.collect()) })
+}
+
 fn is_variable(segment: &str) -> bool {
     let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_uppercase() || c == '_');
     let percent = segment.strip_prefix('%').and_then(|rest| rest.strip_suffix('%'));
@@ -55,7 +73,7 @@ fn is_variable(segment: &str) -> bool {
 }
 
 pub(super) fn unreadable(dead: Dead, tool: &str, content: &str) -> Option<Cause> {
-    if path_anchor::drive(content).is_some() {
+    if path_anchor::misspelt_drive(content).is_some() {
         return None;
     }
     Some(match dead {
