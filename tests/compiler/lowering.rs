@@ -19,9 +19,13 @@ fn targets_become_what_the_client_really_matches() {
         ("deny", r#"read "./a:*""#, json!(["Read(/a[:]*)", "Read(/.claude/worktrees/*/a[:]*)"])),
         ("deny", r#"read "D:/finance/**" "./[!a]""#, json!([])),
         ("allow", r#"edit "./"; read "~/""#, json!(["Edit(/**)", "Read(~/**)"])),
-        ("allow", r#"run "aws * ls *""#, json!(["Bash(aws * ls *)", "Bash(aws * ls)"])),
-        ("allow", r#"run "npm  run test:**""#, json!(["Bash(npm run test:**)"])),
-        ("allow", r#"run "make * *""#, json!(["Bash(make **)"])),
+        (
+            "allow",
+            r#"run "aws * ls *""#,
+            json!(["Bash(aws * ls *)", "Bash(aws * ls)", "PowerShell(aws * ls *)", "PowerShell(aws * ls)"]),
+        ),
+        ("allow", r#"run "npm  run test:**""#, json!(["Bash(npm run test:**)", "PowerShell(npm run test:**)"])),
+        ("allow", r#"run "make * *""#, json!(["Bash(make **)", "PowerShell(make **)"])),
         (
             "allow",
             r#"fetch "Bücher.Example" "*.github.com""#,
@@ -66,12 +70,25 @@ fn a_deny_with_conditions_is_lowered_only_where_that_is_sound() {
 }
 
 #[test]
-fn windows_gets_drives_and_powershell_twins_of_restrictions() {
+fn windows_gets_drives_and_powershell_twins() {
     assert_eq!(
         lowered("deny", r#"run "scp *"; read "D:/finance/**""#, "windows"),
         json!(["Bash(scp *)", "PowerShell(scp *)", "Read(//d/finance/**)"])
     );
-    assert_eq!(lowered("allow", r#"run "git status""#, "windows"), json!(["Bash(git status)"]));
+    assert_eq!(
+        lowered("allow", r#"run "git status""#, "windows"),
+        json!(["Bash(git status)", "PowerShell(git status)"])
+    );
+    assert_eq!(lowered("deny", r#"read "/etc/x""#, "windows"), json!(["Read(//etc/x)", "Read(//*/etc/x)"]));
+}
+
+#[test]
+fn no_twin_depends_on_letter_case_where_that_could_do_harm() {
+    assert_eq!(lowered("ask", r#"run "git branch -D *""#, "windows"), json!(["Bash(git branch -D *)"]));
+    let hookless = Scratch::built(r#"pep #false; allow { run "git branch -d *" }; deny { run "git clean -f *" }"#);
+    let permissions = settings(&hookless, "windows")["permissions"].take();
+    assert_eq!(permissions["allow"], json!(["Bash(git branch -d *)"]));
+    assert_eq!(permissions["deny"], json!(["Bash(git clean -f *)", "PowerShell(git clean -f *)"]));
 }
 
 #[test]

@@ -1,14 +1,15 @@
-//! `run` as `Bash(…)` rules.
+//! `run` as `Bash(…)` and `PowerShell(…)` rules.
 
-use super::{Excess, Lowered};
-use crate::client::Effect;
+use super::{Excess, Lowered, serves_windows};
 use crate::client::rules::spell;
+use crate::client::{Effect, Platform};
 use crate::pattern::command::{self, Piece};
+use crate::shell;
 
 /// More spellings of one rule's conditions than this would bury the rest of the list.
 const MAX_SPELLINGS: usize = 12;
 
-pub fn lower(pattern: &str, with: &[Vec<String>], effect: Effect, twins: bool) -> Lowered {
+pub fn lower(pattern: &str, with: &[Vec<String>], effect: Effect) -> Lowered {
     let Ok(parsed) = command::parse(pattern) else { return Lowered::NOTHING };
     let mut texts = vec![String::new()];
     for piece in parsed.pieces {
@@ -27,11 +28,30 @@ pub fn lower(pattern: &str, with: &[Vec<String>], effect: Effect, twins: bool) -
     if effect.restricts() && (needs_more_words || texts.iter().skip(1).any(|text| !text.is_empty())) {
         lowered = lowered.exceeding(Excess::AcrossCommands);
     }
-    if twins {
-        let twins: Vec<String> = lowered.rules.iter().map(|rule| rule.replacen("Bash", "PowerShell", 1)).collect();
-        lowered.rules.extend(twins);
-    }
     lowered
+}
+
+/// Adds a `PowerShell(…)` rule for each `Bash(…)` one. The client ignores letter case in those, so they match more.
+pub fn with_twins(mut lowered: Lowered, effect: Effect, platform: Platform) -> Lowered {
+    let twins: Vec<String> = lowered.rules.iter().map(|rule| rule.replacen("Bash", "PowerShell", 1)).collect();
+    // The tool can be turned on anywhere. Only the hook can keep `git branch -d` from granting `-D`.
+    if !effect.restricts() {
+        return lowered.with_beside_hook(twins);
+    }
+    if !serves_windows(platform) {
+        return lowered;
+    }
+    // A rule on `git branch -D` would stop `-d` too, so it is left to the hook where there is one.
+    let (too_wide, sound): (Vec<_>, Vec<_>) = twins.into_iter().partition(|twin| depends_on_case(twin));
+    lowered.rules.extend(sound);
+    lowered.with_stand_ins(too_wide)
+}
+
+/// Whether a rule has a one-letter option of a program. A cmdlet's parameters have no case.
+fn depends_on_case(rule: &str) -> bool {
+    let command = rule.split_once('(').map_or("", |(_, command)| command);
+    let is_short_option = |word: &str| word.strip_prefix('-').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+    shell::as_cmdlet(command).is_none() && command.split(' ').any(is_short_option)
 }
 
 /// `texts` have a `*` between each two. The client's final ` *` is optional only where it is the

@@ -48,11 +48,18 @@ pub struct Lowered {
     pub excess: BTreeSet<Excess>,
     /// Those of `rules` that are left out where there is a hook, which sees every call that they match.
     stand_ins: Vec<String>,
+    /// Those that are left out where there is none. With no hook, a policy is no more than its plain spelling.
+    beside_hook: Vec<String>,
 }
 
 impl Lowered {
-    const NOTHING: Self =
-        Self { rules: Vec::new(), coverage: Coverage::Nothing, excess: BTreeSet::new(), stand_ins: Vec::new() };
+    const NOTHING: Self = Self {
+        rules: Vec::new(),
+        coverage: Coverage::Nothing,
+        excess: BTreeSet::new(),
+        stand_ins: Vec::new(),
+        beside_hook: Vec::new(),
+    };
 
     fn whole(rules: Vec<String>) -> Self {
         Self { rules, coverage: Coverage::Whole, ..Self::NOTHING }
@@ -64,27 +71,35 @@ impl Lowered {
     }
 
     fn union(pieces: impl IntoIterator<Item = Self>) -> Self {
-        let mut is_whole = true;
-        let (mut rules, mut excess, mut stand_ins) = (Vec::new(), BTreeSet::new(), Vec::new());
+        let mut all = Self::whole(Vec::new());
         for piece in pieces {
-            is_whole &= piece.coverage == Coverage::Whole;
-            rules.extend(piece.rules);
-            excess.extend(piece.excess);
-            stand_ins.extend(piece.stand_ins);
+            if piece.coverage != Coverage::Whole {
+                all.coverage = Coverage::Part;
+            }
+            all.rules.extend(piece.rules);
+            all.excess.extend(piece.excess);
+            all.stand_ins.extend(piece.stand_ins);
+            all.beside_hook.extend(piece.beside_hook);
         }
-        Self { excess, stand_ins, ..if is_whole { Self::whole(rules) } else { Self::part(rules) } }
+        if all.coverage == Coverage::Part && all.rules.is_empty() { Self::NOTHING } else { all }
     }
 
     fn with_stand_ins(mut self, stand_ins: Vec<String>) -> Self {
         self.rules.extend_from_slice(&stand_ins);
-        self.stand_ins = stand_ins;
+        self.stand_ins.extend(stand_ins);
         self
     }
 
-    fn needed(mut self, has_hook: bool) -> Vec<String> {
-        if has_hook {
-            self.rules.retain(|rule| !self.stand_ins.contains(rule));
-        }
+    fn with_beside_hook(mut self, rules: Vec<String>) -> Self {
+        self.rules.extend_from_slice(&rules);
+        self.beside_hook.extend(rules);
+        self
+    }
+
+    /// The rules for a policy with or without a hook.
+    pub fn needed(mut self, has_hook: bool) -> Vec<String> {
+        let left_out = if has_hook { &self.stand_ins } else { &self.beside_hook };
+        self.rules.retain(|rule| !left_out.contains(rule));
         self.rules
     }
 
@@ -147,14 +162,13 @@ pub fn of_target(rule: &Rule, target: &Target, platform: Platform) -> Lowered {
         return Lowered::NOTHING;
     }
     let Some(exceptions) = exceptions::paths_to_avoid(rule, target) else { return Lowered::NOTHING };
-    let serves_windows = matches!(platform, Platform::Windows | Platform::Console);
     match target {
         Target::Run { pattern, with } => {
-            let twins = serves_windows && rule.effect.restricts() && rule.has_twins;
-            command::lower(pattern, with, rule.effect, twins)
+            let lowered = command::lower(pattern, with, rule.effect);
+            if rule.has_twins { command::with_twins(lowered, rule.effect, platform) } else { lowered }
         }
-        Target::Read(pattern) => path::lower(rule, Access::Read, pattern, &exceptions, serves_windows),
-        Target::Edit(pattern) => path::lower(rule, Access::Edit, pattern, &exceptions, serves_windows),
+        Target::Read(pattern) => path::lower(rule, Access::Read, pattern, &exceptions, platform),
+        Target::Edit(pattern) => path::lower(rule, Access::Edit, pattern, &exceptions, platform),
         Target::Fetch(pattern) => match host::parse(pattern) {
             Ok(host) => Lowered::whole(vec![spell::rule("WebFetch", &format!("domain:{host}"))]),
             Err(_) => Lowered::NOTHING,
@@ -163,4 +177,8 @@ pub fn of_target(rule: &Rule, target: &Target, platform: Platform) -> Lowered {
         Target::Tool(text) | Target::Native(text) => Lowered::whole(vec![text.clone()]),
         Target::Remove(_) | Target::Field { .. } => Lowered::NOTHING,
     }
+}
+
+fn serves_windows(platform: Platform) -> bool {
+    matches!(platform, Platform::Windows | Platform::Console)
 }

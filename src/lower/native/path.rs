@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::exceptions::is_meant_for_a_sibling;
-use super::{Excess, Lowered};
-use crate::client::Effect;
+use super::{Excess, Lowered, serves_windows};
 use crate::client::rules::{Access, spell};
+use crate::client::{Effect, Platform};
 use crate::pattern::path::{self, Anchor, Glyph, PathPattern};
 use crate::policy::Rule;
 
@@ -14,13 +14,13 @@ const MAX_DETOURS: usize = 12;
 /// The client's worktrees of the project. Its rules start anew at one only while the session works in it.
 const WORKTREES: &str = ".claude/worktrees";
 
-pub fn lower(rule: &Rule, access: Access, pattern: &str, exceptions: &[&str], has_drives: bool) -> Lowered {
+pub fn lower(rule: &Rule, access: Access, pattern: &str, exceptions: &[&str], platform: Platform) -> Lowered {
     let Ok(alternatives) = path::expand_braces(pattern) else { return Lowered::NOTHING };
     let exceptions: Vec<String> =
         exceptions.iter().flat_map(|exception| path::expand_braces(exception).unwrap_or_default()).collect();
     let exceptions: Vec<_> = exceptions.iter().map(|exception| path::parse(exception)).collect();
     let mut lowered =
-        Lowered::union(alternatives.iter().map(|it| contents(rule, path::parse(it), &exceptions, has_drives)));
+        Lowered::union(alternatives.iter().map(|it| contents(rule, path::parse(it), &exceptions, platform)));
     let (tool, excess) = match access {
         Access::Read => ("Read", Excess::ReadOperands),
         Access::Edit => ("Edit", Excess::EditedOperands),
@@ -29,21 +29,21 @@ pub fn lower(rule: &Rule, access: Access, pattern: &str, exceptions: &[&str], ha
     if (rule.effect, access) == (Effect::Deny, Access::Read) {
         lowered.stand_ins.clear();
     }
-    for text in lowered.rules.iter_mut().chain(&mut lowered.stand_ins) {
+    for text in lowered.rules.iter_mut().chain(&mut lowered.stand_ins).chain(&mut lowered.beside_hook) {
         *text = spell::rule(tool, &text.replace(":*", "[:]*").replace("/**/**", "/**"));
     }
     if rule.effect == Effect::Deny { lowered.exceeding(excess) } else { lowered }
 }
 
 /// What stands in the parentheses of each native rule.
-fn contents(rule: &Rule, target: PathPattern<'_>, exceptions: &[PathPattern<'_>], has_drives: bool) -> Lowered {
+fn contents(rule: &Rule, target: PathPattern<'_>, exceptions: &[PathPattern<'_>], platform: Platform) -> Lowered {
     let start = match target.anchor {
         Anchor::Root => "//".into(),
         Anchor::Home => "~/".into(),
         // In managed settings one slash is the project; `./x` would match at any depth.
         Anchor::Project => "/".into(),
         Anchor::Anywhere => "//**/".into(),
-        Anchor::Drive(letter) if has_drives => format!("//{}/", letter.to_ascii_lowercase()),
+        Anchor::Drive(letter) if serves_windows(platform) => format!("//{}/", letter.to_ascii_lowercase()),
         Anchor::Drive(_) => return Lowered::whole(Vec::new()),
     };
     let (for_siblings, mut ours): (Vec<_>, Vec<_>) =
@@ -64,6 +64,12 @@ fn contents(rule: &Rule, target: PathPattern<'_>, exceptions: &[PathPattern<'_>]
     if rule.effect.restricts() && target.anchor == Anchor::Project && !spares_worktrees {
         let bounded = globs.iter().filter(|glob| glob.split('/').next() != Some("**"));
         lowered = lowered.with_stand_ins(bounded.map(|glob| format!("/{WORKTREES}/*/{glob}")).collect());
+    }
+    // On Windows the first name below the client's root is a drive.
+    if rule.effect.restricts() && target.anchor == Anchor::Root && platform == Platform::Windows {
+        let on_no_drive =
+            globs.iter().filter(|glob| glob.split('/').next().is_some_and(|first| first.len() > 1 && first != "**"));
+        lowered = lowered.with_beside_hook(on_no_drive.map(|glob| format!("//*/{glob}")).collect());
     }
     if for_siblings.is_empty() { lowered } else { lowered.exceeding(Excess::InsideFolders) }
 }
