@@ -45,7 +45,7 @@ fn plain(effect: Effect, rule: &str) -> Option<String> {
     let lowered =
         native::of_target(&Rule::unnamed(effect, Vec::new(), Source::new("", "").span(0..0)), &target, Platform::Linux);
     let line = values.iter().fold(keyword.to_owned(), |line, value| format!("{line} {}", quote(value)));
-    if lowered.rules == [rule] { Some(line) } else { None }
+    if lowered.needed(false) == [rule] { Some(line) } else { None }
 }
 
 fn candidate(effect: Effect, rule: &str) -> Option<(&'static str, Vec<String>, Target)> {

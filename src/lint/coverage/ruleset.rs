@@ -93,7 +93,9 @@ impl WrittenTarget<'_> {
         // A policy's native rules are all lowered into one file.
         let file = if self.rule.is_some() { "" } else { &self.span.source.name };
         let natives = match self.rule.zip(subject.policy) {
-            Some((rule, policy)) => native::of_target(rule, &self.target, policy.platform).rules,
+            Some((rule, policy)) => {
+                native::of_target(rule, &self.target, policy.platform).needed(policy.hook().is_some())
+            }
             None => vec![self.to_string()],
         };
         let conditions = self.rule.map(Rule::conditions).unwrap_or_default();
