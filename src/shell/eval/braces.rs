@@ -117,3 +117,23 @@ fn rejoin(atoms: &[Atom<'_>], budget: &Budget) -> Result<Vec<Part>, Unreadable> 
     }
     Ok(parts)
 }
+
+/// A word with each group of a zsh pattern as braces: `.(env|x)` finds what `.{env,x}` names.
+pub fn with_groups_as_braces(parts: &[Part]) -> Option<Vec<Part>> {
+    if !parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('('))) {
+        return None;
+    }
+    let as_braces = |text: &str| {
+        if text.contains('|') {
+            text.replace('(', "{").replace('|', ",").replace(')', "}")
+        } else {
+            text.replace(['(', ')'], "")
+        }
+    };
+    Some(
+        parts
+            .iter()
+            .map(|part| if let Part::Bare(text) = part { Part::Bare(as_braces(text)) } else { part.clone() })
+            .collect(),
+    )
+}

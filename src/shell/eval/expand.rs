@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::state::{State, split_name};
 use super::walk::Walker;
-use super::{braces, builtins, zsh};
+use super::{braces, builtins};
 use crate::pattern::{Hole, MAX_LENGTH, Text, TextBuf, path, text};
 use crate::shell::Dialect;
 use crate::shell::syntax::{self, Part, Word, is_assignment, is_name, name_length};
@@ -110,7 +110,7 @@ impl Walker<'_> {
 
     /// The words that one word makes.
     pub fn expand_parts(&mut self, parts: &[Part], state: &mut State) -> Vec<TextBuf> {
-        let regrouped = if self.dialect == Dialect::Zsh { zsh::with_groups_as_braces(parts) } else { None };
+        let regrouped = if self.dialect == Dialect::Zsh { braces::with_groups_as_braces(parts) } else { None };
         let parts = regrouped.as_deref().unwrap_or(parts);
         let mut fields = Fields::default();
         if !braces::has_braces(parts) {

@@ -57,13 +57,16 @@ impl Walker<'_> {
         match parameter.operator.trim_start_matches(':') {
             kind @ ("-" | "=" | "+" | "?") => {
                 if self.takes_operand(parameter, &values) && kind != "?" {
-                    if kind != "=" {
+                    let is_changed_further = !parameter.flags.is_empty();
+                    if kind != "=" && !is_changed_further {
                         let quoting = if quoting == Quoting::Quoted { quoting } else { Quoting::Operand };
                         fields.push_value(Text::new(""), quoting, state);
                         return self.expand(&parameter.operand, quoting, state, fields);
                     }
                     let value = self.expand_text(&parameter.operand, state);
-                    state.set(&parameter.name, &value);
+                    if kind == "=" {
+                        state.set(&parameter.name, &value);
+                    }
                     values = vec![value];
                 } else {
                     // Not used here, and judged like any other branch.

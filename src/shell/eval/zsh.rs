@@ -8,7 +8,6 @@ use super::expand::with_wildcards;
 use super::state::State;
 use super::walk::Walker;
 use crate::pattern::{Hole, Text, TextBuf};
-use crate::shell::syntax::Part;
 use crate::shell::{Analysis, Dialect, TooComplex};
 
 /// Adds zsh's reading of a line to bash's. `read` follows the line as one shell would, with the grammar of another.
@@ -121,26 +120,6 @@ pub fn modified(value: &Text, modifiers: &str) -> TextBuf {
             _ => Hole::Text.into(),
         }
     })
-}
-
-/// A word with each group of its pattern as braces: `.(env|x)` finds what `.{env,x}` names.
-pub fn with_groups_as_braces(parts: &[Part]) -> Option<Vec<Part>> {
-    if !parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('('))) {
-        return None;
-    }
-    let as_braces = |text: &str| {
-        if text.contains('|') {
-            text.replace('(', "{").replace('|', ",").replace(')', "}")
-        } else {
-            text.replace(['(', ')'], "")
-        }
-    };
-    Some(
-        parts
-            .iter()
-            .map(|part| if let Part::Bare(text) = part { Part::Bare(as_braces(text)) } else { part.clone() })
-            .collect(),
-    )
 }
 
 /// `functions[ls]=…`, `aliases[ls]=…` and `commands[ls]=…` change what a name runs. `rest` follows the array's name.

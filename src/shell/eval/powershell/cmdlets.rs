@@ -11,6 +11,12 @@ impl Walker<'_> {
     /// `name` is the cmdlet that the first of `given` is or stands for.
     pub(super) fn cmdlet(&mut self, name: &str, given: &[TextBuf], mut state: State) -> Exits {
         let Some((first, rest)) = given.split_first() else { return Exits::either(state) };
+        if let Some((variable, others)) = output_variable(name, given) {
+            let Ok(_level) = self.budget.descend() else { return Exits::either(state) };
+            let (exits, printed) = self.capture(|walker| walker.cmdlet(name, &others, state));
+            self.print(&printed);
+            return exits.map(|state| state.set_value(&variable, Value::of(super::items(&printed))));
+        }
         // Its capital tells the table that it is a cmdlet.
         let capitalised = name
             .split('-')
@@ -114,7 +120,10 @@ impl Walker<'_> {
             ("split-path", [path]) if let Some((folder, _)) = path.rsplit_once('/') => {
                 self.print_items(&[folder.into()])
             }
-            ("write-output", _) => self.print_items(&[rest, &self.piped_items()].concat()),
+            ("write-output", _) => {
+                let items = rest.iter().filter(|word| *word != "--").cloned().chain(self.piped_items());
+                self.print_items(&items.collect::<Vec<_>>())
+            }
             ("select-object" | "sort-object" | "where-object" | "tee-object" | "out-string", _) => {
                 self.print_some_items()
             }
@@ -146,6 +155,18 @@ impl Walker<'_> {
         let words = [vec![super::as_path(program)], super::cmd::split(&line.replace(Hole::Text, Hole::Words))].concat();
         self.capture(|walker| walker.launch(&words, state));
     }
+}
+
+/// The variable that also gets a cmdlet's output, and the cmdlet's other words.
+fn output_variable(cmdlet: &str, words: &[TextBuf]) -> Option<(String, Vec<TextBuf>)> {
+    let names_one = |word: &TextBuf| {
+        let name = word.to_ascii_lowercase();
+        name.starts_with("-outv") || name == *"-ov" || cmdlet == "tee-object" && name.starts_with("-va")
+    };
+    let (before, [_, variable, after @ ..]) = words.split_at_checked(words.iter().position(names_one)?)? else {
+        return None;
+    };
+    Some((variable.as_str()?.trim_start_matches('+').to_lowercase(), [before, after].concat()))
 }
 
 /// What `Get-ChildItem` finds, as paths with wildcards.

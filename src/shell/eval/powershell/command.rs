@@ -75,10 +75,13 @@ impl Walker<'_> {
 
     fn arguments(&mut self, words: &[Word], is_for_cmdlet: bool, state: &mut State) -> Vec<TextBuf> {
         let mut arguments: Vec<TextBuf> = Vec::new();
+        // To a cmdlet, a quoted `'-f'` is no parameter. Such operands go last, after a `--`.
+        let mut dashed = Vec::new();
         for word in words {
             let parameter =
                 arguments.last().filter(|last| is_for_cmdlet && last.starts_with('-') && !last.contains(':')).cloned();
             let is_splat = matches!(word.value, Expression::Splat(_));
+            let is_operand = is_for_cmdlet && !is_splat && parameter.is_none() && !is_parameter(&word.value);
             for (at, item) in self.evaluate(&word.value, state).elements().iter().enumerate() {
                 // `-Path a, b` is read as `-Path a -Path b`.
                 if at > 0 && !is_splat {
@@ -86,7 +89,9 @@ impl Walker<'_> {
                 }
                 // A cmdlet expands wildcards itself, even in quotes. Only a path has its backslashes turned.
                 let is_path = !item.contains([' ', '\n']) || is_absolute(item) || item.starts_with(['.', '~']);
-                arguments.push(if !is_path {
+                let is_moved = is_operand && (item.starts_with('-') || at > 0 && !dashed.is_empty());
+                let list = if is_moved { &mut dashed } else { &mut arguments };
+                list.push(if !is_path {
                     item.clone()
                 } else if is_for_cmdlet || matches!(word.value, Expression::Bare(_)) {
                     with_wildcards(&as_path(item), state)
@@ -95,7 +100,7 @@ impl Walker<'_> {
                 });
             }
         }
-        arguments
+        if dashed.is_empty() { arguments } else { [arguments, vec!["--".into()], dashed].concat() }
     }
 
     fn note_written_words(&mut self, words: &[Word], is_inert: bool) {
@@ -135,6 +140,14 @@ impl Walker<'_> {
             _ => item.into(),
         };
         self.print_items(Value::Array(self.piped_items()).map(narrowed).elements());
+    }
+}
+
+fn is_parameter(word: &Expression) -> bool {
+    match word {
+        Expression::Bare(text) => text.starts_with('-'),
+        Expression::Joined(pieces) => pieces.first().is_some_and(is_parameter),
+        _ => false,
     }
 }
 

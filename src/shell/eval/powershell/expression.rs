@@ -1,5 +1,6 @@
 //! The value of an expression, as far as the line shows it.
 
+use super::conversions::{add, cast};
 use super::variables::variable;
 use crate::pattern::{Hole, Text, TextBuf, drive, text};
 use crate::shell::Access;
@@ -102,26 +103,6 @@ impl Walker<'_> {
             (_, [Value::Array(_), _]) => Value::Array(vec![Hole::Words.into()]),
             _ => plain,
         }
-    }
-}
-
-pub fn add(left: Value, right: Value) -> Value {
-    let is_number = |text: &Text| text.has_only(|c: char| c.is_ascii_digit()) && !text.is_empty();
-    match left {
-        Value::Scalar(left) if is_number(&left) => Value::Scalar(Hole::Name.into()),
-        Value::Scalar(left) => Value::Scalar(text![left, right.joined(" ")]),
-        Value::Array(left) => Value::Array([left, right.into_elements()].concat()),
-    }
-}
-
-pub fn cast(kind: &str, value: Value) -> Value {
-    match kind.strip_prefix("system.").unwrap_or(kind) {
-        "string" => Value::Scalar(value.joined(" ")),
-        "void" => Value::Array(Vec::new()),
-        "int" | "long" | "double" | "bool" => Value::Scalar(Hole::Name.into()),
-        "char" | "char[]" | "byte[]" => Value::unknown(),
-        kind if kind.ends_with("[]") || kind.contains("list") || kind == "array" => Value::Array(value.into_elements()),
-        _ => value,
     }
 }
 

@@ -5,6 +5,7 @@
 mod cmd;
 mod cmdlets;
 mod command;
+mod conversions;
 mod expression;
 mod members;
 mod variables;

@@ -2,6 +2,7 @@
 //!
 //! PowerShell's own variables are kept in lower case, and those of the environment in upper case.
 
+use super::conversions::{add, cast};
 use crate::pattern::{Hole, Text, TextBuf, drive, text};
 use crate::shell::Access;
 use crate::shell::eval::state::{Function, State, Value};
@@ -21,7 +22,7 @@ impl Walker<'_> {
         let mut value = self.value_of(node, state);
         if operator != "=" {
             let old = self.evaluate(target, state);
-            value = if operator == "+=" { super::expression::add(old, value) } else { Value::unknown() };
+            value = if operator == "+=" { add(old, value) } else { Value::unknown() };
         }
         self.store_in(target, value, state);
     }
@@ -33,7 +34,7 @@ impl Walker<'_> {
                 self.open(&self.mask.restore(path), Access::Edit, state)
             }
             Expression::Variable(name) => self.set_variable(name, value, state),
-            Expression::Cast(kind, target) => self.store_in(target, super::expression::cast(kind, value), state),
+            Expression::Cast(kind, target) => self.store_in(target, cast(kind, value), state),
             Expression::List(targets) => {
                 targets.iter().for_each(|target| self.store_in(target, Value::unknown(), state))
             }
