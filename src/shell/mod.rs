@@ -53,6 +53,8 @@ pub struct Analysis {
     pub doubt: Option<String>,
     /// The line itself does not parse, so `written` is not all of it.
     pub is_unreadable: bool,
+    /// Some of it was left unread as [`Unreadable::Ambiguous`], which no other shell's reading settles.
+    is_ambiguous: bool,
 }
 
 impl Analysis {

@@ -25,6 +25,9 @@ impl Walker<'_> {
         let has_options = arguments.list.iter().any(|argument| argument.option.is_some());
         match (arguments.name.as_str().unwrap_or_default(), rest) {
             ("echo", _) => self.echo(rest),
+            ("print", [end, words @ ..]) if self.dialect == shell::Dialect::Zsh && end.is_one_of(&["-", "--"]) => {
+                self.echo(words)
+            }
             ("print", _) if self.dialect == shell::Dialect::Zsh && !has_options => self.echo(rest),
             ("printf", _) => self.printf(rest),
             ("pwd", _) => self.print(text![state.folder(), "\n"]),

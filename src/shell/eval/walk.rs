@@ -144,6 +144,7 @@ impl<'a> Walker<'a> {
     }
 
     pub fn unreadable(&mut self, error: &Unreadable) {
+        self.found.is_ambiguous |= *error == Unreadable::Ambiguous;
         self.doubt(|| format!("it does not parse ({error})"));
     }
 

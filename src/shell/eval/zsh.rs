@@ -26,7 +26,7 @@ pub fn add_reading(
     }
     // Bash may get past what its reader gave up on, so the whole line is followed with its ways of expanding.
     // That cannot tell where bash would end a heredoc.
-    if bash.is_unreadable && !zsh.is_unreadable && !line.contains("<<") {
+    if bash.is_unreadable && !bash.is_ambiguous && !zsh.is_unreadable && !line.contains("<<") {
         let up_to_fault = mem::replace(&mut bash, read(Dialect::Bash, Dialect::Zsh)?);
         bash.append(up_to_fault);
     }

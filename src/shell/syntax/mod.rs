@@ -21,6 +21,9 @@ type Parsed<T> = Result<T, Unreadable>;
 pub enum Unreadable {
     #[error("{0}")]
     Syntax(String),
+    /// The shell may well run it, but shells or their versions would find different commands in it.
+    #[error("the line can be read in more than one way")]
+    Ambiguous,
     #[error("{0}")]
     Limit(&'static str),
 }

@@ -25,7 +25,8 @@ impl Walker<'_> {
         }
         let name = match &first.value {
             Expression::Variable(name) if state.function(&text!["$", name]).is_some() => text!["$", name],
-            program => self.evaluate(program, &mut state).joined(" "),
+            // PowerShell also looks a name up without the blanks at its end.
+            program => self.evaluate(program, &mut state).joined(" ").trim_end_matches(char::is_whitespace).into(),
         };
         let function = state.function(&name.to_lowercase());
         let cmdlet = if function.is_some() { None } else { cmdlet_named(&name) };

@@ -91,5 +91,5 @@ impl<'a> Parser<'a> {
 }
 
 fn ambiguous<T>() -> Parsed<T> {
-    Err(Unreadable::Syntax("the line can be read in more than one way".into()))
+    Err(Unreadable::Ambiguous)
 }
