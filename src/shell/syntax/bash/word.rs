@@ -1,7 +1,7 @@
 //! A word's quotes, escapes and brackets.
 
 use super::cursor::METACHARACTERS;
-use super::{Parsed, Parser, ambiguous, unclosed};
+use super::{Parsed, Parser, Unreadable, ambiguous, unclosed};
 use crate::shell::syntax::{Part, Word, is_name};
 
 /// Where a run of parts ends, and what is special in it.
@@ -178,7 +178,12 @@ impl<'a> Parser<'a> {
             return ambiguous();
         }
         push_text(parts, "'", true);
-        parts.extend(self.for_text(text).into_expansions()?);
+        match self.for_text(text).into_expansions() {
+            Ok(inner) => parts.extend(inner),
+            // Bash expands the whole word later, so a substitution may run on past the closing quote.
+            Err(Unreadable::Syntax(_)) => return ambiguous(),
+            Err(other) => return Err(other),
+        }
         push_text(parts, "'", true);
         Ok(())
     }

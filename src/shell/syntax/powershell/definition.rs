@@ -25,7 +25,7 @@ impl Parser<'_> {
     fn function(&mut self) -> Parsed<Node> {
         self.skip_lines()?;
         let scoped = self.take_while(|c| !ends_word(c));
-        let name = scoped.rsplit(':').next().unwrap_or(scoped).replace('`', "").to_lowercase();
+        let name = scoped.rsplit(':').next().unwrap_or(scoped).replace(['`', '\'', '"'], "").to_lowercase();
         self.skip_lines()?;
         let body = if self.sees("(") { Node::Sequence(vec![self.parameters()?, self.block()?]) } else { self.block()? };
         Ok(Node::Function { name, body: body.into() })
