@@ -14,6 +14,15 @@ pub enum Probe {
 }
 
 impl Probe {
+    /// The one move that `diff` does not count. Where PowerShell's blindness to case would stretch an allow, the
+    /// hook asks in place of the client's own prompt.
+    pub fn only_swaps_prompts(&self, from: Verdict, to: Verdict) -> bool {
+        let is_in_other_case =
+            |call: &ToolCall| call.tool_name == "PowerShell" && call.text("command") == Some("git PUSH");
+        matches!(self, Self::Call(call) if is_in_other_case(call))
+            && (from.min(to), from.max(to)) == (Verdict::Ask, Verdict::Default)
+    }
+
     pub fn verdict(&self, policy: &EffectivePolicy, context: &CallContext<'_>) -> Verdict {
         match self {
             Self::Call(call) => policy.judge(call, context).verdict,

@@ -72,7 +72,8 @@ fn moved(old: &EffectivePolicy, new: &EffectivePolicy, wanted: impl Fn(Verdict, 
         with_facts(&facts(given), &CallContext { today, ..CallContext::example() }, |context| {
             probes().iter().find_map(|probe| {
                 let [from, to] = [old, new].map(|policy| probe.verdict(policy, context));
-                wanted(from, to).then(|| format!("{probe:?} goes from {from} to {to} on {today}, given {given:?}"))
+                (wanted(from, to) && !probe.only_swaps_prompts(from, to))
+                    .then(|| format!("{probe:?} goes from {from} to {to} on {today}, given {given:?}"))
             })
         })
     })
