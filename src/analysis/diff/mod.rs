@@ -87,7 +87,7 @@ pub struct Change {
     /// A call that the evaluator gave `from` before and `to` after. A setting has none.
     pub witness: Option<ToolCall>,
     /// The facts that the example needs, as `explain --given` takes them. Any other is absent.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub given: Vec<String>,
     /// The rule that decided the witness before, if one did.
     pub from_rule: Option<String>,
