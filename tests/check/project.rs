@@ -46,7 +46,7 @@ fn check_finds_what_one_file_loses_to_another() {
     };
     let (shared, local) = (".claude/settings.json", ".claude/settings.local.json");
     assert_eq!(told(&[]), [json!([shared, "warning", local]), json!([local, "error", shared])]);
-    assert_eq!(told(&[shared]), [json!(0); 0]);
+    assert!(told(&[shared]).is_empty());
     scratch.write("p.kdl", "deny { mcp \"db\" }");
     assert_eq!(told(&[".claude", "--managed=p.kdl"])[1], json!([shared, "error", "p.kdl"]));
     scratch.write("m.json", r#"{"allowManagedPermissionRulesOnly": true}"#);
