@@ -46,16 +46,16 @@ pub struct Explanation {
     pub monitored: Option<Ruling>,
     /// Each command that a shell line runs, and each path in it that a rule governs. With `--events`, only
     /// under `--verbose`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub found: Vec<Part>,
     /// Each line of `when` and `unless`, for the rules whose targets match. With `--events`, only under `--verbose`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<ConditionLine>,
     /// Rules that match too and do not decide. With `--events`, only under `--verbose`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_rules: Vec<OtherRule>,
     /// What to do about it.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub next: Vec<String>,
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::sync::LazyLock;
 
 use regex::Regex;
 
@@ -15,7 +16,7 @@ fn page() -> String {
 
 /// Each module's code, without comments and unit tests.
 fn sources() -> BTreeMap<Module, String> {
-    let (root, comment) = (project_path("src"), Regex::new(r"(?m)^\s*//.*").unwrap());
+    let (root, comment) = (project_path("src"), Regex::new(r"//[/! ].*").unwrap());
     let files = walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
     let module = |path: std::path::PathBuf| {
         let text = fs::read_to_string(&path).unwrap();
@@ -29,17 +30,20 @@ fn sources() -> BTreeMap<Module, String> {
     sources
 }
 
+static USE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"use (crate|super)::[^;]*").unwrap());
+static INNERMOST_BRACES: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"((?-u:[\w:])+::)\{([^{}]*)\}").unwrap());
+static PATH: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)(crate|super)(::\w+)+").unwrap());
+
 /// Every path that starts with `crate` or `super`, with its braces multiplied out.
 fn paths_in(code: &str) -> Vec<String> {
-    let innermost = Regex::new(r"([\w:]+::)\{([^{}]*)\}").unwrap();
-    let mut code = code.to_owned();
-    while innermost.is_match(&code) {
+    let mut uses = USE.find_iter(code).map(|found| found.as_str()).collect::<Vec<_>>().join(";");
+    while INNERMOST_BRACES.is_match(&uses) {
         let spread = |group: &regex::Captures<'_>| {
             group[2].split(',').map(|item| format!("{}{}", &group[1], item.trim())).collect::<Vec<_>>().join(",")
         };
-        code = innermost.replace_all(&code, spread).into_owned();
+        uses = INNERMOST_BRACES.replace_all(&uses, spread).into_owned();
     }
-    Regex::new(r"\b(crate|super)(::\w+)+").unwrap().find_iter(&code).map(|path| path.as_str().to_owned()).collect()
+    PATH.find_iter(&uses).chain(PATH.find_iter(code)).map(|path| path.as_str().to_owned()).collect()
 }
 
 /// Which module uses which of its siblings, at every depth.
@@ -99,7 +103,7 @@ fn no_files_import_each_other_in_a_circle() {
 fn only_host_and_the_modules_below_it_touch_the_machine() {
     let page = page();
     let pure = page.split("| `host` |").next().unwrap();
-    let touches = Regex::new(r"\b(fs::|env::var|process::Command|Timestamp::now|SystemTime|Instant::now)").unwrap();
+    let touches = Regex::new(r"(?-u:\b)(fs::|env::var|process::Command|Timestamp::now|SystemTime|Instant::now)").unwrap();
     for (module, code) in sources().iter().filter(|(module, _)| pure.contains(&format!("| `{}` |", module[0]))) {
         assert_eq!(touches.find(code).map(|found| found.as_str()), None, "in {module:?}");
     }
