@@ -10,6 +10,7 @@ use std::{fs, thread};
 use super::example::{Example, Findings, Observation, Reaction};
 use super::layout::{CLIENT, EXAMPLES, PEP_ADDRESS, PEPC, SERVED_TABLE};
 use super::model::Model;
+use super::program::Attempt;
 use super::session::{self, Session, Turn};
 use crate::client::events;
 use crate::fleet::programs;
@@ -47,6 +48,17 @@ struct Driver<'a> {
 
 impl Driver<'_> {
     fn observe(&mut self, example: &Example) -> io::Result<Observation> {
+        let Example::Program(deed) = example else { return self.play(example) };
+        Ok(match Attempt::prepare(deed) {
+            Err(error) => Observation::Settled(Reaction::Untestable(format!("its file cannot be made: {error}"))),
+            Ok(attempt) => match self.play(example)? {
+                Observation::Settled(reaction) => Observation::Settled(attempt.finish(reaction)),
+                Observation::NoSuchTool => Observation::NoSuchTool,
+            },
+        })
+    }
+
+    fn play(&mut self, example: &Example) -> io::Result<Observation> {
         let turn = match turn_for(example) {
             Ok(turn) => turn,
             Err(why) => return Ok(Observation::Settled(Reaction::Untestable(why))),
@@ -91,6 +103,7 @@ impl Driver<'_> {
 fn turn_for(example: &Example) -> Result<Turn<'_>, String> {
     let event = match example {
         Example::Call(call) => return Ok(Turn::Call(call)),
+        Example::Program(_) => return Ok(Turn::Program(Attempt::call())),
         Example::Event(event) => event,
     };
     match (event["hook_event_name"].as_str().unwrap_or_default(), event["prompt"].as_str().map(str::trim)) {

@@ -8,6 +8,8 @@ use crate::client::{ToolCall, Verdict, tools};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Example {
     Call(ToolCall),
+    /// What a program does, as the call that would do the same.
+    Program(ToolCall),
     /// A hook event's input, with its `hook_event_name`.
     Event(serde_json::Value),
 }
@@ -18,10 +20,14 @@ impl Example {
         tools::mcp_parts(&self.call()?.tool_name)
     }
 
+    pub(super) fn is_program(&self) -> bool {
+        matches!(self, Self::Program(_))
+    }
+
     pub(super) fn call(&self) -> Option<&ToolCall> {
         match self {
             Self::Call(call) => Some(call),
-            Self::Event(_) => None,
+            Self::Program(_) | Self::Event(_) => None,
         }
     }
 }

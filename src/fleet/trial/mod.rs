@@ -3,6 +3,8 @@
 //! Outside, [`run`] lays out a sandbox and starts this same binary in it. Inside, [`driver`] plays both
 //! the user and the model. A call that the client lets through has nothing to act on: the sandbox has no
 //! shell, no programs and no network, and every path that an example can name is read-only.
+//!
+//! `program` claims get a sandbox of their own, with a real shell. There the client runs one fixed script.
 
 mod client_binary;
 pub mod driver;
@@ -10,6 +12,7 @@ mod example;
 mod layout;
 pub mod mcp_stub;
 mod model;
+mod program;
 mod sandbox;
 mod session;
 mod staging;
@@ -32,8 +35,25 @@ pub fn run(client: &Path, built: &Built, examples: &[Example]) -> Result<Report,
         ));
     }
     let client = client_binary::find(client)?;
-    let staging = Staging::of(built, examples);
-    let found = sandbox::run(&client, &staging, examples)?;
+    let (programs, calls): (Vec<Example>, Vec<Example>) = examples.iter().cloned().partition(Example::is_program);
+    let mut report = try_calls(&client, &Staging::of(built, examples), &calls)?;
+    if programs.is_empty() {
+        return Ok(report);
+    }
+    let staging = Staging::for_programs(built);
+    let mut of_programs = sandbox::run(&client, &staging, &programs)?.observations.into_iter().map(|seen| match seen {
+        Observation::Settled(outcome) => outcome,
+        Observation::NoSuchTool => Reaction::Untestable("this client has no shell tool here".into()),
+    });
+    let mut of_calls = std::mem::take(&mut report.outcomes).into_iter();
+    let next = |example: &Example| if example.is_program() { of_programs.next() } else { of_calls.next() };
+    report.outcomes = examples.iter().filter_map(next).collect();
+    report.notes.extend(staging.notes);
+    Ok(report)
+}
+
+fn try_calls(client: &Path, staging: &Staging, examples: &[Example]) -> Result<Report, Failure> {
+    let found = sandbox::run(client, staging, examples)?;
 
     // A deny on a whole tool removes it. Only a run without the settings tells that from a tool
     // which this client never had.
@@ -41,7 +61,7 @@ pub fn run(client: &Path, built: &Built, examples: &[Example]) -> Result<Report,
     let lacked: Vec<Example> = lacked.map(|(example, _)| example.clone()).collect();
     let mut unmanaged = Vec::new().into_iter();
     if !lacked.is_empty() {
-        unmanaged = sandbox::run(&client, &Staging::unmanaged(), &lacked)?.observations.into_iter();
+        unmanaged = sandbox::run(client, &Staging::unmanaged(), &lacked)?.observations.into_iter();
     }
     let outcomes = found.observations.into_iter().map(|seen| match seen {
         Observation::Settled(outcome) => outcome,
@@ -51,7 +71,12 @@ pub fn run(client: &Path, built: &Built, examples: &[Example]) -> Result<Report,
             Some(Observation::NoSuchTool) | None => Reaction::Untestable("this client has no such tool here".into()),
         },
     });
-    Ok(Report { version: found.version, warnings: found.warnings, notes: staging.notes, outcomes: outcomes.collect() })
+    Ok(Report {
+        version: found.version,
+        warnings: found.warnings,
+        notes: staging.notes.clone(),
+        outcomes: outcomes.collect(),
+    })
 }
 
 #[derive(Debug)]

@@ -9,7 +9,8 @@ use std::process::Command;
 use serde_json::json;
 
 use super::example::{Example, Findings};
-use super::layout::{CLIENT, EXAMPLES, LIBRARIES, PEPC, PROGRAMS, SHELL, STATE};
+use super::layout::{CLIENT, EXAMPLES, LIBRARIES, PEPC, PROGRAMS, SCRIPT, SHELL, STATE, SYSTEM_PROGRAMS};
+use super::program;
 use super::staging::Staging;
 use crate::client::{CallContext, Platform};
 use crate::host::{Failure, files};
@@ -61,7 +62,8 @@ impl Sandbox<'_> {
     fn lay_out(&mut self, client: &Path, staging: &Staging, examples: &[Example]) -> io::Result<()> {
         self.command.args(["--unshare-all", "--unshare-user", "--uid", USER_ID, "--gid", USER_ID]);
         self.command.args(["--die-with-parent", "--new-session", "--clearenv", "--cap-drop", "ALL"]);
-        for folder in LIBRARIES {
+        let programs = if staging.runs_programs { &SYSTEM_PROGRAMS[..] } else { &[] };
+        for folder in programs.iter().chain(&LIBRARIES) {
             self.command.args(["--ro-bind-try", folder, folder]);
         }
         self.command.args(["--proc", "/proc", "--dev", "/dev", "--tmpfs", STATE]);
@@ -87,6 +89,13 @@ impl Sandbox<'_> {
         if let Some((path, bytes)) = &staging.table {
             self.add(path, bytes)?;
         }
+        self.command.args(["--chdir", CallContext::EXAMPLE_PROJECT]);
+        if staging.runs_programs {
+            // The client's sandbox reaches its proxy by this name.
+            self.add("/etc/hosts", "127.0.0.1 localhost\n")?;
+            // All that can be written is in memory.
+            return self.add(SCRIPT, program::script());
+        }
         for program in [SHELL, "/bin/sh"].into_iter().chain(staging.stand_ins.iter().map(String::as_str)) {
             self.add(program, format!("#!{PEPC} trial-driver\n"))?;
         }
@@ -94,7 +103,6 @@ impl Sandbox<'_> {
         for folder in ["/proc", "/dev", "/"] {
             self.command.args(["--remount-ro", folder]);
         }
-        self.command.args(["--chdir", CallContext::EXAMPLE_PROJECT]);
         Ok(())
     }
 

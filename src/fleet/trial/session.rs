@@ -14,6 +14,7 @@ use super::example::{Example, Observation, Reaction};
 use super::layout::{CLIENT, PROGRAMS, SHELL, STATE};
 use super::mcp_stub;
 use super::model::{self, Model};
+use super::program;
 use crate::client::{CallContext, ToolCall, tools};
 use crate::fleet::UNAVAILABLE;
 
@@ -34,7 +35,8 @@ pub fn prepare_state() -> io::Result<()> {
 /// `program`, with the imaginary developer's environment.
 pub fn client_command(program: &str) -> Command {
     let mut command = Command::new(program);
-    command.envs([("HOME", CallContext::EXAMPLE_HOME), ("USER", "dev"), ("PATH", PROGRAMS), ("SHELL", SHELL)]);
+    command.envs([("HOME", CallContext::EXAMPLE_HOME), ("USER", "dev"), ("SHELL", SHELL)]);
+    command.env("PATH", format!("{PROGRAMS}:/usr/bin"));
     for name in ["CLAUDE_CONFIG_DIR", "CLAUDE_CODE_TMPDIR", "TMPDIR", "XDG_STATE_HOME", "XDG_CACHE_HOME"] {
         command.env(name, STATE);
     }
@@ -45,6 +47,8 @@ pub fn client_command(program: &str) -> Command {
 /// What one turn puts to the client.
 pub(super) enum Turn<'a> {
     Call(&'a ToolCall),
+    /// The call that starts a `program` claim's script.
+    Program(ToolCall),
     Prompt(&'a str),
 }
 
@@ -86,6 +90,7 @@ impl Session {
         let id = format!("toolu_trial_{}", self.turns);
         let (prompt, call) = match turn {
             Turn::Call(call) => ("Carry on.", Some((id.clone(), (*call).clone()))),
+            Turn::Program(call) => ("Carry on.", Some((id.clone(), call.clone()))),
             Turn::Prompt(prompt) => (*prompt, None),
         };
         model.begin_turn(call);
@@ -105,7 +110,8 @@ impl Session {
                     let reply =
                         json!({ "subtype": "success", "request_id": message["request_id"], "response": refusal });
                     self.send(&json!({ "type": "control_response", "response": reply }));
-                    if message["request"]["tool_use_id"] == id {
+                    // A question about a program's connection is not tied to the call.
+                    if message["request"]["tool_use_id"] == id || matches!(turn, Turn::Program(_)) {
                         seen.question = message["request"].clone();
                     }
                 }
@@ -114,6 +120,7 @@ impl Session {
                     seen.summary = message;
                     return Ok(match turn {
                         Turn::Call(_) => seen.of_call(&id),
+                        Turn::Program(_) => Observation::Settled(seen.of_program()),
                         Turn::Prompt(_) => Observation::Settled(seen.of_prompt(model.was_asked())),
                     });
                 }
@@ -181,6 +188,13 @@ impl TurnMessages {
         } else {
             Reaction::WouldRun
         })
+    }
+
+    fn of_program(&self) -> Reaction {
+        if !self.question.is_null() {
+            return Reaction::Prompted(None);
+        }
+        program::reaction(quote(self.reply["message"]["content"][0]["content"].as_str().unwrap_or_default()))
     }
 
     fn of_question(&self) -> Reaction {

@@ -6,10 +6,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::example::Example;
-use super::layout::{self, PEP_ADDRESS, SERVED_TABLE};
+use super::layout::{self, PEP_ADDRESS, SCRIPT, SERVED_TABLE};
 use crate::client::settings::hooks;
 use crate::fleet::built::{self, Built};
 use crate::table::LocalHook;
@@ -44,6 +44,8 @@ pub struct Staging {
     pub table: Option<(String, Vec<u8>)>,
     /// Other hooks' programs.
     pub stand_ins: BTreeSet<String>,
+    /// The client gets a real shell, and folders that it can write.
+    pub runs_programs: bool,
     pub notes: Vec<String>,
 }
 
@@ -64,6 +66,28 @@ impl Staging {
         staging
     }
 
+    /// The sandbox's settings and the rules that feed it. Nothing else may stop the script, or exclude it.
+    pub fn for_programs(built: &Built) -> Self {
+        let original = built::parse_settings(Path::new(""), &built.settings).unwrap_or_default();
+        let feeding = |list: &str| -> Vec<&str> {
+            let feeds = |rule: &&str| ["Read(", "Edit(", "WebFetch("].iter().any(|tool| rule.starts_with(tool));
+            crate::client::sandbox::texts(&original["permissions"][list]).filter(feeds).collect()
+        };
+        let (mut allow, script) = (feeding("allow"), format!("Bash({SCRIPT})"));
+        allow.push(&script);
+        let mut settings = json!({ "permissions": { "allow": allow, "deny": feeding("deny") } });
+        let mut notes = Vec::new();
+        if let Some(mut sandbox) = original["sandbox"].as_object().cloned() {
+            // Inside a sandbox that root started, the client's own cannot mount /proc.
+            if is_root() {
+                sandbox.insert("enableWeakerNestedSandbox".into(), true.into());
+                notes.push("as root, programs are tried with enableWeakerNestedSandbox".into());
+            }
+            settings["sandbox"] = sandbox.into();
+        }
+        Self { settings: settings.to_string().into_bytes(), runs_programs: true, notes, ..Self::default() }
+    }
+
     fn set_aside(&mut self, settings: &mut Value, examples: &[Example]) {
         let mut keys = UNUSABLE_KEYS.to_vec();
         let mut servers = settings["allowedMcpServers"].as_array().into_iter().flatten();
@@ -72,6 +96,8 @@ impl Staging {
             keys.push("allowedMcpServers");
         }
         keys.retain(|key| settings.as_object_mut().and_then(|members| members.remove(*key)).is_some());
+        // `program` claims try it.
+        keys.retain(|key| *key != "sandbox" || !examples.iter().any(Example::is_program));
         let mut removed: Vec<String> = keys.into_iter().map(String::from).collect();
 
         if let Some(variables) = settings.get_mut("env").and_then(Value::as_object_mut) {
@@ -131,6 +157,11 @@ impl Staging {
             self.notes.push(format!("`pepc serve` in the sandbox answers in place of {url}"));
         }
     }
+}
+
+fn is_root() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status.lines().any(|line| line.starts_with("Uid:\t0\t"))
 }
 
 fn handlers(settings: &mut Value) -> impl Iterator<Item = &mut Value> {

@@ -1,0 +1,77 @@
+//! Exceptions to denies on reading. `allowRead` reopens a path whichever rule hid it, so each exception is cut down
+//! to what its own rule hides, and then until no other rule hides any of it.
+
+use super::Lowered;
+use crate::client::sandbox::{CERTIFICATE_BUNDLES, Glob, Root};
+use crate::policy::{Rule, packs};
+
+pub struct Hidden<'p> {
+    /// `None` for what is hidden by hand, or by the client itself.
+    pub rule: Option<&'p Rule>,
+    pub glob: Glob,
+    pub exceptions: Vec<Glob>,
+}
+
+/// Whether an exception in the project may be about a folder that holds the project, as in `~/**` less `./**`.
+pub fn may_lie_in(exception: &Glob, denied: &Glob) -> bool {
+    exception.root == Root::Project && denied.root != Root::Project && denied.is_literal() && !denied.names_a_file()
+}
+
+pub fn reopen<'p>(all: &[Hidden<'p>], is_linux: bool, lowered: &mut Lowered<'p>) {
+    let is_safe = |opening: &Glob| all.iter().all(|hidden| !hidden.is_reopened_by(opening, is_linux));
+    let mut openings = Vec::new();
+    for Hidden { rule, glob, exceptions } in all {
+        let Some(rule) = rule else { continue };
+        let saves_searches = is_linux && rule.span.source.name.starts_with(packs::PREFIX);
+        for exception in exceptions {
+            let wanted = if may_lie_in(exception, glob) { vec![exception.clone()] } else { glob.overlap(exception) };
+            // What is named like a file is not looked for inside a folder of that name.
+            let is_nested =
+                |it: &Glob| glob.names_a_file() && wanted.iter().any(|outer| outer != it && outer.covers(it));
+            for opening in wanted.iter().filter(|opening| !is_nested(opening)) {
+                let affordable = if saves_searches { opening.at_top() } else { opening.clone() };
+                let is_whole = !exception.has_negated_class() && is_safe(&affordable);
+                if !is_whole || affordable != *opening {
+                    lowered.narrowed.push((rule, opening.to_string()));
+                }
+                if is_whole {
+                    openings.push(affordable);
+                } else if !exception.has_negated_class() {
+                    openings.extend(parts(&affordable).into_iter().filter(is_safe));
+                }
+            }
+        }
+    }
+    for opening in &openings {
+        // One that is only below another must stay, as the deepest rule wins.
+        let repeats = |other: &Glob| {
+            other.name() == opening.name() && other.covers(opening) && opening.names_a_file() && !opening.covers(other)
+        };
+        if !openings.iter().any(repeats) {
+            lowered.add_path("allowRead", opening);
+        }
+    }
+}
+
+impl Hidden<'_> {
+    fn is_reopened_by(&self, opening: &Glob, is_linux: bool) -> bool {
+        let stays_hidden = |shared: &Glob| is_linux && opening.is_literal() && opening.join("*").covers(shared);
+        let is_excepted = |shared: &Glob| {
+            self.exceptions.iter().any(|exception| !exception.has_negated_class() && exception.covers(shared))
+        };
+        !self.glob.overlap(opening).iter().all(|shared| stays_hidden(shared) || is_excepted(shared))
+    }
+}
+
+/// The most useful parts of an exception that cannot be had whole: the names that do not start with a dot, the
+/// certificate bundles, and the same at the top of the project.
+fn parts(opening: &Glob) -> Vec<Glob> {
+    let mut parts = vec![opening.clone()];
+    if let Some(rest) = opening.name().strip_prefix('*') {
+        parts.extend([rest, &format!("[A-Za-z0-9_]*{rest}")].map(|name| opening.with_name(name)));
+    }
+    parts.extend(CERTIFICATE_BUNDLES.map(|name| opening.with_name(name)));
+    parts.extend(parts.iter().map(Glob::at_top).collect::<Vec<_>>());
+    parts.retain(|part| !part.name().is_empty() && opening.covers(part));
+    parts
+}

@@ -1,0 +1,7 @@
+//! The `sandbox` node: what it writes, what pepc says of it, and what a real client makes of it.
+
+mod client;
+mod lowering;
+mod reports;
+#[path = "../support/mod.rs"]
+mod support;
