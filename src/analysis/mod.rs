@@ -13,6 +13,7 @@ pub mod diff;
 mod examples;
 mod given;
 mod match_set;
+pub mod programs;
 mod proof;
 mod prover;
 pub mod replay;

@@ -5,6 +5,7 @@ pub mod event_fields;
 pub mod events;
 mod platform;
 pub mod rules;
+pub mod sandbox;
 pub mod settings;
 pub mod tools;
 pub mod transcript;

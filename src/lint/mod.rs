@@ -4,6 +4,7 @@ mod coverage;
 pub mod missing_required_part;
 mod policy;
 mod rules;
+mod sandbox;
 mod settings;
 
 use std::cell::OnceCell;
@@ -68,7 +69,7 @@ impl<'a> Subject<'a> {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Lint> {
-    [rules::LINTS, coverage::LINTS, settings::LINTS, policy::LINTS, &[&missing_required_part::LINT]]
+    [rules::LINTS, coverage::LINTS, settings::LINTS, sandbox::LINTS, policy::LINTS, &[&missing_required_part::LINT]]
         .into_iter()
         .flatten()
         .copied()

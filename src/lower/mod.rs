@@ -4,6 +4,7 @@ mod files;
 pub mod mdm;
 pub mod native;
 mod registration;
+pub mod sandbox;
 mod table;
 
 use serde_json::{Map, Value};
@@ -41,6 +42,7 @@ pub fn lower(policy: &Policy, paths: &LocalHook) -> (Value, Option<Table>) {
             list_at(&mut settings, "permissions", effect.into()).extend(rules.into_iter().map(Value::from));
         }
     }
+    sandbox::write(policy, &mut settings);
     if let Some(table) = &mut table {
         for (event, group) in registration::groups(policy, table, paths) {
             list_at(&mut settings, "hooks", event).push(group);

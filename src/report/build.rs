@@ -68,6 +68,12 @@ pub fn summary(builds: &[Build], names_all: bool) -> String {
         text += &wrapped("wider", &[format!("{}:", describe(excess))]);
         text += &wrapped("", &first(ids, if names_all { usize::MAX } else { MAX_NAMED }));
     }
+    for super::sandbox::Row { label, heading, items } in super::sandbox::rows(builds) {
+        text += &wrapped(label, &[heading]);
+        if !items.is_empty() {
+            text += &wrapped("", &first(items, if names_all { usize::MAX } else { MAX_NAMED * 4 }));
+        }
+    }
     text
 }
 

@@ -38,6 +38,9 @@ pub struct Explanation {
     /// Who stands behind the verdict on this very call: `client+hook`, `hook` or `client`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub enforced_by: Option<String>,
+    /// How far the deciding rule holds for programs, where the policy has a sandbox.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub programs: Option<String>,
     /// The client's rule that matches, where the policy spells it differently.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub native_rule: Option<String>,
@@ -172,6 +175,7 @@ impl Explanation {
         section("reason", plain(&self.reason));
         section("why", plain(&self.detail));
         section("enforced by", plain(&self.enforced_by));
+        section("programs", plain(&self.programs));
         section("native rule", plain(&self.native_rule));
         section("monitored", self.monitored.iter().map(Ruling::hypothetical).collect());
         section("found", self.found.iter().map(Part::line).collect());

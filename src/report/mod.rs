@@ -12,6 +12,7 @@ mod human;
 pub mod inventory;
 pub mod lints;
 mod markup;
+pub mod sandbox;
 mod sarif;
 pub mod secrecy;
 pub mod style;

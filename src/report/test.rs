@@ -159,6 +159,9 @@ pub fn trials(profile: &str, Trials { version, remarks, trials }: &Trials<'_>) -
 
 fn statement(expectation: &Expectation) -> String {
     match &expectation.subject.value {
+        TestSubject::Calls { target, .. } if expectation.by_program => {
+            format!("{} {{ program {{ {target} }} }}", expectation.effect)
+        }
         TestSubject::Calls { target, .. } => format!("{} {{ {target} }}", expectation.effect),
         TestSubject::Event { event, .. } => format!("on {event:?} {{ {} }}", expectation.effect),
     }

@@ -50,6 +50,11 @@ pub enum Code {
     WeakLock,
     BypassAvailable,
     SandboxFailsOpen,
+    SkippedBySandbox,
+    UnlockedSandbox,
+    HostConflict,
+    BareExclusion,
+    CostlySandboxGlob,
     ImpossibleSetting,
     ContentCapture,
     InlineSecret,
@@ -73,6 +78,11 @@ impl Code {
             | Self::WeakLock
             | Self::BypassAvailable
             | Self::SandboxFailsOpen
+            | Self::SkippedBySandbox
+            | Self::UnlockedSandbox
+            | Self::HostConflict
+            | Self::BareExclusion
+            | Self::CostlySandboxGlob
             | Self::ContentCapture
             | Self::ExpiredWaiver => Severity::Warning,
             _ => Severity::Error,

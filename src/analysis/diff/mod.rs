@@ -6,6 +6,7 @@ mod facts;
 mod forms;
 pub mod guards;
 mod hooks;
+mod sandbox;
 mod settings;
 mod table;
 mod trial;
@@ -132,6 +133,7 @@ pub fn with_other_changes(mut changes: Vec<Change>, old: &EffectivePolicy, new: 
     changes.extend(of_table);
     changes.extend(events::changes(old_table, new_table));
     changes.extend(settings::changes(old, new));
+    sandbox::review(&mut changes, old, new);
     changes.sort_by_key(|change| (change.direction, change.topic));
     changes
 }

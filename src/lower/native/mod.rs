@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
+pub(super) use self::exceptions::paths_to_avoid;
 use crate::client::rules::{self, Access, Anchor, Form, RuleSet, spell};
 use crate::client::settings::Scope;
 use crate::client::{CallContext, Effect, Platform, ToolCall, Verdict};

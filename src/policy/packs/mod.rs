@@ -13,7 +13,7 @@ pub const REHEARSALS: &[&str] = &[
     "--preview", "--preview-only", "--what-if", "-WhatIf", "--generate-cli-skeleton",
 ];
 
-const PACKS: [(&str, &str); 11] = [
+const PACKS: [(&str, &str); 12] = [
     ("housekeeping", include_str!("housekeeping.kdl")),
     ("read-only-shell", include_str!("read-only-shell.kdl")),
     ("secrets", include_str!("secrets.kdl")),
@@ -25,6 +25,7 @@ const PACKS: [(&str, &str); 11] = [
     ("cloud-safety", include_str!("cloud-safety.kdl")),
     ("no-publish", include_str!("no-publish.kdl")),
     ("tamper-guard", include_str!("tamper-guard.kdl")),
+    ("sandbox-toolchains", include_str!("sandbox-toolchains.kdl")),
 ];
 
 /// The pack with this name, given with or without `std:`.

@@ -13,6 +13,7 @@ use crate::lower::Enforcer;
 use crate::pattern::Match;
 use crate::policy::packs;
 use crate::report::explain::{Basis, ConditionLine, Explanation, Part, Ruling};
+use crate::report::sandbox;
 use crate::table::{Condition, Fact, Rule};
 
 /// The most parts of one line that are listed. The verdict rests on all of them.
@@ -43,6 +44,7 @@ pub fn explain(policy: &CreditedPolicy, input: &Input, place: &CallContext<'_>, 
         reason: credit.and_then(|credit| credit.reason),
         detail,
         enforced_by: enforcer(&opinions).map(|enforcer| enforcer.to_string()),
+        programs: None,
         native_rule: opinions.client_rule().map(|entry| entry.text.clone()).filter(|text| Some(text) != rule.as_ref()),
         monitored: monitored.filter(|would| would.verdict < opinions.verdict()).map(ruling),
         found: Vec::new(),
@@ -63,6 +65,8 @@ pub fn explain(policy: &CreditedPolicy, input: &Input, place: &CallContext<'_>, 
         explanation.conditions.dedup();
         explanation.other_rules =
             losing_rules::matching(policy, &call, place, &traced.unwrap_or_default(), &explanation);
+        explanation.programs =
+            policy.loaded.kdl().zip(explanation.rule.as_ref()).and_then(|(kdl, id)| sandbox::of_rule(kdl, id));
         explanation.next = advice(policy, &explanation);
     }
     explanation

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::analysis::programs;
 use crate::analysis::verify::{Example, Finding, Verifier};
+use crate::client::sandbox::Confinement;
 use crate::client::settings::Scope;
 use crate::client::{CallContext, Platform, Verdict};
 use crate::compile::Build;
@@ -37,7 +39,8 @@ pub fn on_client<'a>(
             Finding::CannotTell(_) => None,
         })
         .collect();
-    let put = examples.iter().map(|(_, example)| match example {
+    let put = examples.iter().map(|(checked, example)| match example {
+        Example::Call(deed) if checked.expectation.by_program => trial::Example::Program(deed.clone()),
         Example::Call(call) => trial::Example::Call(call.clone()),
         Example::Event(input) => trial::Example::Event(input.clone()),
     });
@@ -45,9 +48,11 @@ pub fn on_client<'a>(
     let answers = trial::run(client, &files, &put)?;
 
     let shipped = Verifier::new(EffectivePolicy::new(build.settings.clone(), Scope::Managed, build.table.clone()));
+    let confinement = Confinement::of(&build.settings, Platform::Linux);
     let place = CallContext { today: host::today(), ..CallContext::example() };
     let trials = examples.into_iter().zip(&answers.outcomes).map(|((checked, example), outcome)| {
         let verdict = match example {
+            Example::Call(deed) if checked.expectation.by_program => programs::verdict(confinement.as_ref(), deed),
             Example::Call(call) => shipped.regime.judge(call, &place).verdict,
             Example::Event(input) => shipped.judge_event(input, &place).map_or(Verdict::Deny, |(verdict, _)| verdict),
         };
@@ -59,7 +64,7 @@ pub fn on_client<'a>(
         let regime = EffectivePolicy::new(build.settings.clone(), Scope::Managed, None);
         let outcomes = trial::run(client, &native, &put)?.outcomes;
         for (trial, outcome) in trials.iter_mut().zip(outcomes).filter(|(trial, _)| trial.agrees == Some(true)) {
-            let Example::Call(call) = trial.example else { continue };
+            let (Example::Call(call), false) = (trial.example, trial.checked.expectation.by_program) else { continue };
             let verdict = regime.judge(call, &place).verdict;
             if outcome.agrees_with(verdict) == Some(false) {
                 (trial.verdict, trial.agrees) = (verdict, Some(false));

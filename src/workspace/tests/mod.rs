@@ -10,8 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::input::Input;
 use super::selection::Selection;
+use crate::analysis::programs;
 use crate::analysis::verify::{Finding, Given, Verifier};
 use crate::client::Platform;
+use crate::client::sandbox::{self, Confinement};
 use crate::client::settings::Scope;
 use crate::compile::{self, Build};
 use crate::decide::effective_policy::EffectivePolicy;
@@ -94,10 +96,19 @@ fn check<'b>(builds: &'b [Build], verifiers: &mut Verifiers) -> Vec<Checked<'b>>
     for build in builds {
         // The verifier for each pair of `keep_waivers` and `stops_rehearsals`.
         let mut chosen = FxHashMap::default();
+        let mut confinements = FxHashMap::default();
+        let judges_programs = has_sandbox(build) || !builds.iter().any(has_sandbox);
         for test in &build.policy.tests {
             let keep_waivers = !test.is_inherited;
-            for expectation in &test.expectations {
+            for expectation in test.expectations.iter().filter(|it| judges_programs || !it.by_program) {
                 let mut verify = |stops_rehearsals: bool| {
+                    if expectation.by_program {
+                        let confinement = confinements.entry(keep_waivers).or_insert_with(|| {
+                            let Build { settings, policy, .. } = compile::as_enforced(&build.policy, keep_waivers);
+                            Confinement::of(&settings, policy.platform)
+                        });
+                        return programs::verify(confinement.as_ref(), expectation);
+                    }
                     let at =
                         *chosen.entry((keep_waivers, stops_rehearsals)).or_insert_with(|| match stops_rehearsals {
                             true => verifiers.position(&rehearsals::stopped_too(&build.policy), keep_waivers),
@@ -130,6 +141,11 @@ fn check<'b>(builds: &'b [Build], verifiers: &mut Verifiers) -> Vec<Checked<'b>>
         }
     }
     results
+}
+
+/// A `program` claim is about the platforms that can have a sandbox. `build` names the others.
+fn has_sandbox(build: &Build) -> bool {
+    sandbox::exists_on(build.policy.platform)
 }
 
 /// One for each set of rules that a profile's tests meet. Most profiles have one for all platforms.
