@@ -103,7 +103,8 @@ fn no_files_import_each_other_in_a_circle() {
 fn only_host_and_the_modules_below_it_touch_the_machine() {
     let page = page();
     let pure = page.split("| `host` |").next().unwrap();
-    let touches = Regex::new(r"(?-u:\b)(fs::|env::var|process::Command|Timestamp::now|SystemTime|Instant::now)").unwrap();
+    let touches =
+        Regex::new(r"(?-u:\b)(fs::|env::var|process::Command|Timestamp::now|SystemTime|Instant::now)").unwrap();
     for (module, code) in sources().iter().filter(|(module, _)| pure.contains(&format!("| `{}` |", module[0]))) {
         assert_eq!(touches.find(code).map(|found| found.as_str()), None, "in {module:?}");
     }
