@@ -103,7 +103,7 @@ impl Claim<'_> {
     }
 
     fn holds_throughout(&self, glob: &Glob, deed: Deed, is_excepted: &dyn Fn(&Glob) -> bool) -> bool {
-        let Some(Confinement { hidden, reopened, read_only, writable, .. }) = self.confinement else {
+        let Some(confinement @ Confinement { hidden, reopened, read_only, writable, .. }) = self.confinement else {
             return self.expected == Verdict::Allow;
         };
         let is_within = |list: &[Glob], glob: &Glob| list.iter().any(|entry| entry.covers(glob));
@@ -121,7 +121,9 @@ impl Claim<'_> {
         match (deed, self.expected) {
             (Deed::Read, Verdict::Deny) => {
                 let contents = if glob.is_folder { glob.join("*") } else { glob.clone() };
-                is_within(hidden, &contents) && shared(reopened).iter().all(is_excepted)
+                let hides =
+                    |it: &Glob| it.covers(&contents) && !confinement.writable_in(it).any(|open| open.meets(glob));
+                hidden.iter().any(hides) && shared(reopened).iter().all(is_excepted)
             }
             (Deed::Read, _) => is_readable(),
             (Deed::Edit, Verdict::Deny) => {

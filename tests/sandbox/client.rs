@@ -14,8 +14,8 @@ use pepc::table::Target;
 use crate::support::Scratch;
 
 const STARTS: [&str; 7] = ["", "./", "./a/", "./**/", "./*/", "~/", "~/a/"];
-const NAMES: [&str; 11] =
-    ["*.key", "x.*", "x.key", "y.txt", "b/**", "b", "b/*", "b/y.txt", "{x,y}.txt", "[xy].k?y", "[!x].key"];
+const NAMES: [&str; 12] =
+    ["**", "*.key", "x.*", "x.key", "y.txt", "b/**", "b", "b/*", "b/y.txt", "{x,y}.txt", "[xy].k?y", "[!x].key"];
 const FOLDERS: [&str; 8] = ["./", "./a/", "./b/", "./a/b/", "./b/c/", "~/", "~/a/", "~/b/"];
 const FILES: [&str; 4] = ["x.key", "y.key", "x.txt", "y.txt"];
 

@@ -54,6 +54,18 @@ fn a_program_claim_holds_only_where_the_sandbox_does() {
 }
 
 #[test]
+fn a_writable_folder_reopens_a_deny_that_must_leave_the_project_alone() {
+    for (exception, code) in [("./a.key", 0), ("./**", 1)] {
+        let policy = format!(
+            r#"sandbox {{ write "~/work/**" }}
+            deny {{ read "~/work/**"; except {{ read "{exception}" }} }}
+            test "t" {{ deny {{ program {{ read "~/work/a.txt" }} }} }}"#
+        );
+        Scratch::with_policy(&policy).pepc(&["test"]).exits(code);
+    }
+}
+
+#[test]
 fn diff_shows_what_programs_gain() {
     let cases = [
         (r#"sandbox { connect "new.test" }"#, Some("programs can connect")),

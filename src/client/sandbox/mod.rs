@@ -67,6 +67,8 @@ pub fn hosts_meet(one: &str, other: &str) -> bool {
 #[derive(Default)]
 pub struct Confinement {
     pub hidden: Vec<Glob>,
+    /// Those of `hidden` that `filesystem.deny` lists, which no writable folder reopens.
+    locked: Vec<Glob>,
     pub reopened: Vec<Glob>,
     pub read_only: Vec<Glob>,
     pub writable: Vec<Glob>,
@@ -131,12 +133,20 @@ impl Confinement {
         if settings["sandbox"]["credentials"]["preset"] != "none" {
             self.hidden.extend(CREDENTIAL_STORES.map(Glob::of_setting));
         }
+        self.locked.extend(listed("deny"));
+    }
+
+    /// The writable folders that programs can read though the entry `hidden` covers them.
+    pub fn writable_in<'c>(&'c self, hidden: &'c Glob) -> impl Iterator<Item = &'c Glob> {
+        self.writable.iter().filter(|folder| hidden.covers(folder) && !self.locked.contains(hidden))
     }
 
     /// `path` is literal.
     pub fn can_read(&self, path: &Glob) -> bool {
-        let deepest = |globs: &[Glob]| globs.iter().filter_map(|glob| glob.depth_in(path)).max();
-        match (deepest(&self.hidden), deepest(&self.reopened)) {
+        let holds = |hidden: &&Glob| !self.writable_in(hidden).any(|folder| folder.join("*").covers(path));
+        let hidden = self.hidden.iter().filter(|glob| glob.covers(path)).filter(holds);
+        let reopened = self.reopened.iter().filter_map(|glob| glob.depth_in(path));
+        match (hidden.filter_map(|glob| glob.depth_in(path)).max(), reopened.max()) {
             (None, _) => true,
             (Some(_), None) => false,
             (Some(hidden), Some(reopened)) => reopened >= hidden || !self.deepest_rule_wins,

@@ -14,7 +14,10 @@ pub struct Hidden<'p> {
 
 /// Whether an exception in the project may be about a folder that holds the project, as in `~/**` less `./**`.
 pub fn may_lie_in(exception: &Glob, denied: &Glob) -> bool {
-    exception.root == Root::Project && denied.root != Root::Project && denied.is_literal() && !denied.names_a_file()
+    let is_folder_elsewhere = denied.root != Root::Project && denied.is_literal() && !denied.names_a_file();
+    exception.root == Root::Project
+        && is_folder_elsewhere
+        && (exception.segments.is_empty() || denied.segments.is_empty())
 }
 
 pub fn reopen<'p>(all: &[Hidden<'p>], is_linux: bool, lowered: &mut Lowered<'p>) {

@@ -100,7 +100,7 @@ impl<'p> Paths<'_, 'p> {
         if glob.to_string().starts_with("/proc/*") {
             return Some(Limit::OwnProcesses);
         }
-        let (spelt, limit) = match (glob.floats(), self.is_linux) {
+        let (spelt, mut limit) = match (glob.floats(), self.is_linux) {
             (true, true) if is_pack && glob.name() != PACKS_SEARCH_FOR => (glob.at_top(), Some(Limit::SearchCost)),
             (true, true) => (glob.in_project(), Some(Limit::NoSearchFromRoot)),
             (true, false) if exceptions.iter().any(|exception| exception.meets(&glob)) => {
@@ -112,6 +112,7 @@ impl<'p> Paths<'_, 'p> {
         if exceptions.iter().any(|exception| exceptions::may_lie_in(exception, &spelt)) {
             // `deny` would also make the project read-only.
             self.lowered.add_path("denyRead", &spelt);
+            limit = Some(Limit::AroundProject);
         } else if !self.is_linux {
             self.add_with_contents("deny", &spelt);
         } else if limit == Some(Limit::SearchCost) {

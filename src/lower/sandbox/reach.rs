@@ -22,6 +22,8 @@ pub enum Limit {
     WriteGlobAtTop,
     #[strum(to_string = "less what an allowRead in `settings` reopens")]
     ReopenedByHand,
+    #[strum(to_string = "less any folder that programs can write, as the project may be inside")]
+    AroundProject,
     #[strum(to_string = "left out, as Linux skips globs on writing")]
     WriteGlob,
     #[strum(to_string = "left out, as the sandbox cannot make their exceptions")]
@@ -55,7 +57,9 @@ impl Outcome<'_> {
         match self.limit {
             None => Reach::Whole,
             Some(Limit::NoSearchFromRoot | Limit::ExceptionsInProject) => Reach::Project,
-            Some(Limit::SearchCost | Limit::WriteGlobAtTop | Limit::ReopenedByHand) => Reach::Part,
+            Some(Limit::SearchCost | Limit::WriteGlobAtTop | Limit::ReopenedByHand | Limit::AroundProject) => {
+                Reach::Part
+            }
             Some(_) => Reach::Nothing,
         }
     }
