@@ -40,10 +40,12 @@ impl ShadowRecord {
         table.shadow.is_some() && !matches!(events::tier(input.name()), Tier::Inverted | Tier::Observe)
     }
 
-    pub fn of(shadow: Option<&Table>, input: &Input, context: &CallContext<'_>) -> Self {
+    /// The redactions of the table that is `in_force` apply too.
+    pub fn of(in_force: &Table, shadow: Option<&Table>, input: &Input, context: &CallContext<'_>) -> Self {
         let judged = shadow.and_then(|table| Some((table, event::judge(table, input, context).ok()?)));
         let Some((table, decision)) = judged else { return Self::UNAVAILABLE };
-        let summary = event::summary(table, input, context, &decision);
+        let mut summary = event::summary(table, input, context, &decision);
+        summary.unmatched.retain(|unmatched| event::may_be_logged(in_force, &unmatched.name));
         let (basis, rule) = Basis::of(&decision.enforced.cause);
         Self {
             profile: table.profile.clone(),

@@ -86,6 +86,8 @@ pub fn summary<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>, dec
         let call = if events::announces_call(input.name()) { input.call() } else { None };
         let of_call = call.and_then(|call| super::summary::summarise(table, &call, place, is_restricted).ok());
         let mut summary = of_call.unwrap_or_default();
+        summary.programs.retain(|name| may_be_logged(table, name));
+        summary.unmatched.retain(|unmatched| may_be_logged(table, &unmatched.name));
         for rule in table.on(input.name()).flat_map(|policy| &policy.rules) {
             if matches!(rules::matches(table, rule, input, place), Ok(Some(true) | None)) {
                 let is_waived = waivers::lifts(rule.waiver.as_ref(), place);
@@ -94,6 +96,12 @@ pub fn summary<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>, dec
         }
         summary
     })
+}
+
+/// Whether none of the table's redactions finds a secret in the name of a program, a folder or a host.
+pub fn may_be_logged(table: &Table, name: &str) -> bool {
+    let mut scrubbed = name.to_owned();
+    scrub(table, &mut scrubbed).is_ok() && scrubbed == name
 }
 
 fn with_event_facts<R>(input: &Input, place: &CallContext<'_>, judge: impl FnOnce(&CallContext<'_>) -> R) -> R {

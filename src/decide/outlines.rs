@@ -25,7 +25,7 @@ const TAKE_A_VERB: [&str; 14] = [
     "pip3",
     "pre-commit",
 ];
-const SYSTEM_FOLDERS: [&str; 4] = ["/usr/", "/bin/", "/sbin/", "/opt/"];
+const SYSTEM_FOLDERS: [&str; 6] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
 
 pub fn program(command: &Command) -> Option<String> {
     let name = shell::program_name(command.words.first()?.as_str()?);
@@ -67,11 +67,18 @@ pub fn command(written: &WrittenCommand, analysis: &Analysis) -> Option<String> 
     }
 }
 
+/// Of the way to a program, it keeps a standard folder of programs, or the first folder in the project.
 fn program_word(word: &str) -> Option<String> {
     let name = word.rsplit('/').next().filter(|name| is_name(name) || *name == "[")?;
-    let is_own = !word.starts_with('/') && word.split('/').all(|step| is_name(step) && step != "..");
-    let is_public = name == word || is_own || SYSTEM_FOLDERS.iter().any(|folder| word.starts_with(folder));
-    Some(if is_public { word.into() } else { format!("*/{name}") })
+    let Some((folder, _)) = word.rsplit_once('/') else { return Some(word.into()) };
+    let (here, inner) = folder.strip_prefix("./").map_or(("", folder), |inner| ("./", inner));
+    let is_own = inner.split('/').all(|step| is_name(step) && step != "..");
+    Some(match inner.split_once('/') {
+        _ if SYSTEM_FOLDERS.contains(&folder) => word.into(),
+        None if is_own => word.into(),
+        Some((first, _)) if is_own => format!("{here}{first}/*/{name}"),
+        _ => format!("*/{name}"),
+    })
 }
 
 /// Takes them off `words`, with any known options before them.

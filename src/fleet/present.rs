@@ -84,6 +84,19 @@ pub fn own_files(root: &Root, platform: Platform) -> Vec<String> {
     names.map(|name| platform.in_settings_folder(name)).collect()
 }
 
+/// The files that the manifest lists and someone has edited, each with the copies of what it once replaced.
+pub fn edited_files(root: &Root, platform: Platform) -> Vec<PathBuf> {
+    let manifest = PresentFile::read(root, &platform.in_settings_folder(lower::MANIFEST)).ok().flatten();
+    let listed = manifest.and_then(|file| built::parse_manifest(&file.bytes)).unwrap_or_default();
+    let (own, existing) =
+        (own_files(root, platform), |place: String| root.entry(&place).ok().filter(|path| path.is_file()));
+    let edited = listed.keys().map(|name| platform.in_settings_folder(name)).filter(|place| !own.contains(place));
+    let with_copies = |place: String| {
+        existing(place.clone()).into_iter().chain(copy_places(&place).map_while(existing)).collect::<Vec<_>>()
+    };
+    edited.flat_map(with_copies).collect()
+}
+
 /// Where copies of the file at `place` go, in order.
 pub fn copy_places(place: &str) -> impl Iterator<Item = String> {
     let numbered = (2_usize..).map(move |number| format!("{place}.before-pepc.{number}"));

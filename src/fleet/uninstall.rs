@@ -36,6 +36,7 @@ pub fn run(root: &Root) -> Result<Uninstalled, Failure> {
         Some(foreign) => done.changes.push((Change::Kept, foreign.file.path.clone())),
         None => {}
     }
+    done.changes.extend(present::edited_files(root, platform).into_iter().map(|path| (Change::Kept, path)));
     for place in &places {
         done.changes.push(present::withdraw(root, place)?);
     }

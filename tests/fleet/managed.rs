@@ -94,3 +94,17 @@ fn against_all_builds_doctor_picks_the_machine_s_profile() {
         assert_eq!(faults(&scratch, &["--against", "out"])[0], "drift");
     }
 }
+
+#[test]
+fn a_script_that_cannot_be_run_is_a_fault_and_an_edited_file_is_said_to_stay() {
+    let scratch = with_files();
+    put(&scratch, MEMORY, "theirs");
+    on_root(&scratch, &["install", BUILT]).exits(0);
+    pepc::host::files::set_mode(&scratch.path("root/etc/claude-code/hooks/a.sh"), 0o644).unwrap();
+    assert_eq!(faults(&scratch, &[]), ["unreadable-file"]);
+
+    put(&scratch, MEMORY, "edited");
+    let told = on_root(&scratch, &["uninstall"]).exits(0).stdout;
+    assert_eq!(told.lines().filter(|line| line.contains("kept") && line.contains("CLAUDE.md")).count(), 2, "{told}");
+    assert_eq!(scratch.read(MEMORY), "edited");
+}

@@ -212,3 +212,42 @@ fn the_manuals_query_gives_the_same_counts() {
     assert_eq!(json!(rows(&report(&scratch, &["logs"]))), theirs);
     assert_eq!(theirs.as_array().unwrap().len(), 4);
 }
+
+#[test]
+fn a_calls_record_wins_over_its_event_and_its_transcript_in_any_order() {
+    let scratch = Scratch::new();
+    scratch.write("policies/a.kdl", "pep default=client\nask \"first\" { run \"make *\" }");
+    scratch.write("policies/default.kdl", "pep default=client\nask \"asks\" { run \"scp *\" }");
+    let mut event = bash("scp a b:");
+    event["tool_use_id"] = "t1".into();
+    let line = |uuid| {
+        let block = json!({"type": "tool_use", "id": "t1", "name": "Bash", "input": event["tool_input"]});
+        json!({"type": "assistant", "uuid": uuid, "sessionId": "s", "message": {"content": [block]}})
+    };
+    scratch
+        .write("transcript.jsonl", lines(&[line("u1"), line("u2")]))
+        .write("log.jsonl", lines(&[record(1, json!({}))]));
+    scratch.write("events.jsonl", lines(&[event]));
+    for logs in [["events.jsonl", "transcript.jsonl", "log.jsonl"], ["log.jsonl", "transcript.jsonl", "events.jsonl"]] {
+        let found = report(&scratch, &[&logs[..], &["--policy", "."]].concat());
+        assert_eq!(json!([found["calls"], found["would_ask"], rows(&found)]), json!([1, 0, [["uploads", 1, 0, 0, 0]]]));
+    }
+    let found = report(&scratch, &["transcript.jsonl", "--policy", "."]);
+    assert_eq!(json!([found["judged_by"], rows(&found)]), json!(["default", [["asks", 0, 0, 0, 1]]]));
+}
+
+#[test]
+fn a_policy_adds_owners_and_its_shadows_unused_rules() {
+    let scratch = Scratch::with_policy(
+        "shadow \"./next/a.kdl\"\ndeny \"uploads\" owner=\"Security\" control=\"CC6.1\" { run \"scp *\" }",
+    );
+    scratch
+        .write("policies/next/a.kdl", "deny \"later\" { run \"nc *\" }")
+        .write("a.jsonl", lines(&[record(1, json!({}))]));
+    assert_eq!(report(&scratch, &["a.jsonl", "--policy", "."])["unused"], json!(["later"]));
+    let csv = scratch.pepc(&["report", "a.jsonl", "--policy", ".", "--format", "csv"]).stdout;
+    assert_eq!(
+        csv,
+        "key,denied,asked,approved,would_deny,would_ask,owner,controls\nuploads,1,0,0,0,0,Security,CC6.1\n"
+    );
+}

@@ -67,3 +67,72 @@ fn logs_with_no_call_are_refused() {
     let run = scratch.write("a.jsonl", "hello\n").pepc(&["suggest", "policies/default.kdl", "a.jsonl"]).exits(2);
     assert!(run.stdout.is_empty() && run.stderr.contains("Could not use 1 line"), "{run}");
 }
+
+fn suggested(rules: &str, events: &[Value]) -> String {
+    let scratch = Scratch::with_policy(&format!("pep default=deny\n{rules}"));
+    scratch.write("a.jsonl", lines(events)).pepc(&["suggest", "policies/default.kdl", "a.jsonl"]).exits(0).stdout
+}
+
+#[test]
+fn a_log_and_a_part_hold_no_redacted_name_and_no_whole_path() {
+    let redaction = r#"on "PostToolUse" { redact "k" regex="corp-[a-z]{6}" }"#;
+    let events = [
+        bash("gh corp-abcdef; corp-abcdef"),
+        call("Read", json!({"file_path": "/corp-abcdef/x"})),
+        call("WebFetch", json!({"url": "https://corp-abcdef.example.com/"})),
+        bash("/opt/acme/bin/tool; ./scripts/deep/acme/run.sh"),
+    ];
+    let scratch = Scratch::with_policy(&format!("pep default=client\nshadow \"./next/a.kdl\"\n{redaction}"));
+    scratch.write("policies/next/a.kdl", LOCKS).pepc(&["build"]).exits(0);
+    through_the_hook(&scratch, &events);
+    for text in [scratch.read("state/pepc/audit.jsonl"), suggested(redaction, &events)] {
+        assert!(text.contains("./scripts/*/run.sh") && !text.contains("corp-") && !text.contains("acme"), "{text}");
+    }
+}
+
+#[test]
+fn what_a_rule_under_on_stops_is_no_work_and_a_repeated_call_counts_once() {
+    let rules =
+        r#"on "PreToolUse" { deny "a" { run "nc *" }; deny "b" { field "tool_input.command" regex="--wipe" } }"#;
+    let mut repeated = bash("tree");
+    repeated["tool_use_id"] = "t1".into();
+    let part = suggested(rules, &[bash("nc -l 80"), bash("dbtool --wipe"), repeated.clone(), repeated]);
+    assert!(
+        part.contains("run \"tree *\" // 1 call\n") && !part.contains("\"nc") && !part.contains("dbtool"),
+        "{part}"
+    );
+}
+
+#[test]
+fn whatever_runs_code_is_marked() {
+    let commands = [
+        "source a.sh",
+        ". a.sh",
+        "kubectl exec a",
+        "java -jar a",
+        "Rscript a",
+        "awk 1",
+        "find src",
+        "go run .",
+        "make",
+    ];
+    let part = suggested("", &commands.map(bash));
+    let (unmarked, marked) = part.split_once("These can run any other program").unwrap();
+    assert!(!unmarked.contains("pass {") && marked.matches(" *\"").count() == commands.len(), "{part}");
+}
+
+#[test]
+fn what_no_fair_pattern_covers_is_listed_as_left_out() {
+    let file = |tool, path| call(tool, json!({"file_path": path}));
+    let events = [
+        file("Write", "/etc/x/y"),
+        file("Write", "/home/dev/.claude/x/y"),
+        file("Read", "/home/dev/.ssh/a/b"),
+        bash("/srv/a/t"),
+    ];
+    let part = suggested(r#"deny { read "~/.ssh/id_*" }"#, &events);
+    assert!(!part.contains("pass {"), "{part}");
+    for need in [r#"edit "/etc""#, r#"edit "~/.claude""#, r#"read "~/.ssh""#, r#"run "*/t""#] {
+        assert!(part.contains(&format!("//     {need}: 1 call\n")), "{part}");
+    }
+}

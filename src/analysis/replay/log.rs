@@ -1,6 +1,7 @@
 //! The tool calls in a log.
 
 use std::borrow::Cow;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use jiff::civil::Date;
 use schemars::JsonSchema;
@@ -64,6 +65,8 @@ struct Line<'a> {
     hook_event_name: Option<Cow<'a, str>>,
     #[serde(borrow, alias = "sessionId")]
     session_id: Option<Cow<'a, str>>,
+    #[serde(borrow)]
+    tool_use_id: Option<Cow<'a, str>>,
     cwd: Option<String>,
     tool_name: Option<String>,
     #[serde(borrow)]
@@ -84,6 +87,7 @@ struct Message {
 struct Block {
     #[serde(rename = "type")]
     kind: String,
+    id: Option<String>,
     name: Option<String>,
     input: Option<serde_json::Value>,
 }
@@ -91,11 +95,18 @@ struct Block {
 impl LogReader {
     /// The calls on one line. Many good lines have none.
     pub fn read(&mut self, bytes: &[u8]) -> Result<Vec<PastCall>, Unusable> {
+        Ok(self.read_keyed(bytes)?.into_iter().map(|(_, call)| call).collect())
+    }
+
+    /// The same, each with its [`call_key`] if the line gives it an id.
+    pub fn read_keyed(&mut self, bytes: &[u8]) -> Result<Vec<(Option<u64>, PastCall)>, Unusable> {
         let line: Line<'_> = serde_json::from_slice(bytes).map_err(|_| Unusable::Unreadable)?;
         let (calls, profile) = if line.basis.is_some() {
             let mut record = Record::parse(bytes).ok_or(Unusable::Unreadable)?;
             match record.take_call() {
-                LoggedCall::Whole(call) => (vec![call], Some(record.profile.into_owned())),
+                LoggedCall::Whole(call) => {
+                    (vec![(line.key(line.tool_use_id.as_deref()), call)], Some(record.profile.into_owned()))
+                }
                 LoggedCall::WithoutInput => return Err(Unusable::NoContent),
                 LoggedCall::None => return Ok(Vec::new()),
             }
@@ -112,20 +123,25 @@ impl LogReader {
         self.session.take_if(|(id, root)| *id != session || id.is_empty() || !is_below(root));
         let (_, project) = self.session.get_or_insert_with(|| (session.into_owned(), cwd.clone()));
         let past = |call| PastCall { call, profile: profile.clone(), cwd: cwd.clone(), project: project.clone() };
-        Ok(calls.into_iter().map(past).collect())
+        Ok(calls.into_iter().map(|(key, call)| (key, past(call))).collect())
     }
 }
 
 impl Line<'_> {
-    fn calls(&self) -> Result<Vec<ToolCall>, Unusable> {
+    fn key(&self, id: Option<&str>) -> Option<u64> {
+        Some(call_key(self.session_id.as_deref(), id?))
+    }
+
+    fn calls(&self) -> Result<Vec<(Option<u64>, ToolCall)>, Unusable> {
         match self {
             Self { hook_event_name: Some(event), .. } if !events::announces_call(event) => Ok(Vec::new()),
-            Self { tool_name: Some(name), tool_input: Some(input), .. } => {
-                Ok(vec![ToolCall::new(name, parse::<serde_json::Value>(input)?)])
-            }
+            Self { tool_name: Some(name), tool_input: Some(input), .. } => Ok(vec![(
+                self.key(self.tool_use_id.as_deref()),
+                ToolCall::new(name, parse::<serde_json::Value>(input)?),
+            )]),
             Self { kind: Some(kind), message: Some(message), .. } if kind == "assistant" => {
                 let uses = parse::<Message>(message)?.content.into_iter().filter(|block| block.kind == "tool_use");
-                uses.map(|block| Some(ToolCall::new(block.name?, block.input?)))
+                uses.map(|block| Some((self.key(block.id.as_deref()), ToolCall::new(block.name?, block.input?))))
                     .collect::<Option<_>>()
                     .ok_or(Unusable::Unreadable)
             }
@@ -133,6 +149,11 @@ impl Line<'_> {
             Self { kind: None, .. } => Err(Unusable::Unreadable),
         }
     }
+}
+
+/// The same for every record, event and transcript line of one call.
+pub fn call_key(session: Option<&str>, tool_use_id: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one((session, tool_use_id))
 }
 
 fn parse<T: serde::de::DeserializeOwned>(json: &RawValue) -> Result<T, Unusable> {

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use self::log::{LogReader, PastCall, Unusable};
+pub use self::log::{LogReader, PastCall, Unusable, call_key};
 pub use self::prefilter::Sides;
 use super::diff::Direction;
 use crate::client::{ToolCall, Verdict};

@@ -89,6 +89,17 @@ impl Exam<'_> {
             .map_or(true, |found| found.folders.iter().chain([&found.path]).any(|path| has_writer(path)))
     }
 
+    /// Reports a shipped script that some user cannot run.
+    pub(super) fn judge_script(&mut self, place: &str) {
+        if let Ok(located) = self.root.locate(place)
+            && access::open_to_all(&located.path, access::READ)
+            && !access::open_to_all(&located.path, access::RUN)
+        {
+            let (message, loss) = ("it is a script, and some users cannot run it", "A hook that names it fails.");
+            self.report.fault(FaultCode::UnreadableFile, place, message, loss, "Run `chmod a+rx` on it.");
+        }
+    }
+
     fn judge_access(&mut self, path: &Path, needs: u32, usage: FileUse, is_passed_through: bool) {
         let inner = Path::new("/").join(path.strip_prefix(self.root.folder()).unwrap_or(path));
         let shown = inner.to_string_lossy();

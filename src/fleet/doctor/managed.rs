@@ -3,6 +3,7 @@
 use super::examination::{Exam, REINSTALL};
 use super::files::{FileUse, Found};
 use super::report::FaultCode;
+use crate::client::Platform;
 use crate::fleet::built::{self, Checked};
 use crate::lower::{self, MANIFEST, Manifest};
 
@@ -34,6 +35,9 @@ impl Exam<'_> {
                 }
                 Found::Nothing => {
                     self.differs(FaultCode::MissingFile, &place, "the policy ships it, but it is not there")
+                }
+                Found::Usable(bytes) if bytes.starts_with(b"#!") && platform != Platform::Windows => {
+                    self.judge_script(&place)
                 }
                 Found::Usable(_) | Found::Unusable => {}
             }

@@ -55,7 +55,7 @@ pub fn log_decision(table: &Table, input: &Input, response: &Response<'_>, conte
         record.shadow = Some(ShadowRecord::UNAVAILABLE);
         second_draft.get_or_init(|| record.line());
         watchdog::postpone(SHADOW_TIME);
-        record.shadow = Some(ShadowRecord::of(table.shadow_table().as_ref(), input, context));
+        record.shadow = Some(ShadowRecord::of(table, table.shadow_table().as_ref(), input, context));
     }
     write(&record.line(), Retention::Newest);
 }

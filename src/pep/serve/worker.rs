@@ -105,7 +105,8 @@ fn answer(
     }
     record.shadow = Some(ShadowRecord::UNAVAILABLE);
     send(Reply { outcome, answer, record: record.line() })?;
-    record.shadow = Some(ShadowRecord::of(shadow.get_or_init(|| table.shadow_table()).as_ref(), &input, &caller));
+    record.shadow =
+        Some(ShadowRecord::of(table, shadow.get_or_init(|| table.shadow_table()).as_ref(), &input, &caller));
     Ok(record.line())
 }
 

@@ -22,6 +22,8 @@ pub struct Census {
     pub calls: u64,
     #[serde(flatten)]
     pub totals: Counts,
+    /// The profile that judged the calls of events and transcripts, which hold no verdicts.
+    pub judged_by: Option<String>,
     /// What the rows are keyed by.
     pub by: Grouping,
     /// One for each key under which something was stopped, or would have been. The most frequent come first.
@@ -62,6 +64,11 @@ pub struct Row {
     pub key: String,
     #[serde(flatten)]
     pub counts: Counts,
+    /// A rule's, with `--policy`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub controls: Vec<String>,
 }
 
 #[derive(Clone, Copy, Default, Serialize, JsonSchema)]
@@ -96,7 +103,8 @@ impl Counts {
 impl Census {
     pub fn csv(&self) -> String {
         let mut grid = grid(self.by, &self.rows);
-        grid.headings = ["key", "denied", "asked", "approved", "would_deny", "would_ask"].map(String::from).into();
+        grid.headings.iter_mut().for_each(|heading| *heading = heading.replace(' ', "_"));
+        grid.headings[0] = "key".into();
         grid.csv()
     }
 
@@ -138,14 +146,25 @@ impl Census {
             let records = counted(self.format_1_records, "record");
             text += &format!(" In {records} of format 1, only the rule that decided counts as matched.");
         }
+        if let Some(profile) = &self.judged_by {
+            text += &format!(" Calls with no record were judged by `{}`.", printable(profile));
+        }
         text + &self.unusable.to_string()
     }
 }
 
 fn grid(by: Grouping, rows: &[Row]) -> Grid {
-    let cells = |Row { key, counts }: &Row| {
+    let cells = |Row { key, counts, .. }: &Row| {
         let counts = [counts.denied, counts.asked, counts.approved, counts.would_deny, counts.would_ask];
         [key.clone()].into_iter().chain(counts.map(|count| count.to_string())).collect()
     };
-    Grid::new(&[&by.to_string(), "denied", "asked", "approved", "would deny", "would ask"], rows.iter().map(cells))
+    let headings = [&by.to_string(), "denied", "asked", "approved", "would deny", "would ask"];
+    let mut grid = Grid::new(&headings, rows.iter().map(cells));
+    if rows.iter().any(|row| row.owner.is_some() || !row.controls.is_empty()) {
+        grid.headings.extend(["owner", "controls"].map(String::from));
+        for (cells, row) in grid.rows.iter_mut().zip(rows) {
+            cells.extend([row.owner.clone().unwrap_or_default(), row.controls.join(" ")]);
+        }
+    }
+    grid
 }

@@ -1,14 +1,13 @@
 //! What one line of a log says, as far as a report needs to know.
 
 use std::borrow::Cow;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::analysis::replay::{LogReader, PastCall, Unusable};
+use crate::analysis::replay::{LogReader, PastCall, Unusable, call_key};
 use crate::audit::Basis;
 use crate::client::{ToolCall, Verdict, events, tools};
 use crate::report::census::Grouping;
@@ -31,7 +30,6 @@ pub struct Entry<'a> {
     pub host: Option<Text<'a>>,
     event: Option<Text<'a>>,
     session_id: Option<Text<'a>>,
-    #[serde(alias = "uuid")]
     tool_use_id: Option<Text<'a>>,
     tool: Option<Text<'a>>,
     verdict: Option<Verdict>,
@@ -52,8 +50,7 @@ pub struct Entry<'a> {
 
 /// What is worked out for a call that has no record.
 struct Unrecorded {
-    /// Among the calls of its line.
-    place: usize,
+    key: Option<u64>,
     program: String,
     matched: Vec<String>,
 }
@@ -91,17 +88,16 @@ impl Reader<'_> {
             Ok(record) if record.verdict.is_some() && record.basis.is_some() => entries.push(record),
             Err(error) if error.is_eof() => return Err(Unusable::Cut),
             other => {
-                let Entry { time, session_id, tool_use_id, .. } = other.unwrap_or_default();
-                for (place, past) in self.calls.read(line)?.iter().enumerate() {
-                    let (session_id, tool_use_id) = (session_id.clone(), tool_use_id.clone());
-                    entries.push(Entry { time, session_id, tool_use_id, ..self.judged(place, past) });
+                let time = other.ok().and_then(|entry| entry.time);
+                for (key, past) in self.calls.read_keyed(line)? {
+                    entries.push(Entry { time, ..self.judged(key, &past) });
                 }
             }
         }
         Ok(())
     }
 
-    fn judged(&self, place: usize, past: &PastCall) -> Entry<'static> {
+    fn judged(&self, key: Option<u64>, past: &PastCall) -> Entry<'static> {
         let (mut entry, mut matched) = (Entry::default(), Vec::new());
         if let Some(LoadedPolicy { effective, profile, .. }) = self.policy {
             past.in_context(self.today, |context| {
@@ -111,7 +107,7 @@ impl Reader<'_> {
             });
             entry.profile = profile.clone().map(|profile| Text(profile.into()));
         }
-        Entry { unrecorded: Some(Box::new(Unrecorded { place, program: program_of(&past.call), matched })), ..entry }
+        Entry { unrecorded: Some(Box::new(Unrecorded { key, program: program_of(&past.call), matched })), ..entry }
     }
 }
 
@@ -128,9 +124,15 @@ impl Entry<'_> {
 
     /// The same for all records of one call.
     pub fn call_key(&self) -> Option<u64> {
-        let place = self.unrecorded.as_ref().map_or(0, |call| call.place);
-        let id = (text(&self.session_id), text(&self.tool_use_id)?, place);
-        Some(BuildHasherDefault::<DefaultHasher>::new().hash_one(id))
+        match &self.unrecorded {
+            Some(call) => call.key,
+            None => Some(call_key(text(&self.session_id), text(&self.tool_use_id)?)),
+        }
+    }
+
+    /// Whether the hook wrote it. Otherwise its verdict is only what the policy would give.
+    pub fn is_record(&self) -> bool {
+        self.unrecorded.is_none()
     }
 
     /// What happened, if the call was stopped.

@@ -2,7 +2,6 @@
 
 mod entry;
 mod machines;
-mod recent;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -10,20 +9,19 @@ use std::path::PathBuf;
 use entry::{Entry, Reader, Stop};
 use jiff::Timestamp;
 use machines::Machines;
-use recent::Recent;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::input::LoadedPolicy;
-use super::logs::{self, Blocks};
+use super::logs::{self, Blocks, REMEMBERED_CALLS, Recent};
 use crate::analysis::replay::LogReader;
 use crate::audit::Basis;
-use crate::client::Verdict;
+use crate::client::{Platform, Verdict};
 use crate::host::{self, Failure};
+use crate::policy::Policy;
 use crate::report::census::{Census, Counts, Grouping, Row};
 use crate::report::unusable::UnusableLines;
+use crate::table::Table;
 
-/// A record that comes again within this many calls is not counted again.
-const REMEMBERED_CALLS: usize = 110_000;
 /// An ask is known to be approved if its call runs before this many later asks are open.
 const REMEMBERED_ASKS: usize = 10_000;
 /// Further keys of one grouping share a row.
@@ -47,8 +45,13 @@ pub fn take(
 ) -> Result<Census, Failure> {
     let mut blocks = Blocks::of(paths)?;
     let today = host::today();
+    // Events and transcripts name no profile.
+    let judge = options
+        .policies
+        .iter()
+        .min_by_key(|it| (it.profile.as_deref() != Some("default"), it.platform != Some(Platform::HOST)));
     let (mut tally, _) = logs::in_parallel(&mut blocks, (Tally::new(options), progress), |block, turn| {
-        let mut reader = Reader { policy: options.policies.first(), today, calls: LogReader::default() };
+        let mut reader = Reader { policy: judge, today, calls: LogReader::default() };
         let (mut entries, mut unusable) = (Vec::new(), UnusableLines::default());
         for line in logs::lines(block) {
             reader.read(line, &mut entries).unwrap_or_else(|cause| unusable.add(cause, 1));
@@ -67,7 +70,12 @@ pub fn take(
         });
     })?;
     tally.unusable.absorb(&blocks.lost);
-    Ok(tally.into_census(options.policies))
+    let judged_by = if tally.has_unrecorded_calls {
+        judge.map(|it| it.profile.clone().unwrap_or("the settings".into()))
+    } else {
+        None
+    };
+    Ok(Census { judged_by, ..tally.into_census(options.policies) })
 }
 
 struct Tally {
@@ -77,6 +85,9 @@ struct Tally {
     /// By the hour's number since the epoch.
     hours: FxHashMap<i64, Counts>,
     seen: Recent<()>,
+    /// The calls that have no record so far, each with what was counted for it.
+    unrecorded: Recent<Option<Guess>>,
+    has_unrecorded_calls: bool,
     /// The asks whose calls have not run, each with its key in each grouping.
     open_asks: Recent<Vec<String>>,
     unused: BTreeSet<String>,
@@ -87,11 +98,19 @@ struct Tally {
     unusable: UnusableLines,
 }
 
+/// What the policy would have done to a call with no record. A record of that call replaces it.
+struct Guess {
+    verdict: Verdict,
+    time: Option<Timestamp>,
+    keys: Vec<String>,
+}
+
 impl Tally {
     fn new(options: &Options<'_>) -> Self {
         let tables = options.policies.iter().filter_map(|policy| policy.effective.table.as_ref());
         let mut unused = BTreeSet::new();
-        for table in tables {
+        let shadows: Vec<Table> = tables.clone().filter_map(Table::shadow_table).collect();
+        for table in tables.chain(&shadows) {
             unused.extend(table.rules.iter().map(|rule| rule.id.clone()));
             for event in &table.events {
                 unused.extend(event.rules.iter().map(|rule| rule.id.clone()));
@@ -104,6 +123,8 @@ impl Tally {
             rows: options.groupings.iter().map(|by| (*by, FxHashMap::default())).collect(),
             hours: FxHashMap::default(),
             seen: Recent::new(REMEMBERED_CALLS),
+            unrecorded: Recent::new(REMEMBERED_CALLS),
+            has_unrecorded_calls: false,
             open_asks: Recent::new(REMEMBERED_ASKS),
             unused,
             machines: Machines::default(),
@@ -129,12 +150,17 @@ impl Tally {
             let is_denied = call_key.is_none() && entry.stop().is_some_and(|stop| stop.verdict == Verdict::Deny);
             self.other_events_denied += u64::from(is_denied);
         } else if call_key.is_none_or(|key| self.seen.insert(key, ())) {
+            self.calls += 1;
+            self.add_call(entry, call_key);
+        } else if entry.is_record()
+            && let Some(guess) = call_key.and_then(|key| self.unrecorded.remove(key))
+        {
+            guess.into_iter().for_each(|guess| self.withdraw(guess));
             self.add_call(entry, call_key);
         }
     }
 
     fn add_call(&mut self, entry: &Entry<'_>, call_key: Option<u64>) {
-        self.calls += 1;
         if let Some(stop) = entry.stop() {
             let is_ask = stop.verdict == Verdict::Ask;
             let keys = self.add_stop(entry, stop, if is_ask { |it| it.asked += 1 } else { |it| it.denied += 1 });
@@ -142,10 +168,29 @@ impl Tally {
                 self.open_asks.insert(call_key, keys);
             }
         }
-        if let Some(stop) = entry.hypothetical_stop() {
+        let guess = entry.hypothetical_stop().map(|stop| {
             let is_ask = stop.verdict == Verdict::Ask;
-            self.add_stop(entry, stop, if is_ask { |it| it.would_ask += 1 } else { |it| it.would_deny += 1 });
+            let keys =
+                self.add_stop(entry, stop, if is_ask { |it| it.would_ask += 1 } else { |it| it.would_deny += 1 });
+            Guess { verdict: stop.verdict, time: entry.time, keys }
+        });
+        if !entry.is_record() {
+            self.has_unrecorded_calls = true;
+            if let Some(call_key) = call_key {
+                self.unrecorded.insert(call_key, guess);
+            }
         }
+    }
+
+    fn withdraw(&mut self, Guess { verdict, time, keys }: Guess) {
+        let decrement: fn(&mut Counts) = match verdict {
+            Verdict::Ask => |it| it.would_ask = it.would_ask.saturating_sub(1),
+            _ => |it| it.would_deny = it.would_deny.saturating_sub(1),
+        };
+        if let Some(time) = time {
+            decrement(self.hours.entry(time.as_second().div_euclid(HOUR)).or_default());
+        }
+        self.count(&keys, decrement);
     }
 
     /// Gives the call's key in each grouping.
@@ -170,8 +215,19 @@ impl Tally {
     }
 
     fn into_census(self, current: &[LoadedPolicy]) -> Census {
+        let profiles = current.iter().filter_map(LoadedPolicy::kdl);
+        let rules = profiles
+            .flat_map(|policy| policy.shadow.as_deref().into_iter().chain([policy]))
+            .flat_map(Policy::all_rules);
+        let notes: FxHashMap<&str, _> = rules.map(|rule| (rule.id.as_str(), (&rule.owner, &rule.controls))).collect();
         let sorted = |(by, rows): (Grouping, FxHashMap<String, Counts>)| {
-            let mut rows: Vec<Row> = rows.into_iter().map(|(key, counts)| Row { key, counts }).collect();
+            let row = |(key, counts): (String, Counts)| {
+                let noted = if by == Grouping::Rule { notes.get(key.as_str()) } else { None };
+                let (owner, controls) =
+                    noted.map(|(owner, controls)| ((*owner).clone(), controls.to_vec())).unwrap_or_default();
+                Row { key, counts, owner, controls }
+            };
+            let mut rows: Vec<Row> = rows.into_iter().filter(|(_, counts)| counts.stopped() > 0).map(row).collect();
             rows.sort_by(|a, b| (b.counts.stopped(), &a.key).cmp(&(a.counts.stopped(), &b.key)));
             (by, rows)
         };
@@ -183,6 +239,7 @@ impl Tally {
         Census {
             calls: self.calls,
             totals: self.totals,
+            judged_by: None,
             by,
             rows,
             unused: self.unused.into_iter().collect(),

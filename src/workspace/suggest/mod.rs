@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
-use super::logs::{self, Blocks};
+use super::logs::{self, Blocks, REMEMBERED_CALLS, Recent};
 use super::selection::Selection;
-use crate::analysis::replay::{LogReader, PastCall, Unusable};
+use crate::analysis::replay::{LogReader, PastCall, Unusable, call_key};
 use crate::audit::{Basis, Record, Unmatched};
 use crate::client::{CallContext, Platform, ToolCall, Verdict, events};
-use crate::decide;
-use crate::decide::effective_policy::EffectivePolicy;
+use crate::decide::effective_policy::{EffectivePolicy, event_for};
+use crate::decide::event;
 use crate::host::{self, Failure, Shown};
 use crate::report::unusable::UnusableLines;
 use crate::table::Table;
@@ -45,6 +45,7 @@ pub fn run(policy: &Path, paths: &[PathBuf], progress: &mut dyn FnMut(u64)) -> R
         calls: 0,
         needs: FxHashMap::default(),
         reader: LogReader::default(),
+        seen: Recent::new(REMEMBERED_CALLS),
     };
     let (mut blocks, mut block, mut unusable) = (Blocks::of(paths)?, Vec::new(), UnusableLines::default());
     while blocks.read(&mut block)? {
@@ -57,7 +58,8 @@ pub fn run(policy: &Path, paths: &[PathBuf], progress: &mut dyn FnMut(u64)) -> R
     }
     let needs: BTreeMap<&Unmatched, u64> =
         survey.needs.iter().filter(|(need, _)| survey.is_open(need)).map(|(need, count)| (need, *count)).collect();
-    Ok(Suggestion { part: part::text(survey.calls, patterns::of(&needs, table)), unusable })
+    let (groups, left_out) = patterns::of(&needs, table);
+    Ok(Suggestion { part: part::text(survey.calls, groups, left_out), unusable })
 }
 
 struct Survey<'a> {
@@ -68,22 +70,34 @@ struct Survey<'a> {
     /// Each with the number of calls that had it.
     needs: FxHashMap<Unmatched, u64>,
     reader: LogReader,
+    seen: Recent<()>,
 }
 
 impl Survey<'_> {
     /// A whole call is judged anew. Without its input, there is only what the hook noted.
     fn read(&mut self, line: &[u8]) -> Result<(), Unusable> {
-        match self.reader.read(line) {
-            Ok(calls) => calls.iter().for_each(|past| self.add_call(past)),
+        match self.reader.read_keyed(line) {
+            Ok(calls) => {
+                for (key, past) in calls {
+                    if self.is_new(key) {
+                        self.add_call(&past);
+                    }
+                }
+            }
             Err(Unusable::NoContent) => {
                 let record = Record::parse(line).filter(|record| record.version > 1).ok_or(Unusable::NoContent)?;
-                if record.event.as_deref().is_some_and(events::announces_call) {
+                let key = record.tool_use_id.as_ref().map(|id| call_key(record.session_id.as_deref(), id));
+                if record.event.as_deref().is_some_and(events::announces_call) && self.is_new(key) {
                     self.add_record(record);
                 }
             }
             Err(cause) => return Err(cause),
         }
         Ok(())
+    }
+
+    fn is_new(&mut self, key: Option<u64>) -> bool {
+        key.is_none_or(|key| self.seen.insert(key, ()))
     }
 
     fn add_call(&mut self, past: &PastCall) {
@@ -116,7 +130,13 @@ impl Survey<'_> {
         if self.policy.rules_matching(call, context).iter().any(|rule| rule.effect.restricts()) {
             return Vec::new();
         }
-        decide::summary(self.table, call, context).map(|summary| summary.unmatched).unwrap_or_default()
+        let Ok(input) = event_for(call, context.cwd) else { return Vec::new() };
+        let Ok(decision) = event::judge(self.table, &input, context) else { return Vec::new() };
+        let summary = event::summary(self.table, &input, context, &decision);
+        let mut on_the_event = self.table.on(events::BEFORE_CALL).flat_map(|event| &event.rules);
+        let is_stopped =
+            on_the_event.any(|rule| rule.effect.restricts() && summary.matched.contains(&rule.id.as_str()));
+        if is_stopped { Vec::new() } else { summary.unmatched }
     }
 
     /// Whether this policy leaves the need to its default. A record may come from another policy.

@@ -3,29 +3,38 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::patterns::Group;
+use super::patterns::{Group, LeftOut};
 use crate::audit::UnmatchedKind;
 use crate::client::Platform;
 use crate::compile;
 use crate::compile::config::Config;
 use crate::policy::kdl::quote;
+use crate::shell::program_name;
+use crate::shell::programs::{self, Kind, Program, Role};
 use crate::source::{Code, Severity, Source};
 
 const MAX_WIDTH: usize = 100;
 /// Programs with fewer calls share their lines.
 const FEW_CALLS: u64 = 10;
 
+/// These run a file, or a command somewhere else, which the table has no reason to follow.
+#[rustfmt::skip]
+const RUN_SCRIPTS: &[&str] = &[
+    "source", "java", "rscript", "make", "gmake", "just", "go/run", "cargo/run", "dotnet/run", "kubectl/exec", "kubectl/run",
+    "docker/exec", "docker/run", "podman/exec", "podman/run",
+];
+
 const OPEN_ENDED: &str = "\
 // These can run any other program, so the default cannot hold back what is started through them.
 // Narrow each to the scripts or subcommands that it should run, or leave it out.";
 
-pub fn text(calls: u64, groups: Vec<Group>) -> String {
-    let (plain, open_ended) = vetted(groups);
+pub fn text(calls: u64, groups: Vec<Group>, mut left_out: LeftOut) -> String {
+    let (plain, open_ended) = vetted(groups, &mut left_out);
     let mut text = format!(
         "// Suggested from {calls} logged calls. Review it, then `use` it in the profile.\n\
          // A `pass` grants nothing: it leaves a call to the client's own prompts, and no deny or ask is lifted.\n"
     );
-    if plain.is_empty() && open_ended.is_empty() {
+    if plain.is_empty() && open_ended.is_empty() && left_out.is_empty() {
         text += "// The policy already covers all the work that no deny or ask stops.\n";
     }
     for groups in plain.chunk_by(|one, other| title(one.kind) == title(other.kind)) {
@@ -33,6 +42,10 @@ pub fn text(calls: u64, groups: Vec<Group>) -> String {
     }
     if !open_ended.is_empty() {
         text += &block(OPEN_ENDED, &open_ended);
+    }
+    if !left_out.is_empty() {
+        text += "\n// Left out, since any pattern for these would be too wide. Write narrower rules for those that are needed.\n";
+        text.extend(left_out.iter().map(|(need, calls)| format!("//     {need}: {}\n", counted(*calls))));
     }
     text
 }
@@ -47,7 +60,7 @@ fn title(kind: UnmatchedKind) -> &'static str {
 }
 
 /// Lints each pattern as an allow, on a line of its own. Gives those that are sound, and those that run anything.
-fn vetted(groups: Vec<Group>) -> (Vec<Group>, Vec<Group>) {
+fn vetted(groups: Vec<Group>, left_out: &mut LeftOut) -> (Vec<Group>, Vec<Group>) {
     let lines = groups.iter().flat_map(|group| {
         // In `X=* bash *` or `xargs * sh *`, it is the last program that runs anything.
         let last_program = |pattern: &str| pattern.rsplit_once("* ").map(|(_, last)| format!(" {}", quote(last)));
@@ -69,9 +82,9 @@ fn vetted(groups: Vec<Group>) -> (Vec<Group>, Vec<Group>) {
         for (pattern, calls) in patterns {
             line += 1;
             match is_faulty_by_line.get(&line) {
-                None => sound.patterns.insert(pattern, calls),
-                Some(false) => broad.patterns.insert(pattern, calls),
-                Some(true) => None,
+                Some(true) => left_out.insert(format!("{head} {}", quote(&pattern)), calls),
+                None if kind != UnmatchedKind::Run || !runs_code(&pattern) => sound.patterns.insert(pattern, calls),
+                None | Some(false) => broad.patterns.insert(pattern, calls),
             };
         }
         plain.push(sound);
@@ -79,6 +92,27 @@ fn vetted(groups: Vec<Group>) -> (Vec<Group>, Vec<Group>) {
     }
     [&mut plain, &mut open_ended].into_iter().for_each(|groups| groups.retain(|group| !group.patterns.is_empty()));
     (plain, open_ended)
+}
+
+/// Whether the program table, or [`RUN_SCRIPTS`], says that the pattern's last program runs code that it is handed.
+fn runs_code(pattern: &str) -> bool {
+    let words: Vec<String> =
+        pattern.split(' ').filter(|word| !word.contains('*') && !word.starts_with('-')).map(program_name).collect();
+    let is_code = |role: &Role| matches!(role, Role::Code | Role::Inline | Role::Command | Role::Script);
+    let takes_code = |program: &Program| {
+        let mut roles = program.operands.iter().chain(program.options.iter().filter_map(|(_, role)| role.as_ref()));
+        !program.is_wrapper() && (program.kind.is_some_and(|kind| kind != Kind::Builtin) || roles.any(is_code))
+    };
+    let key = words.join("/");
+    let starts_with =
+        |start: &&str| key.strip_prefix(*start).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+    pattern.starts_with(". ")
+        || RUN_SCRIPTS.iter().any(starts_with)
+        || programs::find_versioned(&key).is_some_and(takes_code)
+}
+
+fn counted(calls: u64) -> String {
+    format!("{calls} call{}", if calls == 1 { "" } else { "s" })
 }
 
 fn block(comment: &str, groups: &[Group]) -> String {
@@ -110,6 +144,6 @@ fn write_lines(text: &mut String, head: &str, patterns: &[(&String, &u64)]) {
         }
     }
     for (line, calls) in lines {
-        let _ = writeln!(text, "{line} // {calls} call{}", if calls == 1 { "" } else { "s" });
+        let _ = writeln!(text, "{line} // {}", counted(calls));
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::audit::{Unmatched, UnmatchedKind};
 use crate::client::{CallContext, ToolCall, tools};
 use crate::pattern::{command, host, name, path};
+use crate::policy::kdl::quote;
 use crate::shell::programs;
 use crate::source::secrecy::hidden_input;
 use crate::table::{Table, Target};
@@ -14,8 +15,15 @@ const MANY_SUBCOMMANDS: usize = 5;
 /// With work in this many of its folders, the whole project gets one pattern.
 const MANY_FOLDERS: usize = 3;
 const PROJECT: &str = "./**";
-/// A pattern for one of these would be a blanket.
-const TOO_WIDE: [&str; 7] = ["", "/", "~", "/home", "/Users", "/root", "/mnt"];
+/// A pattern for one of these would be a blanket, or would open the system's own files.
+#[rustfmt::skip]
+const TOO_WIDE: &[&str] = &[
+    "", "/", "~", "/home", "/Users", "/root", "/mnt", "/Volumes", "/etc", "/usr", "/var", "/opt", "/bin", "/sbin", "/lib",
+    "/boot", "/dev", "/proc", "/sys", "/run", "/private", "/System", "/Library", "/Applications", "~/Library", "~/AppData",
+];
+
+/// What the part says nothing for, each with its number of calls.
+pub type LeftOut = BTreeMap<String, u64>;
 
 /// Patterns that share a line of the part, since they are about one program, server or kind of access.
 pub struct Group {
@@ -33,10 +41,20 @@ impl Group {
 }
 
 /// The most used first, within each kind.
-pub fn of(needs: &BTreeMap<&Unmatched, u64>, table: &Table) -> Vec<Group> {
+pub fn of(needs: &BTreeMap<&Unmatched, u64>, table: &Table) -> (Vec<Group>, LeftOut) {
     let mut groups: BTreeMap<(UnmatchedKind, &str), Group> = BTreeMap::new();
-    for (Unmatched { kind, name }, count) in needs.iter().filter(|(need, _)| !holds_a_secret(&need.name)) {
-        let Some((family, head, pattern)) = pattern(*kind, name) else { continue };
+    let mut left_out = LeftOut::new();
+    for (Unmatched { kind, name }, count) in needs {
+        if holds_a_secret(name) {
+            *left_out.entry("names that look like credentials".into()).or_default() += count;
+            continue;
+        }
+        let Some((family, head, pattern)) =
+            pattern(*kind, name).filter(|(.., pattern)| !is_sensitive(*kind, pattern, table))
+        else {
+            *left_out.entry(format!("{} {}", format!("{kind:?}").to_lowercase(), quote(name))).or_default() += count;
+            continue;
+        };
         let group = groups.entry((*kind, family)).or_insert(Group { kind: *kind, head, patterns: BTreeMap::new() });
         *group.patterns.entry(pattern).or_default() += count;
     }
@@ -49,7 +67,7 @@ pub fn of(needs: &BTreeMap<&Unmatched, u64>, table: &Table) -> Vec<Group> {
     }
     let mut groups: Vec<Group> = groups.into_values().collect();
     groups.sort_by_key(|group| (group.kind, u64::MAX - group.calls()));
-    groups
+    (groups, left_out)
 }
 
 fn generalise_program(program: &str, group: &mut Group, table: &Table) {
@@ -101,6 +119,19 @@ fn pattern(kind: UnmatchedKind, name: &str) -> Option<(&str, String, String)> {
         }
     };
     if is_valid { Some((family, head, pattern)) } else { None }
+}
+
+/// Whether a pattern opens a folder outside the project that holds configuration, or in which a deny or an ask names something.
+fn is_sensitive(kind: UnmatchedKind, pattern: &str, table: &Table) -> bool {
+    let Some(folder) = pattern.strip_suffix("/**").filter(|folder| !folder.starts_with('.')) else { return false };
+    let is_inside = |path: &str| path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+    let mut targets = table.rules.iter().filter(|rule| rule.effect.restricts()).flat_map(|rule| &rule.targets);
+    (kind == UnmatchedKind::Edit && folder.starts_with("~/.") && folder != "~/.cache")
+        || targets.any(|target| match target {
+            Target::Read(path) => is_inside(path),
+            Target::Edit(path) => kind == UnmatchedKind::Edit && is_inside(path),
+            _ => false,
+        })
 }
 
 /// Whether a deny or an ask is about some use of the program.

@@ -2,6 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+/// A call that comes again within this many others is not counted again.
+pub const REMEMBERED_CALLS: usize = 110_000;
+
 /// It holds at least the last `capacity` keys, and at most twice as many.
 pub struct Recent<V> {
     capacity: usize,
