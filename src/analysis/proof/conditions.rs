@@ -25,7 +25,9 @@ impl Proof<'_> {
     /// A fact of the machine is that of one command or file, and a line can change it from one to the next.
     fn has_the_same_facts(&self, other: &Clause, clause: &Clause) -> bool {
         let is_on_machine = |clause: &Clause| clause.conditions.lines().any(|line| !line.fact.is_in_event());
-        let kind = |clause: &Clause| clause.target.as_ref().map(discriminant);
+        // A rule on a whole call is judged for each command only if it has exceptions.
+        let is_split = |clause: &Clause| (clause.is_on_tools() || clause.native.is_some()) && !clause.except.is_empty();
+        let kind = |clause: &Clause| (clause.target.as_ref().map(discriminant), is_split(clause));
         let is_same_command = |pattern: String| other.command() == Some(pattern.clone()) || !self.may_wrap(&pattern);
         !is_on_machine(other)
             || is_on_machine(clause) && kind(other) == kind(clause) && clause.command().is_none_or(is_same_command)

@@ -8,6 +8,7 @@ use crate::analysis::calls::{self, EVENT, IndirectCall, SERVER, SHELLS, SOME_PRO
 use crate::analysis::clause::Clause;
 use crate::analysis::rule_index::Chosen;
 use crate::client::events::{self, Tier};
+use crate::pattern::path;
 use crate::table::Target;
 
 impl Proof<'_> {
@@ -52,9 +53,15 @@ impl Proof<'_> {
     pub(super) fn keeps_unknown_redirections(&self, grant: &Clause) -> Result<(), Gap> {
         let any_in_project = format!("{SOME_PROJECT}/\u{1}");
         for (tool, operand) in [("Write", IndirectCall::EditOperand), ("Read", IndirectCall::ReadOperand)] {
-            for atom in ["/", &any_in_project].map(|path| calls::atom(tool, path)) {
-                let was_granted = |at: usize, _| !self.index.clauses[at].effect.restricts() && self.passed(at, grant);
-                if self.index.holds(&grant.matched.certain, &atom) && self.index.holder(&atom, &was_granted).is_none() {
+            for path in ["/", &any_in_project] {
+                let atom = calls::atom(tool, path);
+                let counts = |clause: &Clause| path != "/" || may_name_root(clause);
+                let was_granted = |at: usize, _| {
+                    let other = &self.index.clauses[at];
+                    !other.effect.restricts() && self.passed(at, grant) && counts(other)
+                };
+                let is_granted = counts(grant) && self.index.holds(&grant.matched.certain, &atom);
+                if is_granted && self.index.holder(&atom, &was_granted).is_none() {
                     return Err(Gap::Atom(Some(operand.atom("Bash", "/file"))));
                 }
             }
@@ -66,5 +73,13 @@ impl Proof<'_> {
     fn lets_past(&self, at: usize, clause: &Clause) -> bool {
         let other = &self.index.clauses[at];
         other.is_top_level() && other.effect > clause.effect && (self.loose.has)(at)
+    }
+}
+
+/// In a language a `*` may be empty, so `/*` seems to hold the root.
+fn may_name_root(grant: &Clause) -> bool {
+    match &grant.target {
+        Some(Target::Read(pattern) | Target::Edit(pattern)) => path::segments(pattern).all(|name| name == "**"),
+        _ => grant.is_on_tools(),
     }
 }
