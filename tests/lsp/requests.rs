@@ -98,7 +98,7 @@ fn hover_says_what_a_rule_becomes_and_what_a_setting_takes() {
     let mut shown = String::new();
     for (path, text) in [
         (PROFILE, r#"deny { run "git pu‸sh *" "npm publish *" }"#),
-        (PROFILE, r#"al‸low { fetch "docs.rs" "crates.io" }"#),
+        (PROFILE, r#"al‸low { fetch "docs.rs" "docs.test" }"#),
         (PROFILE, r#"deny "fo‸rce" { run "git push *"; when { branch "main" } }"#),
         (PROFILE, "deny mode=monitor { tool \"Web‸Search\" }\nask { run \"unclosed }"),
         (PROFILE, r#"use "std:git-sa‸fety""#),
