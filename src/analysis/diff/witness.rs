@@ -300,7 +300,7 @@ fn trials(clause: &Clause, atom: &str, call: ToolCall, exempt: &[String]) -> Vec
         let each = |trial: Trial, assignment: &String| set(&[trial], assignment).swap_remove(0);
         trials.extend(plain.into_iter().map(|trial| exempt.iter().fold(trial, each)));
     }
-    if clause.is_top_level() && is_shell {
+    if clause.event.is_none() && is_shell {
         trials.extend(
             events::EVENTS
                 .iter()

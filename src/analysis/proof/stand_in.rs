@@ -122,10 +122,7 @@ impl Proof<'_> {
             (None, Some(event)) => events::tier(event) == Tier::ToolGate,
             (Some(theirs), Some(ours)) => theirs == ours,
             // A skill's shell commands come under an event of their own.
-            (Some(event), None) => {
-                event == events::BEFORE_CALL
-                    && (clause.enforcer == Enforcer::Client || !self.may_call(clause, &["Bash"]))
-            }
+            (Some(event), None) => event == events::BEFORE_CALL && !self.may_call(clause, &["Bash"]),
         }
     }
 
