@@ -63,6 +63,24 @@ fn promised(policy: &str) -> Vec<String> {
     deeds
 }
 
+/// What must still work, so that a sandbox which fails every command does not pass.
+#[cfg(target_os = "linux")]
+fn controls(policy: &str) -> Vec<String> {
+    let builds = compile::translate(&Source::new("p.kdl", policy), &Config::default(), &|_| unreachable!()).unwrap();
+    let confinements: Vec<_> =
+        builds.iter().filter_map(|it| Confinement::of(&it.settings, it.policy.platform)).collect();
+    let is_open = |path: &str| {
+        confinements.iter().all(|it| it.can_read(&Glob::of_setting(path)) && it.can_write(&Glob::of_setting(path)))
+    };
+    let open = ["./z.md", "~/b/z.md"].into_iter().find(|path| is_open(path));
+    open.iter().flat_map(|path| [format!("read \"{path}\""), format!("edit \"{path}\"")]).collect()
+}
+
+#[test]
+fn a_deny_on_the_whole_project_is_not_promised() {
+    assert!(promised("sandbox\ndeny { read \"./**\" }").is_empty());
+}
+
 #[test]
 fn what_build_promises_the_settings_say() {
     let promises: usize = (0..400).map(|seed| promised(&random_policy(&mut Rng::with_seed(seed))).len()).sum();
@@ -80,13 +98,12 @@ fn what_build_promises_a_real_sandbox_keeps() {
         let policy = random_policy(&mut Rng::with_seed(seed));
         let mut deeds = promised(&policy);
         deeds.push("fetch \"unlisted.test\"".into());
-        let test = format!(
-            "test \"t\" {{ deny {{ program {{ {} }} }}; allow {{ program {{ read \"./z.md\"; edit \"./z.md\" }} }} }}",
-            deeds.join("; ")
-        );
+        let controls = controls(&policy);
+        let allowed: String = controls.iter().map(|deed| format!("; allow {{ program {{ {deed} }} }}")).collect();
+        let test = format!("test \"t\" {{ deny {{ program {{ {} }} }}{allowed} }}", deeds.join("; "));
         let scratch = Scratch::with_policy(&format!("pep #false\n{policy}{test}"));
         let run = scratch.pepc(&["test", "--client", client.to_str().unwrap()]);
-        let agreement = format!("agrees on {} examples", deeds.len() + 2);
+        let agreement = format!("agrees on {} examples", deeds.len() + controls.len());
         assert!(run.code == 0 && run.stdout.contains(&agreement), "{policy}{test}\n{run}");
         println!("seed {seed}: {agreement}");
     }

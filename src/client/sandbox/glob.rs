@@ -85,6 +85,11 @@ impl Glob {
         self.segments.last().map_or("", String::as_str)
     }
 
+    /// On Linux the client shows the project again, whatever hides it as a whole (2.1.358).
+    pub fn is_whole_project(&self) -> bool {
+        self.root == Root::Project && self.segments.is_empty()
+    }
+
     pub fn is_literal(&self) -> bool {
         self.segments.iter().all(|name| is_literal(name))
     }

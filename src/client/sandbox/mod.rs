@@ -105,7 +105,7 @@ impl Confinement {
             confinement.read_paths(settings);
         }
         if platform == Platform::Linux {
-            confinement.hidden.retain(linux_reads);
+            confinement.hidden.retain(|glob| linux_reads(glob) && !glob.is_whole_project());
             confinement.reopened.retain(linux_reads);
             confinement.read_only.retain(Glob::is_literal);
             confinement.writable.retain(Glob::is_literal);

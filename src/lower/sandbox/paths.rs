@@ -106,7 +106,7 @@ impl<'p> Paths<'_, 'p> {
             (true, false) if exceptions.iter().any(|exception| exception.meets(&glob)) => {
                 (glob.in_project(), Some(Limit::ExceptionsInProject))
             }
-            (false, true) if !sandbox::linux_reads(&glob) => return Some(Limit::NoSpelling),
+            (false, true) if !sandbox::linux_reads(&glob) || glob.is_whole_project() => return Some(Limit::NoSpelling),
             _ => (glob.clone(), None),
         };
         if exceptions.iter().any(|exception| exceptions::may_lie_in(exception, &spelt)) {
