@@ -29,8 +29,10 @@ pub struct RuleIndex {
     pub wrappers: Vec<String>,
     /// What each of the prover's languages is.
     sets: Vec<(usize, Bound)>,
-    prover: RefCell<Prover>,
-    /// Has no languages. It answers the questions that come up while the other chooses clauses.
+    languages: Vec<Language>,
+    /// Those that are not at work. Choosing the clauses for one question can raise another, which needs its own.
+    idle_provers: RefCell<Vec<Prover>>,
+    /// Has no languages. It answers the questions that come up while another chooses clauses.
     side_prover: RefCell<Prover>,
     overlaps: OnceCell<Overlaps>,
 }
@@ -54,7 +56,8 @@ impl RuleIndex {
             translator,
             wrappers,
             sets,
-            prover: Prover::new(languages).into(),
+            languages,
+            idle_provers: RefCell::default(),
             side_prover: Prover::new(Vec::new()).into(),
             overlaps: OnceCell::new(),
         }
@@ -62,7 +65,7 @@ impl RuleIndex {
 
     /// Whether the `chosen` hold every call of `focus`. A cover lists the positions of clauses.
     pub fn cover(&self, focus: &Language, chosen: Chosen<'_>) -> Answer {
-        match self.prover.borrow_mut().cover(focus, &self.by_set(chosen)) {
+        match self.with_prover(|prover| prover.cover(focus, &self.by_set(chosen))) {
             Answer::Covered(sets) => Answer::Covered(sets.into_iter().map(|set| self.sets[set].0).collect()),
             open => open,
         }
@@ -71,22 +74,23 @@ impl RuleIndex {
     /// A natural call that is in all of `within` and in none of the `avoided`. It is written out as the rules'
     /// `spelling` has it.
     pub fn example(&self, within: &[&Language], avoided: Chosen<'_>, spelling: &str) -> Answer {
-        let mut prover = self.prover.borrow_mut();
         let avoided = self.by_set(avoided);
-        let text = match prover.find(within, &avoided) {
-            Answer::Escapes(text) => text,
-            settled => return settled,
-        };
-        let fuller = examples::completed(&text, spelling);
-        let fits = fuller != text
-            && within.iter().all(|calls| prover.holds(calls, &fuller))
-            && prover.holder(&avoided, &fuller).is_none();
-        Answer::Escapes(if fits { fuller } else { text })
+        self.with_prover(|prover| {
+            let text = match prover.find(within, &avoided) {
+                Answer::Escapes(text) => text,
+                settled => return settled,
+            };
+            let fuller = examples::completed(&text, spelling);
+            let fits = fuller != text
+                && within.iter().all(|calls| prover.holds(calls, &fuller))
+                && prover.holder(&avoided, &fuller).is_none();
+            Answer::Escapes(if fits { fuller } else { text })
+        })
     }
 
     /// The first of the `chosen` that holds `call`.
     pub fn holder(&self, call: &str, chosen: Chosen<'_>) -> Option<usize> {
-        self.prover.borrow_mut().holder(&self.by_set(chosen), call).map(|set| self.sets[set].0)
+        self.with_prover(|prover| prover.holder(&self.by_set(chosen), call)).map(|set| self.sets[set].0)
     }
 
     /// The clauses that may share a call with `calls`. The client's come first, as they spell out the most.
@@ -111,6 +115,14 @@ impl RuleIndex {
     /// Whether it is proven that `outer` has every call of `inner`.
     pub fn includes(&self, outer: Language, inner: Language) -> bool {
         matches!(self.side_prover.borrow_mut().cover(&inner.and(outer.complement()), &|_| false), Answer::Covered(_))
+    }
+
+    fn with_prover<T>(&self, ask: impl FnOnce(&mut Prover) -> T) -> T {
+        let idle = self.idle_provers.borrow_mut().pop();
+        let mut prover = idle.unwrap_or_else(|| Prover::new(self.languages.clone()));
+        let answer = ask(&mut prover);
+        self.idle_provers.borrow_mut().push(prover);
+        answer
     }
 
     fn by_set<'a>(&'a self, chosen: Chosen<'a>) -> impl Fn(usize) -> bool {
