@@ -107,22 +107,29 @@ fn assert_sound(old: &EffectivePolicy, new: &EffectivePolicy, case: &str) -> Vec
     changes
 }
 
+fn judge_random_edit(rng: &mut Rng, seed: &str) -> Vec<Direction> {
+    loop {
+        let old = Policy::random(rng);
+        let mut texts = [old.to_string(), old.edited(rng).to_string()];
+        rng.shuffle(&mut texts);
+        let [Some(before), Some(after)] = texts.each_ref().map(|text| in_force(&old, text)) else { continue };
+        let case = format!("{seed}, for {:?}\n{}\n--- becomes\n{}", old.platform, texts[0], texts[1]);
+        let changes = assert_sound(&before, &after, &case);
+        if let Some(change) = changes.iter().find(|change| change.direction == Direction::Unknown) {
+            println!("cannot tell about {}: {case}\n", change.subject);
+        }
+        break changes.iter().map(|change| change.direction).collect::<Vec<_>>();
+    }
+}
+
+#[test]
+fn a_proof_may_raise_one_question_inside_another() {
+    judge_random_edit(&mut Rng::with_seed(8839), "seed 8839");
+}
+
 #[test]
 fn no_edit_widens_or_narrows_unreported() {
-    let results = for_each_seed(1, |rng, seed| {
-        loop {
-            let old = Policy::random(rng);
-            let mut texts = [old.to_string(), old.edited(rng).to_string()];
-            rng.shuffle(&mut texts);
-            let [Some(before), Some(after)] = texts.each_ref().map(|text| in_force(&old, text)) else { continue };
-            let case = format!("{seed}, for {:?}\n{}\n--- becomes\n{}", old.platform, texts[0], texts[1]);
-            let changes = assert_sound(&before, &after, &case);
-            if let Some(change) = changes.iter().find(|change| change.direction == Direction::Unknown) {
-                println!("cannot tell about {}: {case}\n", change.subject);
-            }
-            break changes.iter().map(|change| change.direction).collect::<Vec<_>>();
-        }
-    });
+    let results = for_each_seed(1, judge_random_edit);
     let count = |wanted: &dyn Fn(&[Direction]) -> bool| results.iter().filter(|it| wanted(it)).count();
     let unknown = count(&|it| it.contains(&Direction::Unknown));
     let (widened, unchanged) = (count(&|it| it.contains(&Direction::Widen)), count(&|it| it.is_empty()));
