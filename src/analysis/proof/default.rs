@@ -16,12 +16,20 @@ impl Proof<'_> {
         // An ask on a parameter lets any call of its tool past.
         let is_on_parameter =
             |at: usize| self.index.clauses[at].native.as_ref().is_some_and(|it| it.parameter.is_some());
+        // An ask on a whole MCP server lets the tools that read its resources past.
+        let opens_resources = |at: usize| {
+            let other = &self.index.clauses[at];
+            other.effect.restricts()
+                && matches!(other.target, Some(Target::Mcp { .. }))
+                && self.may_call(clause, &calls::resource_tools())
+        };
         self.cites_default
             && self.loose.defaults.unmatched_effect().is_some_and(|default| default <= clause.effect)
             && clause.event.as_deref().is_none_or(|event| events::tier(event) == Tier::ToolGate)
             && clause.command().is_none()
             && !matches!(clause.target, Some(Target::Read(_) | Target::Edit(_) | Target::Remove(_) | Target::Fetch(_)))
-            && !(0..self.index.clauses.len()).any(|at| self.lets_past(at, clause) && is_on_parameter(at))
+            && !(0..self.index.clauses.len())
+                .any(|at| self.lets_past(at, clause) && (is_on_parameter(at) || opens_resources(at)))
     }
 
     /// Covers those of the clause's calls that may get past the default.

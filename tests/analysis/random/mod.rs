@@ -128,6 +128,11 @@ fn a_proof_may_raise_one_question_inside_another() {
 }
 
 #[test]
+fn an_ask_on_a_server_lets_its_resources_past_the_default() {
+    judge_random_edit(&mut Rng::with_seed(19864), "seed 19864");
+}
+
+#[test]
 fn no_edit_widens_or_narrows_unreported() {
     let results = for_each_seed(1, judge_random_edit);
     let count = |wanted: &dyn Fn(&[Direction]) -> bool| results.iter().filter(|it| wanted(it)).count();
