@@ -31,17 +31,52 @@ pub fn run(bench: &Bench) {
         case(bench, &format!("{count} rules"), &["test", &name], "passed")
     });
     bench.compare("test, with two claims for each hundred rules", 3, tested.into());
-    let replay = |count: usize, first_rule: usize, label: &str| {
-        let log = format!("calls-{count}-{first_rule}.jsonl");
+    crowded(bench);
+    replay(bench);
+}
+
+/// Inputs in which every rule or hook has much in common with all the others.
+fn crowded(bench: &Bench) {
+    let with_rules = [100, 1_000].map(|count| {
+        let rule = |n| format!("deny \"r{n}\" {{ run \"git push *\" {{ with \"--flag-{n}\" }} }}\n");
+        let name = format!("with-{count}/p.kdl");
+        bench.write(&name, (0..count).map(rule).collect::<String>());
+        case(bench, &format!("{count} rules"), &["check", &name, "--format", "json"], "diagnostics")
+    });
+    bench.compare("check, `with` rules on one program", 5, with_rules.into());
+    let hooks = [500, 5_000].map(|count| {
+        let [old, new] = [0, 1].map(|first| {
+            let group =
+                |n| json!({ "matcher": "Bash", "hooks": [{ "type": "command", "command": format!("/opt/check{n}") }] });
+            let name = format!("hooks-{count}/{first}.json");
+            bench.write(
+                &name,
+                json!({ "hooks": { "PreToolUse": (first..first + count).map(group).collect::<Vec<_>>() } }).to_string(),
+            );
+            name
+        });
+        case(bench, &format!("{count} hooks"), &["diff", &old, &new], "/opt/check0")
+    });
+    bench.compare("diff, hooks", 5, hooks.into());
+}
+
+/// The new side lacks the first ten rules.
+fn replay(bench: &Bench) {
+    let replay = |rules: usize, count: usize, first_rule: usize, what: &str| {
+        let [old, new, log] =
+            ["old/p.kdl", "new/p.kdl", "log"].map(|name| format!("replay-{rules}-{count}-{first_rule}/{name}"));
+        bench.write(&old, policy(0..rules));
+        bench.write(&new, policy(10..rules + 10));
         bench.write(&log, (0..count).map(|n| past_call(n, first_rule)).collect::<String>());
-        case(bench, label, &["diff", "old-1000/p.kdl", "new-1000/p.kdl", "--replay", &log], "new denials")
+        case(bench, &format!("{rules} rules, {what}"), &["diff", &old, &new, "--replay", &log], "new denials")
     };
     let logs = vec![
-        replay(100_000, EDITED_RULES, "100,000 calls, few changed"),
-        replay(1_000_000, EDITED_RULES, "1,000,000 calls, few changed"),
-        replay(100_000, 0, "100,000 calls, half changed"),
+        replay(10, 200_000, 0, "half change"),
+        replay(1_000, 200_000, 0, "half change"),
+        replay(1_000, 200_000, EDITED_RULES, "few change"),
+        replay(1_000, 2_000_000, EDITED_RULES, "ten times the calls"),
     ];
-    bench.compare("replay, under 1000 rules with a hook", 1, logs);
+    bench.compare("replay of 200,000 calls", 1, logs);
 }
 
 fn case(bench: &Bench, label: &str, arguments: &[&str], expect: &'static str) -> Case {

@@ -124,6 +124,33 @@ impl Bench {
         }
     }
 
+    /// Prints the median of `peer`'s time over `ours`, each of which is run on every input in turn.
+    pub fn compare_on_each(&self, title: &str, inputs: &[PathBuf], mut ours: Case, mut peer: Case) {
+        const ROUNDS: usize = 3;
+        let (mut medians, mut ratios) = ([Vec::new(), Vec::new()], Vec::new());
+        for input in inputs {
+            let mut times = [Vec::new(), Vec::new()];
+            for _ in 0..ROUNDS {
+                for (case, times) in [&mut ours, &mut peer].into_iter().zip(&mut times) {
+                    case.stdin = Some(input.clone());
+                    times.push(case.time());
+                }
+            }
+            let [own, other] = times.map(|mut times| *times.select_nth_unstable(ROUNDS / 2).1);
+            medians[0].push(own);
+            medians[1].push(other);
+            ratios.push(other.div_duration_f64(own));
+        }
+        ratios.sort_by(f64::total_cmp);
+        println!("\n{title} ({} calls)", inputs.len());
+        for (case, times) in [&mut ours, &mut peer].into_iter().zip(&mut medians) {
+            let (memory, median, slow) =
+                (self.check_and_weigh(case), percentile_ms(times, 50), percentile_ms(times, 99));
+            println!("  {:<34} {median:>9.3} ms, p99 {slow:.3} ms {memory:>10}", case.label);
+        }
+        println!("  the median of each call's ratio: {:.2}x", ratios[ratios.len() / 2]);
+    }
+
     /// The kernel counts a parent's memory towards its child's peak, so GNU time, which is small, is the parent.
     fn check_and_weigh(&self, case: &mut Case) -> String {
         let input = case.input();

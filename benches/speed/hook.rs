@@ -1,13 +1,16 @@
 //! One call of `pepc hook`, with the decision log on.
 
-use serde_json::json;
+use std::{env, fs};
+
+use serde_json::{Value, json};
 
 use crate::harness::{Bench, Case};
-use crate::workload::{self, FORBIDDEN, HARMLESS, LOCKS};
+use crate::workload::{self, FORBIDDEN, HARMLESS};
 
 pub fn run(bench: &Bench) {
     beside_longline(bench);
     with_packs(bench);
+    features(bench);
     large_inputs(bench);
 }
 
@@ -38,22 +41,67 @@ fn beside_longline(bench: &Bench) {
     }
 }
 
-const PACKS: &str = r#"
-use "std:housekeeping"; use "std:read-only-shell"; use "std:secrets"; use "std:git-safety"
-use "std:destructive-shell"; use "std:cloud-safety"; use "std:no-publish"; use "std:tamper-guard"
-pep default=client
-"#;
+/// The most calls that are taken from a file of them, evenly spaced.
+const SAMPLED_CALLS: usize = 1000;
 
 fn with_packs(bench: &Bench) {
-    let table = bench.table("packs", &format!("{PACKS}{LOCKS}"));
+    assert!(bench.command(&bench.pepc, &["init", "starter"]).output().unwrap().status.success());
+    let table = bench.table("starter", &fs::read_to_string(bench.path("starter/policies/default.kdl")).unwrap());
     let output = json!({ "stdout": "test result: ok\n".repeat(50), "stderr": "", "interrupted": false });
     let cases = vec![
         hook(bench, "a shell line", &table, &workload::bash(HARMLESS), "{}"),
         hook(bench, "a line with paths", &table, &workload::bash("cp src/a.rs ~/b.rs > log"), "{}"),
+        hook(bench, "a refusal", &table, &workload::bash(FORBIDDEN), "force-push"),
+        hook(bench, "a file to write", &table, &workload::call("Write", json!({ "file_path": "/repo/a.rs" })), "{}"),
         hook(bench, "a tool's output", &table, &workload::event("PostToolUse", "tool_response", output), "{}"),
         hook(bench, "a stop", &table, &workload::event("Stop", "cwd", json!("/repo")), "{}"),
     ];
-    bench.compare("hook, every built-in pack", 300, cases);
+    bench.compare("hook, the starter policy", 300, cases);
+
+    let Some(longline) = bench.peer("longline") else { return };
+    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/matching/starter-calls.jsonl");
+    let calls = fs::read_to_string(env::var("PEPC_CALLS").unwrap_or(fixture.into())).unwrap();
+    let write = |(number, line): (usize, &str)| {
+        let call: Value = serde_json::from_str(line).unwrap();
+        bench.write(
+            &format!("calls/{number}.json"),
+            workload::call(call["tool_name"].as_str().unwrap(), call["tool_input"].clone()),
+        )
+    };
+    let inputs: Vec<_> =
+        calls.lines().step_by(calls.lines().count().div_ceil(SAMPLED_CALLS)).enumerate().map(write).collect();
+    let peer = Case { label: "longline".into(), command: bench.command(longline, &[]), stdin: None, expect: "{" };
+    bench.compare_on_each("hook, each tool's defaults", &inputs, hook(bench, "pepc", &table, "", "{"), peer);
+}
+
+/// Each at one size and at ten times it.
+fn features(bench: &Bench) {
+    let scale = |what: &str, unit: &str, expect, setup: &dyn Fn(usize) -> (String, String)| {
+        let case = |count: usize| {
+            let (policy, event) = setup(count);
+            hook(bench, &format!("{count} {unit}"), &bench.table(&format!("{what}-{count}"), &policy), &event, expect)
+        };
+        bench.compare(&format!("hook, {what}"), 200, vec![case(10), case(100), case(1000)]);
+    };
+    let powershell = |line: String| workload::call("PowerShell", json!({ "command": line }));
+    let listing = "Get-ChildItem src -Recurse | Where-Object { $_.Length -gt 1kb } | Select-Object -First 5\n";
+    scale("PowerShell", "rules", "git-push", &|rules| {
+        (workload::policy(rules), powershell(format!("{listing}{FORBIDDEN}")))
+    });
+    scale("a PowerShell script", "lines", "git-push", &|lines| {
+        (workload::policy(100), powershell(listing.repeat(lines) + FORBIDDEN))
+    });
+    scale("conditions", "rules on the call", "{}", &|rules| {
+        let rule = |n| format!("deny \"r{n}\" {{ run \"git status *\"; when {{ branch \"release/{n}\" }} }}\n");
+        (workload::policy(0) + &(0..rules).map(rule).collect::<String>(), workload::bash(HARMLESS))
+    });
+    scale("a shadow", "rules", "{}", &|rules| {
+        let next = bench.write(&format!("next-{rules}.kdl"), workload::policy(rules));
+        (
+            format!("{}shadow \"../../{}\"\n", workload::policy(rules), next.file_name().unwrap().display()),
+            workload::bash(HARMLESS),
+        )
+    });
 }
 
 fn large_inputs(bench: &Bench) {

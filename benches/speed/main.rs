@@ -6,6 +6,8 @@ mod analysis;
 mod check;
 mod harness;
 mod hook;
+mod logs;
+mod lsp;
 mod repo;
 #[cfg(unix)]
 mod serve;
@@ -20,6 +22,8 @@ fn main() {
         ("check", check::run),
         ("analysis", analysis::run),
         ("repo", repo::run),
+        ("logs", logs::run),
+        ("lsp", lsp::run),
         #[cfg(unix)]
         ("serve", serve::run),
     ]);

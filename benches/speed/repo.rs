@@ -35,7 +35,7 @@ pub fn run(bench: &Bench) {
     };
     assert!(bench.command(&bench.pepc, &["init", "new"]).output().unwrap().status.success());
     let fixed = FIXED.iter().map(|&job| case(job.0.join(" "), "new", job));
-    bench.compare("a new repo, with all eight packs", 11, fixed.collect());
+    bench.compare("a new repo, with the starter policy", 11, fixed.collect());
 
     for rules in SIZES {
         bench.table(&format!("repo-{rules}"), &(workload::policy(rules) + &tests(rules / 10)));

@@ -50,8 +50,14 @@ pub fn event(name: &str, field: &str, value: Value) -> String {
     event.to_string()
 }
 
+pub fn call(tool: &str, input: Value) -> String {
+    let mut event: Value = serde_json::from_str(&event("PreToolUse", "tool_input", input)).unwrap();
+    event["tool_name"] = tool.into();
+    event.to_string()
+}
+
 pub fn bash(command: &str) -> String {
-    event("PreToolUse", "tool_input", json!({ "command": command }))
+    call("Bash", json!({ "command": command }))
 }
 
 pub const HARMLESS: &str = "git status --short && cargo test -q 2>&1 | tail -n 20";

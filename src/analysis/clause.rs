@@ -187,7 +187,7 @@ impl Clause {
 }
 
 impl std::fmt::Display for Clause {
-    /// As it was written.
+    /// As it was written. `{:#}` leaves out its exceptions.
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.event.iter().try_for_each(|event| write!(f, "on {event:?} "))?;
         match (self.enforcer, &self.target) {
@@ -195,7 +195,9 @@ impl std::fmt::Display for Clause {
             (_, Some(target)) => write!(f, "{} {target}", self.effect)?,
             (_, None) => write!(f, "{}", self.effect)?,
         }
-        self.except.iter().try_for_each(|exception| write!(f, " except {exception}"))?;
+        if !f.alternate() {
+            self.except.iter().try_for_each(|exception| write!(f, " except {exception}"))?;
+        }
         self.conditions.when.iter().try_for_each(|line| write!(f, " when {line}"))?;
         self.conditions.unless.iter().try_for_each(|line| write!(f, " unless {line}"))?;
         self.waived_for.iter().try_for_each(|user| write!(f, " unless user {user:?}"))

@@ -51,6 +51,8 @@ pub struct CallContext<'a> {
     pub homes: &'a dyn Fn() -> &'a [String],
     /// The far end of an absolute path that passes through a symlink.
     pub resolve_link: &'a dyn Fn(&str) -> Option<String>,
+    /// Whether `resolve_link` can find any.
+    pub has_links: bool,
     /// The values of a fact: none where it is absent, and `None` where that cannot be told.
     pub facts: &'a dyn Fn(Query<'_>) -> Option<Vec<String>>,
     /// In UTC, for waivers.
@@ -113,6 +115,7 @@ impl CallContext<'static> {
             worktrees: &Vec::new,
             homes: &|| HOMES.as_slice(),
             resolve_link: &|_| None,
+            has_links: false,
             facts: &|_| Some(Vec::new()),
             today: Date::MIN,
             time: Time::MIN,

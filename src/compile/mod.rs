@@ -41,7 +41,7 @@ impl Build {
             let help = format!("change that setting, or leave {platform} out of `platforms` in {}", config::FILE_NAME);
             Diagnostic::syntax(origin.clone(), format!("cannot build for {platform}: {cause}"), help)
         })?;
-        files.extend(self.table.as_ref().map(|table| (table::FILE_NAME, lower::table_text(table).into())));
+        files.extend(self.table.as_ref().map(|table| (table::FILE_NAME, table.to_json().into())));
         files.push((Platform::SETTINGS_FILE, text.into()));
         Ok(files
             .into_iter()

@@ -63,6 +63,7 @@ pub struct Case<'t, 'c, 'p> {
     views: OnceCell<Vec<CommandView<'c>>>,
     locations: Vec<OnceCell<Vec<Location>>>,
     removed: OnceCell<Vec<Vec<Location>>>,
+    candidates: OnceCell<Vec<&'t Rule>>,
 }
 
 impl Contents {
@@ -175,14 +176,19 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
             roots,
             views: OnceCell::new(),
             removed: OnceCell::new(),
+            candidates: OnceCell::new(),
             locations,
         }
     }
 
-    /// The table's rules, less those that are waived today.
-    pub fn rules(&self) -> impl Iterator<Item = &'t Rule> + use<'t, 'c, 'p> {
-        let context = self.context;
-        self.table.rules.iter().filter(move |rule| !super::waivers::lifts(rule.waiver.as_ref(), context))
+    /// The rules that may match the call.
+    pub fn candidates(&self) -> &[&'t Rule] {
+        self.candidates.get_or_init(|| self.find_candidates())
+    }
+
+    /// The same, less those that are waived today.
+    pub fn rules(&self) -> impl Iterator<Item = &'t Rule> {
+        self.candidates().iter().copied().filter(|rule| !super::waivers::lifts(rule.waiver.as_ref(), self.context))
     }
 
     /// What an allow must cover, where the call is not a shell line.
@@ -283,11 +289,25 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
         text.unwrap_or_default()
     }
 
+    /// Whether it is unseen code, or a command whose program could be any.
+    pub fn is_unknown(&self, subject: Subject) -> bool {
+        match subject {
+            Subject::Command(index) => {
+                let program = self.contents.analysis.commands.get(index).and_then(|command| command.words.first());
+                program.is_some_and(|program| program.has_only(Hole::UNKNOWN))
+            }
+            _ => subject == Subject::Unseen,
+        }
+    }
+
     pub fn why_unsure(&self, subject: Subject) -> String {
         let (analysis, text) = (&self.contents.analysis, self.describe(subject));
         match subject {
             Subject::Command(index) if analysis.commands.get(index).is_some_and(|command| !command.is_certain) => {
                 format!("it may run `{text}`, in code that is more than plain commands")
+            }
+            Subject::Command(_) if self.is_unknown(subject) => {
+                "which program it starts is only known when it runs".into()
             }
             Subject::Command(_) => format!("a part of `{text}` is only known when it runs"),
             Subject::FileAccess(index) if analysis.accesses.get(index).is_some_and(|file| file.is_tree) => {

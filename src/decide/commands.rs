@@ -59,7 +59,18 @@ impl<'c> CommandView<'c> {
         Self { command, programs, is_cmdlet, sorted: OnceCell::new() }
     }
 
-    /// A quick test that settles most rules of a large table.
+    /// The ways to write its program. `None` where they cannot be listed.
+    pub fn program_names(&self) -> Option<Vec<&str>> {
+        if self.is_cmdlet { None } else { self.programs.iter().flat_map(Words::each).collect() }
+    }
+
+    /// Every word of every way to write it. `None` is a word that is partly unknown.
+    pub fn words(&self) -> impl Iterator<Item = Option<&str>> {
+        let Sorted { exact, bare, .. } = self.sorted();
+        exact.iter().chain(bare).flat_map(Words::each)
+    }
+
+    /// A quick test that settles most of a rule's targets.
     #[inline]
     pub fn may_match(&self, pattern: &str) -> bool {
         self.is_cmdlet

@@ -72,7 +72,7 @@ impl EffectivePolicy {
         let Some(table) = self.hook() else { return Vec::new() };
         let Ok(contents) = Contents::of(call, context, &table.wrappers) else { return Vec::new() };
         let case = Case::new(table, call, context, &contents);
-        table.rules.iter().filter(|rule| case.matches(rule) == Some(true)).collect()
+        case.candidates().iter().copied().filter(|rule| case.matches(rule) == Some(true)).collect()
     }
 
     pub fn judge(&self, call: &ToolCall, context: &CallContext<'_>) -> Judgement {

@@ -35,6 +35,10 @@ impl<'c> Need<'c> {
         Self { written, texts }
     }
 
+    pub fn texts(&self) -> &[String] {
+        &self.texts
+    }
+
     fn is_inert(&self) -> bool {
         self.written.is_some_and(|written| written.is_inert)
     }
@@ -164,12 +168,13 @@ impl<'t, 'c> Case<'t, 'c, '_> {
             return by_target;
         }
         // The far end of a symlink needs a grant too, from any rule.
-        let granted =
-            || self.rules().filter(|rule| !rule.effect.restricts()).chain([rule]).flat_map(|rule| &rule.targets);
-        let far_ends = self.locations(0).iter().filter(|location| location.is_far_end);
-        far_ends
-            .into_iter()
-            .all(|far| granted().any(|target| covers(target, far) || self.matches_whole_call(target, Effect::Allow)))
+
+        self.locations(0).iter().filter(|location| location.is_far_end).all(|far| {
+            let grants_it = |rule: &Rule| {
+                rule.targets.iter().any(|it| covers(it, far) || self.matches_whole_call(it, Effect::Allow))
+            };
+            grants_it(rule) || self.rules().any(|other| !other.effect.restricts() && grants_it(other))
+        })
     }
 
     /// What an ask matches is not unmatched. An ask on a mere operand does not count.
@@ -185,16 +190,21 @@ impl<'t, 'c> Case<'t, 'c, '_> {
             return is_asked;
         };
         let mut chain = written.command.into_iter().flat_map(|index| self.chain(index));
-        chain.any(|view| {
-let is_exempt = |except: &Target| matches!(except, Target::Run { pattern, with } if view.is_exempt(pattern, with, self.context));
+        let is_named = chain.any(|view| {
+            let is_exempt = |except: &Target| match except {
+                Target::Run { pattern, with } => view.is_exempt(pattern, with, self.context),
+                _ => false,
+            };
             let matches = |target: &Target| match target {
-
-                Target::Run { pattern: run, with } => view.matches(run, with, self.context) == Match::Yes,
+                Target::Run { pattern, with } => view.matches(pattern, with, self.context) == Match::Yes,
                 Target::Native(text) => rules::Rule::parse(text, Effect::Ask)
                     .is_ok_and(|native| native.matches_words(self.tool, &written.words)),
                 _ => self.matches_whole_call(target, Effect::Ask),
             };
-            rule.targets.iter().any(matches) && !rule.except.iter().any(is_exempt) }) && written.command.is_some_and(|index| self.facts(Subject::Command(index)).hold(&rule.conditions) == Match::Yes)
+            rule.targets.iter().any(matches) && !rule.except.iter().any(is_exempt)
+        });
+        let applies = |index| self.facts(Subject::Command(index)).hold(&rule.conditions) == Match::Yes;
+        is_named && written.command.is_some_and(applies)
     }
 
     /// In words that can follow "no rule allows".

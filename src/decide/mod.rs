@@ -1,5 +1,6 @@
 //! The one evaluator behind `hook`, `serve`, `explain`, `test` and `diff`.
 
+mod candidates;
 mod case;
 mod commands;
 mod conditions;
@@ -107,6 +108,16 @@ pub fn rule_matches(
     Ok(Case::new(table, call, context, &contents).matches(rule))
 }
 
+/// The rules that are tried on the call. No other could match it.
+pub fn candidates<'t>(
+    table: &'t Table,
+    call: &ToolCall,
+    context: &CallContext<'_>,
+) -> Result<Vec<&'t Rule>, Undecidable> {
+    let contents = case::Contents::of(call, context, &table.wrappers)?;
+    Ok(Case::new(table, call, context, &contents).find_candidates())
+}
+
 impl Case<'_, '_, '_> {
     fn matches(&self, rule: &Rule) -> Option<bool> {
         if !rule.effect.restricts() {
@@ -129,6 +140,8 @@ struct Hit<'t> {
     rule: &'t Rule,
     subject: Subject,
     is_certain: bool,
+    /// Nothing of the subject is known, so it may match any rule.
+    is_blind: bool,
     /// The rule names something inside a tree that is removed, and not the tree.
     is_indirect: bool,
     verdict: Verdict,
@@ -139,27 +152,27 @@ impl<'t> Hit<'t> {
         let is_certain = certainty == Match::Yes;
         let verdict =
             if is_certain || case.table.unsure == Unsure::Deny { rule.effect.verdict() } else { Verdict::Ask };
-        Self { rule, subject, is_certain, is_indirect: case.is_inside_removed(rule, subject), verdict }
+        Self {
+            rule,
+            subject,
+            is_certain,
+            is_blind: !is_certain && case.is_unknown(subject),
+            is_indirect: case.is_inside_removed(rule, subject),
+            verdict,
+        }
     }
 
     /// The least one decides. The order of rules plays no part, even in which one is named.
     fn rank(&self) -> (Verdict, bool, bool, bool, Effect, &'t str) {
-        (
-            self.verdict,
-            !self.is_certain,
-            self.subject == Subject::Unseen,
-            self.is_indirect,
-            self.rule.effect,
-            &self.rule.id,
-        )
+        (self.verdict, !self.is_certain, self.is_blind, self.is_indirect, self.rule.effect, &self.rule.id)
     }
 
     fn ruling(&self, case: &Case<'_, '_, '_>) -> Ruling<'t> {
         if self.is_certain {
             return Ruling { verdict: self.verdict, cause: Cause::Rule(self.rule) };
         }
-        let cause = if self.subject == Subject::Unseen {
-            // Unseen code may match any rule, so none is to blame. The log still needs a monitored rule's name.
+        let cause = if self.is_blind {
+            // No rule is to blame. The log still needs a monitored rule's name.
             let rule = if self.rule.mode.enforces() { None } else { Some(self.rule) };
             Cause::CannotTell { rule, why: case.why_unsure(self.subject) }
         } else {

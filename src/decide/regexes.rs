@@ -1,19 +1,18 @@
 //! The regexes of `field`, `input` and `redact`.
 //!
 //! Compiling one takes longer than all the rest of a hook's run, and most text holds no secret. So a regex
-//! is compiled only for text that contains one of the literals with which its matches must begin, and each
-//! that stands in all of them.
+//! is compiled only for text that passes its [`Screen`].
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use regex::{Regex, RegexBuilder};
-use regex_syntax::hir::literal::{Extractor, Seq};
-use regex_syntax::hir::{Hir, HirKind};
+
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::decide::Undecidable;
+use crate::pattern::Screen;
 
 /// The largest compiled regex.
 const MAX_REGEX_BYTES: usize = 10 << 20;
@@ -29,13 +28,13 @@ pub fn compile(pattern: &str) -> Result<Regex, regex::Error> {
 
 pub struct LazyRegex {
     pattern: String,
-    beginnings: Seq,
-    required: Vec<Box<[u8]>>,
+    screen: Screen,
     compiled: OnceCell<Option<Regex>>,
 }
 
 impl LazyRegex {
-    pub fn cached(pattern: &str) -> Rc<Self> {
+    /// `screen` is its own, where a table has that ready.
+    pub fn cached(pattern: &str, screen: Option<&Screen>) -> Rc<Self> {
         thread_local! {
             static CACHE: RefCell<FxHashMap<String, Rc<LazyRegex>>> = RefCell::default();
         }
@@ -43,19 +42,18 @@ impl LazyRegex {
             if cache.len() == MAX_CACHED {
                 cache.clear();
             }
-            Rc::clone(cache.entry(pattern.to_owned()).or_insert_with(|| Rc::new(Self::new(pattern))))
+            Rc::clone(cache.entry(pattern.to_owned()).or_insert_with(|| Rc::new(Self::new(pattern, screen))))
         })
     }
 
-    fn new(pattern: &str) -> Self {
-        let tree = regex_syntax::parse(pattern).unwrap_or_else(|_| Hir::empty());
-        let beginnings = Extractor::new().limit_class(6).limit_total(64).extract(&tree);
-        Self { pattern: pattern.to_owned(), beginnings, required: required_literals(&tree), compiled: OnceCell::new() }
+    fn new(pattern: &str, screen: Option<&Screen>) -> Self {
+        let screen = screen.cloned().unwrap_or_else(|| Screen::of(pattern));
+        Self { pattern: pattern.to_owned(), screen, compiled: OnceCell::new() }
     }
 
     /// The regex, unless it certainly has no match in `text`. `owner` is its rule's id.
     pub fn for_text(&self, text: &str, owner: &str) -> Result<Option<&Regex>, Undecidable> {
-        if self.compiled.get().is_none() && text.len() <= MAX_SCREENED_BYTES && !self.may_match(text) {
+        if self.compiled.get().is_none() && text.len() <= MAX_SCREENED_BYTES && !self.screen.passes(text) {
             return Ok(None);
         }
         match self.compiled.get_or_init(|| compile(&self.pattern).ok()) {
@@ -63,26 +61,11 @@ impl LazyRegex {
             None => Err(Undecidable(format!("the regex of `{owner}` does not compile"))),
         }
     }
-
-    fn may_match(&self, text: &str) -> bool {
-        let holds = |literal: &[u8]| memchr::memmem::find(text.as_bytes(), literal).is_some();
-        self.required.iter().all(|literal| holds(literal))
-            && self.beginnings.literals().is_none_or(|literals| literals.iter().any(|it| holds(it.as_bytes())))
-    }
-}
-
-fn required_literals(tree: &Hir) -> Vec<Box<[u8]>> {
-    match tree.kind() {
-        HirKind::Literal(literal) => vec![literal.0.clone()],
-        HirKind::Capture(group) => required_literals(&group.sub),
-        HirKind::Concat(parts) => parts.iter().flat_map(required_literals).collect(),
-        _ => Vec::new(),
-    }
 }
 
 /// Whether the field `name` of `value` holds a match. `a.b` names a nested field, and no name the value itself.
 pub fn field_matches(value: &Value, name: &str, regex: &str, owner: &str) -> Found {
-    let regex = LazyRegex::cached(regex);
+    let regex = LazyRegex::cached(regex, None);
     any_text(value, name.split_terminator('.'), &|text| {
         Ok(regex.for_text(text, owner)?.is_some_and(|regex| regex.is_match(text)))
     })
@@ -123,7 +106,7 @@ mod tests {
             let text: String = (0..random.usize(..6))
                 .filter_map(|_| random.choice(['a', 'B', 'b', 'É', 'é', 'k', '\u{212a}', ' ']))
                 .collect();
-            let passed = LazyRegex::new(&pattern).for_text(&text, "").unwrap().is_some();
+            let passed = LazyRegex::new(&pattern, None).for_text(&text, "").unwrap().is_some();
             assert!(passed || !regex.is_match(&text), "{pattern:?} in {text:?}");
             screened_out += usize::from(!passed);
             matched += usize::from(regex.is_match(&text));

@@ -59,7 +59,7 @@ pub(super) fn summarise<'t>(
     let case = Case::new(table, call, context, &contents);
     let (mut summary, mut stopped, mut blamed) = (Summary::default(), Vec::new(), Vec::new());
     let (mut grants, mut restrictions) = (Vec::new(), Vec::new());
-    for rule in &table.rules {
+    for &rule in case.candidates() {
         if waivers::lifts(rule.waiver.as_ref(), context) {
             if case.matches(rule) == Some(true) {
                 summary.waived.push(&rule.id);
@@ -72,8 +72,10 @@ pub(super) fn summarise<'t>(
     }
     for rule in restrictions {
         case.each_hit(rule, &mut |subject, certainty| {
-            // Unseen code may match any rule, which says nothing of this one.
-            if subject != Subject::Unseen {
+            if certainty == Match::Maybe && case.is_unknown(subject) {
+                // That says nothing of this rule, and no allow would let the call through.
+                add(&mut stopped, Subject::Call);
+            } else {
                 add(&mut summary.matched, &rule.id);
                 blamed.extend(case.command(subject).map(|index| (rule.effect, index)));
             }

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::files::checksum;
 use crate::policy::{self, Pep, Policy};
 use crate::source::Spanned;
-use crate::table::{EventPolicy, FORMAT_VERSION, Mode, Redaction, Rule, Shadow, Table, Target, Waiver};
+use crate::table::{EventPolicy, FORMAT_VERSION, Mode, Redaction, Rule, Screens, Shadow, Table, Target, Waiver};
 
 /// Without its digest, which also covers the settings.
 pub fn of(policy: &Policy) -> Option<Table> {
@@ -21,7 +21,7 @@ fn shadow(of: &Policy) -> Option<Shadow> {
     let mut table =
         Table { platform: of.platform, mode: Mode::Enforce, audit: None, ..with_pep(policy, policy.pep.as_ref()?) };
     table.digest = digest(&Value::Null, &table);
-    RawValue::from_string(table_text(&table)).ok().map(Shadow)
+    RawValue::from_string(table.to_json()).ok().map(Shadow)
 }
 
 fn with_pep(policy: &Policy, pep: &Pep) -> Table {
@@ -52,30 +52,20 @@ fn with_pep(policy: &Policy, pep: &Pep) -> Table {
         rules: policy.rules.iter().map(rule).collect(),
         events: events.into_values().collect(),
         shadow: shadow(policy),
+        screens: Screens::default(),
     }
 }
 
-/// One rule a line: small for the hook to read, and clear in a text diff.
 pub fn table_text(table: &Table) -> String {
-    fn lines(key: &str, items: &[impl serde::Serialize]) -> String {
-        let items: Vec<String> = items.iter().map(|item| format!("\n{}", compact(item))).collect();
-        format!(",\n\"{key}\":[{}\n]", items.join(","))
-    }
-    let header = compact(&Table { rules: Vec::new(), events: Vec::new(), shadow: None, ..table.clone() });
-    let header = header.strip_suffix(r#","rules":[]}"#).expect("the rules end a table that has no events");
-    let shadow = table.shadow.as_ref().map(|shadow| format!(",\n\"shadow\":{}", shadow.0)).unwrap_or_default();
-    format!("{header}{}{}{shadow}}}\n", lines("rules", &table.rules), lines("events", &table.events))
+    table.to_json()
 }
 
 /// Ties a table to the settings that were built with it. The table's own `digest` plays no part.
 pub fn digest(settings: &Value, table: &Table) -> String {
     let unsigned = Table { digest: String::new(), ..table.clone() };
     // A checkout may give the shadow's text other line ends.
-    checksum(compact(&(settings, unsigned)).replace('\r', "").as_bytes())
-}
-
-fn compact(value: &impl serde::Serialize) -> String {
-    serde_json::to_string(value).expect("pepc's own types have only text keys")
+    let text = serde_json::to_string(&(settings, unsigned)).expect("pepc's own types have only text keys");
+    checksum(text.replace('\r', "").as_bytes())
 }
 
 fn rule(rule: &policy::Rule) -> Rule {

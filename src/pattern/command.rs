@@ -32,6 +32,11 @@ impl<'a> Words<'a> {
         Words(joined.into())
     }
 
+    /// `None` for a word that is partly unknown.
+    pub fn each(&self) -> impl Iterator<Item = Option<&str>> {
+        self.0.split(|byte| *byte == BOUNDARY).map(|word| str::from_utf8(word).ok())
+    }
+
     pub fn contains(&self, hole: Hole) -> bool {
         self.0.contains(&(hole as u8))
     }

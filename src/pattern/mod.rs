@@ -5,12 +5,15 @@
 pub mod command;
 pub mod drive;
 pub mod host;
+pub mod keywords;
 pub mod name;
 pub mod path;
 pub mod remote;
+mod screen;
 mod segment;
 mod text;
 
+pub use screen::Screen;
 pub(crate) use text::text;
 pub use text::{Hole, Mask, Symbol, Text, TextBuf};
 

@@ -37,6 +37,7 @@ pub fn local<R>(cwd: Option<&str>, judge: impl FnOnce(&CallContext<'_>) -> R) ->
         homes: &|| homes.get_or_init(find_homes).as_slice(),
         facts: &|query| machine::answer(query, home),
         resolve_link: &|path| links.borrow_mut().resolve(path),
+        has_links: true,
         today: now.date(),
         time: now.time(),
     })
@@ -52,6 +53,7 @@ pub fn remote(cwd: Option<&str>) -> CallContext<'_> {
         homes: &|| &[],
         facts: &|query| if matches!(query, Query::Agent | Query::Mode) { Some(Vec::new()) } else { None },
         resolve_link: &|_| None,
+        has_links: false,
         today: now.date(),
         time: now.time(),
     }

@@ -8,6 +8,7 @@ pub mod hook;
 pub mod serve;
 mod syslog;
 
+use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -22,14 +23,14 @@ pub const DEADLINE: Duration = Duration::from_millis(1500);
 const SHADOW_TIME: Duration = Duration::from_millis(400);
 
 pub fn load_table(path: &Path) -> Result<Table, TableError> {
-    parse_table(path, &read_table(path)?)
+    parse_table(path, read_table(path)?)
 }
 
 fn read_table(path: &Path) -> Result<Vec<u8>, TableError> {
     files::read(path).map_err(|cause| TableError::Unreadable { path: path.to_owned(), cause })
 }
 
-fn parse_table(path: &Path, bytes: &[u8]) -> Result<Table, TableError> {
+fn parse_table<'b>(path: &Path, bytes: impl Into<Cow<'b, [u8]>>) -> Result<Table, TableError> {
     Table::from_json(bytes).map_err(|cause| TableError::Invalid { path: path.to_owned(), cause })
 }
 

@@ -3,30 +3,31 @@
 //! It holds no file names or line numbers, so moving a rule or editing a comment changes no byte.
 
 mod condition;
+mod file;
+mod index;
 mod local_hook;
+mod rules;
 mod shadow;
 mod status;
 mod target;
-
-use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::client::wire::decode_json;
 use crate::client::{Effect, Platform};
 pub use condition::{Condition, Conditions, Fact};
+pub use file::{Invalid, Screens};
+pub use index::{Group, Search};
 pub use local_hook::LocalHook;
+pub use rules::Rules;
 pub use shadow::Shadow;
 pub use status::Status;
 pub use target::Target;
 
 pub const FILE_NAME: &str = "pep-table.json";
 pub const FORMAT_VERSION: u32 = 2;
-/// Each version only adds to the one before, so one reader serves them all.
-const READABLE_VERSIONS: RangeInclusive<u32> = 1..=FORMAT_VERSION;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -48,35 +49,21 @@ pub struct Table {
     pub audit: Option<Audit>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub wrappers: Vec<String>,
-    pub rules: Vec<Rule>,
+    #[schemars(with = "Vec<Rule>")]
+    pub rules: Rules,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub events: Vec<EventPolicy>,
     /// The table of a profile whose verdicts are only logged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<Box<Table>>")]
     pub shadow: Option<Shadow>,
+    /// Lets the hook read only the rules that a call concerns. It is ignored once the file has been edited.
+    #[serde(default, rename = "index", skip_serializing)]
+    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
+    pub screens: Screens,
 }
 
 impl Table {
-    pub fn from_json(bytes: &[u8]) -> Result<Self, Invalid> {
-        #[derive(Deserialize)]
-        struct Header {
-            version: u32,
-        }
-
-        let text = decode_json(bytes).ok_or(Invalid::Encoding)?;
-        match serde_json::from_str::<Self>(&text) {
-            Ok(table) if READABLE_VERSIONS.contains(&table.version) => Ok(table),
-            Ok(table) => Err(Invalid::Version(table.version)),
-            Err(error) if error.is_eof() => Err(Invalid::Cut),
-            // Another version may well have other fields.
-            Err(error) => match serde_json::from_str(&text) {
-                Ok(Header { version }) if !READABLE_VERSIONS.contains(&version) => Err(Invalid::Version(version)),
-                _ => Err(Invalid::Malformed(error)),
-            },
-        }
-    }
-
     /// `None` also where it cannot be read.
     pub fn shadow_table(&self) -> Option<Self> {
         Self::from_json(self.shadow.as_ref()?.0.get().as_bytes()).ok()
@@ -86,22 +73,6 @@ impl Table {
     pub fn on<'t>(&'t self, event: &str) -> impl Iterator<Item = &'t EventPolicy> + Clone {
         self.events.iter().filter(move |policy| policy.event == event)
     }
-}
-
-/// Why some bytes are not a table. Each message follows the file's name.
-#[derive(Debug, thiserror::Error)]
-pub enum Invalid {
-    #[error("is empty or cut short; install it again")]
-    Cut,
-    #[error("is cut short or is not UTF-8; build and install it again")]
-    Encoding,
-    #[error(
-        "has format version {0}, {age} than this pepc's {FORMAT_VERSION}; install the pepc that built it",
-        age = if *.0 > FORMAT_VERSION { "newer" } else { "older" }
-    )]
-    Version(u32),
-    #[error("is not a decision table ({0}); build and install it again")]
-    Malformed(serde_json::Error),
 }
 
 /// What a call gets when no rule matches it.

@@ -150,3 +150,16 @@ fn running_out_of_memory_is_denied() {
     let hungry = event("PreToolUse", json!({ "many": vec![json!({ "": 0 }); 50_000] }));
     assert_unavailable(Run::of(&mut limited, hungry.to_string()), "memory");
 }
+
+#[test]
+fn an_edited_table_is_read_in_full_whatever_its_index_says() {
+    let repo = Scratch::built(POLICY);
+    let built = repo.read(TABLE);
+    let verdict = |line| permission(&hook(&repo, &bash(line)).json()).to_owned();
+    repo.write(TABLE, built.replace(r#"{"run":"git reset *"}"#, r#"{"run":"cat notes *"}"#));
+    assert_eq!([verdict("cat notes"), verdict("git reset")], ["deny", "neutral"]);
+    repo.write(TABLE, built.replace(r#""effect":"ask""#, r#""effect":"aks""#));
+    assert_eq!(verdict("cat notes"), "deny");
+    repo.write(TABLE, built.replace('\n', "\r\n"));
+    assert_eq!([verdict("cat notes"), verdict("git reset")], ["neutral", "deny"]);
+}

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::Scratch;
-use crate::{KEY, POLICY, bash, event, hook};
+use crate::{KEY, LOG, POLICY, answer, bash, event, hook, permission, records};
 
 fn reason(repo: &Scratch, input: &Value) -> String {
     hook(repo, input).json()["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap().to_owned()
@@ -44,4 +44,17 @@ fn none_echoes_a_credential_or_a_huge_line() {
     }
     let reason = reason(&repo, &bash(&format!("first {}; second", "x ".repeat(5_000))));
     assert!(reason.len() < 1_000 && reason.contains("`first x") && reason.contains("`second`"), "{reason}");
+}
+
+#[test]
+fn no_rule_is_blamed_for_a_program_that_could_be_any() {
+    let repo = Scratch::built(&POLICY.replace("default=deny", "default=client"));
+    for line in ["$CMD", r#"eval "$X""#] {
+        let answer = answer(&repo, &bash(line));
+        let reason = answer["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap();
+        assert!(permission(&answer) == "ask" && !reason.contains("policy rule"), "{reason}");
+    }
+    for record in records(&repo, LOG) {
+        assert_eq!([&record["rule"], &record["matched"], &record["unmatched"]], [&Value::Null; 3], "{record}");
+    }
 }

@@ -175,7 +175,13 @@ impl<'a> Loosenings<'a> {
     fn change_to(&self, suspect: Suspect) -> Change {
         let clause = &self.index.clauses[suspect.position];
         let topic = if clause.event.is_some() { Topic::Event } else { Topic::Call };
-        Change::new(self.direction, topic, clause.to_string(), self.fate(suspect.is_lost))
+        // Exceptions are long, and are news only where they are what changed.
+        let has_twin = |other: &Clause| {
+            (&other.target, other.effect) == (&clause.target, clause.effect) && other.except != clause.except
+        };
+        let is_brief = clause.except.len() > 1 && !self.index.clauses.iter().any(has_twin);
+        let subject = if is_brief { format!("{clause:#}") } else { clause.to_string() };
+        Change::new(self.direction, topic, subject, self.fate(suspect.is_lost))
     }
 
     /// What became of something that only the strict side has, or only the loose one.

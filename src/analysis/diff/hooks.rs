@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::{Change, Direction, Topic};
@@ -22,22 +23,24 @@ struct Registration<'a> {
     matcher: &'a str,
     handler: &'a Value,
     /// The same for a handler on any event.
-    identity: Value,
+    identity: String,
 }
+
+/// By event, identity and matcher.
+struct Registry<'r>(FxHashMap<(&'r str, &'r str, &'r str), Vec<&'r Registration<'r>>>);
 
 /// A handler that is registered on many events is reported once.
 pub fn changes(old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
     // Any program can take the arguments of pepc's hook, so only a build is believed.
     let (is_built, local_hook) = (new.table.is_some(), LocalHook::find(&new.settings));
     let (old, new) = (registrations(&old.settings["hooks"]), registrations(&new.settings["hooks"]));
-    let is_pepc = |hook: &Registration<'_>| {
-        let serves_already =
-            |before: &Registration<'_>| before.event == events::BEFORE_CALL && before.identity == hook.identity;
-        match LocalHook::of_handler(hook.handler) {
-            _ if !is_built => false,
-            None => local_hook.is_none() && hook.handler["type"] == "http" && old.iter().any(serves_already),
-            local => local == local_hook,
-        }
+    let (old_registry, new_registry) = (Registry::of(&old), Registry::of(&new));
+    let gates_already: FxHashSet<&str> =
+        old.iter().filter(|it| it.event == events::BEFORE_CALL).map(|it| &*it.identity).collect();
+    let is_pepc = |hook: &Registration<'_>| match LocalHook::of_handler(hook.handler) {
+        _ if !is_built => false,
+        None => local_hook.is_none() && hook.handler["type"] == "http" && gates_already.contains(&*hook.identity),
+        local => local == local_hook,
     };
     let mut found: BTreeMap<(Direction, String, &str), Vec<String>> = BTreeMap::new();
     let mut note = |registration: &Registration<'_>, direction, summary| {
@@ -46,8 +49,7 @@ pub fn changes(old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
         found.entry((direction, registration.program(), summary)).or_default().push(place);
     };
     for before in &old {
-        let Some(after) = new.iter().filter(|after| after.covers(before)).max_by_key(|after| after.fails_closed())
-        else {
+        let Some(after) = new_registry.covering(before).max_by_key(|after| after.fails_closed()) else {
             note(before, Direction::Widen, "is dropped from");
             continue;
         };
@@ -61,7 +63,7 @@ pub fn changes(old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
             _ => {}
         }
     }
-    for after in new.iter().filter(|after| !old.iter().any(|before| before.covers(after))) {
+    for after in new.iter().filter(|after| old_registry.covering(after).next().is_none()) {
         if is_pepc(after) {
             note(after, Direction::Narrow, "is new on");
         } else if events::tier(after.event) == Tier::ToolGate {
@@ -112,23 +114,35 @@ fn registrations(hooks: &Value) -> Vec<Registration<'_>> {
     found
 }
 
-fn identity(handler: &Value) -> Value {
+fn identity(handler: &Value) -> String {
     let mut identity = handler.clone();
     if let Some(fields) = identity.as_object_mut() {
         fields.retain(|name, _| !QUALIFIERS.contains(&name.as_str()));
     }
-    identity
+    identity.sort_all_objects();
+    identity.to_string()
+}
+
+impl<'r> Registry<'r> {
+    fn of(registrations: &'r [Registration<'r>]) -> Self {
+        let mut registry = Self(FxHashMap::default());
+        for hook in registrations {
+            registry.0.entry((hook.event, &hook.identity, hook.matcher)).or_default().push(hook);
+        }
+        registry
+    }
+
+    /// Those that run the same handler wherever `hook` does.
+    fn covering(&self, hook: &'r Registration<'r>) -> impl Iterator<Item = &'r Registration<'r>> {
+        // There the matcher lists the files to watch, and an empty one watches none.
+        let watches_files = events::find(hook.event).is_some_and(|event| event.candidates == Candidates::WatchedFiles);
+        let broadest = if watches_files || hook.matcher.is_empty() { None } else { Some("") };
+        let matchers = broadest.into_iter().chain([hook.matcher]);
+        matchers.filter_map(|matcher| self.0.get(&(hook.event, &*hook.identity, matcher))).flatten().copied()
+    }
 }
 
 impl Registration<'_> {
-    fn covers(&self, other: &Self) -> bool {
-        // There the matcher lists the files to watch, and an empty one watches none.
-        let watches_files = events::find(self.event).is_some_and(|event| event.candidates == Candidates::WatchedFiles);
-        self.event == other.event
-            && self.identity == other.identity
-            && ((self.matcher.is_empty() && !watches_files) || self.matcher == other.matcher)
-    }
-
     fn fails_closed(&self) -> bool {
         self.handler["onFailure"] == "block"
     }

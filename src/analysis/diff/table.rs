@@ -148,7 +148,9 @@ pub fn standing(id: &str, old: (Mode, Option<&Waiver>), new: (Mode, Option<&Waiv
         (false, true) => Direction::Narrow,
         (false, false) => return changes,
     };
-    let summary = new.1.map_or("is no longer waived".into(), |waiver| format!("is waived: {}", waiver.reason));
+    let summary = new
+        .1
+        .map_or("is no longer waived".into(), |waiver| format!("has a waiver, for the reason {:?}", waiver.reason));
     changes.push(Change::new(direction, Topic::Rule, id, summary).values(in_words(old.1), in_words(new.1)));
     changes
 }

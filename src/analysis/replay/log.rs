@@ -30,7 +30,7 @@ impl PastCall {
             cwd: &self.cwd,
             project: Some(&self.project),
             homes: &|| &homes,
-            resolve_link: &|_| None,
+
             today,
             ..CallContext::example()
         })

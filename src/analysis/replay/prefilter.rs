@@ -121,7 +121,7 @@ fn changed_targets(old: &Table, new: &Table, today: Date) -> Option<Table> {
         except: Vec::new(),
         conditions: Default::default(),
     };
-    Some(Table { default: Fallback::Client, rules: vec![rule], events: Vec::new(), ..new.clone() })
+    Some(Table { default: Fallback::Client, rules: [rule].into_iter().collect(), events: Vec::new(), ..new.clone() })
 }
 
 fn is_plain_words(pattern: &str) -> bool {

@@ -4,6 +4,7 @@
 //! does not matter and one replacement cannot hide another's match.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use regex::Regex;
 use serde_json::Value;
@@ -13,7 +14,7 @@ use crate::client::{CallContext, events};
 use crate::decide::Undecidable;
 use crate::decide::regexes::LazyRegex;
 use crate::decide::waivers;
-use crate::table::Table;
+use crate::table::{Redaction, Table};
 
 pub const MARKER_START: &str = "[REDACTED:";
 
@@ -34,7 +35,7 @@ pub fn apply<'t>(table: &'t Table, input: &Input, context: &CallContext<'_>) -> 
             searches.push((
                 redaction.id.as_str(),
                 redaction.mode.enforces() && table.mode.enforces(),
-                LazyRegex::cached(&redaction.regex),
+                regex_of(table, redaction),
             ));
         }
     }
@@ -67,6 +68,10 @@ pub fn apply<'t>(table: &'t Table, input: &Input, context: &CallContext<'_>) -> 
     Ok(redacted)
 }
 
+fn regex_of(table: &Table, redaction: &Redaction) -> Rc<LazyRegex> {
+    LazyRegex::cached(&redaction.regex, table.screens.get(&redaction.regex))
+}
+
 /// The group `secret` of each match where it took part, or else the whole match.
 fn secrets_in(regex: &Regex, text: &str) -> Vec<Range<usize>> {
     let found = regex.captures_iter(text).map(|groups| groups.name("secret").unwrap_or(groups.get_match()));
@@ -83,7 +88,7 @@ pub fn enforced_ids(table: &Table) -> impl Iterator<Item = &str> {
 pub fn scrub(table: &Table, text: &mut String) -> Result<(), Undecidable> {
     let mut secrets = Vec::new();
     for redaction in table.on(events::AFTER_CALL).flat_map(|policy| &policy.redactions) {
-        if let Some(regex) = LazyRegex::cached(&redaction.regex).for_text(text, &redaction.id)? {
+        if let Some(regex) = regex_of(table, redaction).for_text(text, &redaction.id)? {
             secrets.extend(secrets_in(regex, text).into_iter().map(|range| (range, redaction.id.as_str())));
         }
     }

@@ -165,7 +165,7 @@ impl<'a> Pair<'a> {
             let Some(LoadedPolicy { effective, files, .. }) = policy else { return BTreeMap::new() };
             let others = files.iter().map(|(name, bytes)| (name.clone(), String::from_utf8_lossy(bytes).into_owned()));
             let settings = (Platform::SETTINGS_FILE.to_owned(), lower::settings_text(&effective.settings));
-            let table = effective.table.iter().map(|table| (table::FILE_NAME.to_owned(), lower::table_text(table)));
+            let table = effective.table.iter().map(|table| (table::FILE_NAME.to_owned(), table.to_json()));
             others.chain([settings]).chain(table).collect()
         };
         let (old, new) = (texts(self.old), texts(self.new));

@@ -3,6 +3,7 @@
 //! `PEPC_EDITS=20000 PEPC_SEED=1 cargo test --release --test analysis random -- --nocapture` searches further.
 
 mod calls;
+mod index;
 mod policies;
 
 use std::path::Path;

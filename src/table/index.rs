@@ -1,0 +1,182 @@
+//! Finds, among thousands of rules, the few that could match a call.
+//!
+//! Each target is filed under the rarest word that all its matches hold. The index is one sorted text, such as
+//! `path env 0;run:git push 3 4;`, so the hook searches it just as the table's file has it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::{self, Write};
+
+use rustc_hash::FxHashMap;
+
+use super::{Rule, Target};
+use crate::client::tools;
+use crate::pattern::keywords;
+use crate::pattern::path::{self, Anchor};
+
+const END_OF_ENTRY: char = ';';
+
+/// The targets that are looked up in the same part of a call.
+#[derive(Clone, Copy)]
+pub enum Group<'a> {
+    /// Those with this word in their program. It is empty for those that fit any program.
+    Run(&'a str),
+    /// Every `Run` group.
+    AnyRun,
+    Path,
+    /// The anchored paths of denies and asks. Through a link or a tree, they match paths that lack their words.
+    AnchoredPath,
+    Removal,
+    Host,
+    Tool,
+    /// Those that have no keywords of their own kind.
+    Other,
+}
+
+impl fmt::Display for Group<'_> {
+    /// The text with which its entries start.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Run(program) => return write!(f, "run:{} ", program.to_ascii_lowercase()),
+            Self::AnyRun => "run:",
+            Self::Path => "path ",
+            Self::AnchoredPath => "anchored ",
+            Self::Removal => "remove ",
+            Self::Host => "host ",
+            Self::Tool => "tool ",
+            Self::Other => "other ",
+        })
+    }
+}
+
+/// The index of `rules`. The positions in it are theirs.
+pub fn build(rules: &[Rule]) -> String {
+    let mut filings: Vec<(String, Vec<String>, usize)> = Vec::new();
+    for (position, rule) in rules.iter().enumerate() {
+        for target in &rule.targets {
+            file(target, rule, &mut |group, words| {
+                filings.push((group.to_string(), words.map(str::to_ascii_lowercase).collect(), position));
+            });
+        }
+    }
+    let mut uses: FxHashMap<(&str, &str), usize> = FxHashMap::default();
+    for (group, words, _) in &filings {
+        words.iter().for_each(|word| *uses.entry((group, word)).or_default() += 1);
+    }
+    let mut entries: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
+    for (group, words, position) in &filings {
+        let rarest =
+            words.iter().min_by_key(|word| (uses.get(&(group.as_str(), word.as_str())), usize::MAX - word.len()));
+        entries.entry([group.as_str(), rarest.map_or("", String::as_str), " "].concat()).or_default().insert(*position);
+    }
+    let mut index = String::new();
+    for (key, positions) in entries {
+        index.push_str(key.strip_suffix(' ').unwrap_or(&key));
+        positions.iter().for_each(|position| _ = write!(index, " {position}"));
+        index.push(END_OF_ENTRY);
+    }
+    index
+}
+
+type Words<'a, 'w> = &'a mut dyn Iterator<Item = &'w str>;
+
+/// Calls `under` with each group of `target`, and the words that its matches there hold.
+fn file(target: &Target, rule: &Rule, under: &mut dyn FnMut(Group<'_>, Words<'_, '_>)) {
+    let none = &mut std::iter::empty();
+    match target {
+        Target::Run { pattern, .. } => {
+            let (program, words) = keywords::of_command(pattern);
+            under(Group::Run(program.unwrap_or_default()), &mut words.into_iter());
+        }
+        Target::Read(pattern) | Target::Edit(pattern) => {
+            let pattern = path::parse(pattern);
+            for words in keywords::of_path(pattern) {
+                under(Group::Path, &mut words.iter().map(String::as_str));
+            }
+            if rule.effect.restricts() && pattern.anchor != Anchor::Anywhere {
+                under(Group::AnchoredPath, none);
+            }
+        }
+        Target::Remove(_) => under(Group::Removal, none),
+        Target::Fetch(pattern) => under(Group::Host, &mut keywords::of_host(pattern).iter().map(String::as_str)),
+        Target::Mcp { server, tool } => under(Group::Tool, &mut keywords::of_name(&tools::mcp_name(server, tool))),
+        Target::Tool(pattern) => under(Group::Tool, &mut keywords::of_name(tools::canonical(pattern))),
+        Target::Native(_) | Target::Field { .. } => under(Group::Other, none),
+    }
+}
+
+/// The rules that one call has been found to concern.
+pub struct Search<'i> {
+    index: &'i str,
+    is_found: Vec<bool>,
+}
+
+impl<'i> Search<'i> {
+    pub(super) fn new(index: &'i str, rule_count: usize) -> Self {
+        Self { index, is_found: vec![false; rule_count] }
+    }
+
+    pub fn add_every_rule(&mut self) {
+        self.is_found.fill(true);
+    }
+
+    pub fn add_group(&mut self, group: Group<'_>) {
+        self.add_entries(starting_with(self.index, &group.to_string()));
+    }
+
+    /// Adds the rules of `group` that may match a subject made of `texts`. `None` is a text that is partly unknown.
+    pub fn add_by_words<'t, T>(&mut self, group: Group<'_>, texts: impl FnOnce() -> T)
+    where
+        T: IntoIterator<Item = Option<&'t str>>,
+    {
+        let mut key = group.to_string();
+        let (entries, group_length) = (starting_with(self.index, &key), key.len());
+        if entries.is_empty() {
+            return;
+        }
+        let Some(texts) = texts().into_iter().collect::<Option<Vec<_>>>() else { return self.add_entries(entries) };
+        for word in texts.into_iter().flat_map(keywords::in_subject).chain([""]) {
+            key.truncate(group_length);
+            key.extend([word, " "]);
+            key.make_ascii_lowercase();
+            self.add_entries(starting_with(entries, &key));
+        }
+    }
+
+    pub(super) fn positions(self) -> impl Iterator<Item = usize> {
+        self.is_found.into_iter().enumerate().filter(|(_, is_found)| *is_found).map(|(position, _)| position)
+    }
+
+    fn add_entries(&mut self, entries: &str) {
+        let positions = entries.split_terminator(END_OF_ENTRY).flat_map(|entry| entry.split(' ').skip(2));
+        for position in positions.filter_map(|position| position.parse::<usize>().ok()) {
+            if let Some(is_found) = self.is_found.get_mut(position) {
+                *is_found = true;
+            }
+        }
+    }
+}
+
+/// The entries that start with `prefix`.
+fn starting_with<'i>(entries: &'i str, prefix: &str) -> &'i str {
+    let rest = entries.get(partition_point(entries, |entry| entry < prefix)..).unwrap_or_default();
+    if !rest.starts_with(prefix) {
+        return "";
+    }
+    rest.get(..partition_point(rest, |entry| entry.starts_with(prefix))).unwrap_or_default()
+}
+
+/// Where the first entry starts that is not `is_before`. That is given all the text from an entry on.
+fn partition_point(entries: &str, is_before: impl Fn(&str) -> bool) -> usize {
+    let (mut low, mut high) = (0, entries.len());
+    while low < high {
+        let lower_half = entries.get(low..low.midpoint(high)).unwrap_or_default();
+        let start = lower_half.rfind(END_OF_ENTRY).map_or(low, |at| low + at + 1);
+        let rest = entries.get(start..).unwrap_or_default();
+        if is_before(rest) {
+            low = rest.find(END_OF_ENTRY).map_or(high, |at| start + at + 1);
+        } else {
+            high = start;
+        }
+    }
+    low
+}
