@@ -26,7 +26,7 @@ pub struct Built {
 
 impl Built {
     pub fn of(build: &Build) -> Self {
-        let table = build.table.as_ref().map(|table| lower::table_text(table).into_bytes());
+        let table = build.table.as_ref().map(|table| table.to_json().into_bytes());
         Self { settings: lower::settings_text(&build.settings).into_bytes(), table }
     }
 

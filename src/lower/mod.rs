@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 pub use files::{MANIFEST, Manifest, checksum, managed_files};
 pub use registration::{Unregistered, unregistered};
-pub use table::{digest, table_text};
+pub use table::digest;
 
 use crate::client::Effect;
 use crate::policy::{Policy, Rule};

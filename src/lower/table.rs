@@ -56,10 +56,6 @@ fn with_pep(policy: &Policy, pep: &Pep) -> Table {
     }
 }
 
-pub fn table_text(table: &Table) -> String {
-    table.to_json()
-}
-
 /// Ties a table to the settings that were built with it. The table's own `digest` plays no part.
 pub fn digest(settings: &Value, table: &Table) -> String {
     let unsigned = Table { digest: String::new(), ..table.clone() };

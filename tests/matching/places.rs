@@ -3,7 +3,7 @@
 use jiff::civil::date;
 use pepc::client::{CallContext, ToolCall, Verdict};
 use pepc::decide::{self, Cause, StepKind};
-use pepc::table::{Table, Waiver};
+use pepc::table::{Rule, Table, Waiver};
 
 use crate::hook::Hook;
 
@@ -77,8 +77,8 @@ fn a_remote_pep_assumes_any_home_and_any_project_above() {
 #[test]
 fn a_waiver_lasts_through_its_last_day() {
     let mut table = Hook::new(SECRETS).table();
-    table.rules[0].waiver =
-        Some(Waiver { reason: "migration".into(), until: Some(date(2027, 3, 1)), only: Vec::new() });
+    let waiver = Some(Waiver { reason: "migration".into(), until: Some(date(2027, 3, 1)), only: Vec::new() });
+    table.rules = table.rules.iter().map(|rule| Rule { waiver: waiver.clone(), ..rule.clone() }).collect();
     let on = |today| verdict(&table, &ToolCall::read("vault/key"), &CallContext { today, ..CallContext::example() });
     assert_eq!((on(date(2027, 3, 1)), on(date(2027, 3, 2))), (Verdict::Default, Verdict::Deny));
 }

@@ -57,7 +57,7 @@ fn send(mut command: Command, hook: &Installed<'_>) -> io::Result<Canary> {
     let mut table_path = hook.table_path.clone();
     if let Some(Audit { path: Some(_), .. }) = hook.table.audit {
         table_path = home.path().join(table::FILE_NAME);
-        std::fs::write(&table_path, serde_json::to_vec(&Table { audit: None, ..hook.table.clone() })?)?;
+        std::fs::write(&table_path, Table { audit: None, ..hook.table.clone() }.to_json())?;
         files::set_mode(&table_path, FILE_MODE)?;
     }
     command.args(["hook", "--table"]).arg(table_path).args(&hook.options);
