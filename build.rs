@@ -99,7 +99,7 @@ impl<'a> Entry<'a> {
     fn add_options(&mut self, options: &[&'a str], role: Option<Role>) -> Result<(), String> {
         for &option in options {
             match self.options.iter_mut().find(|(listed, _)| *listed == option) {
-                _ if !option.starts_with('-') => return Err(format!("`{option}` is not an option")),
+                _ if !option.starts_with(['-', '/']) => return Err(format!("`{option}` is not an option")),
                 Some((_, Some(_))) if role.is_some() => return Err(format!("`{option}` has two roles")),
                 Some((_, listed)) => *listed = listed.or(role),
                 None => self.options.push((option, role)),
