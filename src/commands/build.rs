@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::arguments::path_or_profile;
 use super::status::Status;
 use crate::host::files::{Disk, expand_wildcards};
 use crate::host::terminal::{self, BAD, GOOD};
@@ -11,16 +12,21 @@ use crate::source::{Diagnostic, printable};
 use crate::workspace::build::{self, Compiled, Plan};
 use crate::workspace::repo::Repo;
 
-/// Check the profiles, run their tests, then write everything or nothing
+/// Check and test the profiles, then write the files to deliver
 #[derive(clap::Args)]
 #[command(after_help = "\
+A profile is one team's whole policy: a .kdl file in policies/. If any profile has an error or a
+failing test, nothing is written.
+
 Examples:
-  pepc build                              Build every profile of this repo into out/
-  pepc build policies/sre.kdl --out /tmp/try
-  pepc build --check                      In CI: fail if out/ is stale")]
+  pepc build                       Build every profile into out/
+  pepc build sre --out /tmp/try    Build one somewhere else
+  pepc build --check               In CI: fail if out/ is stale
+
+Next, `pepc diff` shows what your edit changes, and `pepc install` puts a build in force.")]
 pub struct Args {
-    /// Profiles to build [default: all of this repo's]
-    #[arg(value_name = "FILE.kdl")]
+    /// Profiles to build, by name or as .kdl files [default: all of this repo's]
+    #[arg(value_name = "PROFILE", value_parser = path_or_profile())]
     files: Vec<PathBuf>,
     /// Where to write [default: the repo's out/]
     #[arg(long, value_name = "DIR")]
@@ -28,7 +34,7 @@ pub struct Args {
     /// Write nothing, and fail if the output is not up to date
     #[arg(long)]
     check: bool,
-    /// Name every rule in the summary
+    /// Say who enforces each rule, and explain what is left open
     #[arg(long, short)]
     verbose: bool,
 }
@@ -54,14 +60,18 @@ pub fn run(mut args: Args) -> Result<Status, Failure> {
         return report_staleness(&plan, &shown);
     }
     plan.apply()?;
-    let summaries: Vec<String> = profiles.iter().map(|builds| report::build::summary(builds, args.verbose)).collect();
+    let summary = if args.verbose {
+        profiles.iter().map(|builds| report::build::details(builds)).collect::<Vec<_>>().join("\n")
+    } else {
+        report::build::overview(&profiles, &plan.outcomes())
+    };
     let counts = format!(
         "{} written, {} unchanged, {} removed",
         plan.writes.len(),
         built.len() - plan.writes.len(),
         plan.removals.len()
     );
-    terminal::print(&format!("{}\n{GOOD}built{GOOD:#} {shown}: {counts}\n", summaries.join("\n")))?;
+    terminal::print(&format!("{summary}\n{GOOD}built{GOOD:#} {shown}: {counts}\n"))?;
     Ok(Status::Success)
 }
 

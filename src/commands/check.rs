@@ -10,21 +10,20 @@ use crate::source::{Diagnostic, Severity};
 use crate::workspace::check::{self, CheckResult};
 use crate::workspace::project::Layers;
 
-/// Find what a policy or a settings file gets wrong, or silently fails to do
-///
-/// A PATH is a settings JSON file, a KDL profile or part, or a folder. managed-settings.json is judged
-/// together with its managed-settings.d. A folder is searched for policy repos and settings files.
+/// Find rules and settings that do not do what they seem to
 #[derive(clap::Args)]
 #[command(after_help = "\
-Examples:
-  pepc check                                   The policy repo around this folder
-  pepc check .claude/settings.json             One project's settings
-  pepc check . --user --managed                A project, with all the settings that apply
-  pepc check /etc/claude-code                  A managed file with its drop-ins
-  pepc check ~/src --format json               Every settings file in a tree
-  pepc check --strict --format github          In CI, with annotations
+A PATH is a settings file, a .kdl policy, or a folder to search for them. `-` is standard input.
+A managed-settings.json is checked together with its managed-settings.d.
 
-`pepc lints` lists the lints. Exit codes: 0 passed, 1 errors, 2 a wrong call or an unreadable file.")]
+Examples:
+  pepc check .claude/settings.json       One project's settings
+  pepc check . --user --managed          A project, with all the settings that apply to it
+  pepc check ~/src --format json         Every settings file in a tree
+  pepc check --strict --format github    In CI, with annotations
+
+`pepc lints` lists what it looks for.
+Exit codes: 0 passed, 1 errors, 2 a wrong call or an unreadable file.")]
 pub struct Args {
     /// What to check [default: the policy repo around the current folder, or its .claude]
     #[arg(value_name = "PATH")]
@@ -32,8 +31,8 @@ pub struct Args {
     /// How to print the findings
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
-    /// Whose settings the JSON files are [default: managed, unless the path shows otherwise]
-    #[arg(long, value_enum)]
+    /// Whose settings a JSON file holds: managed, project or user [default: what its path shows, or managed]
+    #[arg(long, hide_possible_values = true)]
     scope: Option<Scope>,
     /// With `-` for standard input, the path that its text stands in for
     #[arg(long, value_name = "PATH")]
@@ -50,13 +49,9 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
-    /// With source lines and advice
     Human,
-    /// One object, for scripts
     Json,
-    /// SARIF 2.1.0, for code scanning
     Sarif,
-    /// Annotations for GitHub Actions
     Github,
 }
 

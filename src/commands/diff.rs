@@ -11,31 +11,30 @@ use crate::report::secrecy;
 use crate::source::printable;
 use crate::workspace::diff::{Pair, Side, changes, pairs, replay};
 
-/// Show what a change makes possible, with an example call for each difference
-///
-/// Each side is a policy (.kdl), a settings file (.json), a policy repo, a built folder (out/, one
-/// profile's or one platform's), a git ref, or REF:PATH. Rules are compared by the calls that they
-/// match, so a reordering or another spelling is no change.
+/// Show what a change allows or stops, with example calls
 #[derive(clap::Args)]
 #[command(after_help = "\
+A side is a git ref, a .kdl policy, a settings file, a policy repo, a built folder, or REF:PATH.
+Rules are compared by the calls that they match, so a new order or spelling is no change.
+
 Examples:
-  pepc diff                               HEAD against the work tree
-  pepc diff origin/main --fail-on widen   The merge gate
-  pepc diff origin/main --format markdown > comment.md
-  pepc diff old.json new.json
-  pepc diff HEAD .claude/settings.json    One file against its last commit
-  pepc diff --replay ~/.claude/projects   What the change would have done to past calls")]
+  pepc diff                                  Your edits since the last commit
+  pepc diff origin/main --fail-on widen      In CI: fail if something new is allowed
+  pepc diff origin/main --format markdown    For a pull request comment
+  pepc diff old.json new.json                Two settings files
+  pepc diff --replay ~/.claude/projects      What the change would have done to past calls")]
 pub struct Args {
     /// What is in force now [default: HEAD]
     old: Option<PathBuf>,
     /// What would replace it [default: this repo's work tree]
     new: Option<PathBuf>,
+    /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Exit 1 on such a change
-    #[arg(long, value_enum)]
+    /// Exit 1 on a change that may allow more (widen), or on any change (change)
+    #[arg(long, value_enum, value_name = "KIND", hide_possible_values = true)]
     fail_on: Option<Gate>,
-    /// Judge past calls on both sides: audit logs with content, the client's transcripts, or folders of them
+    /// Judge past calls on both sides, from the client's transcripts or audit logs with content
     #[arg(long, value_name = "FILE", num_args = 1..)]
     replay: Vec<PathBuf>,
     /// End with the text diff of the built files
@@ -47,16 +46,13 @@ pub struct Args {
 enum Format {
     #[default]
     Human,
-    /// For a pull request comment
     Markdown,
     Json,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Gate {
-    /// One that widens, or of which pepc cannot tell
     Widen,
-    /// Any at all
     Change,
 }
 

@@ -11,13 +11,19 @@ use crate::source::printable;
 use crate::source::secrecy;
 use crate::table::Mode;
 
-/// Prove that a policy is in force on this machine, or say why it is not.
-///
-/// Looks at every source of managed settings, the files' owners and modes, the table and the client's
-/// version, and sends the installed hook a call that it must deny. It changes nothing. Exit code 0 is
-/// healthy, and 1 is a fault.
+/// Confirm that a policy is in force on this machine, or say why not
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "\
+It looks at each source of managed settings, the installed files and the client's version. It also
+sends the hook a call that must be denied. It changes nothing.
+
+Examples:
+  pepc doctor                      Is a policy in force here?
+  pepc doctor --against out        Is it the latest build of its profile?
+  pepc doctor --format json        For a device inventory
+  pepc doctor --root /mnt/image    Examine an image before it ships
+
+Exit codes: 0 healthy, 1 a fault, 2 a wrong call.")]
 pub struct Args {
     /// Examine the machine laid out under this folder; its owner stands for root
     #[arg(long, value_name = "DIR")]
@@ -28,7 +34,7 @@ pub struct Args {
     /// The client whose version to judge [default: `claude` on the PATH]
     #[arg(long, value_name = "PATH")]
     client: Option<PathBuf>,
-    /// For people, or for an inventory
+    /// How to print the result
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
 }
@@ -38,14 +44,6 @@ enum Format {
     Human,
     Json,
 }
-
-const EXAMPLES: &str = "\
-Examples:
-  pepc doctor                                   Is a policy in force here?
-  pepc doctor --against out/default/linux       Is it this one?
-  pepc doctor --against out                     Is it the latest build of its profile?
-  pepc doctor --format json                     For an MDM inventory
-  pepc doctor --root /mnt/image                 Examine an image before it ships";
 
 pub fn run(args: Args) -> Result<Status, Failure> {
     let report = doctor::run(&Root::new(args.root.as_deref())?, args.against.as_deref(), args.client.as_deref())?;

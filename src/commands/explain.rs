@@ -2,33 +2,39 @@
 
 use std::path::{Path, PathBuf};
 
+use super::arguments::path_or_profile;
 use super::status::Status;
 use crate::client::settings::Scope;
 use crate::client::wire::Input;
 use crate::client::{Platform, ToolCall};
 use crate::decide::{effective_policy, with_facts};
-use crate::host::{Failure, terminal};
+use crate::host::files::Disk;
+use crate::host::terminal::{self, FAINT};
+use crate::host::{Failure, Shown};
 use crate::pep::context;
+use crate::source::printable;
 use crate::table::Fact;
 use crate::workspace::explain::{self, CreditedPolicy, Depth};
 use crate::workspace::project::{Layers, Project};
+use crate::workspace::repo::Repo;
 
-/// Show the verdict on a call, and its cause
-///
-/// The project's root is $CLAUDE_PROJECT_DIR, or else the working folder, and `~` is $HOME. The exit
-/// code is 0 whatever the verdict.
+/// Show whether a call would be stopped, and why
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("call").required(true)), after_help = "\
+POLICY is a profile, a settings file, a project's folder, a built or installed folder, a
+pep-table.json, or REF:PATH. The project is $CLAUDE_PROJECT_DIR, or else the working folder.
+Nothing is run, and the exit code is 0 whatever the verdict.
+
 Examples:
-  pepc explain policies/default.kdl --run 'git -C api push -uf origin main'
-  pepc explain policies/default.kdl --run 'git commit -m x' --given branch=main
-  pepc explain . --user --managed --read .env    This project, with all the settings that apply
-  pepc explain policies/default.kdl --tool mcp__github__merge_pull_request
-  pepc explain /etc/claude-code --run 'kubectl apply -f x.yaml'    Why was it stopped on this machine?
-  pepc explain policies/default.kdl --events calls.jsonl --format json")]
+  pepc explain --run 'kubectl apply -f x.yaml'    Why was that stopped on this machine?
+  pepc explain sre --run 'git push -uf'           Would the profile `sre` stop it?
+  pepc explain sre --run 'git commit' --given branch=main
+  pepc explain . --user --managed --read .env     This project, with all the settings that apply
+  pepc explain sre --tool mcp__github__merge_pull_request")]
 pub struct Args {
-    /// A .kdl profile, a settings JSON file, a project's folder, a built or installed folder, a pep-table.json, or REF:PATH
-    policy: PathBuf,
+    /// What judges the call [default: the policy repo around this folder, or else the installed policy]
+    #[arg(value_parser = path_or_profile())]
+    policy: Option<PathBuf>,
     /// A shell line. It is only read, never run
     #[arg(long, group = "call", value_name = "CMD", allow_hyphen_values = true)]
     run: Option<String>,
@@ -57,11 +63,11 @@ pub struct Args {
     /// A fact for `when` and `unless`, such as branch=main or env.AWS_PROFILE=prod [default: this machine's]
     #[arg(long, value_name = "FACT=VALUE", value_parser = fact)]
     given: Vec<(Fact, String)>,
-    /// Which build of a .kdl profile to use [default: this machine's]
-    #[arg(long)]
+    /// Which build of a profile to use: linux, macos, windows or console [default: this machine's]
+    #[arg(long, hide_possible_values = true)]
     platform: Option<Platform>,
-    /// Whose settings a JSON file holds [default: what its path shows, or managed]
-    #[arg(long)]
+    /// Whose settings a JSON file holds: managed, project or user [default: what its path shows, or managed]
+    #[arg(long, hide_possible_values = true)]
     scope: Option<Scope>,
     #[command(flatten)]
     layers: Layers,
@@ -77,16 +83,19 @@ pub struct Args {
 enum Format {
     #[default]
     Human,
-    /// One object a line, for each call
     Json,
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
-    let (platform, project) =
-        (args.platform.unwrap_or(Platform::HOST), explain::project_folder(&args.policy, &args.layers)?);
+    let named = match &args.policy {
+        Some(path) => path.clone(),
+        None if args.layers.are_wanted() => ".".into(),
+        None => nearest_policy()?,
+    };
+    let (platform, project) = (args.platform.unwrap_or(Platform::HOST), explain::project_folder(&named, &args.layers)?);
     let mut policy = match &project {
         Some(folder) => CreditedPolicy::new(Project::load(folder, &args.layers, platform)?.merged()),
-        None => explain::load(&args.policy, platform, args.scope)?,
+        None => explain::load(&named, platform, args.scope)?,
     };
     let cwd = working_folder(args.cwd.as_deref().or(project.as_deref().and_then(Path::parent)))?;
     context::local(Some(&cwd), |place| policy.loaded.effective.resolve_links(place));
@@ -129,6 +138,27 @@ impl Args {
             }
         }
     }
+}
+
+/// The one profile of the repo around the current folder, or else what is installed on this machine.
+fn nearest_policy() -> Result<PathBuf, Failure> {
+    let path = match Repo::around(&Disk, Path::new(""))? {
+        Some(repo) => match &repo.profiles(&Disk)?[..] {
+            [only] => only.clone(),
+            // Loading a folder lists the profiles to choose from.
+            _ => return Ok(repo.policies()),
+        },
+        None => {
+            Platform::HOST.settings_folder().map(PathBuf::from).filter(|folder| folder.exists()).ok_or_else(|| {
+                Failure::Usage(
+                    "there is no policy repo here, and no policy is installed\nName a profile or a settings file."
+                        .into(),
+                )
+            })?
+        }
+    };
+    terminal::warn(&format!("{FAINT}Judged by {}{FAINT:#}\n", printable(&path.shown())));
+    Ok(path)
 }
 
 fn working_folder(given: Option<&Path>) -> Result<String, Failure> {

@@ -8,7 +8,7 @@ use crate::source::{Source, printable};
 use crate::workspace::format;
 use crate::workspace::repo::Repo;
 
-/// Lay policy files out in the standard way, keeping every comment
+/// Format policy files
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

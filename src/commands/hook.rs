@@ -10,12 +10,16 @@ use super::status::Status;
 use crate::host::Failure;
 use crate::pep;
 
-/// Answer one hook event from standard input. The client runs this; `build` registers it.
-///
-/// The answer is a deny, an ask or `{}`, in the event's own form. If no decision can be reached, a
-/// tool call is denied with "policy unavailable" and any other event gets exit code 1.
+/// Answer one hook event (the client runs this)
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "\
+It reads the event from standard input, and prints a deny, an ask or `{}`. If it cannot decide, it
+denies a tool call as \"policy unavailable\". `pepc build` registers it in the settings.
+
+Examples:
+  pepc hook --table out/default/linux/pep-table.json < event.json
+
+To try a call by hand, use `pepc explain`.")]
 pub struct Args {
     /// The decision table, a built pep-table.json
     #[arg(long, value_name = "FILE")]
@@ -24,11 +28,6 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     event: Option<String>,
 }
-
-const EXAMPLES: &str = r#"Examples:
-  pepc hook --table out/default/linux/pep-table.json < event.json
-  echo '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"git push -f"}}' |
-      pepc hook --table /etc/claude-code/pep-table.json --event PreToolUse"#;
 
 pub fn run(args: Args) -> Result<Status, Failure> {
     pep::hook::run(&args.table, args.event.as_deref())

@@ -8,12 +8,17 @@ use crate::host::Failure;
 use crate::host::terminal::{self, GOOD};
 use crate::source::printable;
 
-/// Put one built folder in force on this machine.
-///
-/// Installs this binary, then the table, then the settings, each readable by all. If a step cannot be
-/// done, nothing changes. Settings that pepc did not write are kept as managed-settings.json.before-pepc.
+/// Put a built profile in force on this machine
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "\
+It installs the hook's binary, the decision table and the settings. If a step fails, nothing changes.
+Settings that pepc did not write are kept as managed-settings.json.before-pepc.
+
+Examples:
+  sudo pepc install out/default/linux                               On this machine
+  pepc install out/sre/macos --root pkg-root --binary pepc-macos    For a macOS package
+
+Next, `pepc doctor` confirms that the policy is in force.")]
 pub struct Args {
     /// One profile's folder for one platform, such as out/default/linux
     #[arg(value_name = "DIR")]
@@ -25,12 +30,6 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,
 }
-
-const EXAMPLES: &str = "\
-Examples:
-  sudo pepc install out/default/linux             Put the default profile in force here
-  pepc install out/sre/macos --root pkg-root --binary pepc-macos
-                                                  Lay out the payload of a macOS package";
 
 pub fn run(args: Args) -> Result<Status, Failure> {
     let root = Root::new(args.root.as_deref())?;

@@ -3,13 +3,14 @@
 use super::status::Status;
 use crate::host::Failure;
 
-/// Run a language server for policies and settings files, on standard input and output
-///
-/// An editor starts it. It shows findings and failing tests as you type, repairs, completes, explains and formats.
+/// Run the language server (an editor starts this)
 #[derive(clap::Args)]
 #[command(after_help = "\
+It shows findings and failing tests as you type, in policies and settings files. It also repairs,
+completes, explains and formats. It speaks on standard input and output.
+
 Examples:
-  pepc lsp                                What to give your editor as the server's command")]
+  pepc lsp    What to give your editor as the server's command")]
 pub struct Args {
     /// Some editors pass this to every server
     #[arg(long = "stdio", hide = true)]

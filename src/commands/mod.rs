@@ -1,5 +1,6 @@
 //! The command line: one file for each subcommand.
 
+mod arguments;
 mod build;
 mod check;
 mod completions;
@@ -31,24 +32,24 @@ use status::Status;
 use crate::host::Failure;
 use crate::host::terminal;
 
-/// Compile Claude Code policy to managed settings, and enforce it with a deny-closed hook.
+/// Check Claude Code settings, compile a policy to managed settings, and enforce it with a hook.
 #[derive(Parser)]
 #[command(name = "pepc", version, max_term_width = 100, after_help = EXAMPLES)]
 enum Command {
+    Check(check::Args),
+    Import(import::Args),
     Init(init::Args),
     Build(build::Args),
-    Check(check::Args),
-    Diff(diff::Args),
-    Explain(explain::Args),
     Test(test::Args),
     Show(show::Args),
+    Fmt(fmt::Args),
+    Diff(diff::Args),
+    Install(install::Args),
+    Doctor(doctor::Args),
+    Uninstall(uninstall::Args),
+    Explain(explain::Args),
     Report(report::Args),
     Suggest(suggest::Args),
-    Import(import::Args),
-    Fmt(fmt::Args),
-    Install(install::Args),
-    Uninstall(uninstall::Args),
-    Doctor(doctor::Args),
     Hook(hook::Args),
     Serve(serve::Args),
     Lsp(lsp::Args),
@@ -60,11 +61,13 @@ enum Command {
 }
 
 const EXAMPLES: &str = "\
-Examples:
-  pepc check .claude/settings.json        Find rules that silently do nothing
-  pepc init fleet && cd fleet             Start a policy repo
-  pepc build                              Check, test and write out/
-  pepc diff                               See what your edit makes possible
+Start here:
+  pepc check .claude/settings.json     Lint the settings that you have
+  pepc init fleet && cd fleet          Write a policy
+  pepc build                           Check it, test it and write out/
+  pepc diff                            Review a change
+  sudo pepc install out/default/linux  Roll it out
+  pepc explain --run 'git push -f'     Investigate a refusal
 
 Exit codes: 0 success, 1 findings or a failed check, 2 a wrong call or an unreadable file.";
 

@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
+use super::arguments::path_or_profile;
 use super::status::Status;
 use crate::host::Failure;
 use crate::host::terminal::{self, Progress};
@@ -15,18 +16,19 @@ use crate::report::secrecy;
 use crate::workspace::census::{Options, take};
 use crate::workspace::selection::Selection;
 
-/// Count what was stopped, and what would have been, in the fleet's logs
-///
-/// A LOG is an audit log, a file of hook events or one of the client's transcripts, plain or gzipped. A
-/// folder stands for the .jsonl files below it, and `-` for standard input. Each call counts once.
+/// Count what was stopped in the logs
 #[derive(clap::Args)]
 #[command(after_help = "\
+A LOG is an audit log, one of the client's transcripts or a file of hook events, plain or gzipped.
+A folder stands for the .jsonl files below it, and `-` for standard input. Each call counts once.
+
 Examples:
-  pepc report logs/                                 By rule
+  pepc report ~/.local/state/pepc    This account's own log, by rule
   pepc report logs/ --by user --since 7d
-  pepc report logs/ --policy .                      Also unused rules, and machines with an old build
+  pepc report logs/ --policy .       Also unused rules, and machines with an old build
   pepc report logs/ --format html > report.html")]
 pub struct Args {
+    /// Log files, or folders of them
     #[arg(value_name = "LOG", required = true)]
     logs: Vec<PathBuf>,
     /// What the rows count by
@@ -36,8 +38,9 @@ pub struct Args {
     #[arg(long, value_name = "WHEN", value_parser = moment)]
     since: Option<Timestamp>,
     /// The profile or repo that should be in force. It also judges calls that have no record
-    #[arg(long)]
+    #[arg(long, value_parser = path_or_profile())]
     policy: Option<PathBuf>,
+    /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -47,9 +50,7 @@ enum Format {
     #[default]
     Human,
     Json,
-    /// The rows alone
     Csv,
-    /// One offline page, with a chart and every grouping
     Html,
 }
 

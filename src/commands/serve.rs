@@ -7,13 +7,20 @@ use super::status::Status;
 use crate::host::Failure;
 use crate::pep::serve::{self, Options, worker};
 
-/// Answer hook events over HTTP, for cloud sessions and for a log that developers cannot alter.
-///
-/// Events go to `POST /hook`, or with several tables to `POST /hook/PROFILE`. `GET /healthz` reports the
-/// tables in force, and `GET /metrics` is for Prometheus. A changed table is picked up without a restart.
-/// There is no TLS: put a proxy in front. A policy points here with `pep url=`.
+/// Answer hook events over HTTP, and keep a central log
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "\
+A policy points here with `pep url=`. There is no TLS, so put a proxy in front. A changed table is
+picked up without a restart.
+
+Routes:
+  POST /hook       Events. With several tables, POST /hook/PROFILE
+  GET  /healthz    The tables in force
+  GET  /metrics    For Prometheus
+
+Examples:
+  pepc serve --table out/default/linux/pep-table.json --listen 127.0.0.1:8787
+  pepc serve --table pep-table.json --listen 0.0.0.0:8787 --token-file /run/secrets/pepc")]
 pub struct Args {
     /// The decision table, a built pep-table.json; give one for each profile
     #[arg(long, value_name = "FILE", required = true)]
@@ -31,11 +38,6 @@ pub struct Args {
     #[arg(long, hide = true)]
     worker: bool,
 }
-
-const EXAMPLES: &str = "\
-Examples:
-  pepc serve --table out/default/linux/pep-table.json --listen 127.0.0.1:8787
-  pepc serve --table pep-table.json --listen 0.0.0.0:8787 --token-file /run/secrets/pepc";
 
 pub fn run(args: Args) -> Result<Status, Failure> {
     let Args { table, listen, token_file, audit_log, worker } = args;

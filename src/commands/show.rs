@@ -2,21 +2,25 @@
 
 use std::path::PathBuf;
 
+use super::arguments::path_or_profile;
 use super::status::Status;
 use crate::host::{Failure, terminal};
 use crate::report::secrecy;
 use crate::workspace::show;
 
-/// List the rules that a profile ends up with, or for a repo, which profile has which rule
+/// List a profile's rules, or which profile has which rule
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  pepc show policies/sre.kdl              With patterns, owners, controls and waivers
-  pepc show std:git-safety                A built-in pack's real patterns
-  pepc show . --format csv > rules.csv    Rules by profile, for an auditor")]
+  pepc show                             A table of rules by profile
+  pepc show sre                         Each rule's patterns, its waiver, and who enforces it
+  pepc show std:git-safety              The rules of a built-in pack
+  pepc show --format csv > rules.csv    For an auditor")]
 pub struct Args {
     /// A profile, a pack as std:NAME, a repo, or REF:PATH [default: the repo around this folder]
+    #[arg(value_parser = path_or_profile())]
     policy: Option<PathBuf>,
+    /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }

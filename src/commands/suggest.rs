@@ -2,23 +2,26 @@
 
 use std::path::PathBuf;
 
+use super::arguments::path_or_profile;
 use super::status::Status;
 use crate::host::Failure;
 use crate::host::terminal::{self, Progress};
 use crate::workspace::suggest;
 
-/// Print `pass` rules that let the logged work through a policy's default
-///
-/// The output is a KDL part, to review and then `use`. Calls that a deny or an ask stops play no part in
-/// it. A LOG is whatever `pepc report` reads; an audit log needs no content.
+/// Propose rules for the logged work that `default=deny` would stop
 #[derive(clap::Args)]
 #[command(after_help = "\
+It prints `pass` rules. Review them, save them as a part, and `use` that in the profile. Calls that
+a deny or an ask stops are left out.
+
 Examples:
-  pepc suggest policies/strict.kdl logs/ > everyday.kdl
-  pepc suggest policies/default.kdl ~/.claude/projects      From your own past sessions")]
+  pepc suggest policies/next/strict.kdl logs/ > policies/parts/everyday.kdl
+  pepc suggest default ~/.claude/projects    From your own past sessions")]
 pub struct Args {
     /// The profile that has, or is to get, `default=deny`
+    #[arg(value_parser = path_or_profile())]
     policy: PathBuf,
+    /// Logs, as `pepc report` takes them
     #[arg(value_name = "LOG", required = true)]
     logs: Vec<PathBuf>,
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::arguments::path_or_profile;
 use super::status::Status;
 use crate::host::parallel::side_by_side;
 use crate::host::{Failure, terminal};
@@ -9,20 +10,19 @@ use crate::report::test_data::{ProfileTests, TestRun};
 use crate::report::{secrecy, test as report};
 use crate::workspace::tests;
 
-/// Run the policy's tests; with --client, on a real client too
-///
-/// A literal target in a `test` block is an example. One with a wildcard is a claim about every call
-/// that it matches, which is proven or refuted with a counterexample.
+/// Run the policy's tests
 #[derive(clap::Args)]
 #[command(after_help = "\
+In a `test` block, a literal call is an example. A call with a wildcard is a claim about every call
+that it matches: pepc proves it, or shows a counterexample.
+
 Examples:
   pepc test                               Every profile of this repo
-  pepc test policies/sre.kdl
-  pepc test std:secrets                   A built-in pack's own tests
-  pepc test --client \"$(which claude)\"    Approve a client release: no network, no account")]
+  pepc test sre                           One profile
+  pepc test --client \"$(which claude)\"    On a real client too, with no network or account")]
 pub struct Args {
-    /// Profiles, or packs as std:NAME [default: all of this repo's profiles]
-    #[arg(value_name = "FILE.kdl")]
+    /// Profiles by name or as .kdl files, or packs as std:NAME [default: all of this repo's profiles]
+    #[arg(value_name = "PROFILE", value_parser = path_or_profile())]
     files: Vec<PathBuf>,
     /// Also put the examples to this client binary, in a sandbox (Linux, with bubblewrap)
     #[arg(long, value_name = "PATH")]
@@ -30,6 +30,7 @@ pub struct Args {
     /// Give the client the files in this built folder, in place of a fresh build
     #[arg(long, value_name = "DIR", requires = "client")]
     built: Option<PathBuf>,
+    /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -39,7 +40,6 @@ enum Format {
     #[default]
     Human,
     Json,
-    /// JUnit XML, for a CI system's test view
     Junit,
 }
 

@@ -9,22 +9,19 @@ use crate::host::Failure;
 use crate::host::terminal::{self, GOOD};
 use crate::source::printable;
 
-/// Take an installed policy off this machine.
-///
-/// Removes the settings, the policy's other files, the table and the binary, and puts back what `install`
-/// kept as .before-pepc. Files that pepc did not write stay, and so do the logs.
+/// Take the installed policy off this machine
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "\
+It removes what `pepc install` wrote, and puts back the .before-pepc copies. Logs stay.
+
+Examples:
+  sudo pepc uninstall                 From this machine
+  pepc uninstall --root /mnt/image    From an image")]
 pub struct Args {
     /// Work on the machine that is laid out under this folder
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
 }
-
-const EXAMPLES: &str = "\
-Examples:
-  sudo pepc uninstall                     Take the policy off this machine
-  pepc uninstall --root /mnt/image        Take it out of an image";
 
 pub fn run(args: Args) -> Result<Status, Failure> {
     let done = uninstall::run(&Root::new(args.root.as_deref())?)?;

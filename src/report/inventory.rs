@@ -1,5 +1,7 @@
 //! The rules that profiles end up with, for `pepc show`.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -44,6 +46,9 @@ pub struct ListedRule {
     pub is_final: bool,
     pub monitored: bool,
     pub waiver: Option<ListedWaiver>,
+    /// On each platform: `client`, `hook`, `client+hook`, or `partly hook` where the client's own rules cover some
+    /// of it. Otherwise why nothing does: `passed`, `monitored`, `waived` or `nobody`.
+    pub enforced_by: BTreeMap<Platform, String>,
     /// Where it is written, as `file:line`.
     pub source: String,
     /// Empty where it is the same on all of the profile's platforms.
@@ -83,12 +88,26 @@ impl ListedRule {
         self.targets.iter().cloned().chain(qualifiers).collect()
     }
 
-    fn notes(&self) -> [(&'static str, String); 4] {
+    /// "hook", or "client+hook on linux and macos, partly hook on windows".
+    fn enforcers(&self) -> String {
+        let mut platforms_of: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+        for (platform, enforcer) in &self.enforced_by {
+            platforms_of.entry(enforcer).or_default().push(platform.to_string());
+        }
+        let differs = platforms_of.len() > 1;
+        let phrase = |(enforcer, platforms): (&str, Vec<String>)| {
+            if differs { format!("{enforcer} on {}", platforms.join(" and ")) } else { enforcer.to_owned() }
+        };
+        platforms_of.into_iter().map(phrase).collect::<Vec<_>>().join(", ")
+    }
+
+    fn notes(&self) -> [(&'static str, String); 5] {
         [
             ("reason", self.reason.clone().unwrap_or_default()),
             ("owner", self.owner.clone().unwrap_or_default()),
             ("controls", self.controls.join(" ")),
             ("waiver", self.waiver.as_ref().map(|it| format!("{} ({})", it.reason, it.source)).unwrap_or_default()),
+            ("enforcement", self.enforcers()),
         ]
     }
 }
@@ -96,7 +115,7 @@ impl ListedRule {
 impl Inventory {
     pub fn human(&self) -> String {
         if self.is_repo {
-            return self.by_profile(false).human();
+            return self.by_profile(false).without_empty_columns().human();
         }
         let mut text = String::new();
         for ProfileRules { profile, default, rules } in &self.profiles {
@@ -122,7 +141,8 @@ impl Inventory {
             head.into_iter().chain(rule.notes().map(|(_, note)| note)).chain([rule.source.clone()]).collect()
         };
         let rules = self.profiles.iter().flat_map(|profile| &profile.rules);
-        Grid::new(&["rule", "effect", "patterns", "reason", "owner", "controls", "waiver", "source"], rules.map(cells))
+        let headings = ["rule", "effect", "patterns", "reason", "owner", "controls", "waiver", "enforcement", "source"];
+        Grid::new(&headings, rules.map(cells))
     }
 
     /// A row for each rule and a column for each profile. Namesakes that are written in different places are two rules.

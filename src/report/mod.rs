@@ -3,6 +3,7 @@
 pub mod build;
 pub mod census;
 pub mod diff;
+pub mod enforcement;
 mod excerpt;
 pub mod explain;
 mod findings;
@@ -35,6 +36,26 @@ fn shortened(text: &str, most: usize) -> String {
         Some((end, _)) => format!("{}…", printable(&text[..end])),
         None => printable(text).into_owned(),
     }
+}
+
+/// `lead`, then `items` with commas between them. Further lines are indented as far as `lead` reaches.
+fn wrapped(lead: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    const WIDTH: usize = 100;
+    let indent = lead.chars().count();
+    let (mut text, mut column) = (lead.to_owned(), indent);
+    for (index, item) in items.into_iter().enumerate() {
+        let item = printable(item.as_ref());
+        let length = item.chars().count() + 2;
+        if index > 0 && column + length > WIDTH {
+            text += &format!(",\n{:indent$}", "");
+            column = indent;
+        } else if index > 0 {
+            text += ", ";
+        }
+        text += &item;
+        column += length;
+    }
+    text + "\n"
 }
 
 /// "1 rule", "2 rules".

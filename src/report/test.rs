@@ -6,9 +6,12 @@ use super::counted;
 use super::style::{BAD, GOOD, STRONG};
 use crate::analysis;
 use crate::analysis::verify::{Example, Finding};
-use crate::client::Platform;
+use crate::client::{Platform, Verdict};
 use crate::policy::{Expectation, Rule, Test, TestSubject};
 use crate::source::printable;
+
+/// How many of the rules that no test reaches are named.
+const MAX_UNREACHED_SHOWN: usize = 10;
 
 /// One expectation, and what came of it on the platforms that agree.
 pub struct Checked<'a> {
@@ -39,6 +42,8 @@ impl Checked<'_> {
                     details.push(format!("counterexample: {}", describe(example)));
                     details
                         .push("a wildcard claims every call that it matches: narrow it, or add `except { … }`".into());
+                } else if (expected, *verdict) == (Verdict::Default, Verdict::Allow) {
+                    details.push("`pass` expects that no rule grants it: if the grant is meant, expect `allow`".into());
                 }
                 details
             }
@@ -90,9 +95,12 @@ pub fn summary(profile: &str, tests: &[&Test], results: &[Checked<'_>], unreache
     }
     if !unreached.is_empty() {
         text += &format!("  no test reaches {}:\n", counted(unreached.len(), "rule"));
-        text.extend(
-            unreached.iter().map(|rule| format!("    {}\n", printable(&format!("{}: {}", rule.span, rule.id)))),
-        );
+        for rule in unreached.iter().take(MAX_UNREACHED_SHOWN) {
+            text += &format!("    {}\n", printable(&format!("{}: {}", rule.span, rule.id)));
+        }
+        if unreached.len() > MAX_UNREACHED_SHOWN {
+            text += &format!("    … and {} more, which `--format json` lists\n", unreached.len() - MAX_UNREACHED_SHOWN);
+        }
     }
     text
 }
@@ -102,7 +110,7 @@ pub struct Trial<'a> {
     pub checked: &'a Checked<'a>,
     pub example: &'a Example,
     /// The verdict that pepc gives it under the files in force.
-    pub verdict: crate::client::Verdict,
+    pub verdict: Verdict,
     /// Follows "the client".
     pub outcome: String,
     /// `None` where it could not be tried.

@@ -7,6 +7,7 @@ use std::path::{Component, Path};
 use crate::client::Platform;
 use crate::host::transaction::{FILE_MODE, Transaction};
 use crate::host::{Failure, files};
+use crate::report::build::Outcome;
 
 const MANIFEST: &str = ".pepc-manifest";
 const MANIFEST_HEADER: &str = "# The files that `pepc build` made. It removes no others.\n";
@@ -17,6 +18,7 @@ pub type Files = BTreeMap<String, Vec<u8>>;
 /// What it takes to bring an output folder up to date.
 pub struct Plan<'a> {
     folder: &'a Path,
+    files: &'a Files,
     /// Missing or different.
     pub writes: Vec<(&'a str, &'a [u8])>,
     /// Made by an earlier build, and no longer wanted.
@@ -29,7 +31,6 @@ impl<'a> Plan<'a> {
     /// Unless `files` is the whole repo, other profiles' files are left alone.
     pub fn new(folder: &'a Path, files: &'a Files, is_whole_repo: bool) -> Result<Self, Failure> {
         let recorded = read_manifest(folder)?;
-        let profile_of = |name: &'_ str| name.split('/').next().map(str::to_owned);
         let profiles: BTreeSet<_> = files.keys().map(|name| profile_of(name)).collect();
         let is_unwanted =
             |name: &&String| !files.contains_key(*name) && (is_whole_repo || profiles.contains(&profile_of(name)));
@@ -37,6 +38,7 @@ impl<'a> Plan<'a> {
         let is_current = |name: &str, bytes: &[u8]| fs::read(folder.join(name)).is_ok_and(|stored| stored == bytes);
         Ok(Self {
             folder,
+            files,
             writes: files
                 .iter()
                 .map(|(name, bytes)| (name.as_str(), bytes.as_slice()))
@@ -46,6 +48,26 @@ impl<'a> Plan<'a> {
             to_record: kept.into_iter().chain(files.keys()).cloned().collect(),
             recorded,
         })
+    }
+
+    /// What it does to each profile that is built or removed.
+    pub fn outcomes(&self) -> BTreeMap<String, Outcome> {
+        let known: BTreeSet<&str> = self.recorded.iter().map(|name| profile_of(name)).collect();
+        let built: BTreeSet<&str> = self.files.keys().map(|name| profile_of(name)).collect();
+        let touched = self.writes.iter().map(|(name, _)| *name).chain(self.removals.iter().map(String::as_str));
+        let touched: BTreeSet<&str> = touched.map(profile_of).collect();
+        let outcome = |profile: &str| {
+            if !touched.contains(profile) {
+                Outcome::Unchanged
+            } else if !built.contains(profile) {
+                Outcome::Removed
+            } else if known.contains(profile) {
+                Outcome::Changed
+            } else {
+                Outcome::New
+            }
+        };
+        built.union(&touched).map(|profile| (profile.to_string(), outcome(profile))).collect()
     }
 
     pub fn apply(&self) -> Result<(), Failure> {
@@ -80,6 +102,10 @@ impl<'a> Plan<'a> {
         let text = names.iter().fold(MANIFEST_HEADER.to_owned(), |text, name| text + name + "\n");
         transaction.write(&self.folder.join(MANIFEST), text.as_bytes(), FILE_MODE)
     }
+}
+
+fn profile_of(name: &str) -> &str {
+    name.split_once('/').map_or(name, |(profile, _)| profile)
 }
 
 fn read_manifest(folder: &Path) -> Result<BTreeSet<String>, Failure> {

@@ -1,14 +1,17 @@
 //! Lists the rules of the profiles that an argument names.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
 use super::input::Input;
 use super::selection::{Extent, Selection};
+use crate::client::{Effect, Platform};
 use crate::compile::Build;
 use crate::host::Failure;
 use crate::policy::{Policy, Redaction, Rule, Waiver};
+use crate::report::enforcement::Enforcement;
 use crate::report::inventory::{Inventory, ListedRule, ListedWaiver, ProfileRules};
 use crate::source::Spanned;
 use crate::table::{Exemption, Fallback, Mode};
@@ -18,7 +21,9 @@ pub fn inventory(argument: Option<&Path>) -> Result<Inventory, Failure> {
     let mut profiles = Vec::new();
     for input in &inputs {
         let Input::Profile(profile) = input else {
-            return Err(Failure::Usage(format!("{name} is not a policy\n`pepc import` makes one from settings JSON.")));
+            return Err(Failure::Usage(format!(
+                "{name} is not a .kdl policy\nName a profile or its repo. `pepc import` makes one from settings JSON."
+            )));
         };
         let builds = profile.translate(&|path| tree.read(path))?;
         let Some(Build { policy, .. }) = builds.first() else { continue };
@@ -31,32 +36,40 @@ pub fn inventory(argument: Option<&Path>) -> Result<Inventory, Failure> {
 
 /// Each rule once, unless it differs between platforms.
 fn across_platforms(builds: &[Build]) -> Vec<ListedRule> {
-    let mut rules: Vec<(ListedRule, Vec<_>)> = Vec::new();
+    let mut rules: Vec<(ListedRule, BTreeMap<Platform, String>)> = Vec::new();
     let mut namesakes: FxHashMap<String, Vec<usize>> = FxHashMap::default();
     for Build { policy, .. } in builds {
-        for rule in listed(policy) {
+        for (rule, enforcement) in listed(policy) {
             let places = namesakes.entry(rule.id.clone()).or_default();
-            match places.iter().find(|at| rules[**at].0 == rule) {
-                Some(at) => rules[*at].1.push(policy.platform),
-                None => {
-                    places.push(rules.len());
-                    rules.push((rule, vec![policy.platform]));
-                }
-            }
+            let at = places.iter().copied().find(|at| rules[*at].0 == rule).unwrap_or_else(|| {
+                places.push(rules.len());
+                rules.push((rule, BTreeMap::new()));
+                rules.len() - 1
+            });
+            rules[at].1.insert(policy.platform, enforcement.to_string());
         }
     }
-    let placed =
-        |(rule, only_on): (_, Vec<_>)| if only_on.len() < builds.len() { ListedRule { only_on, ..rule } } else { rule };
+    let placed = |(rule, enforced_by): (ListedRule, BTreeMap<Platform, String>)| {
+        let only_on = if enforced_by.len() < builds.len() { enforced_by.keys().copied().collect() } else { Vec::new() };
+        ListedRule { only_on, enforced_by, ..rule }
+    };
     rules.into_iter().map(placed).collect()
 }
 
-fn listed(policy: &Policy) -> Vec<ListedRule> {
-    let mut rules: Vec<ListedRule> = policy.rules.iter().map(|rule| of_rule(rule, None)).collect();
-    for block in &policy.events {
-        rules.extend(block.rules.iter().map(|rule| of_rule(rule, Some(&block.event))));
-        rules.extend(block.redactions.iter().map(|redaction| of_redaction(redaction, &block.event)));
+fn listed(policy: &Policy) -> Vec<(ListedRule, Enforcement)> {
+    let mut rules = Vec::new();
+    for rule in &policy.rules {
+        rules.push((of_rule(rule, None), Enforcement::of_rule(policy, rule)));
     }
-    rules.iter_mut().for_each(|rule| rule.monitored |= policy.is_monitored());
+    for block in &policy.events {
+        for rule in &block.rules {
+            rules.push((of_rule(rule, Some(&block.event)), Enforcement::of_rule(policy, rule)));
+        }
+        for redaction in &block.redactions {
+            rules.push((of_redaction(redaction, &block.event), Enforcement::of_redaction(policy, redaction)));
+        }
+    }
+    rules.iter_mut().for_each(|(rule, _)| rule.monitored |= policy.is_monitored());
     rules
 }
 
@@ -78,6 +91,7 @@ fn of_rule(rule: &Rule, event: Option<&str>) -> ListedRule {
         is_final: rule.is_final,
         monitored: rule.mode == Mode::Monitor,
         waiver: rule.waiver.as_ref().map(of_waiver),
+        enforced_by: BTreeMap::new(),
         source: rule.span.to_string(),
         only_on: Vec::new(),
     }
@@ -85,7 +99,7 @@ fn of_rule(rule: &Rule, event: Option<&str>) -> ListedRule {
 
 fn of_redaction(redaction: &Redaction, event: &str) -> ListedRule {
     let Redaction { id, regex, mode, is_final, waiver, owner, controls, span } = redaction.clone();
-    let bare = Rule::unnamed(crate::client::Effect::Deny, Vec::new(), span);
+    let bare = Rule::unnamed(Effect::Deny, Vec::new(), span);
     let rule = of_rule(&Rule { id, mode, is_final, waiver, owner, controls, ..bare }, Some(event));
     ListedRule { effect: "redact".into(), targets: vec![format!("regex={}", regex.value)], ..rule }
 }

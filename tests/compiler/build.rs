@@ -21,7 +21,38 @@ on "SessionStart" {
 
 #[test]
 fn the_summary_says_who_enforces_each_rule_and_what_is_open() {
-    insta::assert_snapshot!(Scratch::with_policy(POLICY).pepc(&["build"]));
+    insta::assert_snapshot!(Scratch::with_policy(POLICY).pepc(&["build", "--verbose"]));
+}
+
+#[test]
+fn a_build_says_which_profiles_changed_and_names_each_opening_once() {
+    let scratch = Scratch::new();
+    scratch.write("policies/parts/base.kdl", format!("{POLICY}{LOCKS}"));
+    for profile in ["data", "old", "web"] {
+        scratch.write(&format!("policies/{profile}.kdl"), r#"use "./parts/base.kdl""#);
+    }
+    scratch.pepc(&["build"]).exits(0);
+    fs::remove_file(scratch.path("policies/old.kdl")).unwrap();
+    scratch.write("policies/web.kdl", r#"use "./parts/base.kdl"; waive "deploys" reason="x""#);
+    scratch
+        .write("policies/sre.kdl", r#"use "./parts/base.kdl"; on "PostToolUse" { redact "key" regex="sk-[a-z]{9}" }"#);
+    insta::assert_snapshot!(scratch.pepc(&["build"]));
+}
+
+#[test]
+fn a_profile_can_be_named_without_its_path() {
+    let scratch = Scratch::with_policy(r#"deny "uploads" { run "scp *" }"#);
+    let explained = scratch.pepc(&["explain", "--run", "scp a b:"]).exits(0);
+    assert!(explained.stdout.starts_with("deny") && explained.stderr.contains("default.kdl"), "{explained}");
+
+    scratch.write("policies/sre.kdl", LOCKS);
+    assert!(scratch.pepc(&["explain", "--run", "scp a b:"]).exits(2).stderr.contains("sre.kdl"));
+    for command in [&["build"][..], &["test"], &["show"], &["explain", "--run", "scp a b:"]] {
+        let run = |profile| scratch.pepc(&[command, &[profile]].concat());
+        run("sre").exits(0);
+        assert_eq!(run("sre").stdout, run("policies/sre.kdl").stdout, "{command:?}");
+        assert!(run("sree").exits(2).stderr.contains("The profiles are default, sre."), "{command:?}");
+    }
 }
 
 #[test]
@@ -135,11 +166,14 @@ fn the_summary_names_what_a_mention_can_still_read() {
         (r#"deny "r" { read "./plan" }"#, false),
         (r#"ask "r" { read "./plan" }"#, true),
         (r#"pep #false; ask "r" { read "./plan" }"#, true),
+        (r#"platform "windows" { ask "r" { read "./plan" } }"#, true),
         (r#"ask "r" { read "./plan" }; waive "r" reason="x""#, false),
     ];
     for (policy, is_open) in cases {
-        let summary = Scratch::with_policy(policy).pepc(&["build"]).exits(0).stdout;
-        assert_eq!(summary.contains("r: an @file mention"), is_open, "{policy}");
+        let scratch = Scratch::with_policy(policy);
+        let details = scratch.pepc(&["build", "--verbose"]).exits(0).stdout;
+        assert_eq!(details.contains("r: an @file mention"), is_open, "{policy}");
+        assert_eq!(scratch.pepc(&["build"]).exits(0).stdout.contains("an @file mention"), is_open, "{policy}");
     }
 }
 

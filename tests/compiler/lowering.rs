@@ -157,7 +157,7 @@ fn a_build_says_where_the_client_stops_more_and_what_redaction_misses() {
         deny "force" { run "git * --force" }
         deny "dotenv" { read ".env" ".env.*"; except { read ".env.example" } }
         on "PostToolUse" { redact "key" regex="sk-[a-z]{20}" }"#;
-    let summary = |policy: &str| Scratch::with_policy(policy).pepc(&["build"]).exits(0).stdout.clone();
+    let summary = |policy: &str| Scratch::with_policy(policy).pepc(&["build", "--verbose"]).exits(0).stdout.clone();
     insta::assert_snapshot!(summary(rules));
 
     let closed = r#"

@@ -1,6 +1,7 @@
 //! `pepc report`, `suggest` and `show`, and what `pepc.toml` requires.
 
 mod census;
+mod diff;
 mod governance;
 mod suggest;
 #[path = "../support/mod.rs"]

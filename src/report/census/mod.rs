@@ -7,9 +7,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::html::html;
-use super::counted;
 use super::grid::Grid;
 use super::unusable::UnusableLines;
+use super::{counted, wrapped};
 use crate::source::printable;
 
 /// The most rows of one table on a terminal.
@@ -118,7 +118,7 @@ impl Census {
         }
         if !self.unused.is_empty() {
             text += &format!("\nNothing matched {}:\n", counted(self.unused.len(), "rule"));
-            text.extend(self.unused.iter().map(|rule| format!("  {}\n", printable(rule))));
+            text += &wrapped("  ", &self.unused);
         }
         for Digest { profile, digest, hosts, .. } in self.digests.iter().filter(|digest| digest.is_old) {
             let named = hosts[..hosts.len().min(MAX_ROWS_SHOWN)].join(", ");

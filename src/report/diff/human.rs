@@ -15,7 +15,7 @@ pub fn human(report: &Report) -> String {
             Direction::Neutral => STRONG,
         };
         text += &format!("{style}{heading}{style:#}\n");
-        text.extend(section.iter().map(|listed| item(&report.lines(listed))));
+        text.extend(report.items(section).iter().map(|lines| item(lines)));
         text.push('\n');
     }
     text +=

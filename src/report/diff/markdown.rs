@@ -14,7 +14,7 @@ pub fn markdown(report: &Report) -> String {
     let mut text = format!("## Policy diff: {}\n\n{}\n", report.totals(), inline(&sides));
     for (_, heading, section) in report.sections() {
         text += &format!("\n### {heading}\n\n");
-        list(&mut text, section.iter().map(|listed| report.lines(listed)).collect());
+        list(&mut text, report.items(section));
     }
     if let Some(replay) = &report.replay {
         text += &format!("\n### Past calls\n\n{}\n\n", replay.totals());

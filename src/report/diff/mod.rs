@@ -45,6 +45,9 @@ pub struct Listed {
     #[serde(flatten)]
     pub change: Change,
     pub applies_to: Vec<Where>,
+    /// It only spells out that a whole profile comes or goes.
+    #[serde(skip)]
+    is_implied: bool,
 }
 
 /// Bare settings files have no profile and no platform.
@@ -72,12 +75,18 @@ impl Report {
         let mut positions = FxHashMap::default();
         for (profile, platform, changes) in compared {
             add_place(&mut report.compared, &profile, platform);
+            let arrives = changes.iter().any(|it| it.topic == Topic::Profile && it.direction == Direction::Neutral);
+            let departs = changes.iter().any(|it| it.topic == Topic::Profile && it.direction == Direction::Widen);
             for change in changes {
+                // What a new profile grants still needs a reviewer's eye.
+                let is_implied =
+                    change.topic != Topic::Profile && (departs || (arrives && !change.direction.may_widen()));
                 let at = *positions.entry(serde_json::to_string(&change).unwrap_or_default()).or_insert_with(|| {
-                    report.changes.push(Listed { change: concealed(change), applies_to: Vec::new() });
+                    report.changes.push(Listed { change: concealed(change), applies_to: Vec::new(), is_implied });
                     report.changes.len() - 1
                 });
                 add_place(&mut report.changes[at].applies_to, &profile, platform);
+                report.changes[at].is_implied &= is_implied;
             }
         }
         report.changes.sort_by_key(|listed| (listed.change.direction, listed.change.topic));
@@ -109,6 +118,17 @@ impl Report {
             counted(section.len(), noun)
         });
         if self.changes.is_empty() { "no change in behaviour".into() } else { counts.collect::<Vec<_>>().join(", ") }
+    }
+
+    /// What people are shown of one section.
+    fn items(&self, section: &[Listed]) -> Vec<Vec<Line>> {
+        let mut items: Vec<_> = section.iter().filter(|it| !it.is_implied).map(|it| self.lines(it)).collect();
+        if items.len() < section.len() {
+            let implied = counted(section.len() - items.len(), "change");
+            let note = format!("{implied} from adding or removing a whole profile, listed by ");
+            items.push(vec![vec![Piece::Prose(note), Piece::Code("--format json".into())]]);
+        }
+        items
     }
 
     /// The change in one line, then its evidence.
