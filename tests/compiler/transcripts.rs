@@ -9,32 +9,37 @@ use std::process::Command;
 
 use crate::support::{PEPC, Run, Scratch, assert_generated, project_path};
 
-fn replay(page: &str) -> Scratch {
-    let scratch = Scratch::new();
-    let text = std::fs::read_to_string(project_path(page)).unwrap();
-    let blocks = text.split("```").enumerate().map(|(index, block)| {
-        let Some((info, body)) = block.split_once('\n').filter(|_| index % 2 == 1) else { return block.to_owned() };
+/// Runs a page's transcripts, and gives the page with `shown` of each run under its command.
+pub fn rerun(scratch: &Scratch, page: &str, shown: impl Fn(Run) -> String) -> String {
+    let mut blocks: Vec<String> = page.split("```").map(String::from).collect();
+    for block in blocks.iter_mut().skip(1).step_by(2) {
+        let Some((info, body)) = block.split_once('\n') else { continue };
         if let Some((_, file)) = info.split_once(' ') {
             scratch.write(file, body);
+        } else if info == "console" {
+            let commands = body.lines().filter_map(|line| line.strip_prefix("$ "));
+            let runs: String = commands.map(|line| format!("$ {line}\n{}", shown(run(scratch, line)))).collect();
+            *block = format!("console\n{runs}");
         }
-        if info != "console" {
-            return block.to_owned();
-        }
-        let commands = body.lines().filter_map(|line| line.strip_prefix("$ "));
-        commands
-            .fold("console\n".to_owned(), |shown, command| format!("{shown}$ {command}\n{}", output(&scratch, command)))
-    });
-    assert_generated(page, &blocks.collect::<Vec<_>>().join("```"));
-    scratch
+    }
+    blocks.join("```")
 }
 
-fn output(scratch: &Scratch, line: &str) -> String {
+fn run(scratch: &Scratch, line: &str) -> Run {
     let path = format!("{}:{}", Path::new(PEPC).parent().unwrap().display(), std::env::var("PATH").unwrap());
     let mut shell = Command::new("sh");
     shell.args(["-c", &format!("exec 2>&1; {line}")]).current_dir(scratch.path("")).env_clear();
     shell.env("PATH", path).env("HOME", scratch.path("home")).env("EMAIL", "dev@example.com");
     shell.env("GIT_AUTHOR_NAME", "Dev").env("GIT_COMMITTER_NAME", "Dev");
-    Run::of(&mut shell, "").stdout.lines().map(|line| format!("{}\n", line.trim_end())).collect()
+    Run::of(&mut shell, "")
+}
+
+fn replay(page: &str) -> Scratch {
+    let scratch = Scratch::new();
+    let text = std::fs::read_to_string(project_path(page)).unwrap();
+    let output = |run: Run| run.stdout.lines().map(|line| format!("{}\n", line.trim_end())).collect();
+    assert_generated(page, &rerun(&scratch, &text, output));
+    scratch
 }
 
 #[test]
