@@ -60,7 +60,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     let there = args.dir.map(|dir| format!(" in {}", printable(&dir.to_string_lossy()))).unwrap_or_default();
     terminal::print(&format!(
         "{report}\nNext, edit policies/default.kdl and run `pepc build`{there}.\n\
-         The CI workflow installs pepc from git: set the repository variable PEPC_REPOSITORY to its URL.\n"
+         For CI, set the GitHub variable PEPC_REPOSITORY to the URL of the repo that releases pepc.\n"
     ))?;
     Ok(Status::Success)
 }
