@@ -48,13 +48,16 @@ fn the_readme() {
 }
 
 #[test]
-fn getting_started() {
-    replay("docs/getting-started.md");
-}
-
-#[test]
-fn tightening() {
-    replay("docs/tightening.md");
+fn every_page_with_a_transcript() {
+    let mut replayed = 0;
+    for entry in std::fs::read_dir(project_path("docs")).unwrap() {
+        let page = format!("docs/{}", entry.unwrap().file_name().display());
+        if std::fs::read_to_string(project_path(&page)).unwrap().contains("```console") {
+            replay(&page);
+            replayed += 1;
+        }
+    }
+    assert!(replayed > 0);
 }
 
 /// The guide's profile while it has a shadow, and at the end.

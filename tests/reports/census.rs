@@ -202,7 +202,7 @@ fn the_manuals_query_gives_the_same_counts() {
         }
         records.extend(vec![record(id, changes); random.usize(1..3)]);
     }
-    let manual = std::fs::read_to_string(project_path("docs/reports.md")).unwrap();
+    let manual = std::fs::read_to_string(project_path("docs/logs.md")).unwrap();
     let query = manual.split("```sql by-rule.sql").nth(1).unwrap().split("```").next().unwrap();
     let scratch = Scratch::new();
     scratch.write("logs/h1/audit.jsonl", lines(&records) + "{\"cut");
