@@ -24,7 +24,7 @@ pub fn summary(files: usize, findings: &[Diagnostic], has_fixed: bool) -> String
         (_, true) => format!("`--fix` held back {} that it could not show to be safe. ", counted(fixable, "repair")),
     };
     format!(
-        "{checked}: {STRONG}{}{STRONG:#}.\n{fix}`pepc lints {}` explains that lint.\n",
+        "{checked}: {STRONG}{}{STRONG:#}.\n{fix}For an explanation, run `pepc lints {}`.\n",
         counts.join(", "),
         worst.code
     )

@@ -3,6 +3,7 @@
 mod census;
 mod diff;
 mod governance;
+mod policy_tests;
 mod suggest;
 #[path = "../support/mod.rs"]
 mod support;

@@ -157,7 +157,10 @@ impl Report {
                 }
             };
             let places: Vec<String> = listed.applies_to.iter().map(place).collect();
-            lines.push(vec![Piece::Prose(format!("only for {}", places.join(", ")))]);
+            // A profile that comes or goes is already the subject.
+            if places != [change.subject.as_str()] {
+                lines.push(vec![Piece::Prose(format!("only for {}", places.join(", ")))]);
+            }
         }
         lines
     }
