@@ -94,6 +94,10 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn is_on(&self, switch: Switch) -> bool {
+        if self.has_style(Style::Slashes) {
+            let given: Vec<_> = self.with_role(Role::Text).filter_map(slash_switch).collect();
+            return self.entry.is_on(switch, |option| given.iter().any(|given| given == option));
+        }
         let given = self.list.iter().filter_map(Argument::option_name);
         self.entry.is_on(switch, |option| given.clone().any(|given| given == option || self.abbreviates(given, option)))
     }
@@ -111,6 +115,13 @@ impl<'a> Arguments<'a> {
     pub fn has_style(&self, style: Style) -> bool {
         self.program.is_some_and(|program| program.style == style)
     }
+}
+
+/// The name of a switch such as `/XD` or `/c:text`, in lower case. Git Bash needs its slash doubled.
+fn slash_switch(word: &Text) -> Option<TextBuf> {
+    let name = word.strip_prefix('/')?.trim_start_matches('/').before(':');
+    let is_name = !name.is_empty() && name.has_only(|c: char| c.is_ascii_alphanumeric() || "-+".contains(c));
+    if is_name { Some(text!["/", name.to_ascii_lowercase()]) } else { None }
 }
 
 struct Scan<'a> {
@@ -190,6 +201,17 @@ impl<'a> Scan<'a> {
                 return Some(Role::Command);
             }
             self.push(at, None, Some(word), None, false);
+            return None;
+        }
+        if self.root.style == Style::Slashes
+            && let Some(switch) = slash_switch(word)
+        {
+            self.operands = self.operands.max(self.lists(List::ReplacesFirst, &switch).into());
+            if self.lists(List::EndsFiles, &switch) {
+                self.roles = &[Role::Text];
+            }
+            // Rules see it as an operand, as they do for any program that is not listed.
+            self.push(at, None, Some(word), Some(Role::Text), false);
             return None;
         }
         let mut role = self.roles.get(self.operands).or(self.roles.last()).copied().unwrap_or(Role::Mention);

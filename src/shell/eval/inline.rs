@@ -14,7 +14,7 @@ use crate::shell::programs::{Kind, Role};
 use crate::shell::{Access, Arguments};
 
 const RUNNING_CALLS: &str = "system popen exec execSync execFile execFileSync execvp spawn spawnSync run call check_call check_output Popen \
-     getoutput shell_exec passthru qx";
+     getoutput shell_exec passthru qx script";
 const READING_CALLS: &str = "open read readFile readFileSync readlines file_get_contents Path expanduser load_dotenv";
 
 impl Walker<'_> {

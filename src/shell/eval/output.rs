@@ -34,6 +34,8 @@ impl Walker<'_> {
             ("which" | "command" | "type", [.., name]) if files().count() == 1 && is_plain_word(name) => {
                 self.print(text!["/usr/bin/", name, "\n"]);
             }
+            // Either spelling of a path is judged as the same file.
+            ("cygpath" | "wslpath", [.., path]) if files().count() == 1 => self.print(text![path, "\n"]),
             ("mktemp", _) => self.print(text![temporary_folder(), "\n"]),
             ("cat", _) if !has_options && files().next().is_some() => {
                 files().for_each(|path| self.print_if_known(self.content(path, state)));

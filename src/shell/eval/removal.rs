@@ -27,19 +27,10 @@ impl Walker<'_> {
                 self.note_removal(path, Some(index), state);
             }
         }
-        // Its switches start with a slash, and so are among its operands.
-        if arguments.name == *"robocopy" {
-            let operands: Vec<_> = arguments.operands().filter_map(|operand| operand.value).collect();
-            let has =
-                |switches| operands.iter().any(|word| word.to_ascii_lowercase().replace("//", "/").is_one_of(switches));
-            if has(&["/mir", "/purge"])
-                && !has(&["/l"])
-                && let [_, target, ..] = operands.as_slice()
-            {
-                self.note_removal(target, Some(index), state);
-            }
-        }
-        if arguments.is_on(Switch::MirrorsWith) {
+        if arguments.is_on(Switch::MirrorsWith) && arguments.entry.last.is_none() {
+            // What is in the source goes straight into the target.
+            arguments.with_role(Role::Target).for_each(|target| self.note_removal(target, Some(index), state));
+        } else if arguments.is_on(Switch::MirrorsWith) {
             let mut sources = arguments.operands().filter_map(|operand| operand.value);
             let Some(target) = sources.next_back().filter(|target| !is_remote(target)) else { return };
             // `a/` is copied into the target, and `a` into a folder of that name there.

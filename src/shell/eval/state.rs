@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use crate::pattern::{Hole, Mask, Text, TextBuf, text};
+use crate::pattern::{Hole, Mask, Text, TextBuf, drive, text};
 use crate::shell::Exported;
 use crate::shell::syntax::{Node, name_length};
 
@@ -49,13 +49,18 @@ pub enum Environment {
 fn windows_folder(name: &str) -> Option<&'static Text> {
     static ROAMING: LazyLock<TextBuf> = LazyLock::new(|| text![Hole::Home, "/AppData/Roaming"]);
     static LOCAL: LazyLock<TextBuf> = LazyLock::new(|| text![Hole::Home, "/AppData/Local"]);
+    static ONE_DRIVE: LazyLock<TextBuf> = LazyLock::new(|| text![Hole::Home, "/OneDrive"]);
     Some(match name {
         "APPDATA" => ROAMING.as_text(),
         "LOCALAPPDATA" => LOCAL.as_text(),
+        // Together they are the home folder, and the drive alone is the root.
+        "HOMEDRIVE" => Text::new(""),
         "HOMEPATH" => Hole::Home.as_text(),
+        "ONEDRIVE" => ONE_DRIVE.as_text(),
         "SYSTEMDRIVE" => Text::new("C:"),
         "SYSTEMROOT" | "WINDIR" => Text::new("C:/Windows"),
-        "PROGRAMFILES" => Text::new("C:/Program Files"),
+        "PROGRAMFILES" | "PROGRAMW6432" => Text::new("C:/Program Files"),
+        "PROGRAMFILES(X86)" => Text::new("C:/Program Files (x86)"),
         "PROGRAMDATA" => Text::new("C:/ProgramData"),
         _ => return None,
     })
@@ -158,6 +163,8 @@ impl State {
             (Some(variable), _) => variable.elements().first()?,
             (None, "HOME" | "USERPROFILE") => Hole::Home.as_text(),
             (None, "TMPDIR") => temporary_folder(),
+            // Only Windows always sets these.
+            (None, "TEMP" | "TMP") if drive::is_rooted(self.folder().known_start()) => temporary_folder(),
             (None, "PWD") => self.folder(),
             (None, "IFS") => Text::new(" \t\n"),
             (None, "SHELL" | "BASH" | "0") => Text::new("bash"),

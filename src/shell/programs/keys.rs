@@ -68,6 +68,8 @@ pub enum Style {
     /// The first word is a cluster that needs no dash.
     Tar,
     Cmdlet,
+    /// `/s` and `/name:value`, in any case.
+    Slashes,
 }
 
 /// Where a program with subcommands takes its own options.
@@ -91,6 +93,8 @@ pub enum List {
     Verbs,
     /// Options that stand in for the first operand.
     ReplacesFirst,
+    /// Switches after which every word is text.
+    EndsFiles,
     /// Options that name the files to search.
     Filters,
     /// Options whose value is split into more arguments.

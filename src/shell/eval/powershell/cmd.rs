@@ -10,6 +10,11 @@ use crate::shell::eval::state::State;
 use crate::shell::eval::walk::Walker;
 use crate::shell::{Access, Dialect};
 
+/// PowerShell has an alias of each of these names.
+const FILE_COMMANDS: [&str; 15] = [
+    "rd", "rmdir", "del", "erase", "copy", "move", "ren", "type", "dir", "cd", "chdir", "pushd", "popd", "md", "mkdir",
+];
+
 impl Walker<'_> {
     pub fn cmd_program(&mut self, arguments: &[TextBuf], state: &State) {
         let is_start = |word: &TextBuf| {
@@ -48,15 +53,14 @@ impl Walker<'_> {
                 _ => words.push(with_wildcards(&as_path(&piece), &state)),
             }
         }
-        let words = without_keywords(&words);
+        let words = with_switches_apart(without_keywords(&words));
         let Some((first, rest)) = words.split_first() else { return state };
         let is_switch = |word: &&TextBuf| {
             word.starts_with('/') && word.split('/').all(|letters| letters.before(':').len() <= 2) && word.len() > 1
         };
         let name = first.trim_start_matches('@').to_ascii_lowercase();
         let cmdlet = match name.as_str().unwrap_or_default() {
-            "rd" | "rmdir" | "del" | "erase" | "copy" | "move" | "ren" | "type" | "dir" | "cd" | "chdir" | "pushd"
-            | "popd" | "md" | "mkdir" => name,
+            builtin if FILE_COMMANDS.contains(&builtin) => name,
             "rename" => "ren".into(),
             "echo" | "rem" | "" if name.is_exact() => return state,
             "set" => {
@@ -79,6 +83,19 @@ impl Walker<'_> {
         }
         words.extend(rest.iter().filter(|word| !is_switch(word)).cloned());
         self.run_words(words, state.clone()).succeeded.into_one().unwrap_or(state)
+    }
+}
+
+/// A built-in command needs no blank before its switches, as in `rd/s/q`.
+fn with_switches_apart(words: &[TextBuf]) -> Vec<TextBuf> {
+    match words {
+        [first, rest @ ..]
+            if let Some((name, switches)) = first.split_once('/')
+                && name.to_ascii_lowercase().is_one_of(&FILE_COMMANDS) =>
+        {
+            [&[name.into(), text!["/", switches]], rest].concat()
+        }
+        _ => words.to_vec(),
     }
 }
 
@@ -129,7 +146,7 @@ fn commands(line: &Text) -> Vec<TextBuf> {
 }
 
 /// Fills in `%NAME%`. A loop's `%f` is some name.
-fn with_variables(command: &Text, state: &State) -> TextBuf {
+pub fn with_variables(command: &Text, state: &State) -> TextBuf {
     let (mut filled, mut rest) = (TextBuf::default(), command);
     while let Some((before, after)) = rest.split_once('%') {
         filled.push(before);

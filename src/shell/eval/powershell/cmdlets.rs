@@ -1,5 +1,6 @@
 //! The cmdlets whose effect on the shell, or whose output, later commands depend on.
 
+use super::{filters, processes};
 use crate::pattern::{Hole, Text, TextBuf, text};
 use crate::shell::eval::expand::name_filter;
 use crate::shell::eval::state::{Exits, State, Value, temporary_folder};
@@ -27,6 +28,9 @@ impl Walker<'_> {
             rest.iter().map(|word| if word.is_one_of(&["-rf", "-fr"]) { "-Recurse".into() } else { word.clone() }),
         );
         words.extend(self.piped_paths(&Arguments::of(&words)));
+        if name == "stop-process" {
+            words.extend(processes::as_arguments(&[rest, &self.piped_items()].concat()));
+        }
         let alias = if first.to_lowercase() == *name { None } else { Some(self.note_command(given, &state)) };
         self.capture(|walker| match alias {
             Some(alias) => walker.wrap(alias, &words, state.clone()),
@@ -94,6 +98,17 @@ impl Walker<'_> {
             ("get-content", [path]) if arguments.find(&["-raw"]).is_some() && self.content(path, &state).is_none() => {
                 self.print_items(&[text![Hole::Text, Hole::Name]])
             }
+            ("get-process", _) if arguments.find(&["-id"]).is_none() => {
+                let names = in_order(&["-name", "-processname"]);
+                self.print_items(&[processes::named(names.first().map_or(Hole::Star.as_text(), TextBuf::as_text))])
+            }
+            // A name alone is in the same folder.
+            ("rename-item", [path, rest @ ..]) => {
+                let folder = path.trim_end_matches('/').rsplit_once('/').map_or(Text::new("."), |(folder, _)| folder);
+                for new in [rest, &values(&["-newname"])].concat().iter().filter(|new| new.is_exact()) {
+                    self.note_access(&text![folder, "/", new.after_last('/')], Access::Edit, false, None, &state);
+                }
+            }
             ("get-command", [program]) => self.print_items(&[text!["/usr/bin/", program]]),
             ("get-content", [path]) => {
                 self.print(self.content(path, &state).as_deref().map_or(Hole::Text.as_text(), TextBuf::as_text))
@@ -125,7 +140,7 @@ impl Walker<'_> {
                 self.print_items(&items.collect::<Vec<_>>())
             }
             ("select-object" | "sort-object" | "where-object" | "tee-object" | "out-string", _) => {
-                self.print_some_items()
+                self.print_items(&filters::narrowed(&self.piped_items(), None))
             }
             ("new-temporaryfile", _) => self.print_items(&[temporary_folder().into()]),
             ("get-date" | "get-random" | "new-guid" | "test-path", _) => self.print_items(&[Hole::Name.into()]),

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::as_path;
-use crate::pattern::{Hole, Text, TextBuf, text};
+use super::{as_path, filters};
+use crate::pattern::{Text, TextBuf, text};
 use crate::shell::cmdlet::cmdlet_of;
 use crate::shell::eval::expand::with_wildcards;
-use crate::shell::eval::state::{Exits, State, Value};
+use crate::shell::eval::state::{Exits, State};
 use crate::shell::eval::walk::Walker;
 use crate::shell::syntax::Node;
 use crate::shell::syntax::powershell::{Expression, Word};
@@ -28,8 +28,19 @@ impl Walker<'_> {
             // PowerShell also looks a name up without the blanks at its end.
             program => self.evaluate(program, &mut state).joined(" ").trim_end_matches(char::is_whitespace).into(),
         };
+        let cmdlet = if state.function(&name.to_lowercase()).is_some() { None } else { cmdlet_named(&name) };
+        if cmdlet.as_deref() == Some("where-object") {
+            let kept = filters::narrowed(&self.piped_items(), filters::passed_names(rest));
+            let (exits, _) = self.capture(|walker| walker.named_command(name, cmdlet, written, state));
+            self.print_items(&kept);
+            return exits;
+        }
+        self.named_command(name, cmdlet, written, state)
+    }
+
+    fn named_command(&mut self, name: TextBuf, cmdlet: Option<String>, written: &[Word], mut state: State) -> Exits {
+        let rest = written.get(1..).unwrap_or_default();
         let function = state.function(&name.to_lowercase());
-        let cmdlet = if function.is_some() { None } else { cmdlet_named(&name) };
         let blocks: Vec<_> = rest
             .iter()
             .filter_map(|word| if let Expression::Block(body) = &word.value { Some(body) } else { None })
@@ -37,7 +48,7 @@ impl Walker<'_> {
         if matches!(cmdlet.as_deref(), Some("foreach-object" | "where-object")) && blocks.len() == rest.len() {
             self.note_written_words(written, true);
             self.note_command(&[name], &state);
-            return self.run_on_items(&blocks, cmdlet.as_deref() == Some("where-object"), state);
+            return self.run_on_items(&blocks, state);
         }
         let arguments = self.arguments(rest, cmdlet.is_some(), &mut state);
         self.note_written_words(
@@ -119,28 +130,14 @@ impl Walker<'_> {
     }
 
     /// `ForEach-Object { … }` and `Where-Object { … }`.
-    fn run_on_items(&mut self, blocks: &[&Rc<Node>], filters: bool, mut state: State) -> Exits {
+    fn run_on_items(&mut self, blocks: &[&Rc<Node>], mut state: State) -> Exits {
         let (items, input) = (self.piped_items(), self.input.take());
         for block in blocks {
-            let run = |walker: &mut Self| walker.for_each("_", items.clone(), block, state.clone());
-            let exits = if filters { self.capture(run).0 } else { run(self) };
+            let exits = self.for_each("_", items.clone(), block, state.clone());
             state = exits.all().into_one().unwrap_or(state);
         }
         self.input = input;
-        if filters {
-            self.print_some_items();
-        }
         Exits::either(state)
-    }
-
-    /// For a filter. Some of what `*` finds is no longer all of it.
-    pub(super) fn print_some_items(&mut self) {
-        let narrowed = |item: &Text| match item.strip_suffix(Hole::Star) {
-            Some(folder) if folder.ends_with('/') => text![folder, Hole::Name],
-            Some(_) if item.ends_with(Text::ANY_DEPTH) => text![item, "/", Hole::Name],
-            _ => item.into(),
-        };
-        self.print_items(Value::Array(self.piped_items()).map(narrowed).elements());
     }
 }
 

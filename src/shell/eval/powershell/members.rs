@@ -1,7 +1,7 @@
 //! Properties, methods, and the .NET calls that open files, start programs and run code.
 
-use super::as_path;
 use super::variables::environment;
+use super::{as_path, cmd, processes};
 use crate::pattern::{Hole, Text, TextBuf, text};
 use crate::shell::Access;
 use crate::shell::eval::state::{State, Value, temporary_folder};
@@ -74,6 +74,14 @@ impl Walker<'_> {
                     self.open(file, if name == "downloadfile" { Access::Edit } else { Access::Read }, state);
                 }
             }
+            ("kill", _) => {
+                let names = processes::as_arguments(object.elements());
+                if !names.is_empty() {
+                    self.launch(&[vec!["Stop-Process".into()], names].concat(), state.clone());
+                }
+            }
+            // Of `Scripting.FileSystemObject`.
+            ("deletefolder" | "deletefile", [path, ..]) => self.delete(path, name == "deletefolder", state),
             // The rest are those of a file or a folder.
             ("delete", _) => object.elements().iter().for_each(|path| self.delete(path, !arguments.is_empty(), state)),
             ("opentext" | "openread", []) => {
@@ -96,6 +104,9 @@ impl Walker<'_> {
                 self.transfer(from, to, name != "copy", state)
             }
             ("io.directory", "delete", [path, rest @ ..]) => self.delete(path, !rest.is_empty(), state),
+            ("microsoft.visualbasic.fileio.filesystem", "deletedirectory" | "deletefile", [path, ..]) => {
+                self.delete(path, name == "deletedirectory", state)
+            }
             ("io.file" | "io.directory", _, [path, ..]) if name.starts_with("get") || name.starts_with("enumerate") => {
                 self.note_access(&as_path(path), Access::Look, false, None, state);
             }
@@ -111,6 +122,9 @@ impl Walker<'_> {
             ("guid", "newguid", _) => return Value::Scalar(Hole::Name.into()),
             ("environment", "getenvironmentvariable", [name, ..]) if let Some(name) = name.as_str() => {
                 return Value::Scalar(environment(name, state).into());
+            }
+            ("environment", "expandenvironmentvariables", [text]) => {
+                return Value::Scalar(cmd::with_variables(text, state));
             }
             ("environment", "getfolderpath", [folder]) => return Value::Scalar(special_folder(folder, state)),
             ("scriptblock" | "management.automation.scriptblock", "create", [code]) => {
@@ -147,6 +161,13 @@ impl Walker<'_> {
 }
 
 fn property(object: &Value, name: &str) -> Value {
+    if object.elements().iter().any(|item| processes::name_of(item).is_some()) {
+        match name {
+            "id" => return object.clone(),
+            "path" | "source" => return Value::unknown(),
+            _ => {}
+        }
+    }
     match name {
         "fullname" | "path" | "pspath" | "providerpath" | "source" => object.clone(),
         name if name.starts_with("currentuser") || name.starts_with("allusers") => object.clone(),

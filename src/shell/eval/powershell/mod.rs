@@ -7,7 +7,9 @@ mod cmdlets;
 mod command;
 mod conversions;
 mod expression;
+mod filters;
 mod members;
+mod processes;
 mod variables;
 
 use std::mem;
