@@ -9,6 +9,7 @@ pub const TABLE: &str = "out/default/linux/pep-table.json";
 pub struct Hook {
     pub scratch: Scratch,
     pub project: String,
+    pub home: &'static str,
     pub platform: &'static str,
 }
 
@@ -19,14 +20,14 @@ impl Hook {
         let audit = if policy.contains("audit #false") { "" } else { "audit #false" };
         scratch.write("policies/default.kdl", format!("{policy}\n{audit}\n{locks}"));
         scratch.pepc(&["build"]).exits(0);
-        Self { scratch, project: "/repo".into(), platform: "linux" }
+        Self { scratch, project: "/repo".into(), home: "/home/dev", platform: "linux" }
     }
 
     pub fn raw_answer(&self, fields: &Value) -> Value {
         let mut event = json!({ "hook_event_name": "PreToolUse", "cwd": self.project, "tool_use_id": "t" });
         event.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
         let mut command = self.scratch.command(&["hook", "--table", &TABLE.replace("linux", self.platform)]);
-        command.env("HOME", "/home/dev").env("CLAUDE_PROJECT_DIR", &self.project);
+        command.env("HOME", self.home).env("CLAUDE_PROJECT_DIR", &self.project);
         Run::of(&mut command, event.to_string()).json()
     }
 

@@ -1,5 +1,8 @@
 //! The policies that `pepc init` writes, on accidents and their harmless neighbours. All are model-labelled.
 
+use pepc::client::rules::RuleSet;
+use pepc::client::settings::Scope;
+use pepc::client::{CallContext, ToolCall, Verdict};
 use serde_json::{Value, json};
 
 use crate::cases::{fixture, parse_cases};
@@ -23,6 +26,31 @@ fn reported_calls() -> Vec<(String, Value)> {
 #[test]
 fn accidents_are_stopped_and_their_neighbours_pass() {
     starter(&[]).expect(reported_calls().into_iter().chain(parse_cases(&fixture("starter.cases"))));
+}
+
+#[test]
+fn so_are_those_of_windows_and_macos() {
+    let mut hook = starter(&[]);
+    for (platform, project, home) in [("windows", r"C:\src\app", r"C:\Users\dev"), ("macos", "/repo", "/Users/dev")] {
+        (hook.platform, hook.project, hook.home) = (platform, project.into(), home);
+        hook.expect(parse_cases(&fixture(&format!("starter-{platform}.cases"))));
+    }
+}
+
+/// An `@file` mention never reaches the hook.
+#[test]
+fn the_client_itself_holds_the_usual_names_of_secrets() {
+    let settings = starter(&[]).scratch.read_json("out/default/linux/managed-settings.json");
+    let rules = RuleSet::from_settings(&settings, Scope::Managed);
+    let is_denied = |name| {
+        rules.predict(&ToolCall::read(&format!("/repo/api/{name}")), &CallContext::example()).verdict == Verdict::Deny
+    };
+    for name in [".env", ".env.e2e", ".env.staging.local", "prod.env", "server-key.pem", "app.private-key.pem"] {
+        assert!(is_denied(name), "{name}");
+    }
+    for name in [".env.example", ".env.local.example", "public-key.pem", "fullchain.pem"] {
+        assert!(!is_denied(name), "{name}");
+    }
 }
 
 #[test]
