@@ -9,8 +9,7 @@ use pepc_fuzz::TABLE;
 
 fuzz_target!(|bytes: &[u8]| {
     let Ok(input) = Input::parse(bytes) else { return };
-    let (cwd, today) = (input.cwd().unwrap_or("/"), CallContext::example().today);
-    let place = CallContext { cwd, project: None, homes: &|| &[], resolve_link: &|_| None, today };
+    let place = CallContext { cwd: input.cwd().unwrap_or("/"), project: None, homes: &|| &[], ..CallContext::example() };
     if let Ok(response) = event::respond(&TABLE, &input, &place) {
         assert!(serde_json::to_value(response.answer(&input)).is_ok_and(|answer| answer.is_object()));
     }

@@ -127,7 +127,6 @@ fn with_no_hook_only_the_settings_are_installed() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn the_installed_hook_is_out_of_the_loaders_reach() {
     let scratch = Scratch::built(POLICY);
     scratch.pepc(&["install", "out/default/linux", "--root", "root"]).exits(0);
@@ -221,7 +220,6 @@ fn a_full_disk_or_a_kill_leaves_the_old_policy_working() {
 /// With no `--root`, so in a sandbox with an empty root of its own.
 #[test]
 #[ignore = "needs bubblewrap"]
-#[cfg(target_os = "linux")]
 fn on_a_machine_only_its_own_platform_installs_and_a_full_disk_changes_nothing() {
     let scratch = Scratch::built(POLICY);
     let on_machine = |opt_bytes: &str, script: &str| {

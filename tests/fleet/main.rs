@@ -1,72 +1,28 @@
 //! Taking a build to machines: device-management files, `install`, `doctor` and trials on a real client.
-#![cfg(unix)]
+//!
+//! Most of these install the binary under test as a Linux machine's hook. `own_system` runs everywhere.
 
 #[path = "../support/mod.rs"]
 mod support;
 
+#[cfg(target_os = "linux")]
 mod doctor;
+#[cfg(target_os = "linux")]
 mod install;
+#[cfg(target_os = "linux")]
+mod linux_root;
+#[cfg(target_os = "linux")]
 mod managed;
+#[cfg(target_os = "linux")]
 mod mdm;
+mod own_system;
 mod trial;
 
-use std::collections::BTreeMap;
-use std::fs;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-
-use support::Scratch;
+#[cfg(target_os = "linux")]
+use linux_root::*;
 
 const POLICY: &str = r#"
 allow { run "git *"; read "./**" }
 deny "force-push" reason="Open a pull request." { run "git push *" { with "--force" } }
 deny "curl" { run "curl *" }
 "#;
-
-const BUILT: &str = "out/default/linux";
-const SETTINGS: &str = "root/etc/claude-code/managed-settings.json";
-const TABLE: &str = "root/etc/claude-code/pep-table.json";
-const BINARY: &str = "root/opt/pepc/bin/pepc";
-
-/// A repo built from `policy`, with its Linux build installed under `root/`.
-fn installed(policy: &str) -> Scratch {
-    let scratch = Scratch::built(policy);
-    scratch.pepc(&["install", BUILT, "--root", "root"]).exits(0);
-    scratch
-}
-
-/// Installs another system's build, with a file that starts as that system's programs do.
-fn install_foreign(scratch: &Scratch, platform: &str, root: &str) -> support::Run {
-    scratch.write("foreign-pepc", if platform == "macos" { b"\xcf\xfa\xed\xfe" } else { b"MZ\x90\0" });
-    scratch.pepc(&["install", &format!("out/default/{platform}"), "--root", root, "--binary", "foreign-pepc"])
-}
-
-fn rebuild(scratch: &Scratch, policy: &str) {
-    scratch.write("policies/default.kdl", format!("{policy}\n{}", support::LOCKS));
-    scratch.pepc(&["build"]).exits(0);
-}
-
-fn chmod(scratch: &Scratch, path: &str, mode: u32) {
-    fs::set_permissions(scratch.path(path), fs::Permissions::from_mode(mode)).unwrap();
-}
-
-/// Writes a file that only its owner can change, in folders of the same kind, whatever the umask.
-fn put(scratch: &Scratch, path: &str, contents: impl AsRef<[u8]>) {
-    scratch.write(path, contents);
-    chmod(scratch, path, 0o644);
-    for (end, _) in path.match_indices('/') {
-        chmod(scratch, &path[..end], 0o755);
-    }
-}
-
-/// The mode and, for a file, the inode and size of everything under `folder`.
-fn listing(scratch: &Scratch, folder: &str) -> BTreeMap<String, (u32, Option<(u64, u64)>)> {
-    let entries = walkdir::WalkDir::new(scratch.path(folder)).min_depth(1).into_iter().map(Result::unwrap);
-    entries
-        .map(|entry| {
-            let (name, metadata) =
-                (entry.path().strip_prefix(scratch.path(folder)).unwrap(), entry.path().symlink_metadata().unwrap());
-            let identity = metadata.is_file().then(|| (metadata.ino(), metadata.len()));
-            (name.to_str().unwrap().to_owned(), (metadata.mode() & 0o777, identity))
-        })
-        .collect()
-}

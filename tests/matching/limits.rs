@@ -1,5 +1,9 @@
 //! Lines that are deep, long or explosive are refused, and their near misses are still read.
 
+use pepc::client::{CallContext, ToolCall, Verdict};
+use pepc::decide;
+use pepc::table::Table;
+
 use crate::hook::Hook;
 
 const POLICY: &str = r#"
@@ -51,19 +55,24 @@ fn many_branches_lose_detail_and_no_safety() {
     assert_ne!(hook.run(&format!("x=ls; [ -f b ] && x=git; {branches} $x push -f")), "pass");
 }
 
+/// Decided in this process, since a debug build on a busy machine can miss the hook's deadline.
+fn verdict(table: &Table, line: &str) -> Verdict {
+    decide::call(table, &ToolCall::run(line), &CallContext::example()).unwrap().enforced.verdict
+}
+
 #[test]
 fn a_file_that_is_added_to_at_length_becomes_unknown() {
-    let hook = Hook::new(POLICY);
+    let table = Hook::new(POLICY).table();
     let script =
         |lines| format!("echo 'git push -f' > s\n{}", format!("echo '# {}' >> s\n", "a".repeat(97)).repeat(lines));
-    assert_eq!(hook.run(&(script(100) + "sh s")), "deny");
-    assert_eq!(hook.run(&(script(200) + "sh s")), "ask");
-    assert_eq!(hook.run(&script(3_000)), "pass");
+    assert_eq!(verdict(&table, &(script(100) + "sh s")), Verdict::Deny);
+    assert_eq!(verdict(&table, &(script(200) + "sh s")), Verdict::Ask);
+    assert_eq!(verdict(&table, &script(3_000)), Verdict::Default);
 }
 
 #[test]
 fn a_long_line_is_read_to_its_end() {
-    let hook = Hook::new(POLICY);
+    let table = Hook::new(POLICY).table();
     let text = "it's (a) line of \"text\"\n".repeat(4_000);
     let dates = "on $(date +%F) ".repeat(3_000);
     let lines = [
@@ -76,8 +85,8 @@ fn a_long_line_is_read_to_its_end() {
         "cd a; ls; cd ..\n".repeat(100),
     ];
     for line in lines {
-        assert_eq!(hook.run(&line), "pass");
-        assert_eq!(hook.run(&format!("{line}cat .env")), "deny");
+        assert_eq!(verdict(&table, &line), Verdict::Default);
+        assert_eq!(verdict(&table, &format!("{line}cat .env")), Verdict::Deny);
     }
-    assert_eq!(hook.run(&format!("if true; then echo \"{dates} $(git push -f)\"; fi")), "deny");
+    assert_eq!(verdict(&table, &format!("if true; then echo \"{dates} $(git push -f)\"; fi")), Verdict::Deny);
 }

@@ -76,6 +76,11 @@ impl Scratch {
         let mut command = Command::new(PEPC);
         command.args(args).current_dir(self.0.path()).env_clear();
         command.env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", self.path("home"));
+        if cfg!(windows) {
+            // Programs cannot load the system's libraries without the first, or make a temporary file without the second.
+            command.envs(["SystemRoot", "TEMP"].map(|name| (name, std::env::var_os(name).unwrap())));
+            command.env("USERPROFILE", self.path("home")).env("LOCALAPPDATA", self.path("home/.local/state"));
+        }
         command
     }
 

@@ -96,7 +96,7 @@ fn holds(grammar: &Grammar, call: fn(&str) -> ToolCall, force_pushes: impl Fn(&S
         fs::set_permissions(scratch.path(&format!("stubs/{name}")), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
-    const SAMPLED: usize = 50;
+    const SAMPLED: usize = 150;
     let mut rng = Rng::with_seed(setting("PEPC_SEED", 1));
     let lines = (0..setting("PEPC_LINES", 800)).map(|_| grammar.line(&mut rng));
     let (passed, stopped): (Vec<_>, Vec<_>) = lines.partition(|line| {

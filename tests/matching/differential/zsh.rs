@@ -56,11 +56,21 @@ const FORMS: &[&str] = &[
     "zsh -fc %",
 ];
 
+fn grammar() -> Grammar {
+    let [commands, changes, forms] =
+        [[bash::COMMANDS, COMMANDS], [bash::CHANGES, CHANGES], [bash::FORMS, FORMS]].map(|lists| lists.concat());
+    Grammar::posix(commands, changes, forms)
+}
+
 #[test]
 #[ignore = "needs zsh"]
 fn nothing_that_zsh_runs_is_passed() {
-    let [commands, changes, forms] =
-        [[bash::COMMANDS, COMMANDS], [bash::CHANGES, CHANGES], [bash::FORMS, FORMS]].map(|lists| lists.concat());
     // The client turns these two features off.
-    holds_in_shell(&["zsh", "-f", "+o", "equals", "+o", "bareglobqual"], &Grammar::posix(commands, changes, forms));
+    holds_in_shell(&["zsh", "-f", "+o", "equals", "+o", "bareglobqual"], &grammar());
+}
+
+/// A line that only zsh can parse is not "cannot tell", though bash may run some of it.
+#[test]
+fn nothing_that_bash_runs_of_a_zsh_line_is_passed() {
+    holds_in_shell(&["bash"], &grammar());
 }
