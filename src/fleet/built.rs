@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use crate::client::{Platform, is_managed_name};
 use crate::compile::Build;
 use crate::host::settings::Settings;
-use crate::host::{Failure, files};
+use crate::host::{Failure, Shown, files};
 use crate::lower::{self, mdm};
 use crate::pep::TableError;
 use crate::table::{self, LocalHook, Table};
@@ -77,7 +77,7 @@ impl Checked {
                 return Ok(Self { bytes, platform, settings, table, files: managed_files(folder)? });
             }
         };
-        Err(Failure::Usage(format!("{} {fault}\nRun `pepc build`, and ship the whole folder.", table_path.display())))
+        Err(Failure::Usage(format!("{} {fault}\nRun `pepc build`, and ship the whole folder.", table_path.shown())))
     }
 }
 
@@ -87,10 +87,7 @@ fn managed_files(folder: &Path) -> Result<Vec<(String, Vec<u8>)>, Failure> {
         return Ok(Vec::new());
     }
     let edited = |path: &Path| {
-        Failure::Usage(format!(
-            "{} is not as it was built\nRun `pepc build`, and ship the whole folder.",
-            path.display()
-        ))
+        Failure::Usage(format!("{} is not as it was built\nRun `pepc build`, and ship the whole folder.", path.shown()))
     };
     let listed = files::read(&list).map_err(Failure::io("read", &list))?;
     let mut managed = Vec::new();
@@ -142,7 +139,7 @@ fn not_built(folder: &Path) -> Failure {
     let settings = entries.filter(|entry| entry.file_name() == Platform::SETTINGS_FILE);
     let mut choices: Vec<PathBuf> = settings.filter_map(|entry| Some(entry.path().parent()?.into())).collect();
     choices.sort_by_key(|choice| !choice.ends_with(Platform::HOST.to_string()));
-    let listed = choices.iter().take(MOST_SUGGESTIONS).map(|choice| format!("\n  {}", choice.display()));
+    let listed = choices.iter().take(MOST_SUGGESTIONS).map(|choice| format!("\n  {}", choice.shown()));
     let next = if choices.is_empty() {
         format!("Run `pepc build`, then name a folder such as out/default/{}.", Platform::HOST)
     } else {
@@ -152,5 +149,5 @@ fn not_built(folder: &Path) -> Failure {
         Ok(false) => "does not exist".into(),
         _ => format!("is not one profile's folder for one platform, which holds a {}", Platform::SETTINGS_FILE),
     };
-    Failure::Usage(format!("{} {fault}\n{next}", folder.display()))
+    Failure::Usage(format!("{} {fault}\n{next}", folder.shown()))
 }

@@ -12,7 +12,7 @@ use super::root::{self, Root};
 use super::{access, executable, stamp};
 use crate::client::Platform;
 use crate::host::transaction::{FILE_MODE, Transaction};
-use crate::host::{Failure, files};
+use crate::host::{Failure, Shown, files};
 use crate::table::LocalHook;
 
 const PROGRAM_MODE: u32 = 0o755;
@@ -91,7 +91,7 @@ fn read_binary(named: Option<&Path>, platform: Platform) -> Result<Vec<u8>, Fail
             return Err(Failure::Usage(format!(
                 "{} is dynamically linked, so any user's LD_PRELOAD could take over the hook\n\
                  Use a release's binary, or install glibc's static library and build pepc again.",
-                path.display()
+                path.shown()
             )));
         }
         Some(system) if system == platform => return Ok(bytes),
@@ -100,12 +100,12 @@ fn read_binary(named: Option<&Path>, platform: Platform) -> Result<Vec<u8>, Fail
     };
     Err(Failure::Usage(format!(
         "{} is {what}, and this build is for {platform}\nName a pepc for {platform} with `--binary FILE`.",
-        path.display()
+        path.shown()
     )))
 }
 
 fn check_platform(folder: &Path, platform: Platform, root: &Root) -> Result<(), Failure> {
-    let (shown, host) = (folder.display(), Platform::HOST);
+    let (shown, host) = (folder.shown(), Platform::HOST);
     Err(Failure::Usage(match platform {
         Platform::Console => format!(
             "{shown} was built for the admin console, not for a machine\n\
@@ -178,8 +178,8 @@ impl Plan<'_> {
                 return Err(Failure::Usage(format!(
                     "some users cannot enter {}, so their clients could not read {}\n\
                      Open it with `chmod a+x`, or move the file with `[install.{}]` in pepc.toml.",
-                    folder.display(),
-                    file.display(),
+                    folder.shown(),
+                    file.shown(),
                     self.platform
                 )));
             }

@@ -9,7 +9,7 @@ use super::root::Root;
 use super::{access, built, stamp};
 use crate::client::Platform;
 use crate::host::transaction::FILE_MODE;
-use crate::host::{Failure, files};
+use crate::host::{Failure, Shown, files};
 use crate::table::LocalHook;
 use crate::{lower, pep};
 
@@ -138,7 +138,7 @@ pub fn lock(root: &Root) -> Option<File> {
 /// Reading a pipe would hang, and a folder is not pepc's to remove.
 pub fn plain_file(path: &Path) -> Result<&Path, Failure> {
     if path.exists() && !path.is_file() {
-        return Err(Failure::Usage(format!("{} is in the way, and is not a file\nMove it aside.", path.display())));
+        return Err(Failure::Usage(format!("{} is in the way, and is not a file\nMove it aside.", path.shown())));
     }
     Ok(path)
 }

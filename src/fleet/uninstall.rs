@@ -7,7 +7,7 @@ use super::doctor;
 use super::present::{self, Change, PresentSettings};
 use super::root::Root;
 use crate::client::Platform;
-use crate::host::Failure;
+use crate::host::{Failure, Shown};
 use crate::table::LocalHook;
 
 #[derive(Default)]
@@ -30,7 +30,7 @@ pub fn run(root: &Root) -> Result<Uninstalled, Failure> {
             return Err(Failure::Usage(format!(
                 "{} runs pepc's hook, but has been edited since it was installed\n\
                  Nothing was changed. Move it aside or take the hook out, and run this again.",
-                file.path.display()
+                file.path.shown()
             )));
         }
         Some(foreign) => done.changes.push((Change::Kept, foreign.file.path.clone())),

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use std::sync::{Mutex, OnceLock};
 use std::{fs, io};
 
+use super::Shown;
 use super::files::{self, Disk, FileTree};
 use super::links::LinkWalk;
 
@@ -134,7 +135,7 @@ impl Commit {
             return Ok(Some(self));
         };
         let missing = |_| {
-            let name = top.strip_prefix(&self.top).unwrap_or(top).display();
+            let name = top.strip_prefix(&self.top).unwrap_or(top).shown();
             format!(
                 "the submodule {name} lacks its commit {id}; run `git submodule update --init`, and `git fetch` in it"
             )

@@ -8,6 +8,18 @@ use std::process::{Command, Stdio};
 
 pub const PEPC: &str = env!("CARGO_BIN_EXE_pepc");
 
+/// The one build that takes the binary under test as its hook.
+pub const OWN_BUILD: &str = if cfg!(windows) {
+    "out/default/windows"
+} else if cfg!(target_os = "macos") {
+    "out/default/macos"
+} else {
+    "out/default/linux"
+};
+
+/// It names the folder that holds the log.
+pub const STATE_VARIABLE: &str = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_STATE_HOME" };
+
 /// What every policy with a hook needs to be free of findings.
 pub const LOCKS: &str = r#"
 settings {
@@ -108,8 +120,8 @@ impl Run {
         });
         Self {
             code: output.status.code().unwrap_or(-1),
-            stdout: String::from_utf8(output.stdout).unwrap(),
-            stderr: String::from_utf8(output.stderr).unwrap(),
+            stdout: as_on_unix(output.stdout),
+            stderr: as_on_unix(output.stderr),
         }
     }
 
@@ -123,6 +135,16 @@ impl Run {
     pub fn json(&self) -> serde_json::Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self}"))
     }
+}
+
+/// With Unix's words for a missing file, so that one snapshot serves every system.
+fn as_on_unix(output: Vec<u8>) -> String {
+    let text = String::from_utf8(output).unwrap();
+    if !cfg!(windows) || !text.contains("(os error ") {
+        return text;
+    }
+    let missing = regex::Regex::new(r": [\w ]+\. \(os error [23]\)").unwrap();
+    missing.replace_all(&text, ": No such file or directory (os error 2)").into_owned()
 }
 
 /// Everything that the user sees, for snapshots.

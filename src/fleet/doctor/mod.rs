@@ -21,7 +21,7 @@ use super::built::Checked;
 use super::root::Root;
 use crate::client::Platform;
 use crate::client::settings::hooks;
-use crate::host::Failure;
+use crate::host::{Failure, Shown};
 use crate::table::LocalHook;
 
 /// `against` is the built folder that should be in force, and `client` the client to judge.
@@ -104,7 +104,7 @@ impl Exam<'_> {
             None => Checked::read(build).is_ok_and(|build| build.settings == own.tree.to_json()),
         };
         let Some(build) = builds.iter().find(is_own) else {
-            let message = format!("it belongs to no profile under {}", out.display());
+            let message = format!("it belongs to no profile under {}", out.shown());
             let consequence = "This machine enforces something other than a reviewed build.";
             self.report.fault(FaultCode::Drift, &own.location, &message, consequence, "Install one of those builds.");
             return Ok(None);

@@ -221,7 +221,8 @@ impl Walker<'_> {
         }
         let (text, mask) = text.masked();
         let outer = (mem::replace(&mut self.is_surface, false), mem::replace(&mut self.mask, mask));
-        match syntax::read_expansions(&text, self.budget) {
+        let read = if self.dialect == Dialect::Zsh { syntax::read_zsh_expansions } else { syntax::read_expansions };
+        match read(&text, self.budget) {
             Ok(parts) => drop(self.expand_text(&parts, state)),
             Err(error) => self.unreadable(&error),
         }

@@ -21,7 +21,7 @@ pub fn add_reading(
     }
     let mut zsh = read(Dialect::Zsh, Dialect::Zsh)?;
     // A line that only one of them can parse is meant for that one. The other still runs it up to the fault.
-    if zsh.is_unreadable && !bash.is_unreadable {
+    if zsh.is_unreadable && !zsh.is_ambiguous && !bash.is_unreadable {
         zsh.doubt = None;
     }
     // Bash may get past what its reader gave up on, so the whole line is followed with its ways of expanding.
@@ -54,6 +54,10 @@ impl Walker<'_> {
                     .filter(|text| text.len() < 8)
             };
             *values = match flag {
+                // These split as the shell's reader does, at operators too.
+                'z' | 'Z' if values.iter().any(|value| value.contains(['(', ')', ';', '&', '|', '<', '>'])) => {
+                    vec![Hole::Words.into()]
+                }
                 '=' | 'z' | 'Z' => {
                     splits = true;
                     continue;

@@ -4,7 +4,7 @@ mod bash;
 pub mod powershell;
 mod tree;
 
-pub use bash::{read, read_expansions, read_zsh};
+pub use bash::{read, read_expansions, read_zsh, read_zsh_expansions};
 pub use tree::*;
 
 use super::budget::Budget;

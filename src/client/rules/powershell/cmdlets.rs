@@ -78,7 +78,10 @@ pub fn always_prompts(command: &Command, is_alone: bool) -> bool {
 
 pub fn is_harmless(command: &Command) -> bool {
     match command.written.as_slice() {
-        [git, subcommand, ..] if git == "git" => matches!(subcommand.as_str(), "status" | "log" | "diff"),
+        [git, rest @ ..] if git == "git" => {
+            let subcommand = rest.iter().find(|word| *word != "--no-pager");
+            subcommand.is_some_and(|name| matches!(name.as_str(), "status" | "log" | "diff"))
+        }
         [name, ..] => HARMLESS.contains(&fold(name).as_str()),
         [] => false,
     }

@@ -33,6 +33,10 @@ pub fn read_expansions(text: &str, budget: &Budget) -> Result<Vec<Part>, Unreada
     Parser::new(text, Shell::Bash, budget).into_expansions()
 }
 
+pub fn read_zsh_expansions(text: &str, budget: &Budget) -> Result<Vec<Part>, Unreadable> {
+    Parser::new(text, Shell::Zsh, budget).into_expansions()
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Shell {
     Bash,

@@ -150,7 +150,8 @@ impl<'a> Parser<'a> {
         let escaped = self.take(self.rest().chars().next().map_or(0, char::len_utf8));
         let loses_backslash = match escaped {
             "\n" => return,
-            "" => false,
+            // Zsh drops one that ends the text.
+            "" => self.is_zsh() && !context.is_quoted(),
             "$" | "`" | "\\" => true,
             "\"" => context != Context::Heredoc,
             "}" => !matches!(context, Context::Heredoc | Context::DoubleQuotes),

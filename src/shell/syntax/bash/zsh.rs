@@ -1,8 +1,8 @@
 //! What zsh adds to the grammar: short forms of loops and branches, and its own parameters.
 
-use super::Parser;
 use super::word::{Context, push_text};
-use crate::shell::syntax::{Node, Parameter, Parsed, Part, Simple, Word, unclosed};
+use super::{Parser, ambiguous};
+use crate::shell::syntax::{Node, Parameter, Parsed, Part, Simple, Unreadable, Word, unclosed};
 
 /// After `$name:`, one of these letters changes the value.
 const MODIFIERS: &[u8] = b"aAcehlPqQrstu";
@@ -31,7 +31,12 @@ impl Parser<'_> {
     }
 
     fn zsh_group(&mut self) -> Parsed<Node> {
-        let group = Node::Group(self.body_until("}")?.into());
+        let is_word_to_bash = self.sees_word();
+        let group = match self.body_until("}") {
+            // Bash can read `{ls}}` and its like, so a fault here must not leave its reading to stand alone.
+            Err(Unreadable::Syntax(_)) if is_word_to_bash => return ambiguous(),
+            body => Node::Group(body?.into()),
+        };
         self.skip_blanks();
         if !self.eat_keyword("always") {
             return Ok(group);
@@ -77,6 +82,8 @@ impl Parser<'_> {
         push_text(parts, "(", false);
         for part in self.parts(Context::Within { close: b')', is_quoted: false })? {
             match part {
+                // After some faults, bash goes on at the next line.
+                Part::Bare(text) if text.contains('\n') => return ambiguous(),
                 Part::Bare(text) => push_text(parts, &text, false),
                 other => parts.push(other),
             }
@@ -118,6 +125,10 @@ impl Parser<'_> {
             let Some(length) = self.rest().find(')') else { return unclosed("a parameter's flags") };
             flags.push_str(self.take(length));
             self.at += 1;
+            // Bash would end the expansion there, and take the rest for commands.
+            if flags.contains('}') {
+                return ambiguous();
+            }
         }
         Ok(flags + &self.sign_flags())
     }
