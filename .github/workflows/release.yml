@@ -47,8 +47,16 @@ jobs:
           name: ${{ matrix.target }}
           path: dist/*
 
+  install:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v7
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: pipx install maturin==1.17.3 && pipx install pre-commit
+      - run: .ci/packaging
+
   github:
-    needs: build
+    needs: [build, install]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -63,7 +71,7 @@ jobs:
 
   # PyPI must list this workflow and environment as a trusted publisher of the project.
   pypi:
-    needs: build
+    needs: [build, install]
     runs-on: ubuntu-24.04
     environment: pypi
     permissions:
