@@ -43,6 +43,11 @@ impl EffectivePolicy {
         Self { rules: OnceLock::new(), scope, settings, table, runs_hooks }
     }
 
+    /// For settings that join several files, whose `rules` know which file each is from.
+    pub fn with_rules(self, rules: RuleSet) -> Self {
+        Self { rules: rules.into(), ..self }
+    }
+
     /// What a policy was lowered to.
     pub fn compiled(settings: serde_json::Value, table: Option<Table>) -> Self {
         Self::new(settings, Scope::Managed, table)

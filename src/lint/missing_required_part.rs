@@ -6,9 +6,11 @@ pub const LINT: Lint = Lint {
     code: Code::MissingRequiredPart,
     summary: "A profile without a part that the repo requires",
     explanation: "\
-`final` binds only the profiles that use its file, so a new profile with no baseline would pass every
-other check. `require` in `pepc.toml` lists the parts and packs that each profile must use, directly or
-through another part, on every platform. This lint cannot be turned off.",
+Someone adds a profile and forgets the company's baseline. It would pass every other check. A
+profile is the policy for one group of people, and a part is a file that it takes in with `use`.
+
+`require` in `pepc.toml` lists the parts that every profile must use, on every platform. A part that
+comes through another part counts. This lint cannot be turned off.",
     bad: Example::Kdl("// pepc.toml: require = [\"std:secrets\"]\nallow { run \"make\" }"),
     good: Example::Kdl("// pepc.toml: require = [\"std:secrets\"]\nuse \"std:secrets\"\nallow { run \"make\" }"),
     // Only the workspace can tell whether two paths are one file.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::input::{Authored, Input, LoadedPolicy, SettingsFiles};
 use super::selection::Selection;
+use crate::client::rules::{Entry, RuleSet};
 use crate::client::settings::{Scope, merge};
 use crate::client::{Effect, Platform};
 use crate::compile::import::as_managed;
@@ -69,17 +70,16 @@ impl Project {
 
     /// One policy with the rules of every file, and the managed hook.
     pub fn merged(self) -> LoadedPolicy {
-        let rules = merge(&self.rule_lists());
-        let settings = rules.as_ref().map_or(serde_json::json!({}), Node::to_json);
+        let documents = self.rule_lists();
+        let rules = RuleSet::from_entries(documents.iter().flat_map(entries), Scope::Project);
+        let joined = join(&documents);
+        let settings = joined.as_ref().map_or(serde_json::json!({}), Node::to_json);
+        let hook = self.managed.and_then(|it| it.effective.hook().cloned());
         LoadedPolicy {
             profile: None,
             platform: None,
-            effective: EffectivePolicy::new(
-                settings,
-                Scope::Project,
-                self.managed.and_then(|it| it.effective.hook().cloned()),
-            ),
-            authored: Authored::Json(rules),
+            effective: EffectivePolicy::new(settings, Scope::Project, hook).with_rules(rules),
+            authored: Authored::Json(joined),
             files: BTreeMap::new(),
             voided_by: self.unmanaged.into_iter().find_map(|policy| policy.voided_by),
         }
@@ -103,7 +103,7 @@ impl Project {
             }
         }
         let documents = self.rule_lists();
-        let Some(merged) = merge(&documents) else { return findings };
+        let Some(merged) = join(&documents) else { return findings };
         let is_in = |name: &str, policy: &&LoadedPolicy| json(policy).is_some_and(|it| it.span.source.name == name);
         let reach = |name: &str| match self.unmanaged.iter().find(|policy| is_in(name, policy)) {
             None => Reach::Managed,
@@ -132,13 +132,10 @@ impl Project {
         self.managed.as_ref().is_some_and(|managed| managed.effective.settings[lock] == true)
     }
 
-    /// The rules in force of each file, as documents that hold nothing else.
+    /// The rules in force of each file, as documents that hold nothing else, in the order of the client's lists.
     fn rule_lists(&self) -> Vec<Node> {
         let unmanaged = if self.is_locked_by(RULES_LOCK) { &[] } else { &self.unmanaged[..] };
-        let mut policies: Vec<&LoadedPolicy> = self.managed.iter().chain(unmanaged).collect();
-        // A `!` takes paths out of the earlier rules of its own file only, so no other file's may come before it.
-        policies.sort_by_key(|policy| !policy.effective.rules().entries().any(|entry| entry.text.contains("(!")));
-        policies.into_iter().filter_map(rule_list).collect()
+        unmanaged.iter().chain(&self.managed).filter_map(rule_list).collect()
     }
 }
 
@@ -158,6 +155,24 @@ fn json(policy: &LoadedPolicy) -> Option<&Node> {
         Authored::Json(document) => document.as_ref(),
         Authored::Kdl(..) => None,
     }
+}
+
+fn entries(document: &Node) -> Vec<Entry> {
+    let file = &document.span.source.name;
+    let rules = RuleSet::from_settings(&document.to_json(), Scope::Project);
+    rules.entries().map(|entry| Entry { file: Some(file.clone()), ..entry.clone() }).collect()
+}
+
+/// One document with the lists of all. A rule that two files share stays twice, as each has its own `!` rules.
+fn join(documents: &[Node]) -> Option<Node> {
+    let mut joined = merge(documents)?;
+    for effect in Effect::NATIVE {
+        let lists = documents.iter().filter_map(|document| document.at(&["permissions", effect.into()]));
+        if let Some(list) = joined.get_mut("permissions")?.get_mut(effect.into()) {
+            list.value = Value::List(lists.flat_map(Node::items).cloned().collect());
+        }
+    }
+    Some(joined)
 }
 
 /// The rules that the client takes from one file, spelt so that they mean the same in a project's.

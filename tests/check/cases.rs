@@ -31,6 +31,11 @@ fn setting_and_hook_lints_in_every_scope_and_in_policies() {
     run_cases("tests/fixtures/check/settings-lints.jsonl");
 }
 
+#[test]
+fn faults_of_the_kinds_that_people_report() {
+    run_cases("tests/fixtures/check/reported.jsonl");
+}
+
 fn run_cases(fixture: &str) {
     let lines = std::fs::read_to_string(project_path(fixture)).unwrap();
     let failures: Vec<String> = lines.lines().filter_map(failure).collect();

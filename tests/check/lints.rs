@@ -78,10 +78,10 @@ const INTRODUCTION: &str = "\
 
 <!-- Generated from src/lint by `PEPC_UPDATE=1 cargo test`. -->
 
-`pepc check` runs every lint, on policies and on settings JSON, and `pepc lints NAME` prints one of the
-sections below. Tests run each example: the faulty form is reported and the corrected one is not.
+A lint is one kind of fault that `pepc check` looks for. It reads Claude Code's settings JSON, and policies, which are
+pepc's own `.kdl` files. On this page, \"the client\" is Claude Code. `pepc lints NAME` prints one section.
 
-Errors fail `pepc check` and `pepc build`; with `check --strict`, warnings do too. To accept a finding:
+An error fails `pepc check` and `pepc build`. With `check --strict`, a warning does too. To accept a finding:
 
 | Where | Write |
 |---|---|

@@ -34,6 +34,29 @@ fn explain_combines_the_files_and_names_each_rules_own() {
     assert_eq!(told(&["--run", "cargo b", "--managed=m.json"]).0, "default");
 }
 
+/// The verdicts are those that client 2.1.358 gave.
+#[test]
+fn a_negation_stays_in_its_file_in_deny_and_reaches_earlier_files_in_allow() {
+    let (shared, local) = (".claude/settings.json", ".claude/settings.local.json");
+    let scratch = Scratch::new();
+    let (deny, allow) = (["Read(*.key)", "Read(!a.key)", "Read(!c.key)"], ["Edit(*.md)", "Edit(!a.txt)"]);
+    scratch.write(shared, permissions(json!({"deny": deny, "allow": allow})));
+    let (deny, allow) = (["Read(*.key)", "Read(!b.key)", "Read(!c.key)"], ["Edit(*.txt)", "Edit(!a.md)"]);
+    scratch.write(local, permissions(json!({"deny": deny, "allow": allow})));
+    for (deed, path, verdict, file) in [
+        ("--read", "a.key", "deny", local),
+        ("--read", "b.key", "deny", shared),
+        ("--read", "c.key", "default", ""),
+        ("--edit", "a.md", "default", ""),
+        ("--edit", "b.md", "allow", shared),
+        ("--edit", "a.txt", "allow", local),
+    ] {
+        let told = scratch.pepc(&["explain", ".", deed, path, "--format", "json"]).exits(0).json();
+        assert_eq!(told["verdict"], verdict, "{path}");
+        assert!(told["file"].as_str().unwrap_or_default().ends_with(file), "{path}: {told}");
+    }
+}
+
 #[test]
 fn check_finds_what_one_file_loses_to_another() {
     let scratch = Scratch::new();

@@ -14,6 +14,14 @@ pub struct Entry {
     /// As written.
     pub text: String,
     pub rule: Rule,
+    /// The name of its file, where the rules of several are judged together.
+    pub file: Option<String>,
+}
+
+impl Entry {
+    pub fn new(text: &str, rule: Rule) -> Self {
+        Self { text: text.to_owned(), rule, file: None }
+    }
 }
 
 #[derive(Default)]
@@ -56,7 +64,7 @@ impl List {
         let mut list = Self::default();
         let mut allowed_paths = FxHashSet::default();
         for entry in entries {
-            let Entry { rule, text } = &entry;
+            let Entry { rule, text, .. } = &entry;
             let position = list.entries.len();
             match &rule.form {
                 // A repeat could undo a `!` between the two, and in allow it does not.
@@ -110,7 +118,7 @@ impl List {
     pub fn spelling_out(&self, shell: &str, views: &[View<'_>]) -> Option<&Entry> {
         views.iter().find_map(|view| {
             let candidates = self.commands.by_key.get(&*squeeze(&view.text))?;
-            candidates.iter().filter_map(|&position| self.entries.get(position)).find(|Entry { text, rule }| {
+            candidates.iter().filter_map(|&position| self.entries.get(position)).find(|Entry { text, rule, .. }| {
                 rule.tool == shell
                     && match &rule.form {
                         Form::Command(CommandPattern::Exact(command)) => *command == view.text,
@@ -157,7 +165,9 @@ impl List {
                     _ => None,
                 })
                 .collect();
-            deciding(&covering, anchor, below)
+            // A `!` works within its own file in deny and ask, and across the files in allow.
+            let mut lists = covering.chunk_by(|(one, _), (other, _)| !restricts || one.file == other.file);
+            lists.find_map(|list| deciding(list, anchor, below))
         })
     }
 

@@ -108,5 +108,5 @@ fn list_of(settings: &serde_json::Value, effect: Effect) -> Option<&serde_json::
 fn valid_entries(settings: &serde_json::Value, effect: Effect) -> impl Iterator<Item = Entry> {
     let texts =
         list_of(settings, effect).and_then(|list| list.as_array()).into_iter().flatten().filter_map(|it| it.as_str());
-    texts.filter_map(move |text| Some(Entry { rule: Rule::parse(text, effect).ok()?, text: text.to_owned() }))
+    texts.filter_map(move |text| Some(Entry::new(text, Rule::parse(text, effect).ok()?)))
 }

@@ -130,7 +130,7 @@ impl Rule {
                     || (!outline.commands.is_empty() && outline.commands.iter().all(is_allowed))
             }
             _ => {
-                let entry = Entry { text: String::new(), rule: self.clone() };
+                let entry = Entry::new("", self.clone());
                 RuleSet::from_entries([entry], Scope::Managed).deciding(call, place).is_some()
             }
         }

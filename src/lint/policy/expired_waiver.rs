@@ -4,9 +4,12 @@ use crate::source::{Code, Diagnostic};
 pub const LINT: Lint = Lint {
     code: Code::ExpiredWaiver,
     summary: "A waiver past its date",
-    explanation: "The hook reads the clock, so the rule is in force again from the day after `until` (in UTC), with no \
-        rebuild. Until the waiver is removed, the rule has no native rule behind it. A build never reads the clock, so \
-        only `pepc check` reports this.",
+    explanation: "\
+A `waive` lifts the rule `hard-reset` until 1 March. From 2 March, in UTC, pepc's hook enforces the
+rule again with no rebuild. The client's own copy of the rule comes back only when you remove the
+waiver and rebuild.
+
+Only `pepc check` reports this, because a build never reads the clock.",
     bad: Example::Kdl("use \"std:git-safety\"\nwaive \"hard-reset\" reason=\"Moving the repos.\" until=\"2026-03-01\""),
     good: Example::Kdl("use \"std:git-safety\""),
     check,

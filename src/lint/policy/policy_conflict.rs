@@ -9,10 +9,17 @@ use crate::table::Target;
 pub const LINT: Lint = Lint {
     code: Code::PolicyConflict,
     summary: "Parts of a policy that cannot all hold",
-    explanation: "Order never decides, so two parts that disagree on a setting, or two rules with one id, have no \
-        meaning. Nor has a waiver of a rule that does not exist, a setting that shuts out the policy's own remote \
-        hook, or anything that weakens what another file made `final`. That includes turning off or moving the hook, \
-        and variables that move the log or the telemetry. This lint cannot be ignored.",
+    explanation: "\
+One file marks a rule `final`, so that no other file may weaken it. Another file waives that rule.
+The order of files never decides, so this has no meaning. Nor have these:
+
+- two files that give one setting different values;
+- two rules with one id;
+- a waiver of a rule that does not exist;
+- a setting that shuts out the policy's own remote hook.
+
+Turning off or moving a `final` hook counts as weakening it. So does a variable that moves a `final`
+log or telemetry. This lint cannot be ignored.",
     bad: Example::Kdl("deny \"uploads\" final=#true { run \"scp *\" }\nwaive \"uploads\" reason=\"We need it.\""),
     good: Example::Kdl("deny \"uploads\" final=#true { run \"scp *\" }"),
     check,

@@ -12,11 +12,18 @@ use crate::table::{Condition, Fallback, Status, Target};
 pub const LINT: Lint = Lint {
     code: Code::UnenforceableRule,
     summary: "A rule that nothing can enforce",
-    explanation: "The client ignores a deny on an event that only reports, and on `Stop` a block makes the agent carry \
-        on. Conditions, monitor mode, dated waivers, a default and everything under `on` need the hook, which \
-        `pep #false` and the console do not have. A remote hook gets no `SessionStart`, sees no branch or other fact \
-        of the caller's machine, and can only infer the project root. An \
-        allow must be a native rule exactly. To accept the loss, put `ignore=\"unenforceable-rule\"` on the rule.",
+    explanation: "\
+A deny under `on \"Stop\"` stops nothing. The client takes it as an order to keep working. These rules
+cannot be enforced either:
+
+- A deny on an event that only reports: the client ignores the answer.
+- A condition, monitor mode, a dated waiver, a default, or anything under `on`, where there is no
+  hook: only pepc's hook knows them. `pep #false` and the admin console have no hook.
+- `SessionStart`, or a fact such as the branch, under `pep url=`: a remote hook does not get them.
+  It can also only infer the project's folder.
+- An allow that no client rule says exactly: the hook never grants anything.
+
+To accept the loss, put `ignore=\"unenforceable-rule\"` on the rule.",
     bad: Example::Kdl("on \"Stop\" { deny \"keep-going\" }"),
     good: Example::Kdl("on \"PreCompact\" { deny \"keep-context\" }"),
     check,

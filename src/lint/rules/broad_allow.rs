@@ -10,9 +10,11 @@ pub const LINT: Lint = Lint {
     code: Code::BroadAllow,
     summary: "An allow that amounts to running anything",
     explanation: "\
-A shell, an interpreter, a package runner or a wrapper runs whatever it is handed. Allowing one with
-any arguments allows every program without a prompt, and native denies do not look inside `bash -c`,
-`python -c` or `npx`. Allow the script, module or package that is needed instead.",
+`Bash(npx *)` lets the agent run any program with no prompt. So does an allow on a shell, an
+interpreter or a wrapper such as `env`.
+
+The client's denies do not look inside `npx`, `bash -c` or `python -c`. Allow only the script or
+package that you need.",
     bad: Example::Json(r#"{ "permissions": { "allow": ["Bash(npx *)"] } }"#),
     good: Example::Json(r#"{ "permissions": { "allow": ["Bash(npx tsc *)"] } }"#),
     check,
@@ -48,8 +50,9 @@ fn in_pattern(site: Site<'_>, shown: &str, head: &str, matches: impl Fn(&str) ->
     if words.is_empty() {
         return matches(&format!("{PAYLOAD} {PAYLOAD}")).then(|| every_command(site, shown));
     }
-    // `uv *` covers `uv run`.
-    let example = example(words.clone(), &matches).or_else(|| example(vec![words[0], "run"], &matches))?;
+    // `uv *` covers `uv run`, and `npm *` covers `npm exec`.
+    let starts = [words.clone(), vec![words[0], "run"], vec![words[0], "exec"]];
+    let example = starts.into_iter().find_map(|start| example(start, &matches))?;
     let finding = site.finding(LINT.code, format!("`{shown}` covers any program, as in `{example}`"));
     Some(finding.help("allow only the scripts, packages or commands that it should run"))
 }

@@ -11,15 +11,18 @@ pub const LINT: Lint = Lint {
     code: Code::InvalidRule,
     summary: "A rule that the client skips as malformed",
     explanation: "\
-A rule is `Tool` or `Tool(content)`, with a capital letter and nothing after the `)`. WebFetch takes
-`domain:` and a host, paths have no `:*`, and an MCP rule takes parentheses only as
-`mcp__server__tool(name:value)` in deny and ask. The client skips any other rule, warns once at
-start-up, and carries on without it.
+`WebFetch(https://paste.example.com)` is skipped. The client warns once at start-up, and goes on
+without the rule.
 
-If no entry of a managed `deny` or `ask` list is valid, the client also drops that file's whole `allow`
-list. `--fix` leaves such a list alone, since repairing it brings those grants back.
+- A rule is `Tool` or `Tool(content)`, with a capital letter and nothing after the `)`.
+- WebFetch takes `domain:` and a host.
+- A path has no `:*`.
+- An MCP rule takes parentheses only in `deny` and `ask`, as `mcp__server__tool(name:value)`.
 
-In a policy, this lint also reports a pattern that its target cannot read.",
+If every entry of a managed `deny` or `ask` list is invalid, the client also drops that file's
+`allow` list. `--fix` leaves such a list alone, because a repair would bring those allows back.
+
+In a policy, this lint also reports a malformed pattern.",
     bad: Example::Json(r#"{ "permissions": { "deny": ["WebFetch(https://paste.example.com)"] } }"#),
     good: Example::Json(r#"{ "permissions": { "deny": ["WebFetch(domain:paste.example.com)"] } }"#),
     check,

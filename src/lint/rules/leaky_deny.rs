@@ -15,12 +15,16 @@ pub const LINT: Lint = Lint {
     code: Code::LeakyDeny,
     summary: "A deny that an ordinary respelling escapes",
     explanation: "\
-A native deny compares text, so `git push --force *` misses `git push origin main --force`, and
-`git push *` misses `git -C . push`. A rule that spans a pipe sees only a line that is nothing else.
-`Edit` names one tool and leaves Write open; `Edit(//**)` stops both.
+`Bash(git push --force *)` misses `git push origin main --force`. The client compares text, so
+another spelling gets past a deny.
 
-Each finding shows a call that was tried against all the rules and got through. No list of native rules
-catches every spelling. A policy's `run` does see past options, and its `with` finds a flag anywhere.",
+- `Bash(git push *)` misses `git -C . push`.
+- `Bash(curl * | sh)` matches only a line that holds nothing else.
+- `Edit` names one tool, and leaves the Write tool open. `Edit(//**)` stops both.
+
+Each finding shows a call that got past all of your rules. No list of such rules catches every
+spelling. A policy's `run` rule does better, because pepc's hook reads the command and finds an
+option in any place.",
     bad: Example::Json(r#"{ "permissions": { "deny": ["Edit"] } }"#),
     good: Example::Json(r#"{ "permissions": { "deny": ["Edit(//**)"] } }"#),
     check,

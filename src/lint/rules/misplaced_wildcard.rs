@@ -11,15 +11,16 @@ pub const LINT: Lint = Lint {
     code: Code::MisplacedWildcard,
     summary: "A `*` that does not mean what it seems to",
     explanation: "\
-`:*` means \"and any arguments\" only at the very end of a Bash rule, and there it makes every other
-`*` a literal star. So `git:* push` needs a real colon, and `git * push:*` a real star. A plain `*` is
-any text, spaces included, and has neither trap.
+`Bash(git:* push)` does not match `git push`. `:*` means \"and any arguments\" only at the very end of
+a rule.
 
-An allow cannot have a `*` in a tool's or an MCP server's name. In a host, `**` is one label, while a
-leading `*.` is any number. In a path, `**` crosses folders only as a whole segment, and `[!a]` matches `a`.
+- `Bash(git * push:*)`: a final `:*` turns every other `*` into a plain star.
+- `mcp__*`, in `allow`: it skips the rule. An allow must name its tool or server.
+- `domain:**.example.com`: `**` is one part of a host's name. A leading `*.` is any number of parts.
+- `Read(src/**.key)`: `**` crosses folders only when it stands alone between slashes.
+- `Read([!a].txt)`: `[!a]` matches `a`.
 
-Where the rule works and only matches more than it seems to, this is a warning: `ls*` also matches
-`lsof`, and `* --version` matches any program.",
+A rule that works but matches too much gets a warning. `Bash(ls*)` also matches `lsof`.",
     bad: Example::Json(r#"{ "permissions": { "ask": ["Bash(git:* push)"] } }"#),
     good: Example::Json(r#"{ "permissions": { "ask": ["Bash(git push *)"] } }"#),
     check,

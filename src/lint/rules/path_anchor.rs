@@ -14,14 +14,20 @@ pub const LINT: Lint = Lint {
     code: Code::PathAnchor,
     summary: "A path that starts somewhere other than it seems to",
     explanation: "\
-In a native rule `//x` starts at the root and `~/x` at home, but `/x` starts at the project (in user
-settings, at `~/.claude`). So `Read(/etc/shadow)` is about a file in the project. A drive is `//d/x` or `D:/x`, and never `//D:/x`.
+`Read(/etc/shadow)` is about a file in the project. The system's file is `Read(//etc/shadow)`.
 
-A relative pattern matches only under the working folder, even with `**/` in front, so
-`Read(**/.ssh/**)` leaves `~/.ssh` open. That is a warning, unless another rule covers the real folder.
+- The root is `//x` in settings, and `/x` in a policy.
+- The home folder is `~/x` in both.
+- The project is `/x` in settings, and `./x` in a policy.
+- A drive is `//d/x` or `D:/x` in settings, and `D:/x` in a policy.
 
-In a policy `/x` is absolute and `./x` is the project. A pattern with no anchor matches anywhere on
-the machine, which is right for a deny and an error in an allow.",
+In a user's own settings, `/x` starts at `~/.claude`.
+
+`Read(**/.ssh/**)` leaves `~/.ssh` open, because a relative path matches only under the working
+folder. That is a warning.
+
+In a policy, a bare name such as `.env` matches anywhere on the machine. That suits a deny, and is
+an error in an allow.",
     bad: Example::Json(r#"{ "permissions": { "deny": ["Read(/etc/shadow)"] } }"#),
     good: Example::Json(r#"{ "permissions": { "deny": ["Read(//etc/shadow)"] } }"#),
     check,
@@ -119,13 +125,14 @@ fn single_slash(native: &Native<'_>, tool: &str, content: &str, scope: Scope) ->
     let first = names.next()?;
     let is_system = SYSTEM_FOLDERS.contains(&first) || first.len() == 1 && names.next() == Some("Users");
     let is_ambiguous = AMBIGUOUS_FOLDERS.contains(&first);
+    let may_be_drive = matches!(first, "c" | "d" | "e" | "C" | "D" | "E");
     let start = if scope == Scope::User { "~/.claude" } else { "<project>" };
     let message = format!("one leading `/` is not the root, so `{text}` is about `{start}{content}`, not `{content}`");
     let finding = || site.finding(LINT.code, message);
     let absolute = format!("{tool}(/{content})");
     if is_system {
         native.suggest(finding(), &[absolute])
-    } else if is_ambiguous || scope == Scope::User && !is_in_client_folder(first) {
+    } else if is_ambiguous || may_be_drive || scope == Scope::User && !is_in_client_folder(first) {
         let help = format!("write `{absolute}` for the system's folder, or `{tool}(.{content})` for the project's");
         let is_doubtful = scope == Scope::Project || !is_ambiguous;
         Some(finding().severity(if is_doubtful { Severity::Warning } else { Severity::Error }).help(help))

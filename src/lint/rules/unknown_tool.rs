@@ -8,12 +8,11 @@ pub const LINT: Lint = Lint {
     code: Code::UnknownTool,
     summary: "A rule on a tool that does not exist",
     explanation: "\
-All that comes before a rule's `(` is the tool's name, with its spaces and letter case. A rule with no
-parentheses is all name, so `Read ~/.ssh/**` names a tool called that. The client accepts such a rule
-without a word, and no call ever matches it.
+`Read ~/.ssh/**` names a tool called `Read ~/.ssh/**`. All that comes before a rule's `(` is the
+tool's name, with its spaces and letter case. The client accepts the rule, and no call matches it.
 
-In an allow this is a warning, since the call then only prompts. So is the bare name of a tool that only
-older clients have, such as `MultiEdit`.",
+In an allow this is a warning, because the call then only prompts. The bare name of a retired tool,
+such as `MultiEdit`, is a warning too.",
     bad: Example::Json(r#"{ "permissions": { "deny": ["Read ~/.ssh/**"] } }"#),
     good: Example::Json(r#"{ "permissions": { "deny": ["Read(~/.ssh/**)"] } }"#),
     check,

@@ -6,8 +6,8 @@ pub const LINT: Lint = Lint {
     code: Code::BareExclusion,
     summary: "A bare name among the commands that run outside the sandbox",
     explanation: "\
-An entry of `excludedCommands` is a pattern for the whole command. `docker` excludes only that word with no
-arguments, so `docker ps` still runs in the sandbox, and fails there.",
+`docker` in `excludedCommands` does not exclude `docker ps`. That command still runs in the sandbox,
+and fails there. An entry must match the whole command, so write `docker *`.",
     bad: Example::Json(r#"{ "sandbox": { "excludedCommands": ["docker"] } }"#),
     good: Example::Json(r#"{ "sandbox": { "excludedCommands": ["docker *"] } }"#),
     check,

@@ -10,9 +10,9 @@ pub const LINT: Lint = Lint {
     code: Code::CostlySandboxGlob,
     summary: "A glob that slows or breaks every sandboxed command",
     explanation: "\
-On Linux the sandbox expands each glob on reading before every command, and mounts something over each match. One `**`
-triples the cost of a command in a project of 100,000 files, and one in the home folder costs far more. With about
-3,000 matches, every command fails.
+`~/**/*.key` makes Linux search the whole home folder before every command. One `**` in a project of
+100,000 files triples the time that a command takes to start. With about 3,000 matches, every
+command fails.
 
 Name the folders that hold the files.",
     bad: Example::Json(r#"{ "sandbox": { "filesystem": { "denyRead": ["~/**/*.key"] } } }"#),

@@ -9,8 +9,8 @@ pub const LINT: Lint = Lint {
     code: Code::HostConflict,
     summary: "A host that one list allows and another denies",
     explanation: "\
-The sandbox joins its own lists of hosts with the `WebFetch` rules, and a deny beats every allow. So programs cannot
-reach the host, though one list says that they can.",
+You allow `api.example.com` and deny `*.example.com`. A deny beats every allow, so programs cannot
+reach that host. `WebFetch` rules count too, because the sandbox adds them to its own lists.",
     bad: Example::Json(
         r#"{ "sandbox": { "network": { "allowedDomains": ["api.example.com"], "deniedDomains": ["*.example.com"] } } }"#,
     ),

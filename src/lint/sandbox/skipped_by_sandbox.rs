@@ -8,9 +8,14 @@ pub const LINT: Lint = Lint {
     code: Code::SkippedBySandbox,
     summary: "A path, glob or host that the sandbox skips",
     explanation: "\
-The sandbox drops what it cannot use, and says nothing. On Linux it skips a glob that starts at the root, such as
-`Read(//**/.env)`, and every glob on writing. On any system, braces and variables match nothing, `[!a]` is not a
-negation, and a `*` in a host must be the whole first label.",
+`/**/.env` hides nothing from programs on Linux. The sandbox drops an entry that it cannot use, with
+no warning.
+
+- Linux skips a glob that starts at the root. That includes the rule `Read(//**/.env)`.
+- Linux skips every glob on writing.
+- Braces and variables match nothing.
+- `[!a]` matches `a`.
+- In a host, `*` works only as the whole first part, as in `*.example.com`.",
     bad: Example::Json(r#"{ "sandbox": { "filesystem": { "denyRead": ["/**/.env"] } } }"#),
     good: Example::Json(r#"{ "sandbox": { "filesystem": { "denyRead": ["**/.env"] } } }"#),
     check,

@@ -8,9 +8,12 @@ pub const LINT: Lint = Lint {
     code: Code::UnlockedSandbox,
     summary: "A managed sandbox that a user, a project or the model can lift",
     explanation: "\
-`enabled` alone is a default, not a boundary. The model can ask to run a command outside the sandbox, and gets no
-prompt if an allow rule matches. A user can exclude commands, reopen hidden paths and add hosts. Each way has a
-managed key that closes it. A policy's `sandbox` node writes them all.",
+With only `\"enabled\": true`, the model can ask to run a command outside the sandbox. Nobody is
+prompted if an allow rule matches. A user can also exclude commands, reopen hidden paths and add
+hosts.
+
+One managed setting closes each of these ways out. The finding lists the missing ones. A policy's
+`sandbox` node sets them all.",
     bad: Example::Json(r#"{ "sandbox": { "enabled": true, "failIfUnavailable": true } }"#),
     good: Example::Kdl("sandbox"),
     check,

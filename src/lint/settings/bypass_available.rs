@@ -7,9 +7,11 @@ pub const LINT: Lint = Lint {
     code: Code::BypassAvailable,
     summary: "Bypass mode left on",
     explanation: "\
-Anyone can start the client with `--dangerously-skip-permissions`. Deny and ask rules still hold in
-that mode, but every other call runs with no prompt, so an allow list limits nothing. In a project or
-user file this lint finds only a `defaultMode` that starts every session so.",
+Anyone can start the client with `--dangerously-skip-permissions`. Deny and ask rules still hold
+then. Every other call runs with no prompt, so your allow list limits nothing.
+
+In a project's or a user's settings, this lint reports only a `defaultMode` that starts every
+session that way.",
     bad: Example::Json(r#"{ "permissions": { "allow": ["Bash(npm test)"] } }"#),
     good: Example::Json(
         r#"{ "permissions": { "allow": ["Bash(npm test)"], "disableBypassPermissionsMode": "disable" } }"#,

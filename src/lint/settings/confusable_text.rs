@@ -10,12 +10,12 @@ pub const LINT: Lint = Lint {
     code: Code::ConfusableText,
     summary: "An invisible or look-alike character",
     explanation: "\
-Text pasted from a chat or a document often carries a no-break space, a long dash or curly quotes. A
-rule with one looks right and matches nothing. Invisible characters and letters from another alphabet
-can also hide what a change does from its reviewer.
+`git push –force` has a long dash, so the rule looks right and matches nothing. Text pasted from a
+chat often carries such dashes, curly quotes or no-break spaces. Invisible characters and look-alike
+letters can also hide a change from its reviewer.
 
-Accents, other scripts and emoji are fine, and so is typography in text meant for people. A file may
-really have such a name, so `--fix` adds the plain spelling of a deny or an ask, and keeps the other.",
+Accents, other scripts and emoji are fine. So is typography in text meant for people. A file may
+really have such a name, so `--fix` adds the plain spelling to a deny or an ask and keeps yours.",
     bad: Example::Json(r#"{ "permissions": { "deny": ["Bash(git push –force *)"] } }"#),
     good: Example::Json(r#"{ "permissions": { "deny": ["Bash(git push --force *)"] } }"#),
     check,

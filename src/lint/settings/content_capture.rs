@@ -5,9 +5,11 @@ pub const LINT: Lint = Lint {
     code: Code::ContentCapture,
     summary: "Telemetry or an audit log that records prompts or tool content",
     explanation: "\
-Prompts, commands and files hold source code, personal data and now and then a credential. These
-switches copy them to the telemetry collector or to a log on disk, whose readers and retention then
-matter. If that is intended and people have been told, accept the finding with a reason.",
+`OTEL_LOG_USER_PROMPTS` sends every prompt to your telemetry collector. Prompts, commands and files
+hold source code, personal data and sometimes a credential. This lint reports each switch that
+copies them to a collector or a log.
+
+If you mean to record them and people know it, accept the finding with a reason.",
     bad: Example::Json(r#"{ "env": { "CLAUDE_CODE_ENABLE_TELEMETRY": "1", "OTEL_LOG_USER_PROMPTS": "1" } }"#),
     good: Example::Json(r#"{ "env": { "CLAUDE_CODE_ENABLE_TELEMETRY": "1" } }"#),
     check,

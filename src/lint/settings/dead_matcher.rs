@@ -9,13 +9,14 @@ pub const LINT: Lint = Lint {
     code: Code::DeadMatcher,
     summary: "A hook whose matcher can match nothing",
     explanation: "\
-On a tool event the matcher sees only the tool's name. Plain names joined by `|` or `,` are compared
-whole and with their letter case; anything else is a regular expression. So a permission rule, a
-glob or an MCP server's bare name never matches, and the hook never runs. To pick calls by their
-input, match the tool and give the handler an `if`.
+The matcher `Bash(git push *)` never matches, so its hook never runs. A matcher sees only the tool's
+name. To pick calls by their input, match the tool and give the hook an `if`.
 
-Other events have their own few values, such as `startup` and `resume` for `SessionStart`. One
-misspelt name among working ones is a warning.",
+Plain names, joined by `|` or `,`, are compared whole and with their letter case. Any other matcher
+is a regular expression. So `*.ts` and `mcp__github` match nothing.
+
+An event with no tool has its own few values, such as `startup` for `SessionStart`. One misspelt
+name among working ones is a warning.",
     bad: Example::Json(
         r#"{ "hooks": { "PostToolUse": [{
   "matcher": "Bash(git push *)",

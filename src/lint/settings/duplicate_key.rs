@@ -9,8 +9,8 @@ pub const LINT: Lint = Lint {
     code: Code::DuplicateKey,
     summary: "A key set twice in one object",
     explanation: "\
-The client keeps the last value and discards the earlier one without a word. Lists and objects are
-not merged, so a second `deny` throws the first one's rules away.",
+A second `deny` in one object throws away the first one's rules. The client keeps only the last
+value of a key, with no warning.",
     bad: Example::Json(r#"{ "permissions": { "deny": ["WebSearch"], "deny": ["WebFetch"] } }"#),
     good: Example::Json(r#"{ "permissions": { "deny": ["WebSearch", "WebFetch"] } }"#),
     check,

@@ -13,16 +13,19 @@ pub const LINT: Lint = Lint {
     code: Code::HookFailsOpen,
     summary: "A gate hook that lets calls through when it breaks",
     explanation: "\
-When a hook on a tool call is missing, crashes, times out or prints something invalid, the call goes
-ahead, unless the handler has `\"onFailure\": \"block\"`. Clients before 2.1.295 ignore that key
-silently, so managed settings also need `requiredMinimumVersion`. An `async` handler cannot block at
-all, and `disableAllHooks` turns off the managed hooks too.
+Your `PreToolUse` hook crashes, and the call goes ahead. The same happens if the hook is missing,
+times out or prints something invalid. `\"onFailure\": \"block\"` makes the client refuse the call
+instead.
 
-In managed settings the same goes for the other gates, such as `UserPromptSubmit`. There a broken hook
-that blocks can lock people out, so give `\"onFailure\": \"continue\"` to one that only adds context. A
-program that has `\"block\"` on another event is taken to have been thought through.
+- Clients before 2.1.295 ignore `onFailure`. So managed settings also need `requiredMinimumVersion`.
+- An `async` hook cannot block at all.
+- `disableAllHooks` also turns off the managed hooks.
 
-This is an error in a policy and a warning in JSON.",
+In managed settings, this lint covers the other events that a hook can stop, such as
+`UserPromptSubmit`. A broken hook that blocks there can lock people out. So give
+`\"onFailure\": \"continue\"` to a hook that only adds context.
+
+This is an error in a policy, and a warning in JSON.",
     bad: Example::Json(
         r#"{
   "hooks": { "PreToolUse": [{ "hooks": [{ "type": "command", "command": "/opt/guard" }] }] }

@@ -9,13 +9,13 @@ pub const LINT: Lint = Lint {
     code: Code::ImpossibleSetting,
     summary: "Settings under which the client cannot start or work",
     explanation: "\
-Each of these is valid alone, and locks people out:
+A `requiredMaximumVersion` below the `requiredMinimumVersion` fits no client. Each value is valid
+alone, and together they lock everyone out. There are two more such cases.
 
-- A `requiredMaximumVersion` below the `requiredMinimumVersion` fits no client.
-- Native Windows has no sandbox, so `sandbox.failIfUnavailable` stops the client there. In a policy, set it
-  under `platform \"linux\" \"macos\"`.
-- With `wslInheritsWindowsSettings`, WSL reads the Windows settings, and cannot run a hook by its Windows
-  path. Install the Linux build inside WSL instead.",
+- `sandbox.failIfUnavailable` stops the client on native Windows, which has no sandbox. In a policy,
+  set it under `platform \"linux\" \"macos\"`.
+- `wslInheritsWindowsSettings` gives WSL a hook with a Windows path, which it cannot run. Install
+  the Linux build inside WSL instead.",
     bad: Example::Json(r#"{ "requiredMinimumVersion": "2.1.358", "requiredMaximumVersion": "2.1.300" }"#),
     good: Example::Json(r#"{ "requiredMinimumVersion": "2.1.300", "requiredMaximumVersion": "2.1.358" }"#),
     check,

@@ -9,13 +9,17 @@ pub const LINT: Lint = Lint {
     code: Code::InlineSecret,
     summary: "A credential in a file that everyone can read",
     explanation: "\
-Managed settings are readable by every user and every program on the machine, the agent included, and
-a project's settings by everyone who can clone it. A person's own `~/.claude/settings.json` and
-`settings.local.json` are not reported.
+A token in managed settings can be read by every program on the machine, including the agent. One in
+a project's settings can be read by everyone who clones it. A person's own `~/.claude/settings.json`
+and `settings.local.json` are not reported.
 
-The lint knows the common issuers' prefixes, authorization headers, passwords in URLs and in options
-such as `curl -u`, literal values under names such as `…_TOKEN` or `…_PASS`, and variables that hold a
-long random text. No report of pepc shows such a value, even when this lint is off.",
+The lint finds:
+
+- tokens with a well-known prefix, and authorization headers;
+- passwords in URLs, and in options such as `curl -u`;
+- values under names such as `…_TOKEN`, and long random values of variables.
+
+pepc never prints such a value, even when this lint is off.",
     bad: Example::Json(r#"{ "env": { "OTEL_EXPORTER_OTLP_HEADERS": "Authorization=Bearer 0f9e8d7c6b5a4e3d" } }"#),
     good: Example::Json(r#"{ "otelHeadersHelper": "/opt/telemetry/headers.sh" }"#),
     check,

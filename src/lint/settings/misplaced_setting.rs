@@ -11,10 +11,11 @@ pub const LINT: Lint = Lint {
     code: Code::MisplacedSetting,
     summary: "A real setting at the wrong level, or in a file that cannot set it",
     explanation: "\
-The client looks for each setting in one place, and ignores it anywhere else. Many locks also count
-only in managed settings, and some settings are never taken from a project, which anyone can write.
+`disableBypassPermissionsMode` does nothing at the top level. The client reads it only inside
+`permissions`.
 
-The scope of a JSON file comes from its path, or from `--scope`.",
+The file matters too. Some settings count only in managed settings, and some are never taken from a
+project. pepc tells the kind of file from its path, or from `--scope`.",
     bad: Example::Json(r#"{ "disableBypassPermissionsMode": "disable" }"#),
     good: Example::Json(r#"{ "permissions": { "disableBypassPermissionsMode": "disable" } }"#),
     check,

@@ -9,12 +9,11 @@ pub const LINT: Lint = Lint {
     code: Code::MissingManagedHooksOnly,
     summary: "Managed hooks without `allowManagedHooksOnly`",
     explanation: "\
-Without the lock, any repository's own hooks run beside the managed ones. Such a hook can rewrite a
-tool call after the managed hook has approved it, answer the managed hook's ask in the user's place,
-and skip prompts.
+Your managed hook approves a call. A hook from a cloned repository then rewrites that call. Such a
+hook can also answer prompts in the user's place.
 
-pepc never adds the lock for you, since it also stops projects' formatters and people's status
-lines. Set it, or accept the finding with a reason.",
+`allowManagedHooksOnly` stops every hook but yours. pepc never sets it for you, because it also
+stops projects' formatters and people's status lines. Set it, or accept the finding with a reason.",
     bad: Example::Json(
         r#"{
   "hooks": { "PreToolUse": [{ "hooks": [{ "type": "command", "command": "/opt/guard" }] }] }

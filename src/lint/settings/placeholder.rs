@@ -1,13 +1,15 @@
 use super::texts::{Text, TextKind, texts};
 use crate::lint::{Example, Lint, Subject};
-use crate::source::{Code, Diagnostic};
+use crate::source::{Code, Diagnostic, Node, Severity};
 
 pub const LINT: Lint = Lint {
     code: Code::Placeholder,
     summary: "A template's stand-in that was never filled in",
     explanation: "\
-The client takes `REPLACE_ME` or `<your-org>` literally. A rule with one matches nothing, an endpoint
-receives nothing, and a login restriction locks everyone out.",
+`REPLACE_WITH_YOUR_ORG_UUID` is taken literally, so nobody can log in. A rule with `<your-org>`
+matches nothing.
+
+`${PATH}` in a value under `env` is taken literally too. That is a warning.",
     bad: Example::Json(r#"{ "forceLoginOrgUUID": "REPLACE_WITH_YOUR_ORG_UUID" }"#),
     good: Example::Json(r#"{ "forceLoginOrgUUID": "3f2b8c1e-7d4a-4e9b-a6c5-0d1e2f3a4b5c" }"#),
     check,
@@ -31,6 +33,9 @@ const OPENINGS: &[&str] = &[
     "yourorg",
 ];
 
+/// Any other name after a bare `$` may be part of a password.
+const COMMON_VARIABLES: [&str; 5] = ["HOME", "PATH", "PWD", "USER", "CLAUDE_PROJECT_DIR"];
+
 const SHORTEST_MARK: usize = "your_".len();
 
 const BLANKS: [&str; 5] = ["TODO", "TBD", "FIXME", "PLACEHOLDER", "00000000-0000-0000-0000-000000000000"];
@@ -45,7 +50,21 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
         Diagnostic::new(LINT.code, text.place_of(start..start + stand_in.len()), message)
             .help("write the real value, or remove the setting")
     };
-    stand_ins.map(report).collect()
+    let variables = subject.settings.get("env").map_or(&[][..], Node::members);
+    stand_ins.map(report).chain(variables.iter().filter_map(|variable| unexpanded(&variable.node))).collect()
+}
+
+/// A value under `env` that counts on a shell. A warning, since the program that reads it may expand it.
+fn unexpanded(value: &Node) -> Option<Diagnostic> {
+    let mut after_dollars = value.as_str()?.split('$').skip(1).map(|rest| rest.trim_start_matches('{'));
+    let name = after_dollars.find_map(|rest| {
+        let name = rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
+        let is_braced = rest[name.len()..].starts_with('}') && name.starts_with(|c: char| c.is_ascii_uppercase());
+        if is_braced || COMMON_VARIABLES.contains(&name) { Some(name) } else { None }
+    })?;
+    let message = format!("the client expands no variables under `env`, so `${name}` stays as it is");
+    let finding = Diagnostic::new(LINT.code, value.span.clone(), message).severity(Severity::Warning);
+    Some(finding.help("write the whole value, or set it in the shell that starts the client"))
 }
 
 fn stand_in<'a>(text: &Text<'a>) -> Option<&'a str> {

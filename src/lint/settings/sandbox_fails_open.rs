@@ -8,11 +8,11 @@ pub const LINT: Lint = Lint {
     code: Code::SandboxFailsOpen,
     summary: "A sandbox without `failIfUnavailable`",
     explanation: "\
-Where the sandbox cannot start, for want of a package for example, the client prints a warning and
-runs commands with no sandbox. With `failIfUnavailable` it refuses to start instead.
+A machine lacks bubblewrap, so the sandbox cannot start. The client prints a warning, and runs
+commands with no sandbox. With `failIfUnavailable` it refuses to start instead.
 
-On native Windows that setting always stops the client, so a policy should set it under
-`platform \"linux\"` and `platform \"macos\"`. The lint leaves a Windows build alone.",
+Native Windows has no sandbox, so that setting always stops the client there. A policy's `sandbox`
+node sets it only for Linux and macOS.",
     bad: Example::Json(r#"{ "sandbox": { "enabled": true } }"#),
     good: Example::Json(r#"{ "sandbox": { "enabled": true, "failIfUnavailable": true } }"#),
     check,

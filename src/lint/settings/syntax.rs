@@ -6,11 +6,13 @@ pub const LINT: Lint = Lint {
     code: Code::Syntax,
     summary: "A file that does not parse, or that the client would refuse or read as empty",
     explanation: "\
-The client reads strict JSON in UTF-8, or in little-endian UTF-16 with a byte-order mark. A comment, a
-trailing comma or anything but an object in a managed file stops it from starting, and makes it skip a
-project or user file. An empty file is worse: the client starts with no policy and no warning.
+A trailing comma in a managed file stops the client from starting. In a project's or a user's file,
+it makes the client skip that file. A comment does the same.
 
-In a policy this lint also covers what the language does not allow. It cannot be turned off.",
+The client reads one strict JSON object. The file must be UTF-8, or little-endian UTF-16 with a
+byte-order mark. With an empty file, the client starts with no policy and no warning.
+
+In a policy, this lint reports anything that the language does not allow. It cannot be turned off.",
     bad: Example::Json(r#"{ "permissions": { "deny": ["WebSearch",] } }"#),
     good: Example::Json(r#"{ "permissions": { "deny": ["WebSearch"] } }"#),
     check,

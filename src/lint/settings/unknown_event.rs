@@ -9,7 +9,8 @@ pub const LINT: Lint = Lint {
     code: Code::UnknownEvent,
     summary: "A hook on an event that the client does not have",
     explanation: "\
-The client drops the entry, so the hook never runs. Event names are case-sensitive.",
+A hook on `SessionBegin` never runs, because the event is called `SessionStart`. The client drops
+the entry. Letter case matters.",
     bad: Example::Json(r#"{ "hooks": { "SessionBegin": [{ "hooks": [{ "type": "command", "command": "date" }] }] } }"#),
     good: Example::Json(
         r#"{ "hooks": { "SessionStart": [{ "hooks": [{ "type": "command", "command": "date" }] }] } }"#,

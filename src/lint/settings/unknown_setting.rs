@@ -10,9 +10,10 @@ pub const LINT: Lint = Lint {
     code: Code::UnknownSetting,
     summary: "A key that the client does not know",
     explanation: "\
-The client ignores an unknown key without a word, so a misspelt lock locks nothing. This is an error
-in a policy and a warning in JSON, which may be meant for a newer client. A key that starts with
-`_`, `//` or `#` and holds text is taken for a comment.",
+`disableRemoteControll` disables nothing. The client ignores an unknown key with no warning.
+
+This is an error in a policy. In JSON it is a warning, because the file may be meant for a newer
+client. A key that starts with `_`, `//` or `#` and holds text counts as a comment.",
     bad: Example::Json(r#"{ "disableRemoteControll": true }"#),
     good: Example::Json(r#"{ "disableRemoteControl": true }"#),
     check,

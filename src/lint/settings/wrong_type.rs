@@ -9,10 +9,13 @@ pub const LINT: Lint = Lint {
     code: Code::WrongType,
     summary: "A value that the setting does not take, or a missing required key",
     explanation: "\
-What a wrong value costs depends on where it stands, and each finding says which applies. In managed
-settings the client drops the value or, for a lock, takes the strictest one. One faulty `PreToolUse`
-or `PermissionRequest` handler drops every hook in the file. Most wrong values in a project or user
-file make the client skip the whole file, its deny rules included.",
+`\"deny\": \"WebSearch\"` denies nothing, because `deny` takes a list. Each finding says what the wrong
+value costs.
+
+- Managed settings: it drops the value. For a setting that restricts, it may take the strictest
+  value instead.
+- A managed `PreToolUse` or `PermissionRequest` hook: it drops every hook in the file.
+- A project's or a user's settings: it usually skips the whole file, with its deny rules.",
     bad: Example::Json(r#"{ "permissions": { "deny": "WebSearch" } }"#),
     good: Example::Json(r#"{ "permissions": { "deny": ["WebSearch"] } }"#),
     check,

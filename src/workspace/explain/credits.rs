@@ -45,7 +45,15 @@ impl CreditedPolicy {
     /// In a policy, the rule that was lowered to this one.
     pub(super) fn credit_native(&self, entry: &Entry) -> Credit {
         let unplaced = || Credit { name: entry.text.clone(), reason: None, span: None };
-        self.credit(entry.rule.effect, &entry.text).unwrap_or_else(unplaced)
+        self.credit_in_file(entry).or_else(|| self.credit(entry.rule.effect, &entry.text)).unwrap_or_else(unplaced)
+    }
+
+    /// Several of a project's files may have the same rule.
+    fn credit_in_file(&self, entry: &Entry) -> Option<Credit> {
+        let (Some(file), Authored::Json(Some(settings))) = (&entry.file, &self.loaded.authored) else { return None };
+        let list = settings.at(&["permissions", entry.rule.effect.into()])?.items();
+        let item = list.iter().find(|item| item.span.source.name == *file && item.as_str() == Some(&entry.text))?;
+        Some(Credit { name: entry.text.clone(), reason: None, span: Some(item.span.clone()) })
     }
 
     fn credit(&self, effect: Effect, key: &str) -> Option<Credit> {

@@ -16,7 +16,9 @@ pub(super) fn cause(rule: &Rule, pattern: &CommandPattern, content: &str) -> Opt
     if let Some(inside) = quoted_whole(content) {
         return Some(Cause::write("the quotes are taken as part of the command", format!("{tool}({inside})")));
     }
-    if content.contains("*, ") && !content.contains(['"', '\'']) {
+    let program = content.split(' ').next().unwrap_or_default();
+    let repeats_program = |separator: &str| content.contains(&format!("{separator}{program} "));
+    if (content.contains("*, ") || repeats_program(", ")) && !content.contains(['"', '\'']) {
         return Some(Cause::help("a comma does not separate commands, and is taken as text", ONE_EACH));
     }
     if let Some(cause) = in_first_words(rule, pattern, content) {
@@ -64,14 +66,18 @@ fn in_first_words(rule: &Rule, pattern: &CommandPattern, content: &str) -> Optio
     let is_name = |name: &str| name.len() > 1 && name.chars().all(|c| c.is_ascii_lowercase() || c == '-');
     let has_stray_colon =
         |word: &str| word.split_once(':').is_some_and(|(name, rest)| is_name(name) && !rest.is_empty());
-    let is_choice = |word: &str| word.starts_with('(') && word.contains('|') && word.contains(')');
     if rule.tool == "Bash" && rule.effect.restricts() && program.starts_with(char::is_uppercase) && is_cmdlet(program) {
         Some(Cause::write(
             "a cmdlet runs in the PowerShell tool, which has its own rules",
             format!("PowerShell({content})"),
         ))
-    } else if program.starts_with('^') || !content.contains(['"', '\'']) && content.split(' ').any(is_choice) {
-        Some(Cause::help("a pattern is no regular expression, and only `*` is special in it", ONE_EACH))
+    } else if program.len() > 1 && program.starts_with('!') {
+        Some(Cause::help(
+            "a `!` negates only a path",
+            "narrow the rule that it was meant for, or write a policy's `except`",
+        ))
+    } else if has_foreign_syntax(content) {
+        Some(Cause::help("a pattern is no regular expression or glob, and only `*` is special in it", ONE_EACH))
     } else if !content.contains(":* ")
         && (has_stray_colon(program)
             || PLAIN_SUBCOMMANDS.contains(&program) && words.next().is_some_and(has_stray_colon))
@@ -81,6 +87,21 @@ fn in_first_words(rule: &Rule, pattern: &CommandPattern, content: &str) -> Optio
     } else {
         None
     }
+}
+
+/// `^rm`, `git (push|reset)`, `git {push,reset}`, `rm -[rf]`, `sudo\s+` and `git push --force.*`.
+fn has_foreign_syntax(content: &str) -> bool {
+    let words: Vec<&str> = content.split(' ').collect();
+    // Further on, braces and `.*` may be the shell's own, as in `rm -rf .*`.
+    let names_command = |at: usize| at == 1 && PLAIN_SUBCOMMANDS.contains(&words[0]);
+    let is_foreign = |(at, word): (usize, &&str)| {
+        let is_choice = word.starts_with('(') && word.contains('|') && word.contains(')');
+        let has_braces = word.starts_with('{') && word.contains(',') && (at == 0 || names_command(at));
+        let ends_in_any_text =
+            word.ends_with(".*") && (names_command(at) || word.starts_with('-') && !word.contains('='));
+        is_choice || has_braces || ends_in_any_text || word.starts_with("-[") || word.contains(r"\s+")
+    };
+    content.starts_with('^') || !content.contains(['"', '\'']) && words.iter().enumerate().any(is_foreign)
 }
 
 /// An exact ask on a whole list does only one thing: it cancels the same allow.

@@ -12,16 +12,25 @@ pub const LINT: Lint = Lint {
     code: Code::DeadRule,
     summary: "A rule that the client accepts and never matches",
     explanation: "\
-The client loads these rules without a word, and no call matches them.
+`Write(./infra/**)` stops nothing. The client looks for paths only in `Read` and `Edit` rules. It
+loads such a rule with no warning.
 
-- Only `Read` and `Edit` take a path. `Edit(path)` also governs Write and NotebookEdit.
-- A line is split at `&&`, `||`, `;` and `|` and loses its redirections before a pattern sees it.
-- A path pattern has no variables, braces, extended globs, `~user`, `..` or backslashes between folders. A `!` rule only
-  takes paths out of earlier relative rules, and never out of a matched folder.
-- A host has no port or path, and an MCP name has only letters, digits, `_` and `-`.
-- A skill's or an agent's name is compared as it stands, and `Tool(name:value)` works only in deny and ask.
-- No rule is `Tool(name=value)` or a regular expression, and a `Bash` rule never meets a cmdlet.
-- In a policy, a `field` must be one that its event has, and a condition one that can hold.",
+- `Bash(cd * && make)`: the client splits a line into commands first, and drops its redirections.
+- `Bash(git {push,reset} *)`, `Bash(^rm)`: only `*` is special in a command.
+- `Bash(Get-Content *)`: PowerShell commands need a `PowerShell` rule.
+- `Read($HOME/x)`, `Read(*.{a,b})`, `Read(../x)`: a path has no variables, braces, `..`, backslashes
+  or regular expressions.
+- `Read(!x)`: a `!` only takes paths out of an earlier relative rule, and never out of a matched
+  folder.
+- `Edit(file_path=x)`: no rule has the form `name=value`. The form `name:value` works only in `deny`
+  and `ask`.
+- `WebFetch(domain:a.test/x)`: a host has no port or path.
+- `mcp__my.server`: an MCP name has only letters, digits, `_` and `-`.
+- `Agent(Ex*)`: the name of an agent is compared as it stands.
+
+This lint also reports a `.claudeignore`, which the client never reads, and a glob in
+`additionalDirectories`. In a policy, it reports a `field` that the event lacks, and a condition
+that can never hold.",
     bad: Example::Json(r#"{ "permissions": { "deny": ["Write(./infra/**)"] } }"#),
     good: Example::Json(r#"{ "permissions": { "deny": ["Edit(./infra/**)"] } }"#),
     check,
@@ -79,6 +88,7 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     findings.extend(natives.iter().filter_map(in_native));
     findings.extend(command::idle_asks(natives));
     findings.extend(path::idle_negations(natives));
+    findings.extend(path::unusable_folders(subject.settings));
     findings
 }
 
@@ -137,8 +147,9 @@ fn as_parameter(rule: &Rule, content: &str) -> Option<Cause> {
     if value == "*" && matches!(rule.form, Form::Command(_) | Form::Skill { .. }) {
         return None;
     }
-    if tools::inputs(&rule.tool).first().is_some_and(|main| main.pointer.strip_prefix('/') == Some(name)) {
-        let value = if name != "command" && value.starts_with('/') { format!("/{value}") } else { value.to_owned() };
+    if is_main_input(rule, name) {
+        let is_absolute = !tools::is_shell(&rule.tool) && value.starts_with('/');
+        let value = if is_absolute { format!("//{}", value.trim_start_matches('/')) } else { value.to_owned() };
         let tool = tools::ruled_by(&rule.tool).unwrap_or(&rule.tool);
         return Some(Cause::write("a tool's main input is not written as `name:value`", format!("{tool}({value})")));
     }
@@ -146,6 +157,17 @@ fn as_parameter(rule: &Rule, content: &str) -> Option<Cause> {
     Parameter::of(&rule.tool, content).filter(|_| has_known_inputs && !rule.effect.restricts()).map(|_| {
         Cause::help("`Tool(name:value)` works only in deny and ask", "allow the tool, and deny the other values")
     })
+}
+
+/// By its real name, or by one that people guess.
+fn is_main_input(rule: &Rule, name: &str) -> bool {
+    let guesses: &[&str] = match rule.form {
+        Form::Path(..) => &["path", "paths", "file", "filename", "filePath", "glob", "pattern"],
+        Form::Command(_) => &["cmd"],
+        _ => &[],
+    };
+    let main = tools::inputs(&rule.tool).first().and_then(|main| main.pointer.strip_prefix('/'));
+    main == Some(name) || guesses.contains(&name)
 }
 
 /// `Edit(file_path=x)` and `Bash(run_in_background=true)`.

@@ -7,7 +7,7 @@ use crate::client::{CallContext, ToolCall};
 use crate::lint::rules::path_anchor;
 use crate::lint::rules::written::Native;
 use crate::pattern::path::expand_braces;
-use crate::source::Diagnostic;
+use crate::source::{Code, Diagnostic, Node, Severity};
 
 const HOME_VARIABLES: [&str; 4] = ["$HOME/", "${HOME}/", "%USERPROFILE%/", "$env:USERPROFILE/"];
 const ANCHORS: &str = "start with `~/` for the home folder, `/` for the project or `//` for the root";
@@ -38,6 +38,11 @@ pub(super) fn read_literally(tool: &str, content: &str) -> Option<Cause> {
         && ['"', '\''].iter().any(|&quote| content.starts_with(quote) && content.ends_with(quote))
     {
         Cause::write("the quotes are taken as part of the name", rule(&content[1..content.len() - 1]))
+    } else if content.starts_with('^') || content.ends_with('$') && content.contains(['*', '\\']) {
+        Cause::help("a path is a glob, not a regular expression", "write `*` for any text in a name, as in `*.env`")
+    } else if let Some(paths) = listed(content) {
+        let advice = Advice::Write(paths.into_iter().map(rule).collect());
+        Cause { fact: "a rule holds one path, so all of this is taken for one name".into(), advice }
     } else if content.match_indices('\\').any(|(at, _)| after_backslash(at)) || content.ends_with(r"\**") {
         Cause::write("a backslash is an escape, and never separates folders", rule(&forward))
     } else if let Some(cause) = extended_glob(tool, content) {
@@ -49,6 +54,13 @@ pub(super) fn read_literally(tool: &str, content: &str) -> Option<Cause> {
         let advice = Advice::Write(paths.iter().map(|path| rule(path)).collect());
         Cause { fact: "braces are taken as part of the name".into(), advice }
     })
+}
+
+/// The paths of `.env, .env.local` and `.env|.env.local`. A real name may have a comma too, between plain words.
+fn listed(content: &str) -> Option<Vec<&str>> {
+    let paths: Vec<&str> = content.split([',', '|']).map(str::trim).collect();
+    let is_path = |path: &&str| path.contains(['.', '*', '/']) && !path.contains([' ', '(', ')', '{', '}', '[', ']']);
+    if paths.len() > 1 && paths.iter().all(is_path) { Some(paths) } else { None }
 }
 
 /// `*.@(pem|key)`, `!(public)` and the regular expression's `(pem|key)`.
@@ -100,6 +112,18 @@ pub(super) fn unreadable(dead: Dead, tool: &str, content: &str) -> Option<Cause>
     })
 }
 
+/// Entries of `additionalDirectories` that are written like patterns.
+pub(super) fn unusable_folders(settings: &Node) -> Vec<Diagnostic> {
+    let finding = |folder: &Node| {
+        let path = folder.as_str().filter(|path| path.contains('*') || path.split(['/', '\\']).any(is_variable))?;
+        let message = format!("the client expands no globs or variables here, so `{path}` adds no folder");
+        let finding = Diagnostic::new(Code::DeadRule, folder.span.clone(), message).severity(Severity::Warning);
+        Some(finding.help("name the folder itself, which covers all below it; `~/` is the home folder"))
+    };
+    let folders = settings.at(&["permissions", "additionalDirectories"]).map_or(&[][..], Node::items);
+    folders.iter().filter_map(finding).collect()
+}
+
 /// `!` rules with nothing to take a path out of.
 pub(super) fn idle_negations(natives: &[Native<'_>]) -> Vec<Diagnostic> {
     let relative = natives.iter().filter_map(|native| match &native.parsed {
@@ -114,12 +138,13 @@ pub(super) fn idle_negations(natives: &[Native<'_>]) -> Vec<Diagnostic> {
     }
     let mut lists: Vec<(_, RuleSet)> = Vec::new();
     for (native, rule, access, is_negated) in relative.clone() {
-        let key = (rule.effect, access, &native.site.span.source.name);
+        // A managed file and its drop-ins make one list.
+        let key = (rule.effect, access);
         let list = lists.iter().find(|(other, _)| *other == key).map(|(_, list)| list);
         let cause = match (list, is_negated) {
             (None, false) => {
-                let members = relative.clone().filter(|it| (it.1.effect, it.2, &it.0.site.span.source.name) == key);
-                let entries = members.map(|(native, rule, ..)| Entry { text: native.text.into(), rule: rule.clone() });
+                let members = relative.clone().filter(|it| (it.1.effect, it.2) == key);
+                let entries = members.map(|(native, rule, ..)| Entry::new(native.text, rule.clone()));
                 lists.push((key, RuleSet::from_entries(entries, Scope::Managed)));
                 continue;
             }
