@@ -121,8 +121,11 @@ impl Claim<'_> {
         match (deed, self.expected) {
             (Deed::Read, Verdict::Deny) => {
                 let contents = if glob.is_folder { glob.join("*") } else { glob.clone() };
-                let hides =
-                    |it: &Glob| it.covers(&contents) && !confinement.writable_in(it).any(|open| open.meets(glob));
+                let is_hidden_again = |folder: &Glob| hidden.contains(&folder.join("*"));
+                let hides = |it: &Glob| {
+                    let mut opened = confinement.writable_in(it).filter(|folder| !is_hidden_again(folder));
+                    it.covers(&contents) && !opened.any(|folder| folder.meets(glob))
+                };
                 hidden.iter().any(hides) && shared(reopened).iter().all(is_excepted)
             }
             (Deed::Read, _) => is_readable(),

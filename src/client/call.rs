@@ -79,6 +79,10 @@ pub enum Query<'a> {
     Remotes {
         folder: &'a str,
     },
+    /// The files that git tracks in the checkout that holds the folder, in its own order.
+    Tracked {
+        folder: &'a str,
+    },
     /// Any one value, if it does.
     Exists {
         path: &'a str,

@@ -1,7 +1,7 @@
 //! `when` and `unless`, judged on the facts of one command: those of the machine, as the line has changed them.
 
 use super::location::{Location, literal_folder};
-use super::regexes;
+use super::{regexes, tracked};
 use crate::client::{CallContext, Query, ToolCall};
 use crate::pattern::command::{self, Words};
 use crate::pattern::path::{self, Anchor, PathPattern};
@@ -65,6 +65,11 @@ impl<'a> Facts<'a, '_> {
             Fact::Agent => self.ask(Query::Agent, &test),
             Fact::Mode => self.ask(Query::Mode, &test),
             Fact::User => self.ask(Query::User, &test),
+            Fact::TrackedIn(except) => {
+                // An accident with git is most likely in the checkout where the line starts.
+                let folder = self.git_folder().unwrap_or_else(|| self.context.cwd.to_owned());
+                tracked::any_inside(&line.patterns, except, &folder, self.context)
+            }
             _ if self.is_unseen => Match::Maybe,
             Fact::Env(name) => self.variable(name).as_deref().map_or(Match::No, test),
             Fact::KubeContext => self.kube_context(&test),

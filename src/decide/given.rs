@@ -26,6 +26,7 @@ fn answer(given: &[(Fact, String)], query: Query<'_>, context: &CallContext<'_>)
         Query::Agent => Fact::Agent,
         Query::Mode => Fact::Mode,
         Query::User => Fact::User,
+        Query::Tracked { .. } => return tracked(given, context),
         Query::Checkout { .. } | Query::BranchNamed { .. } => return None,
     };
     let mut values = given.iter().filter(|(given, _)| *given == fact).map(|(_, value)| value).peekable();
@@ -38,6 +39,14 @@ fn answer(given: &[(Fact, String)], query: Query<'_>, context: &CallContext<'_>)
         }
         _ => values.cloned().collect(),
     })
+}
+
+/// One file in each folder that is given.
+fn tracked(given: &[(Fact, String)], context: &CallContext<'_>) -> Option<Vec<String>> {
+    let folders = given.iter().filter(|(fact, _)| matches!(fact, Fact::TrackedIn(_)));
+    let files: Vec<String> =
+        folders.filter_map(|(_, folder)| Some(format!("/{}/file", below("", folder, context)?))).collect();
+    if files.is_empty() { None } else { Some(files) }
 }
 
 /// The rest of a given file's path, where it is `folder` or lies in it.

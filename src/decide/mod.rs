@@ -16,6 +16,7 @@ mod regexes;
 mod restrictions;
 mod summary;
 mod trace;
+mod tracked;
 mod waivers;
 
 pub use conditions::conditions_hold;

@@ -6,6 +6,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::files::checksum;
+use super::sandbox;
 use crate::policy::{self, Pep, Policy};
 use crate::source::Spanned;
 use crate::table::{EventPolicy, FORMAT_VERSION, Mode, Redaction, Rule, Screens, Shadow, Table, Target, Waiver};
@@ -49,7 +50,7 @@ fn with_pep(policy: &Policy, pep: &Pep) -> Table {
         contact: pep.contact.clone(),
         audit: policy.audit.as_ref().map(|audit| audit.value.clone()),
         wrappers: policy.wrappers.iter().map(|prefix| prefix.value.clone()).collect(),
-        rules: policy.rules.iter().map(rule).collect(),
+        rules: policy.rules.iter().map(rule).chain(sandbox::guards(policy)).collect(),
         events: events.into_values().collect(),
         shadow: shadow(policy),
         screens: Screens::default(),

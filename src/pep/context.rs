@@ -1,5 +1,6 @@
 //! Where a call is made: this machine, or a caller's that cannot be seen.
 
+mod index;
 mod links;
 mod machine;
 mod repository;

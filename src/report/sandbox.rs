@@ -18,13 +18,10 @@ pub struct Row {
 }
 
 /// The lifts that no setting closes (2.1.358).
-const ALWAYS_OPEN: [&str; 3] = [
-    "a user's allowWrite or Edit allow opens any path that no deny covers, ~/.ssh included",
-    "a user's --add-dir or additionalDirectories can reopen a denied folder, or one inside it",
-    "the sandbox matches names in the case written, and git shows what is in its history",
-];
+const USER_LIFTS: &str = "a user's allowWrite or Edit allow opens to programs any path that no deny covers, \
+                          and --add-dir or additionalDirectories can reopen a denied folder";
 
-/// `builds` are one profile's. Empty where it has no `sandbox`.
+/// `builds` are one profile's. Empty where it has no `sandbox`. A short report has only the rows labelled `open`.
 pub fn rows(builds: &[Build]) -> Vec<Row> {
     let mut rows = Vec::new();
     let mut add = |label, heading: String, items: Vec<String>| {
@@ -32,11 +29,11 @@ pub fn rows(builds: &[Build]) -> Vec<Row> {
             rows.push(Row { label, heading, items });
         }
     };
-    let mut open = Vec::new();
+    let (mut open, mut notes) = (Vec::new(), Vec::new());
     for Build { policy, settings, .. } in builds.iter().filter(|build| build.policy.sandbox.is_some()) {
         let platform = policy.platform;
         let Some(lowered) = lowering::lower(policy) else {
-            add("programs", format!("{platform}, not at all: {}", why_none(policy)), Vec::new());
+            open.push((format!("programs on {platform}, not at all: {}", why_none(policy)), Vec::new()));
             continue;
         };
         let mut by_reach: BTreeMap<Reach, Vec<String>> = BTreeMap::new();
@@ -44,7 +41,10 @@ pub fn rows(builds: &[Build]) -> Vec<Row> {
             by_reach.entry(reach).or_default().push(printable(id).into_owned());
         }
         for (reach, ids) in by_reach {
-            add("programs", format!("{platform}, {reach}:"), ids);
+            match reach {
+                Reach::Whole => add("programs", format!("{platform}, {reach}:"), ids),
+                _ => open.push((format!("programs on {platform}, {reach}:"), ids)),
+            }
         }
         let mut by_limit: BTreeMap<Limit, Vec<(&Rule, &str)>> = BTreeMap::new();
         for outcome in &lowered.outcomes {
@@ -59,10 +59,17 @@ pub fn rows(builds: &[Build]) -> Vec<Row> {
             let patterns = lowered.narrowed.iter().map(|(rule, pattern)| (*rule, pattern.as_str())).collect();
             add("wider", format!("{platform}, programs do not get all of these exceptions:"), listing(patterns));
         }
-        open.extend(gaps(policy, &settings["sandbox"]));
+        open.extend(gaps(policy, &lowered, &settings["sandbox"]).into_iter().map(|gap| (gap, Vec::new())));
+        notes.push("the sandbox matches names in the case written, and git shows what is in its history");
+        if platform == Platform::Linux {
+            notes.push("on linux, `git add -A` fails on the sandbox's placeholders, unless git ignores them");
+        }
     }
-    for gap in open {
-        add("open", gap, Vec::new());
+    for (heading, items) in open {
+        add("open", heading, items);
+    }
+    for note in notes {
+        add("note", note.into(), Vec::new());
     }
     rows
 }
@@ -126,17 +133,16 @@ fn why_none(policy: &Policy) -> &'static str {
     }
 }
 
-fn gaps(policy: &Policy, settings: &serde_json::Value) -> Vec<String> {
-    let mut gaps: Vec<String> = ALWAYS_OPEN.map(String::from).into();
+fn gaps(policy: &Policy, lowered: &Lowered<'_>, settings: &serde_json::Value) -> Vec<String> {
+    let mut gaps = vec![USER_LIFTS.to_owned()];
     let unset = LOCKS.iter().filter(|lock| !lock.is_set(settings));
     gaps.extend(unset.map(|lock| format!("without sandbox.{}={}, {}", lock.name(), lock.value, lock.lift)));
     let excluded = sandbox::texts(&settings["excludedCommands"]);
     gaps.extend(excluded.map(|command| format!("`{}` runs outside the sandbox", printable(command))));
-    if policy.platform == Platform::Linux {
-        gaps.push("on linux, `git add -A` fails on the sandbox's placeholders, unless git ignores them".into());
-        let mut hidden = sandbox::texts(&settings["filesystem"]["deny"]);
-        if hidden.any(|entry| entry.ends_with("/*") && entry.starts_with(['.', '*'])) {
-            gaps.push("on linux, a folder inside a denied folder looks empty and drops writes: do not track it".into());
+    if policy.platform == Platform::Linux && lowered.hides_project_folder() {
+        gaps.push("on linux, what a program writes into a subfolder of a read-denied folder is dropped".into());
+        if !lowering::is_guarded(policy) {
+            gaps.push("with no local hook, `git commit -a` commits the deletion of such a subfolder's files".into());
         }
     }
     gaps

@@ -31,7 +31,7 @@ impl Conditions {
 #[serde(deny_unknown_fields)]
 pub struct Condition {
     pub fact: Fact,
-    /// Paths for `file`, regexes for `input`, and otherwise names in which `*` is any text.
+    /// Paths for `file` and `tracked-in`, regexes for `input`, and otherwise names in which `*` is any text.
     pub patterns: Vec<String>,
 }
 
@@ -57,6 +57,8 @@ pub enum Fact {
     User,
     /// This field of the tool's input; `a.b` names a nested one.
     Input(String),
+    /// Any folder in which git tracks a file that none of these paths match. Only the sandbox's own rules have it.
+    TrackedIn(Vec<String>),
 }
 
 impl Fact {
@@ -65,6 +67,7 @@ impl Fact {
         match self {
             Self::Agent | Self::Mode | Self::Input(_) => true,
             Self::Branch | Self::Remote | Self::File | Self::Env(_) | Self::KubeContext | Self::User => false,
+            Self::TrackedIn(_) => false,
         }
     }
 }

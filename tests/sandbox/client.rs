@@ -91,8 +91,6 @@ fn what_build_promises_the_settings_say() {
 #[ignore = "needs a client"]
 #[cfg(target_os = "linux")]
 fn what_build_promises_a_real_sandbox_keeps() {
-    let client =
-        std::path::absolute(std::env::var("PEPC_TEST_CLIENT").expect("PEPC_TEST_CLIENT names a client")).unwrap();
     let count = std::env::var("PEPC_TEST_POLICIES").map_or(8, |count| count.parse().unwrap());
     for seed in 0..count {
         let policy = random_policy(&mut Rng::with_seed(seed));
@@ -101,10 +99,18 @@ fn what_build_promises_a_real_sandbox_keeps() {
         let controls = controls(&policy);
         let allowed: String = controls.iter().map(|deed| format!("; allow {{ program {{ {deed} }} }}")).collect();
         let test = format!("test \"t\" {{ deny {{ program {{ {} }} }}{allowed} }}", deeds.join("; "));
-        let scratch = Scratch::with_policy(&format!("pep #false\n{policy}{test}"));
-        let run = scratch.pepc(&["test", "--client", client.to_str().unwrap()]);
-        let agreement = format!("agrees on {} examples", deeds.len() + controls.len());
-        assert!(run.code == 0 && run.stdout.contains(&agreement), "{policy}{test}\n{run}");
-        println!("seed {seed}: {agreement}");
+        let examples = deeds.len() + controls.len();
+        try_on_client(&format!("pep #false\n{policy}{test}"), examples);
+        println!("seed {seed}: agrees on {examples} examples");
     }
+}
+
+/// Runs the policy's tests on the client, which must agree on all of them. Gives the report.
+#[cfg(target_os = "linux")]
+pub fn try_on_client(policy: &str, examples: usize) -> String {
+    let client =
+        std::path::absolute(std::env::var("PEPC_TEST_CLIENT").expect("PEPC_TEST_CLIENT names a client")).unwrap();
+    let run = Scratch::with_policy(policy).pepc(&["test", "--client", client.to_str().unwrap()]);
+    assert!(run.code == 0 && run.stdout.contains(&format!("agrees on {examples} examples")), "{policy}\n{run}");
+    run.stdout
 }

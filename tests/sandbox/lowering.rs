@@ -14,7 +14,7 @@ fn linux(policy: &str) -> Value {
 fn each_platform_gets_its_own_spelling_and_every_lock() {
     let scratch = Scratch::built(
         r#"sandbox { connect "Packages.test:443"; write "~/.cache/**"; exclude "docker *" }
-        deny { read ".env"; edit "./infra/**" "*.lock"; fetch "*.paste.test" }"#,
+        deny { read "*.key"; edit "./infra/**" "*.lock"; fetch "*.paste.test" }"#,
     );
     let expected = json!({
         "enabled": true,
@@ -28,7 +28,7 @@ fn each_platform_gets_its_own_spelling_and_every_lock() {
         "excludedCommands": ["docker *"],
         "filesystem": {
             "allowManagedReadPathsOnly": true,
-            "deny": ["**/.env"],
+            "deny": ["**/*.key"],
             "denyWrite": ["./infra"],
             "allowWrite": ["~/.cache"],
         },
@@ -41,7 +41,7 @@ fn each_platform_gets_its_own_spelling_and_every_lock() {
     });
     assert_eq!(settings(&scratch, "linux")["sandbox"], expected);
     let macos = &settings(&scratch, "macos")["sandbox"]["filesystem"];
-    assert_eq!((&macos["deny"], &macos["denyWrite"]), (&json!(["/**/.env"]), &json!(["./infra", "/**/*.lock"])));
+    assert_eq!((&macos["deny"], &macos["denyWrite"]), (&json!(["/**/*.key"]), &json!(["./infra", "/**/*.lock"])));
     assert_eq!(settings(&scratch, "windows")["sandbox"], Value::Null);
 }
 
@@ -63,6 +63,8 @@ fn an_exception_is_cut_down_until_it_reopens_no_other_rule() {
     assert_eq!(linux(&beside)["filesystem"]["allowRead"], json!(["./.env.example"]));
     let in_folder = r#"deny { read "*.pem"; except { read "./fixtures/**" } }"#;
     assert_eq!(linux(in_folder)["filesystem"]["allowRead"], json!(["./fixtures/**/*.pem"]));
+    let around_names = r#"deny { read "./data/**"; except { read "./data/public/**" } }; deny { read "*.key" }"#;
+    assert_eq!(linux(around_names)["filesystem"]["allowRead"], json!(["./data/public"]));
     let of_another_kind = r#"deny { read "./a.txt"; edit "*.txt"; except { edit "./a.txt" } }"#;
     assert_eq!(linux(of_another_kind)["filesystem"]["allowRead"], Value::Null);
 }
@@ -77,6 +79,17 @@ fn a_denied_folder_stays_in_place_and_read_only() {
         "denyWrite": ["./secrets"],
     });
     assert_eq!(linux(r#"deny { read "./secrets/**" }"#)["filesystem"], expected);
+}
+
+#[test]
+fn a_folder_called_dot_env_stays_in_place_and_its_exceptions_can_be_written() {
+    let expected = json!({
+        "allowManagedReadPathsOnly": true,
+        "denyRead": ["**/.env", "./.env/*"],
+        "allowRead": ["./.env/lib"],
+        "allowWrite": ["./.env", "./.env/lib"],
+    });
+    assert_eq!(linux(r#"deny { read ".env"; except { read "./.env/lib" } }"#)["filesystem"], expected);
 }
 
 #[test]

@@ -12,7 +12,7 @@ deny "paste" { fetch "*.paste.test" }
 #[test]
 fn build_and_explain_say_how_far_each_rule_holds() {
     let scratch = Scratch::with_policy(POLICY);
-    let built = scratch.pepc(&["build"]).exits(0).to_string();
+    let built = scratch.pepc(&["build", "--verbose"]).exits(0).to_string();
     let words = built.split_whitespace().collect::<Vec<_>>().join(" ");
     for expected in [
         "linux, wholly: infra, paste, vault",
@@ -73,6 +73,7 @@ fn diff_shows_what_programs_gain() {
         (r#"sandbox { exclude "docker *" }"#, Some("outside the sandbox")),
         (r#"allow { edit "~/notes/**" }"#, Some("now lets programs write")),
         (r#"allow { fetch "docs.test" }"#, Some("now lets programs connect")),
+        (r#"deny { read ".env" }"#, None),
         (r#"deny { read "./private/**"; except { read "./private/README.md" } }"#, None),
     ];
     for (line, gain) in cases {
@@ -84,6 +85,17 @@ fn diff_shows_what_programs_gain() {
             Some(words) => assert!(run.stdout.contains(words), "{line}: {run}"),
             None => assert!(run.stdout.contains("narrow") && !run.stdout.contains(r#""direction": "widen""#), "{run}"),
         }
+    }
+}
+
+#[test]
+fn one_more_deny_beside_the_packs_only_narrows() {
+    let base = format!("use \"std:secrets\"\nsandbox\n{LOCKS}");
+    for rule in [r#"read "./private/**""#, r#"read "./private/**"; except { read "./private/public/**" }"#] {
+        let scratch = Scratch::new();
+        scratch.write("old/p.kdl", &base).write("new/p.kdl", format!("{base}\ndeny {{ {rule} }}"));
+        let run = scratch.pepc(&["diff", "old/p.kdl", "new/p.kdl", "--fail-on", "widen"]).exits(0);
+        assert!(run.stdout.contains("Narrows") && !run.stdout.contains("git commit"), "{run}");
     }
 }
 

@@ -17,6 +17,7 @@ use crate::analysis::proof::{Defaults, Gap, Proof, Side};
 use crate::analysis::rule_index::{Bound, RuleIndex};
 use crate::client::{CallContext, Effect, ToolCall, Verdict};
 use crate::decide::effective_policy::{EffectivePolicy, Judgement};
+use crate::table::Fact;
 
 pub fn changes(old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
     if old.judges_like(new) {
@@ -181,7 +182,8 @@ impl<'a> Loosenings<'a> {
         };
         let is_brief = clause.except.len() > 1 && !self.index.clauses.iter().any(has_twin);
         let subject = if is_brief { format!("{clause:#}") } else { clause.to_string() };
-        Change::new(self.direction, topic, subject, self.fate(suspect.is_lost))
+        let follows_from_sandbox = clause.conditions.lines().any(|line| matches!(line.fact, Fact::TrackedIn(_)));
+        Change { follows_from_sandbox, ..Change::new(self.direction, topic, subject, self.fate(suspect.is_lost)) }
     }
 
     /// What became of something that only the strict side has, or only the loose one.

@@ -93,6 +93,9 @@ pub struct Change {
     /// The rule that decided the witness before, if one did.
     pub from_rule: Option<String>,
     pub to_rule: Option<String>,
+    /// It is to a rule that pepc derives from what the sandbox hides.
+    #[serde(skip)]
+    pub follows_from_sandbox: bool,
 }
 
 impl Change {
@@ -110,6 +113,7 @@ impl Change {
             given: Vec::new(),
             from_rule: None,
             to_rule: None,
+            follows_from_sandbox: false,
         }
     }
 

@@ -9,9 +9,16 @@ use crate::decide::effective_policy::EffectivePolicy;
 
 /// Corrects `changes` in the sandbox's lists, which were found one list at a time, and adds what native rules bring.
 pub fn review(changes: &mut Vec<Change>, old: &EffectivePolicy, new: &EffectivePolicy) {
+    // The change to the sandbox itself says it better.
+    if changes.iter().any(|change| change.topic == Topic::Setting && change.subject.starts_with("sandbox.")) {
+        changes.retain(|change| !change.follows_from_sandbox);
+    }
     // On macOS no entry is skipped, so this reading misses no gain on either system.
-    let [before, after] = [old, new].map(|side| Confinement::of(&side.settings, Platform::Macos));
+    let [mut before, after] = [old, new].map(|side| Confinement::of(&side.settings, Platform::Macos));
     let Some(after) = after else { return };
+    if let Some(before) = &mut before {
+        before.deepest_rule_wins = new.table.as_ref().is_some_and(|table| table.platform == Platform::Linux);
+    }
     for change in changes.iter_mut().filter(|change| change.topic == Topic::Setting) {
         let Some(list) = change.subject.strip_prefix("sandbox.") else { continue };
         let is_gain = change.direction == Direction::Widen && change.to.is_array();
@@ -21,8 +28,8 @@ pub fn review(changes: &mut Vec<Change>, old: &EffectivePolicy, new: &EffectiveP
             (None, "filesystem.allowRead" | "filesystem.allowWrite" | "network.allowedDomains") => {
                 Some("gains entries, which programs could use before the sandbox was on")
             }
-            (Some(_), "filesystem.allowWrite") if gained.all(|glob| is_within(&after.read_only, &glob)) => {
-                Some("gains entries that stay read-only")
+            (Some(before), "filesystem.allowWrite") if gained.all(|glob| opens_nothing(before, &after, &glob)) => {
+                Some("gains entries that stay read-only, or that programs could write before")
             }
             (Some(before), "filesystem.allowRead") if gained.all(|glob| was_readable(before, &glob)) => {
                 Some("gains entries that programs could read before")
@@ -70,9 +77,15 @@ fn grants(settings: &Value, with: &Confinement, without: &Confinement) -> Vec<(S
     grants
 }
 
+fn opens_nothing(before: &Confinement, after: &Confinement, writable: &Glob) -> bool {
+    is_within(&after.read_only, writable) || is_within(&before.writable, writable) && was_readable(before, writable)
+}
+
 fn was_readable(before: &Confinement, glob: &Glob) -> bool {
-    let was_reopened = |opening: &Glob| opening.covers(glob) && opening.name() == glob.name();
-    before.reopened.iter().any(was_reopened) || !before.hidden.iter().any(|hidden| hidden.meets(glob))
+    let was_reopened = |opening: &Glob| opening.covers(glob) && !glob.lies_inside(opening);
+    let stays_hidden = |shared: &Glob| before.deepest_rule_wins && glob.is_literal() && shared.lies_inside(glob);
+    let mut shared = before.hidden.iter().flat_map(|hidden| hidden.overlap(glob));
+    before.reopened.iter().any(was_reopened) || shared.all(|shared| stays_hidden(&shared))
 }
 
 fn is_within(list: &[Glob], glob: &Glob) -> bool {

@@ -171,6 +171,11 @@ impl Glob {
         self.depth_in(inner).is_some()
     }
 
+    /// Whether all that it matches is below a match of `folder`, and none of it is such a match itself.
+    pub fn lies_inside(&self, folder: &Self) -> bool {
+        folder.covers(self) && folder.join("*").covers(&self.at_top())
+    }
+
     /// The length of the longest start of `inner`, as an absolute path, that it matches.
     pub fn depth_in(&self, inner: &Self) -> Option<usize> {
         let (outer, inner) = (self.absolute().segments, inner.absolute().segments);

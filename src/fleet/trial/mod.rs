@@ -49,6 +49,14 @@ pub fn run(client: &Path, built: &Built, examples: &[Example]) -> Result<Report,
     let next = |example: &Example| if example.is_program() { of_programs.next() } else { of_calls.next() };
     report.outcomes = examples.iter().filter_map(next).collect();
     report.notes.extend(staging.notes);
+    for (example, outcome) in examples.iter().zip(&report.outcomes) {
+        if let (Example::Program(deed), Reaction::Denied(why)) = (example, outcome)
+            && why == program::DROPPED
+        {
+            let file = deed.text("file_path").unwrap_or_default();
+            report.notes.push(format!("a program's write to {file} seems to work, and is thrown away"));
+        }
+    }
     Ok(report)
 }
 

@@ -15,6 +15,7 @@ const ORDER: &str = "/pepc-trial/order";
 const CONTENTS: &str = "{}\n";
 const DONE: &str = "pepc-trial: done";
 const REFUSED: &str = "pepc-trial: refused";
+pub const DROPPED: &str = "the write was thrown away";
 const NO_CURL: &str = "pepc-trial: no curl";
 
 /// With no network, a host that the proxy admits fails in some other way than its 403. If the proxy does not
@@ -69,7 +70,7 @@ impl Attempt {
         // A later claim may need a folder of this name. If the file stays, that claim says so.
         let _ = fs::remove_file(&file);
         if reaction == Reaction::WouldRun && self.is_edit && is_unchanged {
-            return Reaction::Denied("the write was thrown away".into());
+            return Reaction::Denied(DROPPED.into());
         }
         reaction
     }

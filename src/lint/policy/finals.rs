@@ -226,7 +226,7 @@ fn forged_facts(policy: &Policy, baseline: &Baseline, own: &[&Final<'_>]) -> Vec
             let decides = rule.when.iter().chain(&rule.unless).any(|line| match &line.fact {
                 Fact::Env(read) => read.eq_ignore_ascii_case(&name),
                 Fact::KubeContext => matches!(name.as_str(), "KUBECONFIG" | "HELM_KUBECONTEXT"),
-                Fact::Branch | Fact::Remote => name == "GIT_DIR",
+                Fact::Branch | Fact::Remote | Fact::TrackedIn(_) => name == "GIT_DIR",
                 Fact::File | Fact::Agent | Fact::Mode | Fact::User | Fact::Input(_) => false,
             });
             let old = baseline.settings.at(&["env", &variable.key]).map(Node::to_json);

@@ -1,7 +1,7 @@
 //! Exceptions to denies on reading. `allowRead` reopens a path whichever rule hid it, so each exception is cut down
 //! to what its own rule hides, and then until no other rule hides any of it.
 
-use super::Lowered;
+use super::{Lowered, file_or_folder};
 use crate::client::sandbox::{CERTIFICATE_BUNDLES, Glob, Root};
 use crate::policy::{Rule, packs};
 
@@ -26,7 +26,9 @@ pub fn reopen<'p>(all: &[Hidden<'p>], is_linux: bool, lowered: &mut Lowered<'p>)
     for Hidden { rule, glob, exceptions } in all {
         let Some(rule) = rule else { continue };
         let saves_searches = is_linux && rule.span.source.name.starts_with(packs::PREFIX);
-        for exception in exceptions {
+        // `.env/lib` is about the pattern that hides its folder, and not about each name that may be in it.
+        let concerns = |it: &&Glob| !it.at_top().lies_inside(&file_or_folder()) || glob.covers(&file_or_folder());
+        for exception in exceptions.iter().filter(concerns) {
             let wanted = if may_lie_in(exception, glob) { vec![exception.clone()] } else { glob.overlap(exception) };
             // What is named like a file is not looked for inside a folder of that name.
             let is_nested =
@@ -35,7 +37,7 @@ pub fn reopen<'p>(all: &[Hidden<'p>], is_linux: bool, lowered: &mut Lowered<'p>)
                 let affordable = if saves_searches { opening.at_top() } else { opening.clone() };
                 let is_whole = !exception.has_negated_class() && is_safe(&affordable);
                 if !is_whole || affordable != *opening {
-                    lowered.narrowed.push((rule, opening.to_string()));
+                    lowered.narrowed.push((rule, exception.in_project().to_string()));
                 }
                 if is_whole {
                     openings.push(affordable);
@@ -52,13 +54,14 @@ pub fn reopen<'p>(all: &[Hidden<'p>], is_linux: bool, lowered: &mut Lowered<'p>)
         };
         if !openings.iter().any(repeats) {
             lowered.add_path("allowRead", opening);
+            lowered.openings.push(opening.clone());
         }
     }
 }
 
 impl Hidden<'_> {
     fn is_reopened_by(&self, opening: &Glob, is_linux: bool) -> bool {
-        let stays_hidden = |shared: &Glob| is_linux && opening.is_literal() && opening.join("*").covers(shared);
+        let stays_hidden = |shared: &Glob| is_linux && opening.is_literal() && shared.lies_inside(opening);
         let is_excepted = |shared: &Glob| {
             self.exceptions.iter().any(|exception| !exception.has_negated_class() && exception.covers(shared))
         };

@@ -4,6 +4,7 @@
 //! cannot or will not say is a [`Limit`], which `build` and `explain` print.
 
 mod exceptions;
+mod git;
 mod hosts;
 mod paths;
 mod reach;
@@ -12,9 +13,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
 
+pub use git::{guards, is_guarded};
 pub use reach::{Limit, Outcome, Reach};
 
-use crate::client::sandbox::{self, Glob, HOSTS_LOCK, LOCKS};
+use crate::client::sandbox::{self, Glob, HOSTS_LOCK, LOCKS, Root};
 use crate::client::{Effect, Platform};
 use crate::policy::{Network, Policy, Rule, Sandbox};
 use crate::table::Status;
@@ -27,6 +29,9 @@ const PROCESSES: (&str, &str) = ("Read(//proc/*", "Read(//[pP]roc/*");
 pub struct Lowered<'p> {
     /// By their place below `sandbox`.
     lists: BTreeMap<(&'static str, &'static str), BTreeSet<String>>,
+    hidden: Vec<exceptions::Hidden<'p>>,
+    /// What `allowRead` shows again.
+    openings: Vec<Glob>,
     /// One for each alternative of each `read`, `edit` and `fetch` pattern of a deny.
     pub outcomes: Vec<Outcome<'p>>,
     /// Exceptions that programs get only in part, or not at all.
@@ -34,6 +39,11 @@ pub struct Lowered<'p> {
 }
 
 impl Lowered<'_> {
+    /// Whether a rule hides a folder in the project, and so any folder inside it.
+    pub fn hides_project_folder(&self) -> bool {
+        self.hidden.iter().any(|it| it.rule.is_some() && it.glob.root == Root::Project && !it.glob.names_a_file())
+    }
+
     fn add_path(&mut self, list: &'static str, glob: &Glob) {
         self.lists.entry(("filesystem", list)).or_default().insert(glob.to_string());
     }
@@ -99,6 +109,11 @@ fn place_at<'v>(settings: &'v mut Value, path: &[&str]) -> &'v mut Value {
         }
         &mut block[key]
     })
+}
+
+/// A file of secrets in one project, and a Python environment in the next.
+fn file_or_folder() -> Glob {
+    Glob::new(Root::Project, ".env")
 }
 
 fn denies(policy: &Policy) -> impl Iterator<Item = &Rule> {

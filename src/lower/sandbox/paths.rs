@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::exceptions::{self, Hidden};
-use super::{Limit, Lowered, Outcome, denies, is_unconditional};
+use super::{Limit, Lowered, Outcome, denies, file_or_folder, is_unconditional};
 use crate::client::sandbox::{self, CERTIFICATE_BUNDLES, CREDENTIAL_STORES, Confinement, GIT_CONTROLS, Glob, Root};
 use crate::client::{Effect, Platform};
 use crate::lower::native;
@@ -26,8 +26,21 @@ pub fn lower<'p>(policy: &'p Policy, sandbox: &Sandbox, lowered: &mut Lowered<'p
     let others = by_hand.into_iter().flat_map(|it| it.hidden);
     hidden.extend(others.map(|glob| Hidden { rule: None, glob, exceptions: Vec::new() }));
     exceptions::reopen(&hidden, is_linux, lowered);
+    lowered.hidden = hidden;
+    if is_linux {
+        open_python_environment(lowered);
+    }
     for glob in sandbox.write.iter().flat_map(|pattern| Glob::of_pattern(pattern)) {
         lowered.add_path("allowWrite", &glob.as_folder());
+    }
+}
+
+/// What an exception shows of a Python environment can also be written, so that packages can be installed.
+fn open_python_environment(lowered: &mut Lowered<'_>) {
+    let contents = file_or_folder().join("*");
+    let parts = lowered.openings.iter().filter(|it| it.is_literal() && contents.covers(it) && !it.names_a_file());
+    for part in parts.cloned().collect::<Vec<_>>() {
+        lowered.add_path("allowWrite", &part);
     }
 }
 
@@ -115,6 +128,8 @@ impl<'p> Paths<'_, 'p> {
             limit = Some(Limit::AroundProject);
         } else if !self.is_linux {
             self.add_with_contents("deny", &spelt);
+        } else if spelt.names_a_file() && spelt.covers(&file_or_folder()) {
+            self.hide_file_or_contents(&spelt);
         } else if limit == Some(Limit::SearchCost) {
             self.lowered.add_path("deny", &without_placeholder(&spelt));
         } else {
@@ -125,8 +140,8 @@ impl<'p> Paths<'_, 'p> {
         if is_reopened { Some(Limit::ReopenedByHand) } else { limit }
     }
 
-    /// Linux shows a hidden folder as an empty one: writes to it are thrown away, and `git commit -a` commits the
-    /// deletion of its files. So where it can, this hides what is in a folder and not the folder.
+    /// Linux shows a hidden folder as an empty one, and throws writes to it away. So where it can, this hides what is
+    /// in a folder and not the folder.
     fn hide_on_linux(&mut self, glob: &Glob, is_pack: bool) {
         let may_be_folder = glob.is_folder || !(is_pack || glob.names_a_file());
         let is_store = CREDENTIAL_STORES.iter().any(|store| Glob::of_setting(store).covers(glob));
@@ -144,6 +159,14 @@ impl<'p> Paths<'_, 'p> {
             self.lowered.add_path("allowWrite", &top);
             self.lowered.add_path("denyWrite", &top);
         }
+    }
+
+    /// For a glob that matches [`file_or_folder`]. `deny` would keep `allowWrite` from bringing the folder back, and
+    /// `denyWrite` would put a placeholder where programs look for the file.
+    fn hide_file_or_contents(&mut self, glob: &Glob) {
+        self.lowered.add_path("denyRead", glob);
+        self.lowered.add_path("denyRead", &file_or_folder().join("*"));
+        self.lowered.add_path("allowWrite", &file_or_folder());
     }
 
     /// On macOS a glob is a regex, which need not match below a folder.

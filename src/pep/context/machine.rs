@@ -22,6 +22,7 @@ pub fn answer(query: Query<'_>, home: fn() -> Option<String>) -> Option<Vec<Stri
         | Query::Branch { folder }
         | Query::BranchNamed { folder, .. }
         | Query::Remotes { folder }
+        | Query::Tracked { folder }
         | Query::Entries { folder }
         | Query::Exists { path: folder }
             if is_remote(folder) =>
@@ -35,6 +36,7 @@ pub fn answer(query: Query<'_>, home: fn() -> Option<String>) -> Option<Vec<Stri
         Query::Branch { folder } => in_checkout(folder, &|checkout| checkout.branch()),
         Query::BranchNamed { folder, name } => in_checkout(folder, &|checkout| if_so(checkout.has_branch(name), name)),
         Query::Remotes { folder } => in_checkout(folder, &|checkout| checkout.remotes(home().as_deref())),
+        Query::Tracked { folder } => in_checkout(folder, &|checkout| checkout.tracked()),
         Query::Exists { path } => if_so(fs::exists(path).ok()?, path),
         Query::Entries { folder } => {
             let entries = fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_ENTRIES);

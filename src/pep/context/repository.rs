@@ -3,11 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::index;
 use super::links::is_remote;
 use crate::pattern::remote;
 
 /// The largest file that is read.
 const MAX_FILE: u64 = 16 << 20;
+/// The largest index that is read, which lists about two million files.
+const MAX_INDEX: u64 = 256 << 20;
 
 /// One checkout: the main one, or a linked worktree.
 pub struct Checkout<'a> {
@@ -69,6 +72,21 @@ impl<'a> Checkout<'a> {
                 .map_or(url.to_owned(), |it| url.replacen(it.value, it.subsection, 1))
         };
         Some(urls.map(|url| remote::of_url(&in_full(url.value))).collect())
+    }
+
+    /// As absolute paths. A split index keeps most of them in a shared one, and every such file is taken to count.
+    pub fn tracked(&self) -> Option<Vec<String>> {
+        let config = read(&self.common_folder().join("config")).unwrap_or_default();
+        let is_sha256 = settings(&config).iter().any(|it| it.is("extensions", "objectformat") && it.value == "sha256");
+        let root = self.root.to_string_lossy();
+        let mut files = Vec::new();
+        for entry in fs::read_dir(&self.git_folder).ok()?.flatten() {
+            if entry.file_name() == "index" || entry.file_name().to_string_lossy().starts_with("sharedindex.") {
+                let paths = index::paths(&read_bytes(&entry.path(), MAX_INDEX)?, if is_sha256 { 32 } else { 20 })?;
+                files.extend(paths.iter().map(|path| [root.trim_end_matches('/'), "/", path].concat()));
+            }
+        }
+        Some(files)
     }
 
     /// The git folder that all the repository's checkouts share.
@@ -139,8 +157,12 @@ fn resolve(path: impl AsRef<Path>) -> Option<PathBuf> {
     if is_remote(&path.as_ref().to_string_lossy()) { None } else { fs::canonicalize(path).ok() }
 }
 
-/// Only a regular file, since opening a pipe would wait.
 pub fn read(path: &Path) -> Option<String> {
+    String::from_utf8(read_bytes(path, MAX_FILE)?).ok()
+}
+
+/// Only a regular file, since opening a pipe would wait.
+fn read_bytes(path: &Path, limit: u64) -> Option<Vec<u8>> {
     let metadata = fs::metadata(path).ok()?;
-    if metadata.is_file() && metadata.len() <= MAX_FILE { fs::read_to_string(path).ok() } else { None }
+    if metadata.is_file() && metadata.len() <= limit { fs::read(path).ok() } else { None }
 }
