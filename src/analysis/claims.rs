@@ -4,6 +4,8 @@
 //! inside some rule of one kind, and outside all rules of others. What the search finds is put to the real
 //! evaluator before anyone believes it.
 
+use std::rc::Rc;
+
 use jiff::civil::DateTime;
 
 use super::automata::{Answer, Language};
@@ -93,6 +95,7 @@ pub struct Claims {
 
 impl Claims {
     pub fn new(policy: &EffectivePolicy, translator: Translator) -> Self {
+        let translator = Rc::new(translator);
         let (clauses, standings) = clause::collect(&[policy], &translator);
         let default = policy.enforcing_hook().map_or(Fallback::Client, |table| table.default);
         Self {

@@ -7,6 +7,7 @@ use jiff::tz::TimeZone;
 use rustc_hash::FxHashMap;
 
 use super::automata::Language;
+use super::deferred::Deferred;
 use super::match_set::{Listed, MatchSet, Translator};
 use crate::client::Effect;
 use crate::client::events::{self, Tier};
@@ -36,47 +37,53 @@ pub struct Clause {
     pub native: Option<rules::Rule>,
     /// It is an entry of a list, on paths in the project.
     pub is_in_project: bool,
-    pub matched: MatchSet,
+    /// Most clauses of a large policy take part in no question, and never need it.
+    pub matched: Deferred<MatchSet>,
     /// If it has a `with` or exceptions, what it would certainly match without them.
-    pub unconditional: Option<Language>,
+    pub unconditional: Option<Deferred<Language>>,
 }
 
 impl Clause {
-    pub fn of_list(listed: Listed, scope: Scope, translator: &Translator) -> Self {
+    pub fn of_list(listed: Listed, scope: Scope, translator: &Rc<Translator>) -> Self {
         let is_in_project = matches!(&listed.rule.form, Form::Path(_, path)
             if path.anchor == Anchor::Cwd || path.anchor == Anchor::Settings && scope != Scope::User);
+        let translator = translator.clone();
         Self {
             is_in_project,
             enforcer: Enforcer::Client,
             effect: listed.rule.effect,
             event: None,
-            matched: translator.native(&listed, scope),
-            target: Some(Target::Native(listed.text)),
-            except: Rc::new([]),
+            target: Some(Target::Native(listed.text.clone())),
+            except: Rc::default(),
             conditions: Conditions::default(),
             waived_for: Vec::new(),
-            native: Some(listed.rule),
+            native: Some(listed.rule.clone()),
+            matched: Deferred::new(move || translator.native(&listed, scope)),
             unconditional: None,
         }
     }
 
-    pub fn of_hook(effect: Effect, target: Option<&Target>, except: Rc<[Target]>, translator: &Translator) -> Self {
-        let matched = |target: Option<&Target>, except: &[Target]| match target {
-            Some(target) => translator.target(target, except, effect),
-            None => MatchSet::only(Language::anything()),
+    pub fn of_hook(effect: Effect, target: Option<&Target>, except: Rc<[Target]>, translator: &Rc<Translator>) -> Self {
+        let matcher = |target: Option<Target>, except: Rc<[Target]>| {
+            let translator = translator.clone();
+            move || match &target {
+                Some(target) => translator.target(target, &except, effect),
+                None => MatchSet::only(Language::anything()),
+            }
         };
-        let unconditional = match target {
+        let bare = match target {
             Some(Target::Run { pattern, with }) if !with.is_empty() => {
-                Some(matched(Some(&Target::run(pattern)), &[]).certain)
+                Some(matcher(Some(Target::run(pattern)), Rc::default()))
             }
             _ if except.is_empty() => None,
-            _ => Some(matched(target, &[]).certain),
+            _ => Some(matcher(target.cloned(), Rc::default())),
         };
+        let unconditional = bare.map(|matched| Deferred::new(move || matched().certain));
         let native = match target {
             Some(Target::Native(text)) => rules::Rule::parse(text, effect).ok(),
             _ => None,
         };
-        let (matched, target) = (matched(target, &except), target.cloned());
+        let (matched, target) = (Deferred::new(matcher(target.cloned(), except.clone())), target.cloned());
         Self {
             enforcer: Enforcer::Hook,
             effect,
@@ -208,7 +215,7 @@ impl std::fmt::Display for Clause {
 pub type Standing = [Option<DateTime>; 2];
 
 /// The clauses of one or two policies, the hook's first. One that both have is there once.
-pub fn collect(policies: &[&EffectivePolicy], translator: &Translator) -> (Vec<Clause>, Vec<Standing>) {
+pub fn collect(policies: &[&EffectivePolicy], translator: &Rc<Translator>) -> (Vec<Clause>, Vec<Standing>) {
     let mut collector = Collector { clauses: Vec::new(), standings: Vec::new(), positions: FxHashMap::default() };
     for (side, policy) in policies.iter().enumerate() {
         if let Some(table) = policy.enforcing_hook() {
@@ -248,7 +255,7 @@ struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    fn add_hook(&mut self, side: usize, table: &'a Table, translator: &Translator) {
+    fn add_hook(&mut self, side: usize, table: &'a Table, translator: &Rc<Translator>) {
         let negated: Vec<Effect> = table
             .rules
             .iter()

@@ -55,7 +55,7 @@ impl Coverage {
         let has_hook = hook.is_some();
         let Hook { defaults, wrappers } =
             hook.unwrap_or(Hook { defaults: Defaults::WITHOUT_HOOK, wrappers: Vec::new() });
-        let translator = Translator::new(Roots::ANYWHERE, &wrappers);
+        let translator = Rc::new(Translator::new(Roots::ANYWHERE, &wrappers));
         let negated: Vec<Effect> =
             items.iter().filter(|it| Clause::is_negation(it.target)).map(|it| it.effect).collect();
         let (mut clauses, mut ranges, mut owners) = (Vec::new(), Vec::new(), Vec::new());
@@ -77,8 +77,17 @@ impl Coverage {
         let with = Side { has: &|_| true, defaults: self.defaults };
         let without = Side { has: &|at| self.owners[at] != position, ..with };
         let citable = |at: usize| self.owners[at] != position && chosen(self.owners[at]);
-        let removed =
-            Proof { index: &self.index, strict: with, loose: without, citable: &citable, cites_default: false };
+        if !self.clauses[position].clone().any(|at| self.index.may_be_covered(at, &citable)) {
+            return None;
+        }
+        let removed = Proof {
+            index: &self.index,
+            strict: with,
+            loose: without,
+            citable: &citable,
+            cites_default: false,
+            arguments: &[],
+        };
         let added = Proof { strict: without, loose: with, ..removed };
         let (mut by, mut weakens_deny) = (Vec::new(), false);
         for at in self.clauses[position].clone() {

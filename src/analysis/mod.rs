@@ -9,6 +9,7 @@ mod calls;
 mod claims;
 mod clause;
 pub mod coverage;
+mod deferred;
 pub mod diff;
 mod examples;
 mod given;
@@ -18,6 +19,7 @@ mod proof;
 mod prover;
 pub mod replay;
 mod rule_index;
+mod sketches;
 pub mod verify;
 
 pub use calls::describe;

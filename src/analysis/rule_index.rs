@@ -1,12 +1,15 @@
 //! Clauses, indexed so that a question meets only those that may bear on it.
 
 use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
-use super::automata::{Answer, Language, Overlaps};
+use super::automata::{Answer, Language, NoOthers, Others, Overlaps};
 use super::clause::{Clause, Enforcer};
 use super::examples;
 use super::match_set::Translator;
 use super::prover::Prover;
+use super::sketches::Sketches;
+use crate::client::rules::{Access, Form};
 
 /// Which of a clause's sets of calls is meant.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,49 +27,41 @@ pub struct RuleIndex {
     pub clauses: Vec<Clause>,
     /// The entries of the client's lists that are on commands.
     pub listed_commands: Vec<usize>,
-    pub translator: Translator,
+    pub translator: Rc<Translator>,
     /// The profile's own.
     pub wrappers: Vec<String>,
-    /// What each of the prover's languages is.
-    sets: Vec<(usize, Bound)>,
-    languages: Vec<Language>,
+    sketches: Sketches,
     /// Those that are not at work. Choosing the clauses for one question can raise another, which needs its own.
     idle_provers: RefCell<Vec<Prover>>,
-    /// Has no languages. It answers the questions that come up while another chooses clauses.
-    side_prover: RefCell<Prover>,
+
     overlaps: OnceCell<Overlaps>,
 }
 
 impl RuleIndex {
-    pub fn new(clauses: Vec<Clause>, translator: Translator, wrappers: Vec<String>) -> Self {
-        let sets = clauses.iter().enumerate().flat_map(|(at, clause)| {
-            let languages = [
-                (Bound::Unconditional, clause.unconditional.as_ref()),
-                (Bound::Certain, Some(&clause.matched.certain)),
-                (Bound::ImpliedRead, clause.matched.implied_read.as_ref()),
-            ];
-            languages.into_iter().filter_map(move |(bound, language)| Some(((at, bound), language?.clone())))
-        });
-        let (sets, languages) = sets.unzip();
+    pub fn new(clauses: Vec<Clause>, translator: Rc<Translator>, wrappers: Vec<String>) -> Self {
         let is_listed_command =
             |clause: &Clause| clause.enforcer == Enforcer::Client && clause.native_command().is_some();
         Self {
             listed_commands: (0..clauses.len()).filter(|at| is_listed_command(&clauses[*at])).collect(),
+            sketches: Sketches::new(&clauses),
             clauses,
             translator,
             wrappers,
-            sets,
-            languages,
             idle_provers: RefCell::default(),
-            side_prover: Prover::new(Vec::new()).into(),
+
             overlaps: OnceCell::new(),
         }
     }
 
-    /// Whether the `chosen` hold every call of `focus`. A cover lists the positions of clauses.
-    pub fn cover(&self, focus: &Language, chosen: Chosen<'_>) -> Answer {
-        match self.with_prover(|prover| prover.cover(focus, &self.by_set(chosen))) {
-            Answer::Covered(sets) => Answer::Covered(sets.into_iter().map(|set| self.sets[set].0).collect()),
+    /// A quick test. `false` shows that the `chosen` do not cover the clause at `position`.
+    pub fn may_be_covered(&self, position: usize, chosen: &dyn Fn(usize) -> bool) -> bool {
+        self.sketches.rivals(&self.clauses[position]).is_none_or(|rivals| rivals.into_iter().any(chosen))
+    }
+
+    /// Whether the `chosen` hold every call of `focus`, which also has the `arguments`. A cover lists positions.
+    pub fn cover(&self, focus: &Language, arguments: &[Vec<String>], chosen: Chosen<'_>) -> Answer {
+        match self.with_prover(|prover| prover.cover(focus, &ChosenSets { index: self, arguments, chosen })) {
+            Answer::Covered(sets) => Answer::Covered(sets.into_iter().map(|set| set / BOUNDS.len()).collect()),
             open => open,
         }
     }
@@ -74,7 +69,7 @@ impl RuleIndex {
     /// A natural call that is in all of `within` and in none of the `avoided`. It is written out as the rules'
     /// `spelling` has it.
     pub fn example(&self, within: &[&Language], avoided: Chosen<'_>, spelling: &str) -> Answer {
-        let avoided = self.by_set(avoided);
+        let avoided = ChosenSets { index: self, arguments: &[], chosen: avoided };
         self.with_prover(|prover| {
             let text = match prover.find(within, &avoided) {
                 Answer::Escapes(text) => text,
@@ -90,42 +85,76 @@ impl RuleIndex {
 
     /// The first of the `chosen` that holds `call`.
     pub fn holder(&self, call: &str, chosen: Chosen<'_>) -> Option<usize> {
-        self.with_prover(|prover| prover.holder(&self.by_set(chosen), call)).map(|set| self.sets[set].0)
+        let chosen = ChosenSets { index: self, arguments: &[], chosen };
+        self.with_prover(|prover| prover.holder(&chosen, call)).map(|set| set / BOUNDS.len())
     }
 
     /// The clauses that may share a call with `calls`. The client's come first, as they spell out the most.
     pub fn neighbours(&self, calls: &Language) -> Vec<usize> {
-        let overlaps = self.overlaps.get_or_init(|| {
-            Overlaps::new(&self.clauses.iter().map(|clause| clause.matched.widest()).collect::<Vec<_>>())
-        });
+        let overlaps = self
+            .overlaps
+            .get_or_init(|| Overlaps::new(self.clauses.iter().map(|clause| clause.matched.unkept().widest())));
         let mut found = overlaps.candidates(calls);
         found.sort_by_key(|at| self.clauses[*at].enforcer == Enforcer::Hook);
         found
     }
 
     pub fn holds(&self, calls: &Language, call: &str) -> bool {
-        self.side_prover.borrow_mut().holds(calls, call)
+        self.with_prover(|prover| prover.holds(calls, call))
     }
 
     /// A quick test. `false` proves that the two share no call.
     pub fn may_meet(&self, one: &Language, other: &Language) -> bool {
-        self.side_prover.borrow_mut().may_meet(one, other)
+        self.with_prover(|prover| prover.may_meet(one, other))
     }
 
     /// Whether it is proven that `outer` has every call of `inner`.
     pub fn includes(&self, outer: Language, inner: Language) -> bool {
-        matches!(self.side_prover.borrow_mut().cover(&inner.and(outer.complement()), &|_| false), Answer::Covered(_))
+        matches!(self.with_prover(|prover| prover.cover(&inner.and(outer.complement()), &NoOthers)), Answer::Covered(_))
     }
 
     fn with_prover<T>(&self, ask: impl FnOnce(&mut Prover) -> T) -> T {
         let idle = self.idle_provers.borrow_mut().pop();
-        let mut prover = idle.unwrap_or_else(|| Prover::new(self.languages.clone()));
+        let mut prover = idle.unwrap_or_else(Prover::new);
         let answer = ask(&mut prover);
         self.idle_provers.borrow_mut().push(prover);
         answer
     }
+}
 
-    fn by_set<'a>(&'a self, chosen: Chosen<'a>) -> impl Fn(usize) -> bool {
-        move |set| chosen(self.sets[set].0, self.sets[set].1)
+/// The sets of calls that take part in one question. Each clause has a position for each of the [`BOUNDS`].
+struct ChosenSets<'a> {
+    index: &'a RuleIndex,
+    arguments: &'a [Vec<String>],
+    chosen: Chosen<'a>,
+}
+
+const BOUNDS: [Bound; 3] = [Bound::Unconditional, Bound::Certain, Bound::ImpliedRead];
+
+impl Others for ChosenSets<'_> {
+    fn language(&self, set: usize) -> &Language {
+        let clause = &self.index.clauses[set / BOUNDS.len()];
+        match BOUNDS[set % BOUNDS.len()] {
+            Bound::Unconditional => clause.unconditional.as_deref(),
+            Bound::Certain => Some(&clause.matched.certain),
+            Bound::ImpliedRead => clause.matched.implied_read.as_ref(),
+        }
+        .expect("only a set that exists is named as a holder")
+    }
+
+    fn holder(&self, text: &str, holds: &mut dyn FnMut(&Language) -> bool) -> Option<usize> {
+        let candidates = self.index.sketches.candidates(text, self.arguments).into_iter();
+        candidates.flat_map(|at| at * BOUNDS.len()..(at + 1) * BOUNDS.len()).find(|&set| {
+            let (at, bound) = (set / BOUNDS.len(), BOUNDS[set % BOUNDS.len()]);
+            let clause = &self.index.clauses[at];
+            let exists = match bound {
+                Bound::Unconditional => clause.unconditional.is_some(),
+                Bound::Certain => true,
+                Bound::ImpliedRead => {
+                    matches!(clause.form(), Some(Form::Path(Access::Edit, _))) && clause.matched.implied_read.is_some()
+                }
+            };
+            exists && (self.chosen)(at, bound) && holds(self.language(set))
+        })
     }
 }

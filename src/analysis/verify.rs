@@ -154,7 +154,7 @@ impl Verifier {
                     .map(move |target| (rule, self.translator.target(target, &except, rule.effect).certain))
             });
         let (owners, match_sets): (Vec<&Rule>, Vec<Language>) = targets.unzip();
-        let (overlaps, mut prover) = (Overlaps::new(&match_sets), Prover::new(Vec::new()));
+        let (overlaps, mut prover) = (Overlaps::new(match_sets.clone()), Prover::new());
         for (effect, calls, given) in &spoken_of {
             for at in overlaps.candidates(calls) {
                 let Rule { id, effect: own, .. } = owners[at];

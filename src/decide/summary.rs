@@ -73,8 +73,10 @@ pub(super) fn summarise<'t>(
     for rule in restrictions {
         case.each_hit(rule, &mut |subject, certainty| {
             if certainty == Match::Maybe && case.is_unknown(subject) {
-                // That says nothing of this rule, and no allow would let the call through.
-                add(&mut stopped, Subject::Call);
+                // That says nothing of this rule, and no allow would let its command through.
+                let written = contents.analysis.written.iter().filter_map(|written| written.command);
+                let starter = written.filter(|start| Some(*start) <= case.command(subject)).max();
+                add(&mut stopped, starter.map_or(subject, Subject::Command));
             } else {
                 add(&mut summary.matched, &rule.id);
                 blamed.extend(case.command(subject).map(|index| (rule.effect, index)));

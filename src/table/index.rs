@@ -158,22 +158,23 @@ impl<'i> Search<'i> {
 
 /// The entries that start with `prefix`.
 fn starting_with<'i>(entries: &'i str, prefix: &str) -> &'i str {
-    let rest = entries.get(partition_point(entries, |entry| entry < prefix)..).unwrap_or_default();
+    let rest = entries.get(partition_point(entries, |entry| entry < prefix.as_bytes())..).unwrap_or_default();
     if !rest.starts_with(prefix) {
         return "";
     }
-    rest.get(..partition_point(rest, |entry| entry.starts_with(prefix))).unwrap_or_default()
+    rest.get(..partition_point(rest, |entry| entry.starts_with(prefix.as_bytes()))).unwrap_or_default()
 }
 
 /// Where the first entry starts that is not `is_before`. That is given all the text from an entry on.
-fn partition_point(entries: &str, is_before: impl Fn(&str) -> bool) -> usize {
+fn partition_point(entries: &str, is_before: impl Fn(&[u8]) -> bool) -> usize {
+    let is_end = |byte: &u8| char::from(*byte) == END_OF_ENTRY;
     let (mut low, mut high) = (0, entries.len());
     while low < high {
-        let lower_half = entries.get(low..low.midpoint(high)).unwrap_or_default();
-        let start = lower_half.rfind(END_OF_ENTRY).map_or(low, |at| low + at + 1);
-        let rest = entries.get(start..).unwrap_or_default();
+        let lower_half = entries.as_bytes().get(low..low.midpoint(high)).unwrap_or_default();
+        let start = lower_half.iter().rposition(is_end).map_or(low, |at| low + at + 1);
+        let rest = entries.as_bytes().get(start..).unwrap_or_default();
         if is_before(rest) {
-            low = rest.find(END_OF_ENTRY).map_or(high, |at| start + at + 1);
+            low = rest.iter().position(is_end).map_or(high, |at| start + at + 1);
         } else {
             high = start;
         }

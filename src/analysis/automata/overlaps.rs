@@ -6,12 +6,15 @@
 use rustc_hash::FxHashMap;
 
 use super::Language;
-use super::index::for_each_key;
+
 use super::language::Shape;
 use super::short::Text;
 
 /// Past this many ways for a language to start, the starts are left shorter.
 const MAX_STARTS: usize = 64;
+
+/// Only so many languages are in memory at once.
+const BATCH: usize = 512;
 
 pub struct Overlaps(Vec<Group>);
 
@@ -22,14 +25,20 @@ struct Group {
 }
 
 impl Overlaps {
-    pub fn new(languages: &[Language]) -> Self {
-        let mut groups: FxHashMap<Vec<&Language>, Vec<_>> = FxHashMap::default();
-        for_each_key(languages, |position, front, key| {
-            groups.entry(front.to_vec()).or_default().push((key.as_bytes().to_vec(), position));
-        });
-        let group = |(front, mut keys): (Vec<&Language>, Vec<_>)| {
+    pub fn new(languages: impl IntoIterator<Item = Language>) -> Self {
+        let (mut languages, mut done) = (languages.into_iter().peekable(), 0);
+        let mut groups: FxHashMap<Vec<Language>, Vec<_>> = FxHashMap::default();
+        while languages.peek().is_some() {
+            let batch: Vec<Language> = languages.by_ref().take(BATCH).collect();
+            for_each_key(&batch, |position, front, key| {
+                let front = front.iter().copied().cloned().collect();
+                groups.entry(front).or_default().push((key.as_bytes().to_vec(), done + position));
+            });
+            done += batch.len();
+        }
+        let group = |(front, mut keys): (Vec<Language>, Vec<_>)| {
             keys.sort_unstable();
-            Group { front: Language::sequence(front.into_iter().cloned()), keys }
+            Group { front: Language::sequence(front), keys }
         };
         Self(groups.into_iter().map(group).collect())
     }
@@ -60,6 +69,28 @@ impl Overlaps {
         positions.sort_unstable();
         positions.dedup();
         positions
+    }
+}
+
+/// Calls `file` for each alternative of each language, with the language's position, the stretches that
+/// come before the alternative's rarest text, and that text. Both are empty where it requires no text.
+fn for_each_key<'a>(languages: &'a [Language], mut file: impl FnMut(usize, &[&'a Language], &'a str)) {
+    let (mut alternatives, mut stretches, mut spans) = (Vec::new(), Vec::new(), Vec::new());
+    for (position, language) in languages.iter().enumerate() {
+        language.alternatives(&mut alternatives);
+        for alternative in alternatives.drain(..) {
+            let start = stretches.len();
+            alternative.stretches(&mut stretches);
+            spans.push((position, start..stretches.len()));
+        }
+    }
+    let mut uses: FxHashMap<&str, usize> = FxHashMap::default();
+    stretches.iter().filter_map(|stretch| stretch.as_text()).for_each(|text| *uses.entry(text).or_default() += 1);
+    for (position, span) in spans {
+        let own = &stretches[span];
+        let texts = own.iter().enumerate().filter_map(|(at, stretch)| Some((at, stretch.as_text()?)));
+        let (at, key) = texts.min_by_key(|(_, text)| (uses[text], usize::MAX - text.len())).unwrap_or_default();
+        file(position, &own[..at], key);
     }
 }
 

@@ -149,7 +149,7 @@ mod tests {
     fn no_language_that_shares_a_member_is_passed_over() {
         let mut rng = fastrand::Rng::with_seed(2);
         let languages: Vec<Language> = (0..120).map(|_| random(&mut rng, 1).then(random(&mut rng, 3))).collect();
-        let (overlaps, mut automaton, mut passed_over) = (Overlaps::new(&languages), Automaton::new(), 0);
+        let (overlaps, mut automaton, mut passed_over) = (Overlaps::new(languages.clone()), Automaton::new(), 0);
         for one in &languages {
             let candidates = overlaps.candidates(one);
             for (_, other) in languages.iter().enumerate().filter(|(at, _)| !candidates.contains(at)) {

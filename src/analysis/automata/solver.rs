@@ -1,7 +1,7 @@
 //! Is there a string in one language that is in none of many others?
 
 use super::derivative::{Automaton, Exhausted};
-use super::{Index, Language, short};
+use super::{Language, short};
 
 /// The work that one question may take. Past either limit the answer is [`Answer::CannotTell`].
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +32,25 @@ pub enum Answer {
     CannotTell,
 }
 
+/// The languages that a string must stay out of, each with a position.
+pub trait Others {
+    fn language(&self, position: usize) -> &Language;
+    /// The first that `holds` the text. One that is passed over can cost a proof, and never makes a false one.
+    fn holder(&self, text: &str, holds: &mut dyn FnMut(&Language) -> bool) -> Option<usize>;
+}
+
+pub struct NoOthers;
+
+impl Others for NoOthers {
+    fn language(&self, _: usize) -> &Language {
+        unreachable!("no position was given out")
+    }
+
+    fn holder(&self, _: &str, _: &mut dyn FnMut(&Language) -> bool) -> Option<usize> {
+        None
+    }
+}
+
 pub struct Solver {
     automaton: Automaton,
     limits: Limits,
@@ -59,20 +78,18 @@ impl Solver {
         }
     }
 
-    /// The first language of `index` that `counts` and holds `text`.
-    pub fn holder(&mut self, index: &Index, counts: &dyn Fn(usize) -> bool, text: &str) -> Option<usize> {
-        index.candidates(text).into_iter().find(|&at| counts(at) && self.holds(index.language(at), text))
+    pub fn holder(&mut self, others: &dyn Others, text: &str) -> Option<usize> {
+        others.holder(text, &mut |language| self.holds(language, text))
     }
 
-    /// Looks for a string that is in all of `within` and in no language of `index` that `counts`.
+    /// Looks for a string that is in all of `within` and in none of the `others`.
     ///
     /// `guesses` are tried first. After that, each string that the search finds is either the answer
     /// or names one more language that the next search must avoid.
     pub fn escape(
         &mut self,
         within: &[&Language],
-        index: &Index,
-        counts: &dyn Fn(usize) -> bool,
+        others: &dyn Others,
         guesses: impl IntoIterator<Item = String>,
     ) -> Answer {
         if self.automaton.size() > MAX_KEPT_SIZE {
@@ -81,7 +98,7 @@ impl Solver {
         let mut cover = Vec::new();
         for guess in guesses {
             if within.iter().all(|language| self.holds(language, &guess)) {
-                match self.holder(index, counts, &guess) {
+                match self.holder(others, &guess) {
                     None => return Answer::Escapes(guess),
                     Some(holder) if cover.is_empty() => cover.push(holder),
                     Some(_) => {}
@@ -89,16 +106,16 @@ impl Solver {
             }
         }
         while cover.len() <= self.limits.overlaps {
-            let text = match self.search(within, index, &cover).map(|found| found.map(String::from_utf8)) {
+            let text = match self.search(within, others, &cover).map(|found| found.map(String::from_utf8)) {
                 Ok(None) => return Answer::Covered(cover),
                 Ok(Some(Ok(text))) => text,
                 Ok(Some(Err(_))) | Err(Exhausted) => break,
             };
-            match self.holder(index, counts, &text) {
+            match self.holder(others, &text) {
                 None => return Answer::Escapes(text),
                 Some(holder) if cover.is_empty() => cover.push(holder),
                 // One broad language is a far smaller product than all those met on the way to it.
-                Some(holder) => match self.search(within, index, &[holder]) {
+                Some(holder) => match self.search(within, others, &[holder]) {
                     Ok(None) => return Answer::Covered(vec![holder]),
                     Ok(Some(_)) => cover.push(holder),
                     Err(Exhausted) => break,
@@ -109,10 +126,10 @@ impl Solver {
     }
 
     /// `cover` without the languages that the rest make needless.
-    pub fn minimal(&mut self, within: &[&Language], index: &Index, mut cover: Vec<usize>) -> Vec<usize> {
+    pub fn minimal(&mut self, within: &[&Language], others: &dyn Others, mut cover: Vec<usize>) -> Vec<usize> {
         for at in (0..cover.len().saturating_sub(1)).rev() {
             let left_out = cover.remove(at);
-            if !matches!(self.search(within, index, &cover), Ok(None)) {
+            if !matches!(self.search(within, others, &cover), Ok(None)) {
                 cover.insert(at, left_out);
             }
         }
@@ -120,10 +137,15 @@ impl Solver {
         cover
     }
 
-    fn search(&mut self, within: &[&Language], index: &Index, avoided: &[usize]) -> Result<Option<Vec<u8>>, Exhausted> {
+    fn search(
+        &mut self,
+        within: &[&Language],
+        others: &dyn Others,
+        avoided: &[usize],
+    ) -> Result<Option<Vec<u8>>, Exhausted> {
         let mut parts: Vec<_> = within.iter().map(|language| self.automaton.start(language)).collect();
         for &position in avoided {
-            let start = self.automaton.start(index.language(position));
+            let start = self.automaton.start(others.language(position));
             parts.push(self.automaton.not(start));
         }
         let product = self.automaton.intersection(parts);
@@ -138,6 +160,16 @@ mod tests {
     use super::super::ByteSet;
     use super::*;
 
+    impl Others for Vec<Language> {
+        fn language(&self, position: usize) -> &Language {
+            &self[position]
+        }
+
+        fn holder(&self, _: &str, holds: &mut dyn FnMut(&Language) -> bool) -> Option<usize> {
+            self.iter().position(holds)
+        }
+    }
+
     fn glob(pattern: &str) -> Language {
         Language::sequence(pattern.chars().map(|c| match c {
             '*' => Language::run(ByteSet::of(b"ab")),
@@ -147,8 +179,8 @@ mod tests {
     }
 
     fn ask(limits: Limits, focus: &str, others: &[&str]) -> Answer {
-        let index = Index::new(others.iter().map(|pattern| glob(pattern)).collect());
-        Solver::new(limits).escape(&[&glob(focus)], &index, &|_| true, [])
+        let others: Vec<Language> = others.iter().map(|pattern| glob(pattern)).collect();
+        Solver::new(limits).escape(&[&glob(focus)], &others, [])
     }
 
     #[test]

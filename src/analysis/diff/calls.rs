@@ -4,6 +4,8 @@
 //! side has is [proven](crate::analysis::proof) to loosen nothing, or else reported: with a witness that the
 //! evaluator has confirmed, if one is found. Clauses that both sides have cost nothing.
 
+use std::rc::Rc;
+
 use jiff::civil::{DateTime, Time};
 
 use super::trial::Trial;
@@ -43,7 +45,7 @@ pub fn denies_an_allowed_call(old: &EffectivePolicy, new: &EffectivePolicy) -> b
 
 fn index_of([one, other]: [&EffectivePolicy; 2]) -> (RuleIndex, Vec<Standing>) {
     let shared: Vec<String> = one.wrappers().iter().filter(|it| other.wrappers().contains(it)).cloned().collect();
-    let translator = Translator::new(Roots::ANYWHERE, &shared);
+    let translator = Rc::new(Translator::new(Roots::ANYWHERE, &shared));
     let (clauses, standings) = clause::collect(&[one, other], &translator);
     (RuleIndex::new(clauses, translator, [one.wrappers(), other.wrappers()].concat()), standings)
 }
@@ -114,7 +116,7 @@ impl<'a> Loosenings<'a> {
             [0, 1].map(|side| move |at: usize| standings[at][side].is_some_and(|first| first <= start));
         let [before, after] = self.policies.map(|policy| Defaults::of(policy.enforcing_hook()));
         let (strict, loose) = (Side { has: &strict, defaults: before }, Side { has: &loose, defaults: after });
-        let proof = Proof { index: self.index, strict, loose, citable: &|_| true, cites_default: true };
+        let proof = Proof { index: self.index, strict, loose, citable: &|_| true, cites_default: true, arguments: &[] };
         let Err(gap) = (if is_lost { proof.lost(position) } else { proof.gained(position) }) else { return true };
         if is_lost && self.report_mention(position, loose) || self.repeats(suspect, &|at| !self.reported[at].is_empty())
         {
@@ -133,7 +135,7 @@ impl<'a> Loosenings<'a> {
         let clause = &self.index.clauses[suspect.position];
         let is_source = |at, bound| bound != Bound::ImpliedRead && reported(at) && self.may_be_source(at, suspect);
         clause.enforcer == Enforcer::Client
-            && matches!(self.index.cover(&clause.matched.direct, &is_source), Answer::Covered(by) if !by.is_empty())
+            && matches!(self.index.cover(&clause.matched.direct, &[], &is_source), Answer::Covered(by) if !by.is_empty())
     }
 
     /// Whether the native rule of `suspect` could have been made from the clause at `at`.
@@ -257,7 +259,14 @@ impl<'a> Loosenings<'a> {
         let [has_strict, has_loose] = [0, 1].map(|side| move |at: usize| standings[at][side].is_some());
         let side = |has, policy: &EffectivePolicy| Side { has, defaults: Defaults::of(policy.enforcing_hook()) };
         let (before, after) = (side(&has_strict, strict), side(&has_loose, loose));
-        let proof = Proof { index: self.index, strict: before, loose: after, citable: &|_| true, cites_default: true };
+        let proof = Proof {
+            index: self.index,
+            strict: before,
+            loose: after,
+            citable: &|_| true,
+            cites_default: true,
+            arguments: &[],
+        };
         for wrapper in loose.wrappers().iter().filter(|it| !strict.wrappers().contains(it)) {
             let at_stake = proof.gained_wrapper(wrapper);
             let change = Change::new(self.direction, Topic::Call, format!("wrapper {wrapper:?}"), self.fate(false));

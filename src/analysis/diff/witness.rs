@@ -154,7 +154,7 @@ impl<'a> Search<'a> {
                 .filter(|other| other.effect == effect)
                 .map(|other| (other, other.matched.with_implied_read()));
             let others = others.filter(|(_, calls)| {
-                self.index.may_meet(clause.unconditional.as_ref().unwrap_or(clause.matched.searched()), calls)
+                self.index.may_meet(clause.unconditional.as_deref().unwrap_or(clause.matched.searched()), calls)
             });
             others.take(MAX_NEIGHBOURS).find_map(|(other, calls)| {
                 let spelling = format!("{other} {clause}");

@@ -94,11 +94,26 @@ pub struct Proof<'a> {
     pub citable: &'a dyn Fn(usize) -> bool,
     /// Whether the loose side's default may stand in for a lost restriction.
     pub cites_default: bool,
+    /// The `with` lists of the clause in question. [`Self::lost`] and [`Self::gained`] fill them in.
+    pub arguments: &'a [Vec<String>],
 }
 
 impl Proof<'_> {
     /// For a clause that only the strict side has.
     pub fn lost(&self, position: usize) -> Proven {
+        self.about(position).prove_lost(position)
+    }
+
+    /// For a clause that only the loose side has.
+    pub fn gained(&self, position: usize) -> Proven {
+        self.about(position).prove_gained(position)
+    }
+
+    fn about(&self, position: usize) -> Self {
+        Self { arguments: self.index.clauses[position].with(), ..*self }
+    }
+
+    fn prove_lost(&self, position: usize) -> Proven {
         let clause = &self.index.clauses[position];
         if !clause.effect.restricts() || clause.event.as_ref().is_some_and(|event| self.stays_shut(event)) {
             return Ok(Vec::new());
@@ -118,8 +133,7 @@ impl Proof<'_> {
         Ok(cover)
     }
 
-    /// For a clause that only the loose side has.
-    pub fn gained(&self, position: usize) -> Proven {
+    fn prove_gained(&self, position: usize) -> Proven {
         let clause = &self.index.clauses[position];
         match (clause.enforcer, clause.effect, &clause.event) {
             (Enforcer::Client, Effect::Ask, _) => {
@@ -297,7 +311,7 @@ impl Proof<'_> {
     }
 
     fn cover(&self, focus: &Language, chosen: Chosen<'_>) -> Proven {
-        match self.index.cover(focus, &|at, bound| (self.citable)(at) && chosen(at, bound)) {
+        match self.index.cover(focus, self.arguments, &|at, bound| (self.citable)(at) && chosen(at, bound)) {
             Answer::Covered(cover) => Ok(cover),
             Answer::Escapes(atom) => Err(Gap::Atom(Some(atom))),
             Answer::CannotTell => Err(Gap::Atom(None)),

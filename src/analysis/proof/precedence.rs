@@ -108,7 +108,7 @@ impl Proof<'_> {
             let is_hook_deny = other.is_top_level() && other.effect == Effect::Deny && other.is_self_contained();
             bound == Bound::Certain && (is_listed && (self.strict.has)(at) || is_hook_deny && (self.loose.has)(at))
         };
-        matches!(self.index.cover(&ask.matched.possible, &is_earlier), Answer::Covered(_))
+        matches!(self.index.cover(&ask.matched.possible, &[], &is_earlier), Answer::Covered(_))
     }
 
     /// Whether the loose side's hook denies those commands, whatever the client makes of them.
@@ -126,7 +126,7 @@ impl Proof<'_> {
                 && self.index.clauses[at].is_self_contained()
                 && counts(at)
         };
-        matches!(self.index.cover(&clause.matched.possible, &is_chosen), Answer::Covered(_))
+        matches!(self.index.cover(&clause.matched.possible, &[], &is_chosen), Answer::Covered(_))
     }
 
     /// Whether a side has an entry with this effect that spells out the same command as `clause`.

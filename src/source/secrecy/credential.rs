@@ -315,7 +315,10 @@ fn assigned(text: &str, word: &Range<usize>) -> Option<Candidate> {
 
 /// `curl -u user:password`, `mysql -ppassword` and the like.
 fn after_option(text: &str, word: &Range<usize>) -> Option<Candidate> {
-    let (option, rest) = PASSWORD_OPTIONS.iter().find_map(|(program, option)| {
+    // A quick test, since this is asked of every word of a file.
+    let first = text.as_bytes().get(word.start);
+    let mut options = PASSWORD_OPTIONS.iter().filter(|(_, option)| option.as_bytes().first() == first);
+    let (option, rest) = options.find_map(|(program, option)| {
         let rest = text[word.start..].strip_prefix(if option.starts_with('-') {
             option.trim_end_matches(':')
         } else {
