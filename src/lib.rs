@@ -13,6 +13,7 @@ pub mod host;
 pub mod lint;
 pub mod lower;
 pub mod lsp;
+pub mod parallel;
 pub mod pattern;
 pub mod pep;
 pub mod policy;

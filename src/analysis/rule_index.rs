@@ -31,6 +31,8 @@ pub struct RuleIndex {
     /// The profile's own.
     pub wrappers: Vec<String>,
     sketches: Sketches,
+    /// For each clause, its [`Sketches::rivals`].
+    rivals: Vec<OnceCell<Option<Vec<usize>>>>,
     /// Those that are not at work. Choosing the clauses for one question can raise another, which needs its own.
     idle_provers: RefCell<Vec<Prover>>,
 
@@ -44,6 +46,7 @@ impl RuleIndex {
         Self {
             listed_commands: (0..clauses.len()).filter(|at| is_listed_command(&clauses[*at])).collect(),
             sketches: Sketches::new(&clauses),
+            rivals: vec![OnceCell::new(); clauses.len()],
             clauses,
             translator,
             wrappers,
@@ -55,7 +58,8 @@ impl RuleIndex {
 
     /// A quick test. `false` shows that the `chosen` do not cover the clause at `position`.
     pub fn may_be_covered(&self, position: usize, chosen: &dyn Fn(usize) -> bool) -> bool {
-        self.sketches.rivals(&self.clauses[position]).is_none_or(|rivals| rivals.into_iter().any(chosen))
+        let rivals = self.rivals[position].get_or_init(|| self.sketches.rivals(&self.clauses[position]));
+        rivals.as_ref().is_none_or(|rivals| rivals.iter().copied().any(chosen))
     }
 
     /// Whether the `chosen` hold every call of `focus`, which also has the `arguments`. A cover lists positions.

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::status::Status;
 use crate::host::Failure;
-use crate::host::parallel::side_by_side;
 use crate::host::terminal::{self, Progress};
+use crate::parallel::side_by_side;
 use crate::report::diff::{self, Report};
 use crate::report::secrecy;
 use crate::source::printable;

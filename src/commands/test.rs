@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::arguments::path_or_profile;
 use super::status::Status;
-use crate::host::parallel::side_by_side;
 use crate::host::{Failure, terminal};
+use crate::parallel::side_by_side;
 use crate::report::test_data::{ProfileTests, TestRun};
 use crate::report::{secrecy, test as report};
 use crate::workspace::tests;

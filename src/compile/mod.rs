@@ -96,7 +96,7 @@ pub fn as_enforced(policy: &Policy, keep_waivers: bool) -> Build {
         }
     };
     policy.pep.iter_mut().for_each(|pep| pep.mode = Mode::Enforce);
-    policy.rules.iter_mut().for_each(|rule| enforce(&mut rule.mode, &mut rule.waiver));
+    Arc::make_mut(&mut policy.rules).iter_mut().for_each(|rule| enforce(&mut rule.mode, &mut rule.waiver));
     for block in &mut policy.events {
         block.rules.iter_mut().for_each(|rule| enforce(&mut rule.mode, &mut rule.waiver));
         block.redactions.iter_mut().for_each(|redaction| enforce(&mut redaction.mode, &mut redaction.waiver));
@@ -138,9 +138,17 @@ fn resolve_all(profile: &Arc<Source>, config: &Config, read: Reader<'_>) -> (Vec
 }
 
 fn lower_all(policies: Vec<(Policy, bool)>, config: &Config) -> Vec<Build> {
-    let lower = |(policy, _): (Policy, bool)| {
+    let mut builds: Vec<Build> = Vec::new();
+    for (policy, _) in policies {
         let paths = config.hook_paths(policy.platform);
-        Build::new(policy, &paths)
-    };
-    policies.into_iter().map(lower).collect()
+        let mut build = Build::new(policy, &paths);
+        // One copy of the rules, with one index, serves the platforms that have the same.
+        if let Some(table) = &mut build.table
+            && let Some(same) = builds.iter().flat_map(|build| &build.table).find(|other| other.rules == table.rules)
+        {
+            table.rules = same.rules.clone();
+        }
+        builds.push(build);
+    }
+    builds
 }

@@ -3,7 +3,6 @@
 pub mod files;
 pub mod git;
 pub mod links;
-pub mod parallel;
 pub mod settings;
 pub mod terminal;
 pub mod transaction;

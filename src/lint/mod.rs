@@ -7,14 +7,15 @@ mod rules;
 mod sandbox;
 mod settings;
 
-use std::cell::OnceCell;
 use std::cmp::Reverse;
+use std::sync::OnceLock;
 
 use jiff::civil::Date;
 pub use settings::{Syntax, claudeignore, managed_mcp};
 
 use crate::client::Platform;
 use crate::client::settings::Scope;
+use crate::parallel::side_by_side;
 use crate::policy::{Ignore, Policy};
 use crate::source::{Code, Diagnostic, Node, Span};
 
@@ -49,12 +50,12 @@ pub struct Subject<'a> {
     /// `None` in a build, whose result never depends on the clock.
     pub today: Option<Date>,
     /// Parsed once, for all the lints on a rule's spelling.
-    natives: OnceCell<Vec<rules::Native<'a>>>,
+    natives: OnceLock<Vec<rules::Native<'a>>>,
 }
 
 impl<'a> Subject<'a> {
     pub fn of_settings(settings: &'a Node, documents: &'a [Node], scope: Scope) -> Self {
-        Self { scope, settings, documents, policy: None, platform: None, today: None, natives: OnceCell::new() }
+        Self { scope, settings, documents, policy: None, platform: None, today: None, natives: OnceLock::new() }
     }
 
     pub fn of_policy(policy: &'a Policy, today: Option<Date>) -> Self {
@@ -85,7 +86,10 @@ pub fn run(subject: &Subject<'_>) -> Vec<Diagnostic> {
 }
 
 pub fn before_ignores(subject: &Subject<'_>) -> Vec<Diagnostic> {
-    all().flat_map(|lint| (lint.check)(subject)).chain(covered_rules(subject)).collect()
+    // The proofs take about as long as all the other lints.
+    let halves: [fn(&Subject<'_>) -> Vec<Diagnostic>; 2] =
+        [|subject| all().flat_map(|lint| (lint.check)(subject)).collect(), covered_rules];
+    side_by_side(&halves, |half| half(subject)).concat()
 }
 
 /// The findings on rules that other rules cover.

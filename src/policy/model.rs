@@ -37,12 +37,13 @@ pub struct Policy {
     pub shadow: Option<Box<Policy>>,
     pub files: Vec<ManagedFile>,
     pub wrappers: Vec<Spanned<String>>,
-    pub rules: Vec<Rule>,
+    /// Most platforms of a profile share them.
+    pub rules: Arc<Vec<Rule>>,
     pub events: Vec<EventBlock>,
     pub tests: Vec<Test>,
     pub ignores: Vec<Ignore>,
     /// Every id, pattern, condition, reason and address, each with its own place. Those of `settings` are there.
-    pub texts: Vec<Text>,
+    pub texts: Arc<Vec<Text>>,
 }
 
 impl Policy {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::grammar::{self, Part};
 use super::load::Files;
@@ -110,11 +111,11 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
         sources,
         settings,
         wrappers: whole.wrappers,
-        rules: whole.rules,
+        rules: whole.rules.into(),
         events: whole.events,
         tests: whole.tests,
         ignores: whole.ignores,
-        texts: whole.texts,
+        texts: whole.texts.into(),
     };
     let mut unknown_waivers = apply_waivers(&mut identify(&mut policy, findings), whole.waivers, findings);
     if may_lack_rules {
@@ -228,7 +229,7 @@ struct Waivable<'p> {
 /// Makes every id unique, and gives the named ones.
 fn identify<'p>(policy: &'p mut Policy, findings: &mut Vec<Diagnostic>) -> BTreeMap<&'p str, Waivable<'p>> {
     let mut entries = Vec::new();
-    let mut rules: Vec<&mut Rule> = policy.rules.iter_mut().collect();
+    let mut rules: Vec<&mut Rule> = Arc::make_mut(&mut policy.rules).iter_mut().collect();
     for block in &mut policy.events {
         rules.extend(&mut block.rules);
         for redaction in &mut block.redactions {

@@ -7,9 +7,9 @@ pub use super::output::{Files, Plan};
 use super::{repo, tests};
 use crate::compile::{self, Build};
 use crate::host::files::{self, Disk};
-use crate::host::parallel::side_by_side;
 use crate::host::{Failure, Shown};
 use crate::lint;
+use crate::parallel::side_by_side;
 use crate::source::Diagnostic;
 
 #[derive(Default)]

@@ -58,7 +58,7 @@ fn across_platforms(builds: &[Build]) -> Vec<ListedRule> {
 
 fn listed(policy: &Policy) -> Vec<(ListedRule, Enforcement)> {
     let mut rules = Vec::new();
-    for rule in &policy.rules {
+    for rule in policy.rules.iter() {
         rules.push((of_rule(rule, None), Enforcement::of_rule(policy, rule)));
     }
     for block in &policy.events {

@@ -46,7 +46,7 @@ fn promised(policy: &str) -> Vec<String> {
     let confinement = Confinement::of(&build.settings, Platform::Linux).unwrap();
     let outcomes = sandbox::lower(&build.policy).unwrap().outcomes;
     let mut deeds = Vec::new();
-    for rule in &build.policy.rules {
+    for rule in build.policy.rules.iter() {
         let reach = outcomes.iter().filter(|it| it.rule.id == rule.id).map(|it| it.reach()).reduce(Reach::beside);
         for file in FOLDERS.iter().flat_map(|folder| FILES.map(|name| format!("{folder}{name}"))) {
             let is_reached = reach == Some(Reach::Whole) || reach == Some(Reach::Project) && file.starts_with('.');

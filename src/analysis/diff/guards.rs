@@ -1,6 +1,7 @@
 //! Changes to what guards a policy against later edits: `final`, `require`, the levels of lints, and `ignore`.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use strum::VariantArray;
 
@@ -98,7 +99,7 @@ fn only_final(policy: &Policy, frame: &Policy) -> EffectivePolicy {
     let mut bare = Policy { rules: policy.rules.clone(), events: policy.events.clone(), ..frame.clone() };
     bare.settings = Node::from_json(&serde_json::json!({}), &frame.origin);
     bare.pep.iter_mut().for_each(|pep| (pep.default, pep.mode) = (Fallback::Client, Mode::Enforce));
-    bare.rules.retain(is_kept);
+    Arc::make_mut(&mut bare.rules).retain(is_kept);
     for block in &mut bare.events {
         block.rules.retain(is_kept);
         block.redactions.retain(|redaction| redaction.is_final);

@@ -10,7 +10,8 @@ use crate::table::Table;
 const MAX_QUOTE_BYTES: usize = 200;
 const MAX_DETAIL_BYTES: usize = 3_000;
 
-const RETRY: &str = "Retry with literal words in place of variables, substitutions and generated commands.";
+const RETRY: &str =
+    "Retry with literal words and named files, in place of variables, generated commands and whole folders.";
 const UNLISTED: &str = "Do it with what the policy allows, or tell the user what you need.";
 const UNSURE: &str = "Approve it only if you know what it will do.";
 

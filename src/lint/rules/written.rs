@@ -1,6 +1,6 @@
 //! The rules under review, whether a JSON list or a policy holds them, and edits to them.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -33,7 +33,7 @@ pub struct Native<'a> {
     /// A `tool` target, which takes no content.
     is_name_only: bool,
     /// The rules of its list, as written.
-    list: Rc<FxHashSet<&'a str>>,
+    list: Arc<FxHashSet<&'a str>>,
     /// What a repair must leave in place: a faulty rule may still match some call, such as one on a literal name.
     kept: Option<&'a str>,
     /// How many repairs this text is from the one that was written.
@@ -51,7 +51,7 @@ pub fn natives<'s, 'a>(subject: &'s Subject<'a>) -> &'s [Native<'a>] {
         for native in &natives {
             lists.entry(list_of(native.site)).or_default().insert(native.text);
         }
-        let lists: FxHashMap<_, _> = lists.into_iter().map(|(key, list)| (key, Rc::new(list))).collect();
+        let lists: FxHashMap<_, _> = lists.into_iter().map(|(key, list)| (key, Arc::new(list))).collect();
         for native in &mut natives {
             native.list = lists[&list_of(native.site)].clone();
         }
@@ -79,7 +79,7 @@ fn parse_natives<'a>(subject: &Subject<'a>) -> Vec<Native<'a>> {
     let native = |site: Site<'a>, text, is_name_only| {
         let parsed = Rule::parse(text, site.effect);
         let kept = if parsed.as_ref().is_ok_and(is_live) { Some(text) } else { None };
-        Native { site, text, parsed, is_name_only, list: Rc::default(), kept, repairs: 0 }
+        Native { site, text, parsed, is_name_only, list: Arc::default(), kept, repairs: 0 }
     };
     if subject.policy.is_some() {
         let of_target = |(site, target): (Site<'a>, &'a Target)| match target {

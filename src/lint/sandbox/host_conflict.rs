@@ -47,7 +47,7 @@ fn of_rules(subject: &Subject<'_>, effect: Effect) -> Vec<Spanned<String>> {
     let native = entries::native(subject, effect.into(), "WebFetch");
     let host = |rule: &Spanned<String>| Some(rule.span.clone().wrap(rule.strip_prefix("domain:")?.to_owned()));
     let mut hosts: Vec<_> = native.iter().filter_map(host).collect();
-    for rule in subject.policy.iter().flat_map(|policy| &policy.rules) {
+    for rule in subject.policy.iter().flat_map(|policy| policy.rules.iter()) {
         if rule.effect == effect
             && rule.status() == Status::Enforced
             && rule.except.is_empty()

@@ -32,7 +32,7 @@ pub fn texts<'a>(subject: &Subject<'a>) -> Vec<Text<'a>> {
     for document in subject.documents {
         in_node(document, "", TextKind::Exact, &mut texts);
     }
-    for text in subject.policy.iter().flat_map(|policy| &policy.texts) {
+    for text in subject.policy.iter().flat_map(|policy| policy.texts.iter()) {
         let kind = match text.purpose {
             Purpose::Restriction => TextKind::Restriction,
             Purpose::Exact => TextKind::Exact,

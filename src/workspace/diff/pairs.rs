@@ -13,7 +13,7 @@ use crate::client::Platform;
 use crate::client::settings::Scope;
 use crate::decide::effective_policy::EffectivePolicy;
 use crate::host::Failure;
-use crate::host::parallel::side_by_side;
+use crate::parallel::side_by_side;
 use crate::source::secrecy::hidden_document;
 use crate::workspace::input::{Authored, LoadedPolicy};
 use crate::workspace::selection::{Extent, Selection};

@@ -4,7 +4,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::blocks::Blocks;
 use crate::host::Failure;
-use crate::host::parallel::{MAX_THREADS, side_by_side};
+use crate::parallel::{MAX_THREADS, side_by_side};
 
 /// `work` is given each block, and its turn at `state`. Memory is bounded by one block for each thread.
 pub fn in_parallel<S: Send>(

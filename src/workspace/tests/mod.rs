@@ -19,7 +19,7 @@ use crate::compile::{self, Build};
 use crate::decide::effective_policy::EffectivePolicy;
 use crate::host::Failure;
 use crate::host::files::expand_wildcards;
-use crate::host::parallel::side_by_side;
+use crate::parallel::side_by_side;
 use crate::policy::{self, Policy, packs};
 use crate::report::test::{self as report, Checked};
 use crate::table::Fallback;

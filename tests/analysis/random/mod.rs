@@ -34,7 +34,7 @@ fn seeds(share: u64) -> Vec<u64> {
 }
 
 fn for_each_seed<T: Send>(share: u64, case: impl Fn(&mut Rng, &str) -> T + Sync) -> Vec<T> {
-    pepc::host::parallel::side_by_side(&seeds(share), |seed| case(&mut Rng::with_seed(*seed), &format!("seed {seed}")))
+    pepc::parallel::side_by_side(&seeds(share), |seed| case(&mut Rng::with_seed(*seed), &format!("seed {seed}")))
 }
 
 fn compiled(name: &str, text: &str, platform: Platform) -> Option<EffectivePolicy> {
@@ -189,7 +189,7 @@ fn ordinary_edits_of_the_example_policies_are_always_decided() {
     // A quick run takes a sample.
     let step = if variable("PEPC_EDITS", 0) == 0 { 12 } else { 1 };
     let edits: Vec<_> = edits.into_iter().step_by(step).collect();
-    let compared = pepc::host::parallel::side_by_side(&edits, |(path, old, new)| {
+    let compared = pepc::parallel::side_by_side(&edits, |(path, old, new)| {
         let [Some(before), Some(after)] = [old, new].map(|text| compiled(path, text, Platform::Linux)) else {
             return false;
         };
