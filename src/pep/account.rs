@@ -12,15 +12,19 @@ pub fn name() -> Option<String> {
 pub fn quick_name() -> Option<String> {
     #[cfg(target_os = "linux")]
     return local_account().map(|account| account.name).or_else(|| std::env::var("USER").ok()).or_else(name);
+    // A service or an SSH session on Windows has no sign-in to ask.
     #[cfg(not(target_os = "linux"))]
-    name()
+    name().or_else(|| std::env::var("USERNAME").ok())
 }
 
 pub fn host_name() -> Option<String> {
     #[cfg(unix)]
     return nix::unistd::gethostname().ok()?.into_string().ok();
-    #[cfg(not(unix))]
-    std::env::var("COMPUTERNAME").ok()
+    #[cfg(windows)]
+    windows_registry::LOCAL_MACHINE
+        .open(r"SYSTEM\CurrentControlSet\Control\ComputerName\ActiveComputerName")
+        .and_then(|key| key.get_string("ComputerName"))
+        .ok()
 }
 
 struct Account {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::kdl::{self, Element};
 use super::packs;
-use crate::source::{Code, Diagnostic, Source, Span, nearest};
+use crate::source::{Code, Diagnostic, Source, Span, nearest, with_slashes};
 
 pub const MAX_USE_DEPTH: usize = 32;
 pub const MAX_FILES: usize = 2_000;
@@ -192,5 +192,5 @@ fn normalised(path: &Path) -> PathBuf {
             _ => plain.push(component),
         }
     }
-    plain
+    with_slashes(plain.to_string_lossy().into_owned()).into()
 }

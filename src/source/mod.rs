@@ -11,6 +11,6 @@ mod tree;
 
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, Label, Severity};
 pub use escape::printable;
-pub use span::{Encoding, Source, Span, Spanned};
+pub use span::{Encoding, Source, Span, Spanned, with_slashes};
 pub use suggest::nearest;
 pub use tree::{Member, Node, Value};

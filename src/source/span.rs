@@ -70,10 +70,14 @@ impl Source {
     }
 
     pub(super) fn stored_as(name: String, text: String, encoding: Encoding) -> Arc<Self> {
-        // One style in every finding. Windows takes either separator, except after `\\?`.
-        let name = if cfg!(windows) && !name.starts_with(r"\\?") { name.replace('\\', "/") } else { name };
+        let name = with_slashes(name);
         Arc::new(Self { name, text, encoding, line_starts: OnceLock::new(), characters_before: OnceLock::new() })
     }
+}
+
+/// A path of this machine in the style of every finding. Windows takes either separator, except after `\\?`.
+pub fn with_slashes(path: String) -> String {
+    if cfg!(windows) && !path.starts_with(r"\\?") { path.replace('\\', "/") } else { path }
 }
 
 impl fmt::Debug for Source {

@@ -8,7 +8,7 @@ use pepc::source::Source;
 use serde_json::json;
 
 use crate::errors;
-use crate::support::Scratch;
+use crate::support::{OWN_BUILD, Scratch};
 
 const TABLE: &str = "out/default/linux/pep-table.json";
 
@@ -29,7 +29,7 @@ fn a_shadow_may_build_on_its_own_profile_and_changes_no_setting() {
     assert_eq!(brief(&table), json!(["default", "macos", "client"]));
     assert_eq!(brief(&table["shadow"]), json!(["strict", "macos", "deny"]));
     assert_eq!(table["shadow"].get("shadow"), None);
-    scratch.pepc(&["install", "out/default/linux", "--root", "root"]).exits(0);
+    scratch.pepc(&["install", OWN_BUILD, "--root", "root"]).exits(0);
 }
 
 #[test]

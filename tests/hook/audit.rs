@@ -1,15 +1,17 @@
 //! The decision log.
 
 use std::collections::BTreeSet;
-use std::{fs, thread};
+use std::thread;
 
 use pepc::audit::{LoggedCall, Record};
 use pepc::client::ToolCall;
 use pepc::pep::audit::{KEPT_FILES, MAX_LOG_BYTES};
 use serde_json::{Value, json};
 
-use crate::support::{Run, Scratch};
-use crate::{KEY, LOG, POLICY, TABLE, answer, bash, event, hook, hook_command, permission, records};
+use crate::support::{Run, STATE_VARIABLE, Scratch};
+use crate::{KEY, LOG, POLICY, TABLE, bash, event, hook, hook_command, records};
+#[cfg(unix)]
+use crate::{answer, permission};
 
 const WITH_CONTENT: &str = r#"audit content=#true path="~/decisions.log" ignore="content-capture""#;
 
@@ -179,7 +181,7 @@ fn monitor_mode_records_what_it_would_have_done() {
 #[test]
 fn the_log_follows_the_state_folder_and_can_be_turned_off() {
     let repo = Scratch::built(POLICY);
-    Run::of(hook_command(&repo, None).env("XDG_STATE_HOME", repo.path("state")), bash("git status").to_string());
+    Run::of(hook_command(&repo, None).env(STATE_VARIABLE, repo.path("state")), bash("git status").to_string());
     assert_eq!(records(&repo, "state/pepc/audit.jsonl").len(), 1);
 
     let repo = Scratch::built("audit #false");
@@ -213,6 +215,7 @@ fn fifty_hooks_at_once_write_whole_lines_across_a_rotation() {
 #[cfg(unix)]
 #[test]
 fn only_the_user_can_read_the_log() {
+    use std::fs;
     use std::os::unix::fs::PermissionsExt;
 
     let repo = Scratch::built(POLICY);
