@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use crate::analysis::coverage::{Cover, Coverage, Defaults, Hook, Item};
 use crate::analysis::describe;
 use crate::client::Effect;
+use crate::client::settings::Scope;
 use crate::lint::Subject;
 use crate::lower::native;
 use crate::policy::Rule;
@@ -90,8 +91,9 @@ pub fn with_cover(finding: Diagnostic, rules: &[WrittenTarget<'_>], cover: &Cove
 
 impl WrittenTarget<'_> {
     fn item(&self, subject: &Subject<'_>) -> Item<'_> {
-        // A policy's native rules are all lowered into one file.
-        let file = if self.rule.is_some() { "" } else { &self.span.source.name };
+        // Managed files are merged before they are read, and so are the allows of every file.
+        let is_merged = subject.scope == Scope::Managed || self.effect == Effect::Allow;
+        let file = if is_merged { "" } else { &self.span.source.name };
         let natives = match self.rule.zip(subject.policy) {
             Some((rule, policy)) => {
                 native::of_target(rule, &self.target, policy.platform).needed(policy.hook().is_some())

@@ -67,6 +67,8 @@ pub(super) fn is_harmless(name: &str, value: &str) -> bool {
     let is_switch =
         ["", "true", "false", "yes", "no", "on", "off", "null"].iter().any(|it| value.eq_ignore_ascii_case(it));
     let is_small_number = value.len() <= 3 && value.bytes().all(|b| b.is_ascii_digit());
+    let is_flag = matches!(value.as_bytes(), [b'-', letter] if letter.is_ascii_alphabetic())
+        || value.starts_with("--") && value.bytes().all(|b| b.is_ascii_lowercase() || b == b'-');
     let variable = value.trim_start_matches("Bearer ").strip_prefix('$').map(|it| it.trim_matches(['{', '}']));
     let is_stand_in =
         credential::is_stand_in(value) && !value.contains(|c: char| c.is_ascii_digit() || c.is_lowercase());
@@ -76,6 +78,7 @@ pub(super) fn is_harmless(name: &str, value: &str) -> bool {
         None => name == *pattern,
     };
     is_switch
+        || is_flag
         || is_small_number
         || is_stand_in
         || variable.is_some_and(credential::is_variable_name)
