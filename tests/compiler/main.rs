@@ -13,6 +13,7 @@ mod generated;
 mod import;
 mod inheritance;
 mod limits;
+mod links;
 mod lowering;
 mod own_hook;
 mod recovery;
