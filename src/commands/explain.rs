@@ -11,6 +11,7 @@ use crate::decide::{effective_policy, with_facts};
 use crate::host::files::Disk;
 use crate::host::terminal::{self, FAINT};
 use crate::host::{Failure, Shown};
+use crate::pattern::drive;
 use crate::pep::context;
 use crate::source::printable;
 use crate::table::Fact;
@@ -162,8 +163,14 @@ fn nearest_policy() -> Result<PathBuf, Failure> {
 }
 
 fn working_folder(given: Option<&Path>) -> Result<String, Failure> {
+    // It may be another system's folder, such as `C:\src` on Linux.
+    if let Some(folder) = given.and_then(Path::to_str)
+        && (drive::is_rooted(folder) || cfg!(windows) && folder.starts_with('/'))
+    {
+        return Ok(folder.into());
+    }
     let folder = &Path::new(".").join(given.unwrap_or(Path::new("."))).components().collect::<PathBuf>();
-    Ok(std::path::absolute(folder).map_err(Failure::io("find", folder))?.to_string_lossy().into_owned())
+    Ok(std::path::absolute(folder).map_err(Failure::io("find", folder))?.shown())
 }
 
 fn json_object(text: &str) -> Result<serde_json::Value, serde_json::Error> {

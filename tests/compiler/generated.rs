@@ -3,7 +3,7 @@
 use pepc::compile::{self, config::Config};
 use pepc::policy::packs;
 
-use crate::support::{Run, Scratch, assert_generated, project_path};
+use crate::support::{OWN_BUILD, Run, STATE_VARIABLE, Scratch, assert_generated, project_path};
 
 #[test]
 fn the_example_output_is_current() {
@@ -73,12 +73,12 @@ fn what_pepc_writes_fits_its_schemas() {
     scratch.pepc(&["init"]).exits(0);
     scratch.pepc(&["build"]).exits(0);
     scratch.write("old.json", r#"{"permissions": {"deny": ["Bash(a:* b)", "Bash(scp *)"]}}"#);
-    scratch.pepc(&["install", "out/default/linux", "--root", "host"]).exits(0);
+    scratch.pepc(&["install", OWN_BUILD, "--root", "host"]).exits(0);
     let event = r#"{"hook_event_name": "PreToolUse", "cwd": "/repo", "tool_name": "Bash", "tool_input": {"command": "cat .env"}}"#;
     Run::of(
         scratch
             .command(&["hook", "--table", "out/default/linux/pep-table.json"])
-            .env("XDG_STATE_HOME", scratch.path("state")),
+            .env(STATE_VARIABLE, scratch.path("state")),
         event,
     );
     let log = crate::tree(&scratch.path("")).into_iter().find(|(name, _)| name.ends_with(".jsonl")).unwrap().1;

@@ -77,8 +77,11 @@ fn its_build_can_be_compared_and_installed() {
     let scratch = copy_of("built");
     let diff = scratch.pepc(&["diff", "out", "--replay", "audit.jsonl", "--format", "json"]).exits(0).json();
     assert_eq!(json!([diff["replay"]["calls"], diff["replay"]["shifts"]]), json!([17, []]));
-    scratch.pepc(&["install", "out/default/linux", "--root", "host"]).exits(0);
-    scratch.pepc(&["doctor", "--root", "host", "--against", "out"]).exits(0);
+    // That build is for Linux, and so must its hook be.
+    if cfg!(target_os = "linux") {
+        scratch.pepc(&["install", "out/default/linux", "--root", "host"]).exits(0);
+        scratch.pepc(&["doctor", "--root", "host", "--against", "out"]).exits(0);
+    }
 }
 
 #[test]

@@ -23,7 +23,7 @@ fn bash(command: &str) -> Value {
 fn through_the_hook(scratch: &Scratch, events: &[Value]) {
     for event in events {
         let mut hook = scratch.command(&["hook", "--table", "out/default/linux/pep-table.json"]);
-        Run::of(hook.env("XDG_STATE_HOME", scratch.path("state")), event.to_string()).exits(0);
+        Run::of(hook.env(support::STATE_VARIABLE, scratch.path("state")), event.to_string()).exits(0);
     }
 }
 

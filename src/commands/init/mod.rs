@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::status::Status;
-use crate::host::Failure;
 use crate::host::terminal::{self, GOOD};
 use crate::host::transaction::{FILE_MODE, Transaction};
+use crate::host::{Failure, Shown};
 use crate::source::printable;
 
 fn templates(is_allowlist: bool) -> [(&'static str, &'static str); 3] {
@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     if let Some((name, _)) = templates(args.allowlist).iter().find(|(name, _)| is_taken(name)) {
         return Err(Failure::Usage(format!(
             "{} already exists, so nothing was written\nName a new folder.",
-            root.join(name).display()
+            root.join(name).shown()
         )));
     }
     let mut transaction = Transaction::new();
@@ -51,7 +51,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     {
         let text = text.replace("{version}", env!("CARGO_PKG_VERSION"));
         transaction.write(&root.join(name), text.as_bytes(), FILE_MODE)?;
-        report += &format!("{GOOD}created{GOOD:#} {}\n", printable(&root.join(name).to_string_lossy()));
+        report += &format!("{GOOD}created{GOOD:#} {}\n", printable(&root.join(name).shown()));
     }
     if is_taken(ATTRIBUTES.0) {
         report += &format!("add this line to your {}: {}", ATTRIBUTES.0, ATTRIBUTES.1);
