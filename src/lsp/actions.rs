@@ -97,6 +97,6 @@ fn action(title: String, kind: CodeActionKind, changes: HashMap<lsp::Uri, Vec<Te
 }
 
 fn rewriting(document: &Document, new_text: String) -> Vec<TextEdit> {
-    let old = &document.source.text;
-    if *old == new_text { Vec::new() } else { vec![TextEdit { range: Lines::of(old).range(0..old.len()), new_text }] }
+    let (old, new_text) = (document.with_mark(&document.source.text), document.with_mark(&new_text));
+    if old == new_text { Vec::new() } else { vec![TextEdit { range: Lines::of(&old).range(0..old.len()), new_text }] }
 }

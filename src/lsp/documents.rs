@@ -22,13 +22,24 @@ use crate::workspace::check::fix::Draft;
 use crate::workspace::check::holds_settings;
 use crate::workspace::repo::is_kdl;
 
+const MARK: &str = "\u{feff}";
+
 pub struct Document {
     pub uri: Uri,
     pub version: i32,
     pub path: PathBuf,
     pub source: Arc<Source>,
+    /// The first character of `source` stands for a byte-order mark.
+    pub has_mark: bool,
     /// `None` for a file that is not for pepc to judge, such as a `package.json`.
     pub syntax: Option<Syntax>,
+}
+
+impl Document {
+    /// `text` as the editor would have it, where it is a version of this document's.
+    pub fn with_mark(&self, text: &str) -> String {
+        if self.has_mark { [MARK, text.strip_prefix(' ').unwrap_or(text)].concat() } else { text.into() }
+    }
 }
 
 #[derive(Default)]
@@ -42,11 +53,12 @@ impl Documents {
     pub fn set(&mut self, uri: Uri, version: i32, text: &str) {
         let Some(path) = Url::parse(&uri.0).ok().and_then(|url| url.to_file_path().ok()) else { return };
         // Readers drop a byte-order mark. A space keeps every column where the editor has it.
-        let text = text.strip_prefix('\u{feff}').map_or_else(|| text.into(), |rest| format!(" {rest}"));
+        let has_mark = text.starts_with(MARK);
+        let text = if has_mark { text.replacen(MARK, " ", 1) } else { text.into() };
         let source = Source::new(path.to_string_lossy(), text);
         let is_pack = self.packs.get().into_iter().flatten().any(|folder| path.starts_with(folder));
         let syntax = if is_pack { None } else { syntax_of(&path, &source) };
-        self.open.insert(uri.0.clone(), Document { uri, version, path, source, syntax });
+        self.open.insert(uri.0.clone(), Document { uri, version, path, source, has_mark, syntax });
     }
 
     pub fn change(&mut self, name: &lsp::VersionedTextDocumentIdentifier, change: Change) {
@@ -54,7 +66,8 @@ impl Documents {
         let text = match change {
             Change::TextDocumentContentChangeWholeDocument(whole) => whole.text,
             Change::TextDocumentContentChangePartial(part) => {
-                let (old, lines) = (&document.source.text, Lines::of(&document.source.text));
+                let old = document.with_mark(&document.source.text);
+                let lines = Lines::of(&old);
                 [&old[..lines.offset(part.range.start)], &part.text, &old[lines.offset(part.range.end)..]].concat()
             }
         };

@@ -16,6 +16,7 @@ use crate::lint::Syntax;
 use crate::lower::native::{self, Coverage};
 use crate::lower::{self, Enforcer};
 use crate::policy::{Policy, Rule};
+use crate::report;
 use crate::source::{Span, Spanned, printable};
 use crate::table::{Status, Target};
 
@@ -87,7 +88,9 @@ fn fate_in(policy: &Policy, word: &Span) -> Option<String> {
         whole.targets.extend(piece.targets);
         whole
     })?;
-    Some(fate(policy, &rule))
+    let for_programs = report::sandbox::of_rule(policy, &rule.id);
+    let for_programs = for_programs.map(|reach| format!("\n\nFor programs it holds {}.", printable(&reach)));
+    Some(fate(policy, &rule) + &for_programs.unwrap_or_default())
 }
 
 fn fate(policy: &Policy, rule: &Rule) -> String {

@@ -119,13 +119,23 @@ impl Reviews {
         };
         let reviewed = match earlier.remove(&key) {
             Some(reviewed) if reviewed.is_current(draft) => reviewed,
-            stale => Reviewed {
-                failed_tests: stale.map(|stale| stale.failed_tests).unwrap_or_default(),
-                ..Reviewed::of(unit, draft)?
-            },
+            stale => {
+                let mut failed_tests = stale.map(|stale| stale.failed_tests).unwrap_or_default();
+                failed_tests.retain(|test| test.is_in_place(draft));
+                Reviewed { failed_tests, ..Reviewed::of(unit, draft)? }
+            }
         };
         self.reviewed.insert(key, reviewed);
         Ok(())
+    }
+}
+
+impl FailedTest {
+    /// Whether its text is still on the same line. A pack, which is no file, cannot change.
+    fn is_in_place(&self, draft: &Draft) -> bool {
+        let Ok(bytes) = draft.read(Path::new(&self.expectation.source.name)) else { return true };
+        let (text, (line, _)) = (String::from_utf8_lossy(&bytes), self.expectation.position());
+        text.lines().nth(line - 1).is_some_and(|line| line.contains(self.expectation.text()))
     }
 }
 

@@ -101,6 +101,7 @@ fn hover_says_what_a_rule_becomes_and_what_a_setting_takes() {
         (PROFILE, r#"al‸low { fetch "docs.rs" "docs.test" }"#),
         (PROFILE, r#"deny "fo‸rce" { run "git push *"; when { branch "main" } }"#),
         (PROFILE, "deny mode=monitor { tool \"Web‸Search\" }\nask { run \"unclosed }"),
+        (PROFILE, "sandbox\ndeny { read \".e‸nv\" }"),
         (PROFILE, r#"use "std:git-sa‸fety""#),
         (PROFILE, "settings { cleanupPer‸iodDays 7 }"),
         (SETTINGS, r#"{ "allowManaged‸HooksOnly": true }"#),
@@ -155,6 +156,8 @@ fn only_a_policy_that_parses_is_formatted() {
     let mut editor = editor();
     let text = "deny   {\r\nrun \"a\" // why\r\n}";
     assert_eq!(edited(text, &editor.ask("formatting", PROFILE, text)), "deny {\r\n    run \"a\" // why\r\n}\r\n");
+    let marked = "\u{feff}pep   default=client\n";
+    assert_eq!(edited(marked, &editor.ask("formatting", PROFILE, marked)), "\u{feff}pep default=client\n");
     assert_eq!(editor.ask("formatting", PROFILE, LOCKS.trim_start()), json!([]));
     assert_eq!(editor.ask("formatting", PROFILE, "deny   { run \"a }"), Value::Null);
     assert_eq!(editor.ask("formatting", SETTINGS, "{   }"), Value::Null);
