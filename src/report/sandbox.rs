@@ -139,10 +139,10 @@ fn gaps(policy: &Policy, lowered: &Lowered<'_>, settings: &serde_json::Value) ->
     gaps.extend(unset.map(|lock| format!("without sandbox.{}={}, {}", lock.name(), lock.value, lock.lift)));
     let excluded = sandbox::texts(&settings["excludedCommands"]);
     gaps.extend(excluded.map(|command| format!("`{}` runs outside the sandbox", printable(command))));
-    if policy.platform == Platform::Linux && lowered.hides_project_folder() {
-        gaps.push("on linux, what a program writes into a subfolder of a read-denied folder is dropped".into());
+    if policy.platform == Platform::Linux && lowered.may_hide_project_folder() {
+        gaps.push("on linux, a folder inside a read-denied one, or one that a read glob matches, drops writes".into());
         if !lowering::is_guarded(policy) {
-            gaps.push("with no local hook, `git commit -a` commits the deletion of such a subfolder's files".into());
+            gaps.push("with no local hook, `git commit -a` commits the deletion of such a folder's files".into());
         }
     }
     gaps

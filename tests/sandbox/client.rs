@@ -11,6 +11,7 @@ use pepc::pattern::path::{self, Anchor};
 use pepc::source::Source;
 use pepc::table::Target;
 
+#[cfg(target_os = "linux")]
 use crate::support::Scratch;
 
 const STARTS: [&str; 7] = ["", "./", "./a/", "./**/", "./*/", "~/", "~/a/"];

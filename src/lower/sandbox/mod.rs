@@ -39,9 +39,10 @@ pub struct Lowered<'p> {
 }
 
 impl Lowered<'_> {
-    /// Whether a rule hides a folder in the project, and so any folder inside it.
-    pub fn hides_project_folder(&self) -> bool {
-        self.hidden.iter().any(|it| it.rule.is_some() && it.glob.root == Root::Project && !it.glob.names_a_file())
+    /// Whether a folder in the project may be hidden whole: one inside a denied folder, or one that a glob matches.
+    pub fn may_hide_project_folder(&self) -> bool {
+        let may_be_folder = |glob: &Glob| glob.root == Root::Project && !(glob.is_literal() && glob.names_a_file());
+        self.hidden.iter().any(|hidden| hidden.rule.is_some() && may_be_folder(&hidden.glob))
     }
 
     fn add_path(&mut self, list: &'static str, glob: &Glob) {

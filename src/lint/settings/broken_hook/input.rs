@@ -33,6 +33,8 @@ const GUESSES: [(&[&str], &str); 10] = [
     (&["WORKING_DIR*"], "cwd"),
 ];
 
+// Each regex is slow to compile, so it is tried only on a text that could match.
+
 /// A variable as a shell, Node or Python reads one, and the default that it may have.
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     let start = r#"\$\{?(?:(?i)env:)?|%|process\.env\.|(?:environ\[|environ\.get\(|getenv\()\\?["']"#;
@@ -71,6 +73,9 @@ fn read_instead(field: &str) -> String {
 }
 
 fn unset_variable<'t>(subject: &Subject<'_>, event: &str, text: &'t str) -> Option<&'t str> {
+    if !text.contains(['$', '%']) && !text.contains("env") {
+        return None;
+    }
     VARIABLE.captures_iter(text).find_map(|reading| {
         let name = reading.name("name")?.as_str();
         let is_provided = PROVIDED.contains(&name)
@@ -100,16 +105,22 @@ fn is_set_in(command: &str, name: &str) -> bool {
 }
 
 fn unfilled_template(command: &Node, text: &str) -> Option<Diagnostic> {
+    // jq has the same braces.
+    if !text.contains('{') || text.contains("jq ") {
+        return None;
+    }
     TEMPLATE.captures_iter(text).find_map(|template| {
         let name = template.name("double").or(template.name("single"))?.as_str();
-        // jq has the same braces, and `xargs -I` makes its own stand-ins.
-        let field = meant_field(name).filter(|_| !text.contains("jq "))?;
+        let field = meant_field(name)?;
         let message = format!("the client fills in no templates, so this hook gets the text `{}`", &template["whole"]);
         Some(finding(command, message, read_instead(field)))
     })
 }
 
 fn missing_field(event: &str, command: &Node, text: &str) -> Option<Diagnostic> {
+    if !text.contains("jq ") {
+        return None;
+    }
     let path = QUERY.captures(text)?.name("path")?.as_str();
     let fields = event_fields::of(event)?;
     if fields.iter().any(|field| event_fields::reaches(path, field)) {
