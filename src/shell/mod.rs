@@ -180,7 +180,14 @@ pub fn is_absolute(path: &Text) -> bool {
 
 /// Where `path` is, seen from `folder`.
 pub fn locate(path: &Text, folder: &Text) -> TextBuf {
-    if is_absolute(path) || path.starts_with(Hole::UNKNOWN) { path.to_owned() } else { text![folder, "/", path] }
+    if is_absolute(path) || path.starts_with(Hole::UNKNOWN) {
+        path.to_owned()
+    } else if drive::is_rooted(folder.known_start()) {
+        // It is shown to the user, so it has one kind of separator.
+        text![folder, "/", path].replace('\\', "/")
+    } else {
+        text![folder, "/", path]
+    }
 }
 
 /// Whether it is `host:path`, for a program that takes such paths.

@@ -48,7 +48,9 @@ pub struct Scratch(tempfile::TempDir);
 
 impl Scratch {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        // As the binary sees its working folder: macOS reaches this one by a link, and Windows by a short name.
+        let real = fs::canonicalize(std::env::temp_dir()).unwrap();
+        Self(tempfile::tempdir_in(real.to_str().unwrap().trim_start_matches(r"\\?\")).unwrap())
     }
 
     /// A repo whose one profile, `default`, is `policy` followed by [`LOCKS`].
