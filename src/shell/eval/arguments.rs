@@ -98,7 +98,10 @@ impl<'a> Arguments<'a> {
             let given: Vec<_> = self.with_role(Role::Text).filter_map(slash_switch).collect();
             return self.entry.is_on(switch, |option| given.iter().any(|given| given == option));
         }
-        let given = self.list.iter().filter_map(Argument::option_name);
+        // `-WhatIf:$false`
+        let is_off =
+            |it: &&Argument<'_>| self.has_style(Style::Cmdlet) && it.value.is_some_and(|value| value == "False");
+        let given = self.list.iter().filter(|it| !is_off(it)).filter_map(Argument::option_name);
         self.entry.is_on(switch, |option| given.clone().any(|given| given == option || self.abbreviates(given, option)))
     }
 

@@ -208,7 +208,8 @@ impl Walker<'_> {
         if redirects.is_empty() {
             return run(self, state);
         }
-        let mut input = self.input.clone();
+        // What each redirection of standard input gives.
+        let mut inputs = Vec::new();
         // Where standard output goes, if not where it went before: a file and whether it is added to.
         let mut destination = None;
         let mut is_mixed = false;
@@ -218,14 +219,14 @@ impl Walker<'_> {
                 let text = Rc::from(self.expand_text(target, &mut state));
                 match descriptor {
                     Some(number @ 1..) => drop(self.stored.insert(text!["/dev/fd/", number.to_string()], text)),
-                    _ => input = Some(text),
+                    _ => inputs.push(Some(text)),
                 }
                 continue;
             }
             for path in self.expand_parts(target, &mut state) {
                 let is_descriptor = path.has_only(|c: char| c.is_ascii_digit() || c == '-');
                 match flow {
-                    Flow::CopyInput if feeds => input = Some(Rc::new(Hole::Text.into())),
+                    Flow::CopyInput if feeds => inputs.push(Some(Rc::new(Hole::Text.into()))),
                     Flow::CopyInput | Flow::Text => {}
                     Flow::CopyOutput if is_descriptor => is_mixed |= drains,
                     Flow::Read | Flow::ReadWrite => {
@@ -234,7 +235,9 @@ impl Walker<'_> {
                         if access == Access::Edit || !feeds_program {
                             self.note_redirection(&path, access, &state);
                         }
-                        input = if feeds { self.content(&path, &state) } else { input };
+                        if feeds {
+                            inputs.push(self.content(&path, &state));
+                        }
                     }
                     Flow::Write | Flow::Append | Flow::CopyOutput => {
                         self.note_access(&path, Access::Edit, false, None, &state);
@@ -246,6 +249,15 @@ impl Walker<'_> {
                 }
             }
         }
+        let input = match inputs.as_slice() {
+            [] => self.input.clone(),
+            // Zsh reads them all in turn, and bash only the last.
+            [_, _, ..] if self.dialect == Dialect::Zsh && inputs.iter().any(Option::is_some) => {
+                let texts = inputs.iter().map(|input| input.as_deref().map_or(Hole::Text.as_text(), TextBuf::as_text));
+                Some(Rc::new(Text::join(texts, "")))
+            }
+            [.., last] => last.clone(),
+        };
         let outer = mem::replace(&mut self.input, input);
         let exits = if is_mixed {
             self.perhaps(|walker| run(walker, state))

@@ -57,6 +57,7 @@ fn windows_folder(name: &str) -> Option<&'static Text> {
         "HOMEDRIVE" => Text::new(""),
         "HOMEPATH" => Hole::Home.as_text(),
         "ONEDRIVE" => ONE_DRIVE.as_text(),
+        "COMSPEC" => Text::new("C:/Windows/System32/cmd.exe"),
         "SYSTEMDRIVE" => Text::new("C:"),
         "SYSTEMROOT" | "WINDIR" => Text::new("C:/Windows"),
         "PROGRAMFILES" | "PROGRAMW6432" => Text::new("C:/Program Files"),

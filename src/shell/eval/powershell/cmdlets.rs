@@ -102,6 +102,21 @@ impl Walker<'_> {
                 let names = in_order(&["-name", "-processname"]);
                 self.print_items(&[processes::named(names.first().map_or(Hole::Star.as_text(), TextBuf::as_text))])
             }
+            ("get-ciminstance" | "get-wmiobject", _) if processes::are_searched_by(rest) => {
+                self.print_items(&[processes::named(Hole::Star.as_text())])
+            }
+            ("foreach-object", [member, rest @ ..]) if let Some(member) = member.to_lowercase().as_str() => {
+                let value = self.member_of_items(member, rest, &state);
+                self.print_items(value.elements())
+            }
+            ("new-object", _)
+                if let [kind, rest @ ..] =
+                    [in_order(&["-typename"]), values(&["-argumentlist"])].concat().as_slice()
+                    && let Some(kind) = kind.to_lowercase().as_str() =>
+            {
+                let value = self.static_call(kind, "new", rest, &mut state);
+                self.print_items(value.elements())
+            }
             // A name alone is in the same folder.
             ("rename-item", [path, rest @ ..]) => {
                 let folder = path.trim_end_matches('/').rsplit_once('/').map_or(Text::new("."), |(folder, _)| folder);

@@ -10,7 +10,7 @@ use crate::shell::eval::state::{Exits, State};
 use crate::shell::eval::walk::Walker;
 use crate::shell::syntax::Node;
 use crate::shell::syntax::powershell::{Expression, Word};
-use crate::shell::{WrittenCommand, is_absolute};
+use crate::shell::{WrittenCommand, is_absolute, program_of};
 
 /// Cmdlets that need no rule: they only move about, print, or shape what the pipeline holds.
 const INERT: &str = "set-location push-location pop-location get-location write-output write-host out-null out-string \
@@ -70,6 +70,10 @@ impl Walker<'_> {
         *name = as_path(name);
         if let Some(cmdlet) = cmdlet_named(name) {
             return self.cmdlet(&cmdlet, &words, state);
+        }
+        if program_of(name) == *"taskkill" {
+            self.stop_processes(words.get(1..).unwrap_or_default(), &state);
+            return self.launch(&words, state);
         }
         if name.to_ascii_lowercase().ends_with(".ps1")
             && let Some(script) = self.content(name, &state)

@@ -33,7 +33,7 @@ impl Walker<'_> {
             return Value::unknown();
         };
         if let Expression::Type(kind) = target {
-            return self.static_call(kind.strip_prefix("system.").unwrap_or(kind), name, &arguments, state);
+            return self.static_call(kind, name, &arguments, state);
         }
         if matches!(name, "add" | "addrange" | "insert" | "append" | "remove" | "removeat" | "clear")
             && matches!(object, Value::Array(_))
@@ -44,6 +44,16 @@ impl Walker<'_> {
             self.note_unlisted(format!(".{name}(…)"));
         }
         self.method(&object, name, &arguments, state)
+    }
+
+    /// `ForEach-Object FullName` and `ForEach-Object Delete $true`.
+    pub(super) fn member_of_items(&mut self, name: &str, arguments: &[TextBuf], state: &State) -> Value {
+        let items = Value::of(self.piped_items());
+        if arguments.is_empty() && !matches!(name, "delete" | "kill") {
+            property(&items, name)
+        } else {
+            self.method(&items, name, arguments, state)
+        }
     }
 
     fn method(&mut self, object: &Value, name: &str, arguments: &[TextBuf], state: &State) -> Value {
@@ -74,12 +84,7 @@ impl Walker<'_> {
                     self.open(file, if name == "downloadfile" { Access::Edit } else { Access::Read }, state);
                 }
             }
-            ("kill", _) => {
-                let names = processes::as_arguments(object.elements());
-                if !names.is_empty() {
-                    self.launch(&[vec!["Stop-Process".into()], names].concat(), state.clone());
-                }
-            }
+            ("kill" | "terminate", _) => self.stop_processes(object.elements(), state),
             // Of `Scripting.FileSystemObject`.
             ("deletefolder" | "deletefile", [path, ..]) => self.delete(path, name == "deletefolder", state),
             // The rest are those of a file or a folder.
@@ -95,7 +100,8 @@ impl Walker<'_> {
         Value::unknown()
     }
 
-    fn static_call(&mut self, kind: &str, name: &str, arguments: &[TextBuf], state: &mut State) -> Value {
+    pub(super) fn static_call(&mut self, kind: &str, name: &str, arguments: &[TextBuf], state: &mut State) -> Value {
+        let kind = kind.strip_prefix("system.").unwrap_or(kind);
         let reads = name.starts_with("read") || matches!(name, "openread" | "opentext");
         match (kind, name, arguments) {
             ("io.file" | "io.directory", "exists", _) => return Value::Scalar(Hole::Name.into()),
@@ -103,7 +109,7 @@ impl Walker<'_> {
             ("io.file" | "io.directory", "copy" | "move" | "replace", [from, to, ..]) => {
                 self.transfer(from, to, name != "copy", state)
             }
-            ("io.directory", "delete", [path, rest @ ..]) => self.delete(path, !rest.is_empty(), state),
+            ("io.file" | "io.directory", "delete", [path, rest @ ..]) => self.delete(path, !rest.is_empty(), state),
             ("microsoft.visualbasic.fileio.filesystem", "deletedirectory" | "deletefile", [path, ..]) => {
                 self.delete(path, name == "deletedirectory", state)
             }
@@ -153,8 +159,9 @@ impl Walker<'_> {
 
     fn delete(&mut self, path: &Text, is_tree: bool, state: &State) {
         self.open(path, Access::Edit, state);
-        if is_tree {
-            self.note_access(&as_path(path), Access::Edit, true, None, state);
+        // A tree goes file by file when `Get-ChildItem -Recurse` names them.
+        if is_tree || path.contains(Text::ANY_DEPTH) {
+            self.note_access(&as_path(path), Access::Edit, is_tree, None, state);
             self.note_removal(&as_path(path), None, state);
         }
     }
@@ -163,7 +170,7 @@ impl Walker<'_> {
 fn property(object: &Value, name: &str) -> Value {
     if object.elements().iter().any(|item| processes::name_of(item).is_some()) {
         match name {
-            "id" => return object.clone(),
+            "id" | "processid" => return object.clone(),
             "path" | "source" => return Value::unknown(),
             _ => {}
         }
