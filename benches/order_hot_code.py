@@ -7,6 +7,8 @@ valgrind's callgrind, and lists the functions that they reach. A stale list cost
     benches/order_hot_code.py [STATIC_BINARY_WITH_SYMBOLS]
 """
 
+from __future__ import annotations
+
 import json
 import re
 import subprocess
