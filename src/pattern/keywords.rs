@@ -17,7 +17,7 @@ pub fn of_command(pattern: &str) -> (Option<&str>, Vec<&str>) {
     let first = pattern.split(' ').next().unwrap_or_default();
     let mut words: Vec<&str> = pattern.split(' ').filter(|piece| !piece.contains('<')).flat_map(of_name).collect();
     // What follows a wildcard may be in any argument.
-    let is_in_program = !first.contains('<') && of_name(first).next().is_some_and(|word| first.starts_with(word));
+    let is_in_program = !first.contains('<') && first.split(ends_word).next().is_some_and(is_whole_word);
     (if is_in_program { Some(words.remove(0)) } else { None }, words)
 }
 
@@ -38,8 +38,58 @@ pub fn of_host(pattern: &str) -> Vec<String> {
     }
 }
 
-/// A word that touches a wildcard may be part of a longer one, and so may one that touches an accent.
 pub fn of_name(pattern: &str) -> impl Iterator<Item = &str> {
-    let pieces = pattern.split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && !matches!(c, '*' | '?'));
-    pieces.filter(|piece| !piece.is_empty() && piece.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+    pattern.split(ends_word).filter(|piece| is_whole_word(piece))
+}
+
+/// A word that touches a wildcard may be part of a longer one, and so may one that touches an accent.
+fn ends_word(c: char) -> bool {
+    c.is_ascii() && !c.is_ascii_alphanumeric() && !matches!(c, '*' | '?')
+}
+
+fn is_whole_word(piece: &str) -> bool {
+    !piece.is_empty() && piece.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pattern::{Match, Text};
+
+    fn joined(random: &mut fastrand::Rng, parts: &[&str]) -> String {
+        (0..random.usize(1..6)).filter_map(|_| random.choice(parts).copied()).collect()
+    }
+
+    #[test]
+    fn a_word_after_a_wildcard_is_not_the_program() {
+        assert_eq!(of_command("python*.py"), (None, vec!["py"]));
+        assert_eq!(of_command("./bin/mkfs -f <disk>"), (Some("mkfs"), vec!["f"]));
+    }
+
+    #[test]
+    fn every_match_holds_the_keywords_of_its_pattern() {
+        let (mut random, mut matches) = (fastrand::Rng::with_seed(1), [0; 2]);
+        let holds = |text: &str, word: &str| in_subject(text).any(|own| own.eq_ignore_ascii_case(word));
+        for _ in 0..2000 {
+            let pattern =
+                joined(&mut random, &["a", "a", "b", "*", "*", "?", ".", "/", " ", "<a-b-a>", "[a-b-a]", "{a,b}"]);
+            for _ in 0..40 {
+                let text = joined(&mut random, &["a", "a", "b", ".", "/", " "]);
+                if !text.starts_with(' ') && command::matches(&pattern, &text) {
+                    let (program, words) = of_command(&pattern);
+                    let first = text.split(' ').next().unwrap();
+                    assert!(program.is_none_or(|word| holds(first, word)), "{pattern:?} {text:?}");
+                    assert!(words.iter().all(|word| holds(&text, word)), "{pattern:?} {text:?}");
+                    matches[0] += 1;
+                }
+                let segments: Vec<&Text> = path::segments(&text).map(Text::new).collect();
+                if path::parse(&pattern).matches(&segments) == Match::Yes {
+                    let fits = |words: &Vec<String>| words.iter().all(|word| holds(&text, word));
+                    assert!(of_path(path::parse(&pattern)).iter().any(fits), "{pattern:?} {text:?}");
+                    matches[1] += 1;
+                }
+            }
+        }
+        assert!(matches.iter().all(|count| *count > 1000), "{matches:?}");
+    }
 }
