@@ -180,7 +180,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn without_content(self) -> Self {
-        let content_omitted = self.tool_input.is_some() || self.prompt.is_some();
+        let content_omitted = self.content_omitted || self.tool_input.is_some() || self.prompt.is_some();
         Self { cwd: None, tool_name: None, tool_input: None, prompt: None, content_omitted, ..self }
     }
 

@@ -176,19 +176,44 @@ impl<'a> Facts<'a, '_> {
         {
             return test(&context);
         }
-        let in_files = || {
-            let listed =
-                self.option(&["--kubeconfig"]).or_else(|| self.variable("KUBECONFIG")).filter(|it| !it.is_empty());
-            let listed = listed.unwrap_or_else(|| crate::pattern::text![Hole::Home, "/.kube/config"]);
-            let separator = if drive::is_rooted(self.context.cwd) { ';' } else { ':' };
-            let files: Option<Vec<_>> =
-                listed.split(separator).filter(|file| !file.is_empty()).map(|file| self.locate(file)).collect();
-            files.map_or(Match::Maybe, |files| self.ask(Query::KubeContext { files: &files }, test))
+        // `use-context` writes to one configuration, and says nothing of a command that reads another.
+        let listed = self.kubeconfig();
+        let is_of_kubernetes = |command: &&Command| {
+            command
+                .words
+                .first()
+                .map(|word| crate::shell::program_of(word))
+                .is_some_and(|name| name.starts_with("kube") || name == *"oc")
         };
-        self.since_changes(
-            |change| if change.what == Changed::KubeContext { Some(Effect::of(change, test, true)) } else { None },
-            in_files,
-        )
+        let has_one_configuration = || {
+            let mut others = self.line.commands.iter().filter(is_of_kubernetes);
+            others.all(|other| Facts { command: Some(other), ..*self }.kubeconfig() == listed)
+        };
+        let after = |change: &Change| {
+            if change.what == Changed::KubeContext {
+                Some(Effect::of(change, test, has_one_configuration()))
+            } else {
+                None
+            }
+        };
+        self.since_changes(after, || self.context_in(&listed, test))
+    }
+
+    /// The list of files that the command is told to read.
+    fn kubeconfig(&self) -> TextBuf {
+        let listed = self.option(&["--kubeconfig"]).or_else(|| self.variable("KUBECONFIG")).filter(|it| !it.is_empty());
+        listed.unwrap_or_else(|| crate::pattern::text![Hole::Home, "/.kube/config"])
+    }
+
+    fn context_in(&self, kubeconfig: &Text, test: &dyn Fn(&Text) -> Match) -> Match {
+        let separator = if drive::is_rooted(self.context.cwd) { ';' } else { ':' };
+        let as_it_is_now = |file: &Text| {
+            let is_stream = file.starts_with("/dev/") && file != "/dev/null" || file.starts_with("/proc/");
+            self.locate(file).filter(|file| !is_stream && !self.is_changed_by_line(file))
+        };
+        let files: Option<Vec<_>> =
+            kubeconfig.split(separator).filter(|file| !file.is_empty()).map(as_it_is_now).collect();
+        files.map_or(Match::Maybe, |files| self.ask(Query::KubeContext { files: &files }, test))
     }
 
     /// A folder in the checkout that is acted on.
@@ -306,7 +331,7 @@ impl<'a> Facts<'a, '_> {
             .and_then(|command| self.line.accesses.get(command.accesses_before.clone()))
             .unwrap_or_default()
             .iter();
-        let place = |path: &Text| Location::all(path, self.context).into_iter().next();
+        let place = |path: &Text| Location::all(path, self.context).pop().map(|far_end| far_end.segments);
         earlier.filter(|file| file.access == Access::Edit).any(|file| place(&file.path) == place(Text::new(path)))
     }
 }

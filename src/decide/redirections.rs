@@ -32,12 +32,16 @@ impl<'t> Case<'t, '_, '_> {
 
     /// What the default makes of Write or Read on that file, where no rule grants it.
     fn refusal_of_tool(&self, file: &FileAccess) -> Option<Ruling<'t>> {
+        Some(self.ruling_as_tool(file)).filter(|ruling| ruling.verdict < Verdict::Default)
+    }
+
+    /// What grants and the default make of Write or Read on that file.
+    pub fn ruling_as_tool(&self, file: &FileAccess) -> Ruling<'t> {
         let path = file.path.to_string();
         let call = if file.access == Access::Edit { ToolCall::edit(&path) } else { ToolCall::read(&path) };
         let mut contents = Contents { main: Main::Path, ..Contents::default() };
         contents.analysis.accesses.push(FileAccess::of_tool(file.path.clone(), file.access, false));
-        let ruling = Case::new(self.table, &call, self.context, &contents).granted();
-        if ruling.verdict < Verdict::Default { Some(ruling) } else { None }
+        Case::new(self.table, &call, self.context, &contents).granted()
     }
 
     /// Whether a file of any name in the project is granted.

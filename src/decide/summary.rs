@@ -72,12 +72,8 @@ pub(super) fn summarise<'t>(
     }
     for rule in restrictions {
         case.each_hit(rule, &mut |subject, certainty| {
-            if certainty == Match::Maybe && case.is_unknown(subject) {
-                // That says nothing of this rule, and no allow would let its command through.
-                let written = contents.analysis.written.iter().filter_map(|written| written.command);
-                let starter = written.filter(|start| Some(*start) <= case.command(subject)).max();
-                add(&mut stopped, starter.map_or(subject, Subject::Command));
-            } else {
+            // What is wholly unknown may match any rule, which says nothing of this one.
+            if certainty == Match::Yes || !case.is_unknown(subject) {
                 add(&mut summary.matched, &rule.id);
                 blamed.extend(case.command(subject).map(|index| (rule.effect, index)));
             }
@@ -103,7 +99,10 @@ pub(super) fn summarise<'t>(
         }
     }
     if stopped.is_empty() {
-        let opened = contents.analysis.redirections.iter().take(MAX_NAMES).filter(|file| !is_granted(&case, file));
+        let is_unmatched = |file: &&FileAccess| {
+            !file.after_failed_cd && matches!(case.ruling_as_tool(file).cause, Cause::Unmatched { .. })
+        };
+        let opened = contents.analysis.redirections.iter().take(MAX_NAMES).filter(is_unmatched);
         opened.filter_map(|file| of_file(file, context)).for_each(|unmatched| add(&mut summary.unmatched, unmatched));
     }
     let commands = &contents.analysis.commands;
@@ -134,15 +133,6 @@ fn outline(case: &Case<'_, '_, '_>, need: &Need<'_>) -> Option<Unmatched> {
 fn of_file(file: &FileAccess, context: &CallContext<'_>) -> Option<Unmatched> {
     let kind = if file.access == Access::Edit { UnmatchedKind::Edit } else { UnmatchedKind::Read };
     Some(Unmatched { kind, name: outlines::folder(&file.path, context)? })
-}
-
-/// A redirection needs what Write or Read would.
-fn is_granted(case: &Case<'_, '_, '_>, file: &FileAccess) -> bool {
-    let path = file.path.to_string();
-    let call = if file.access == Access::Edit { ToolCall::edit(&path) } else { ToolCall::read(&path) };
-    let Ok(contents) = Contents::of(&call, case.context, &[]) else { return true };
-    let ruling = Case::new(case.table, &call, case.context, &contents).granted();
-    file.after_failed_cd || !matches!(ruling.cause, Cause::Unmatched { .. })
 }
 
 fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {

@@ -1,5 +1,7 @@
 //! Where a call is made: this machine, or a caller's that cannot be seen.
 
+mod files;
+mod git_config;
 mod index;
 mod links;
 mod machine;

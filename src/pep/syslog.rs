@@ -1,28 +1,45 @@
-//! The system log, which the user cannot alter: syslog, or on Windows the Application event log.
+//! The system log, which the user cannot alter: syslog, the unified log of macOS, or Windows' Application event log.
 
+use std::borrow::Cow;
 use std::io;
 
 use crate::audit::Record;
 use crate::client::wire::json_line;
 
-/// rsyslog cuts a message at 8,096 bytes, its header included.
-const MAX_RECORD_BYTES: usize = 8_000;
+/// rsyslog cuts a message at 8,096 bytes, its header included, and macOS at 1,024.
+const MAX_RECORD_BYTES: usize = if cfg!(target_os = "macos") { 1_000 } else { 8_000 };
 
-/// It allocates only for a long line, so a signal handler can send a short one.
+/// It does not allocate for a line that is [`shortened`] already, so a signal handler can send one.
 pub fn send(line: &[u8]) -> io::Result<()> {
-    if line.len() <= MAX_RECORD_BYTES {
-        return send_whole(line.trim_ascii_end());
-    }
-    let mut record = Record::parse(line).ok_or(io::ErrorKind::InvalidData)?.without_content();
-    record.reason = None;
-    send_whole(json_line(&record).trim_ascii_end())
+    send_whole(shortened(line).trim_ascii_end())
 }
 
-#[cfg(unix)]
+/// Without its content, if it is too long.
+pub fn shortened(line: &[u8]) -> Cow<'_, [u8]> {
+    if line.len() > MAX_RECORD_BYTES
+        && let Some(record) = Record::parse(line)
+    {
+        return json_line(&Record { reason: None, ..record.without_content() }).into();
+    }
+    line.into()
+}
+
+/// Since macOS 12 nothing listens on a socket. `notice` is the least level that is kept on disk.
+#[cfg(target_os = "macos")]
+fn send_whole(record: &[u8]) -> io::Result<()> {
+    use nix::libc;
+
+    let length = libc::c_int::try_from(record.len()).map_err(io::Error::other)?;
+    // SAFETY: the format reads just `length` bytes of the record, which outlives the call.
+    unsafe { libc::syslog(libc::LOG_AUTHPRIV | libc::LOG_NOTICE, c"%.*s".as_ptr(), length, record.as_ptr()) };
+    Ok(())
+}
+
+#[cfg(all(unix, not(target_os = "macos")))]
 fn send_whole(record: &[u8]) -> io::Result<()> {
     use std::io::Write;
 
-    const SOCKET: &str = if cfg!(target_os = "macos") { "/var/run/syslog" } else { "/dev/log" };
+    const SOCKET: &str = "/dev/log";
     /// The facility `authpriv`, which only administrators read, at the level `info`.
     const HEADER: &str = "<86>pepc: ";
 

@@ -59,6 +59,6 @@ fn wrapped(lead: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> Stri
 }
 
 /// "1 rule", "2 rules".
-fn counted<N: std::fmt::Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
+pub fn counted<N: std::fmt::Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
     format!("{count} {noun}{}", if count == N::from(1) { "" } else { "s" })
 }

@@ -55,6 +55,6 @@ fn no_rule_is_blamed_for_a_program_that_could_be_any() {
         assert!(permission(&answer) == "ask" && !reason.contains("policy rule"), "{reason}");
     }
     for record in records(&repo, LOG) {
-        assert_eq!([&record["rule"], &record["matched"], &record["unmatched"]], [&Value::Null; 3], "{record}");
+        assert_eq!([&record["rule"], &record["matched"]], [&Value::Null; 2], "{record}");
     }
 }

@@ -133,10 +133,28 @@ fn files_and_variables() {
 }
 
 #[test]
+fn a_remote_is_found_through_includes_and_rewrites() {
+    let hook = in_repository(r#"deny { run "git push *"; when { remote "github.com/acme/*"; }; }"#);
+    git(&hook, "config include.path ../hosts");
+    for (url, included, expected) in [
+        ("gh:acme/x", &b"[user]\nname = Ren\xe9\n[url \"git@github.com:\"]\ninsteadOf = gh:\n"[..], "deny"),
+        ("gh:acme/x", b"[url \"git@github.com:\"]\npushInsteadOf = gh:\n", "deny"),
+        ("https://github.com/acme/x", b"[url \"git@github-work:\"]\ninsteadOf = https://github.com/\n", "deny"),
+        ("gh:acme/x", b"[include]\npath = hosts\n", "pass"),
+    ] {
+        hook.scratch.write("app/hosts", "");
+        git(&hook, &format!("config remote.origin.url {url}"));
+        hook.scratch.write("app/hosts", included);
+        assert_eq!(hook.run("git push"), expected, "{}", String::from_utf8_lossy(included));
+    }
+}
+
+#[test]
 fn the_kubernetes_context() {
     let hook = in_repository(r#"deny { run "kubectl delete *" "helm uninstall *"; when { kube-context "*prod*"; }; }"#);
     hook.scratch.write("app/prod", "kind: Config\r\ncurrent-context: \"eu-prod\" # live\r\n");
     hook.scratch.write("app/dev", r#"{"current-context": "dev"}"#).write("app/none", "current-context: ''\n");
+    hook.scratch.write("app/null", "current-context: null\n").write("app/folded", "current-context:\n  prod\n");
     expect(
         &hook,
         r#"
@@ -151,6 +169,14 @@ fn the_kubernetes_context() {
         pass export KUBECONFIG=prod; kubectx dev && kubectl delete pod a
         ask  KUBECONFIG=dev kubectl --context "$c" delete pod a
         ask  KUBECONFIG=dev kubectl delete pod $rest
+        ask  KUBECONFIG=dev kubectl config use-context dev && kubectl --kubeconfig prod delete pod a
+        ask  export KUBECONFIG=prod; kubectl --kubeconfig dev config use-context dev && kubectl delete pod a
+        ask  cp prod dev && KUBECONFIG=dev kubectl delete pod a
+        ask  kind get kubeconfig > new; kubectl --kubeconfig new delete pod a
+        ask  kubectl --kubeconfig <(cat prod) delete pod a
+        ask  cat prod | kubectl --kubeconfig /dev/stdin delete pod a
+        ask  KUBECONFIG=folded kubectl delete pod a
+        deny KUBECONFIG=/dev/null:null:prod kubectl delete pod a
         ask  export KUBECONFIG=dev; aws eks update-kubeconfig --name a && kubectl delete pod a
     "#,
     );

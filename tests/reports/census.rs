@@ -99,13 +99,14 @@ fn damaged_mixed_and_packed_logs_are_read() {
     );
     scratch.write("logs/b.jsonl.1.gz", [gzip(lines(&[plain(1), plain(3)])), gzip(lines(&[plain(4)]))].concat());
     scratch.write("logs/c.jsonl.gz", &packed[..packed.len() - 60]);
+    scratch.write("logs/e.jsonl.gz", &packed[..3]).write("logs/f.jsonl.gz", b"\x1f\x8b\x07 is no gzip header");
     scratch.write(
         "logs/d.jsonl",
         format!("Mar  1 10:00:00 h1 pepc[7]: {}\n{}\n{}\n", plain(7), "x".repeat(17 << 20), plain(8)),
     );
     let found = report(&scratch, &["logs", "logs/a.jsonl"]);
     assert_eq!(json!(rows(&found)), json!([["(cannot tell)", 0, 1, 0, 0], ["uploads", 6, 0, 0, 0]]));
-    assert_eq!(found["unusable"], json!({"cut": 2, "unreadable": 1, "too-long": 1}));
+    assert_eq!(found["unusable"], json!({"cut": 4, "unreadable": 1, "too-long": 1}));
     assert_eq!(report(&scratch, &["logs", "--since", "2027-02-01"])["calls"], 6);
     scratch.pepc(&["report", "logs", "--since", "soon"]).exits(2);
     scratch.pepc(&["report", "missing.jsonl"]).exits(2);

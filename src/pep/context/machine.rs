@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::{env, fs};
 
+use super::files::read;
 use super::links::is_remote;
-use super::repository::{Checkout, read};
+use super::repository::Checkout;
 use crate::client::Query;
 use crate::pep::account;
 
@@ -55,7 +56,7 @@ pub fn answer(query: Query<'_>, home: fn() -> Option<String>) -> Option<Vec<Stri
 
 /// The first file that sets one decides.
 fn kube_context(files: &[String]) -> Option<Vec<String>> {
-    for file in files.iter().map(Path::new).filter(|file| file.is_file()) {
+    for file in files.iter().filter(|file| *file != "/dev/null").map(Path::new).filter(|file| file.exists()) {
         let text = read(file)?;
         let text = text.trim_start_matches('\u{feff}');
         let context = match serde_json::from_str::<serde_json::Value>(text) {
@@ -76,5 +77,10 @@ fn kube_context(files: &[String]) -> Option<Vec<String>> {
 fn current_context(line: &str) -> Option<String> {
     let value = line.strip_prefix("current-context:")?;
     let value = value.split_once(" #").map_or(value, |(value, _)| value).trim();
-    if value.starts_with(['|', '>', '*', '&']) { None } else { Some(value.trim_matches(['"', '\'']).to_owned()) }
+    match value {
+        "null" | "~" => Some(String::new()),
+        // The value may be on the next line, or elsewhere.
+        _ if value.is_empty() || value.starts_with(['|', '>', '*', '&']) => None,
+        _ => Some(value.trim_matches(['"', '\'']).to_owned()),
+    }
 }

@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::files::{read, read_bytes};
+use super::git_config::Config;
 use super::index;
 use super::links::is_remote;
 use crate::pattern::remote;
 
-/// The largest file that is read.
-const MAX_FILE: u64 = 16 << 20;
 /// The largest index that is read, which lists about two million files.
 const MAX_INDEX: u64 = 256 << 20;
 
@@ -56,28 +56,25 @@ impl<'a> Checkout<'a> {
             || read(&self.common_folder().join("packed-refs")).is_some_and(is_packed)
     }
 
-    /// Each as `host/path`. The user's own configuration may hold short names for hosts.
+    /// Each as `host/path`, both as it is written and as git rewrites it.
     pub fn remotes(&self, home: Option<&str>) -> Option<Vec<String>> {
-        let own = read(&self.common_folder().join("config"))?;
-        let users = home
-            .into_iter()
-            .flat_map(|home| [".gitconfig", ".config/git/config"].map(|file| read(&Path::new(home).join(file))));
-        let users: Vec<_> = users.flatten().collect();
-        let all: Vec<_> = users.iter().chain([&own]).flat_map(|text| settings(text)).collect();
-        let urls = all.iter().filter(|it| it.is("remote", "url") || it.is("remote", "pushurl"));
-        let in_full = |url: &str| {
-            let short_names = all.iter().filter(|it| it.is("url", "insteadof") && url.starts_with(it.value));
-            short_names
-                .max_by_key(|it| it.value.len())
-                .map_or(url.to_owned(), |it| url.replacen(it.value, it.subsection, 1))
-        };
-        Some(urls.map(|url| remote::of_url(&in_full(url.value))).collect())
+        let config = Config::with_global(&self.common_folder().join("config"), home)?;
+        let mut urls = Vec::new();
+        for (_, url) in config.get("remote", "url").chain(config.get("remote", "pushurl")) {
+            urls.push(url.to_owned());
+            for key in ["insteadof", "pushinsteadof"] {
+                let short_names = config.get("url", key).filter(|(_, short)| url.starts_with(short));
+                let longest = short_names.max_by_key(|(_, short)| short.len());
+                urls.extend(longest.map(|(long, short)| url.replacen(short, long, 1)));
+            }
+        }
+        Some(urls.iter().map(|url| remote::of_url(url)).collect())
     }
 
     /// As absolute paths. A split index keeps most of them in a shared one, and every such file is taken to count.
     pub fn tracked(&self) -> Option<Vec<String>> {
-        let config = read(&self.common_folder().join("config")).unwrap_or_default();
-        let is_sha256 = settings(&config).iter().any(|it| it.is("extensions", "objectformat") && it.value == "sha256");
+        let config = Config::of(&self.common_folder().join("config"), None).unwrap_or_default();
+        let is_sha256 = config.get("extensions", "objectformat").any(|(_, format)| format == "sha256");
         let root = self.root.to_string_lossy();
         let mut files = Vec::new();
         for entry in fs::read_dir(&self.git_folder).ok()?.flatten() {
@@ -97,35 +94,6 @@ impl<'a> Checkout<'a> {
             _ => &self.git_folder,
         }
     }
-}
-
-/// One `key = value` of git's configuration.
-struct Setting<'t> {
-    section: &'t str,
-    subsection: &'t str,
-    key: &'t str,
-    value: &'t str,
-}
-
-impl Setting<'_> {
-    fn is(&self, section: &str, key: &str) -> bool {
-        self.section.eq_ignore_ascii_case(section) && self.key.eq_ignore_ascii_case(key)
-    }
-}
-
-fn settings(config: &str) -> Vec<Setting<'_>> {
-    let (mut found, mut section, mut subsection) = (Vec::new(), "", "");
-    for mut line in config.lines().map(str::trim) {
-        if let Some((header, rest)) = line.strip_prefix('[').and_then(|line| line.split_once(']')) {
-            (section, subsection) = header.split_once([' ', '.']).unwrap_or((header, ""));
-            line = rest;
-        }
-        if let Some((key, value)) = line.split_once('=') {
-            let value = value.split(['#', ';']).next().unwrap_or(value).trim().trim_matches('"');
-            found.push(Setting { section, subsection: subsection.trim_matches([' ', '"']), key: key.trim(), value });
-        }
-    }
-    found
 }
 
 /// The folders that are `project` in the other checkouts of its repository.
@@ -155,14 +123,4 @@ fn linked_root(record: &Path) -> Option<PathBuf> {
 
 fn resolve(path: impl AsRef<Path>) -> Option<PathBuf> {
     if is_remote(&path.as_ref().to_string_lossy()) { None } else { fs::canonicalize(path).ok() }
-}
-
-pub fn read(path: &Path) -> Option<String> {
-    String::from_utf8(read_bytes(path, MAX_FILE)?).ok()
-}
-
-/// Only a regular file, since opening a pipe would wait.
-fn read_bytes(path: &Path, limit: u64) -> Option<Vec<u8>> {
-    let metadata = fs::metadata(path).ok()?;
-    if metadata.is_file() && metadata.len() <= limit { fs::read(path).ok() } else { None }
 }

@@ -42,9 +42,7 @@ pub fn signed(mut record: Record<'_>) -> Record<'_> {
 }
 
 pub fn log_decision(table: &Table, input: &Input, response: &Response<'_>, context: &CallContext<'_>) {
-    if DESTINATION.get().is_none() {
-        return;
-    }
+    let Some(destination) = DESTINATION.get() else { return };
     let [first_draft, second_draft] = &DRAFTS;
     let time = Timestamp::now();
     let verdict_alone = || signed(Record::of(time, table, input, response));
@@ -53,7 +51,9 @@ pub fn log_decision(table: &Table, input: &Input, response: &Response<'_>, conte
         verdict_alone().summarised(event::summary(table, input, context, &response.decision)).scrubbed(table);
     if ShadowRecord::is_due(table, input) {
         record.shadow = Some(ShadowRecord::UNAVAILABLE);
-        second_draft.get_or_init(|| record.line());
+        second_draft.get_or_init(|| {
+            if destination.has_syslog { syslog::shortened(&record.line()).into() } else { record.line() }
+        });
         watchdog::postpone(SHADOW_TIME);
         record.shadow = Some(ShadowRecord::of(table, table.shadow_table().as_ref(), input, context));
     }

@@ -62,7 +62,11 @@ impl Blocks {
         while block.is_empty() {
             let Some((path, stream)) = &mut self.open else {
                 let Some(path) = self.waiting.pop() else { return Ok(false) };
-                self.open = Some((path.clone(), open(&path).map_err(Failure::io("read", &path))?));
+                match open(&path) {
+                    Ok(stream) => self.open = Some((path, stream)),
+                    Err(error) if is_damage(&error) => self.lost.add(Unusable::Cut, 1),
+                    Err(error) => return Err(Failure::io("read", &path)(error)),
+                }
                 continue;
             };
             match fill(stream, block) {
@@ -70,7 +74,7 @@ impl Blocks {
                 Ok(Filled::Empty) => self.open = None,
                 Ok(Filled::PastLimit) => self.drop_last_line(block, Unusable::TooLong),
                 // What a damaged gzip stream held up to here is good.
-                Err(error) if matches!(error.kind(), ErrorKind::UnexpectedEof | ErrorKind::InvalidInput) => {
+                Err(error) if is_damage(&error) => {
                     self.drop_last_line(block, Unusable::Cut);
                     self.open = None;
                 }
@@ -84,6 +88,11 @@ impl Blocks {
         block.truncate(memchr::memrchr(b'\n', block).map_or(0, |at| at + 1));
         self.lost.add(cause, 1);
     }
+}
+
+/// Of a gzip stream.
+fn is_damage(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::UnexpectedEof | ErrorKind::InvalidInput)
 }
 
 enum Filled {
@@ -114,8 +123,7 @@ fn open(path: &Path) -> io::Result<Stream> {
     if stream.fill_buf()?.starts_with(&GZIP_MAGIC) {
         stream = Box::new(BufReader::with_capacity(1 << 16, MultiGzDecoder::new(stream)));
     }
-    // If the start is damaged, the first block says so.
-    match stream.fill_buf().ok().and_then(encoding_rs::Encoding::for_bom) {
+    match encoding_rs::Encoding::for_bom(stream.fill_buf()?) {
         Some((encoding, length)) if encoding == encoding_rs::UTF_8 => stream.consume(length),
         Some(_) => return Err(io::Error::other("it is UTF-16; save it as UTF-8, as logs are written")),
         None => {}

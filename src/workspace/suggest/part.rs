@@ -9,6 +9,7 @@ use crate::client::Platform;
 use crate::compile;
 use crate::compile::config::Config;
 use crate::policy::kdl::quote;
+use crate::report::counted;
 use crate::shell::program_name;
 use crate::shell::programs::{self, Kind, Program, Role};
 use crate::source::{Code, Severity, Source};
@@ -45,7 +46,7 @@ pub fn text(calls: u64, groups: Vec<Group>, mut left_out: LeftOut) -> String {
     }
     if !left_out.is_empty() {
         text += "\n// Left out, since any pattern for these would be too wide. Write narrower rules for those that are needed.\n";
-        text.extend(left_out.iter().map(|(need, calls)| format!("//     {need}: {}\n", counted(*calls))));
+        text.extend(left_out.iter().map(|(need, calls)| format!("//     {need}: {}\n", counted(*calls, "call"))));
     }
     text
 }
@@ -111,10 +112,6 @@ fn runs_code(pattern: &str) -> bool {
         || programs::find_versioned(&key).is_some_and(takes_code)
 }
 
-fn counted(calls: u64) -> String {
-    format!("{calls} call{}", if calls == 1 { "" } else { "s" })
-}
-
 fn block(comment: &str, groups: &[Group]) -> String {
     let (mut text, mut rare) = (format!("\n{comment}\npass {{\n"), Vec::new());
     for group in groups {
@@ -144,6 +141,6 @@ fn write_lines(text: &mut String, head: &str, patterns: &[(&String, &u64)]) {
         }
     }
     for (line, calls) in lines {
-        let _ = writeln!(text, "{line} // {}", counted(calls));
+        let _ = writeln!(text, "{line} // {}", counted(calls, "call"));
     }
 }
