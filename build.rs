@@ -40,6 +40,17 @@ fn main() {
     let folder = env::var_os("OUT_DIR").expect("cargo sets it");
     fs::write(Path::new(&folder).join("programs.rs"), as_rust(&entries)).expect("cargo's folder is writable");
     linking::seal(Path::new(&folder));
+    keep_hot_code_together();
+}
+
+/// A fifth of the hook's time would otherwise go to mapping scattered pages. `benches/order_hot_code.py` writes the list.
+fn keep_hot_code_together() {
+    const ORDER: &str = "build/hot-code.ld";
+    let is = |variable: &str, value: &str| env::var(variable).is_ok_and(|own| own == value);
+    if is("PROFILE", "release") && is("CARGO_CFG_TARGET_OS", "linux") {
+        println!("cargo::rerun-if-changed={ORDER}");
+        println!("cargo::rustc-link-arg-bins=-T{}/{ORDER}", env!("CARGO_MANIFEST_DIR"));
+    }
 }
 
 fn parse(text: &str) -> Result<Vec<Entry<'_>>, String> {
