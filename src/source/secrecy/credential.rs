@@ -361,7 +361,10 @@ fn cookie(text: &str, word: &Range<usize>) -> Option<Candidate> {
 /// `sqlplus user/password@database`.
 fn oracle_login(text: &str, word: &Range<usize>) -> Option<Candidate> {
     const PROGRAMS: [&str; 5] = ["sqlplus ", "sqlldr ", "expdp ", "impdp ", "rman "];
-    text[word.end..].strip_prefix('/')?;
+    // A later name in a path is no user.
+    if !text[word.end..].starts_with('/') || text[..word.start].ends_with('/') {
+        return None;
+    }
     let command = command_before(text, word.start);
     let program = PROGRAMS.iter().find_map(|program| command.rfind(program))?;
     let range = word.end + 1..end_of(text, word.end + 1, |c| is_bare_value_char(c) && c != '@');

@@ -105,12 +105,15 @@ fn token_at(text: &str, from: usize) -> Option<Token> {
         return Some(Token { content: whole.clone(), whole });
     };
     let hashes = &rest[..rest.len() - unhashed.len()];
-    let (body, closing) = (start + hashes.len() + quote.len(), format!("{quote}{hashes}"));
+    let body = start + hashes.len() + quote.len();
     let mut is_escaped = false;
     for (offset, c) in text[body..].char_indices() {
         let end = body + offset;
-        if !is_escaped && text[end..].starts_with(&closing) {
-            return Some(Token { whole: start..end + closing.len(), content: body..end });
+        if matches!(c, '"' | '\'')
+            && !is_escaped
+            && let Some(after) = text[end..].strip_prefix(quote).and_then(|it| it.strip_prefix(hashes))
+        {
+            return Some(Token { whole: start..text.len() - after.len(), content: body..end });
         }
         if c == '\n' && quote.len() == 1 {
             return Some(Token { whole: start..end, content: body..end });
