@@ -127,6 +127,10 @@ impl Bench {
     /// Prints the median of `peer`'s time over `ours`, each of which is run on every input in turn.
     pub fn compare_on_each(&self, title: &str, inputs: &[PathBuf], mut ours: Case, mut peer: Case) {
         const ROUNDS: usize = 3;
+        let memory = [&mut ours, &mut peer].map(|case| {
+            case.stdin = inputs.first().cloned();
+            self.check_and_weigh(case)
+        });
         let (mut medians, mut ratios) = ([Vec::new(), Vec::new()], Vec::new());
         for input in inputs {
             let mut times = [Vec::new(), Vec::new()];
@@ -143,9 +147,8 @@ impl Bench {
         }
         ratios.sort_by(f64::total_cmp);
         println!("\n{title} ({} calls)", inputs.len());
-        for (case, times) in [&mut ours, &mut peer].into_iter().zip(&mut medians) {
-            let (memory, median, slow) =
-                (self.check_and_weigh(case), percentile_ms(times, 50), percentile_ms(times, 99));
+        for ((case, times), memory) in [ours, peer].into_iter().zip(&mut medians).zip(memory) {
+            let (median, slow) = (percentile_ms(times, 50), percentile_ms(times, 99));
             println!("  {:<34} {median:>9.3} ms, p99 {slow:.3} ms {memory:>10}", case.label);
         }
         println!("  the median of each call's ratio: {:.2}x", ratios[ratios.len() / 2]);

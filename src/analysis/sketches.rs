@@ -16,6 +16,8 @@ const MAX_KEY_BYTES: usize = 128;
 /// Where more rules than this share all their words, they are told apart by their `with` lists. Those do not show
 /// an option's abbreviations, so they are otherwise left out.
 const CROWD: usize = 32;
+/// A `remove` also matches the folders above its own, which lack its words. Only past this many is it filed under them.
+const CROWD_OF_REMOVALS: usize = 200;
 
 pub struct Sketches {
     /// A trie of fragments. Node 0 is the root, and holds the sketches that have none.
@@ -26,9 +28,13 @@ pub struct Sketches {
 
 impl Sketches {
     pub fn new(clauses: &[Clause]) -> Self {
+        let is_removal = |clause: &&Clause| matches!(clause.target, Some(Target::Remove(_)));
+        let has_many_removals = clauses.iter().filter(is_removal).count() > CROWD_OF_REMOVALS;
         let mut sketches = Vec::new();
         for (position, clause) in clauses.iter().enumerate() {
-            sketches.extend(patterns(clause).iter().map(|pattern| (position, sketch(&without_syntax(pattern)))));
+            let patterns =
+                if is_removal(&clause) && !has_many_removals { vec![String::new()] } else { patterns(clause) };
+            sketches.extend(patterns.iter().map(|pattern| (position, sketch(&without_syntax(pattern)))));
         }
         let sketches = thinned(sketches, clauses);
         let (mut edges, uses) = (FxHashMap::default(), uses(&sketches));
@@ -77,12 +83,12 @@ impl Sketches {
     }
 }
 
-/// Every match of the clause holds a match of one of these. An empty one says nothing.
+/// What the clause names. An empty pattern says nothing.
 fn patterns(clause: &Clause) -> Vec<String> {
     let on_mcp = |name: &str| if name.starts_with(tools::MCP_PREFIX) { name.into() } else { String::new() };
     vec![match (&clause.target, &clause.native) {
         (Some(Target::Run { pattern, .. }), _) => command::without_folder(pattern).unwrap_or(pattern).into(),
-        (Some(Target::Read(pattern) | Target::Edit(pattern)), _) => {
+        (Some(Target::Read(pattern) | Target::Edit(pattern) | Target::Remove(pattern)), _) => {
             return path::expand_braces(path::parse(pattern).glob).unwrap_or_default();
         }
         (Some(Target::Fetch(pattern)), _) => host::parse(pattern).map(|host| host.to_string()).unwrap_or_default(),
@@ -96,7 +102,7 @@ fn patterns(clause: &Clause) -> Vec<String> {
             Form::Skill { name, .. } => format!("{name}*"),
             Form::InsideCwd | Form::Nothing(_) => String::new(),
         },
-        (Some(Target::Native(_) | Target::Remove(_) | Target::Field { .. }) | None, _) => String::new(),
+        (Some(Target::Native(_) | Target::Field { .. }) | None, _) => String::new(),
     }]
 }
 

@@ -5,6 +5,9 @@ use crate::pattern::keywords;
 use crate::shell::Dialect;
 use crate::table::{Group, Rule, Search};
 
+/// In a longer line, the lookups cost more than passing over each rule.
+const MAX_COMMANDS_LOOKED_UP: usize = 200;
+
 impl<'t> Case<'t, '_, '_> {
     pub(super) fn find_candidates(&self) -> Vec<&'t Rule> {
         self.table.rules.select(|search| {
@@ -24,8 +27,8 @@ impl<'t> Case<'t, '_, '_> {
     }
 
     fn search_commands(&self, search: &mut Search<'_>) {
-        // Its allows know a command by any of its aliases.
-        if self.contents.main == Main::Line(Dialect::PowerShell) {
+        // PowerShell's allows know a command by any of its aliases.
+        if self.contents.main == Main::Line(Dialect::PowerShell) || self.views().len() > MAX_COMMANDS_LOOKED_UP {
             return search.add_group(Group::AnyRun);
         }
         for view in self.views() {

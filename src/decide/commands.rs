@@ -71,11 +71,12 @@ impl<'c> CommandView<'c> {
     }
 
     /// A quick test that settles most of a rule's targets.
+    /// `for_cmdlets` keeps the pattern as a cmdlet sees it, from one command to the next.
     #[inline]
-    pub fn may_match(&self, pattern: &str) -> bool {
-        self.is_cmdlet
-            || matches!(pattern.as_bytes(), [b'.' | b'/', ..])
-            || self.programs.iter().any(|program| program.may_lead(pattern))
+    pub fn may_match(&self, pattern: &str, for_cmdlets: &OnceCell<String>) -> bool {
+        let pattern =
+            if self.is_cmdlet { for_cmdlets.get_or_init(|| self.pattern_in_our_case(pattern).into()) } else { pattern };
+        matches!(pattern.as_bytes(), [b'.' | b'/', ..]) || self.programs.iter().any(|program| program.may_lead(pattern))
     }
 
     pub fn matches(&self, pattern: &str, with: &[Vec<String>], context: &CallContext<'_>) -> Match {

@@ -19,7 +19,8 @@ const WSL_HOMES: &str = "mnt/?/users/*";
 /// The folders that anchors stand for. Each is worked out when a rule first needs it.
 pub struct Roots<'c, 'p> {
     context: &'c CallContext<'p>,
-    homes: OnceCell<Vec<Location>>,
+    /// Each as a glob.
+    homes: OnceCell<Vec<String>>,
     project: OnceCell<Vec<Location>>,
     worktrees: OnceCell<Vec<Location>>,
 }
@@ -72,9 +73,14 @@ impl Location {
         )
     }
 
+    fn may_be_in_wsl(&self) -> bool {
+        self.segments.first().is_some_and(|first| first == "mnt" || !first.is_exact())
+    }
+
     fn matches_as_spelt(&self, pattern: PathPattern<'_>, reading: Reading, roots: &Roots<'_, '_>) -> Match {
-        let is_one_file = matches!(reading, Reading::Grant | Reading::Exception | Reading::File);
-        if is_one_file && self.literal.as_ref().is_some_and(|literal| !pattern.may_match(literal)) {
+        // A tree may hold an anchored pattern's place, or be removed with it, and lack its letters.
+        let needs_letters = !matches!(reading, Reading::Tree | Reading::Removal) || pattern.anchor == Anchor::Anywhere;
+        if needs_letters && self.literal.as_ref().is_some_and(|literal| !pattern.may_match(literal)) {
             return Match::No;
         }
         if self.is_adrift {
@@ -110,8 +116,10 @@ impl Location {
                     && reading.compare(anywhere, &self.segments) == Match::Yes;
                 Match::any(USUAL_HOMES.map(under)).max(Match::maybe_if(names_file))
             }
-            Anchor::Home if reading != Reading::Grant && under(WSL_HOMES) == Match::Yes => Match::Yes,
-            Anchor::Home => Match::any(roots.homes().iter().map(|home| under(&as_glob(&home.segments)))),
+            Anchor::Home if reading != Reading::Grant && self.may_be_in_wsl() && under(WSL_HOMES) == Match::Yes => {
+                Match::Yes
+            }
+            Anchor::Home => Match::any(roots.homes().iter().map(|home| under(home))),
             // The agent may have moved into any folder of the project.
             Anchor::Project
                 if !matches!(reading, Reading::Grant | Reading::Exception) && roots.context.project.is_none() =>
@@ -213,8 +221,9 @@ impl<'c, 'p> Roots<'c, 'p> {
         Self { context, homes: OnceCell::new(), project: OnceCell::new(), worktrees: OnceCell::new() }
     }
 
-    fn homes(&self) -> &[Location] {
-        self.homes.get_or_init(|| self.locate((self.context.homes)()))
+    fn homes(&self) -> &[String] {
+        self.homes
+            .get_or_init(|| self.locate((self.context.homes)()).iter().map(|home| as_glob(&home.segments)).collect())
     }
 
     /// Both its ends, and the checkout that it is a worktree of, where the client made it.

@@ -38,7 +38,9 @@ impl Case<'_, '_, '_> {
             };
             match target {
                 Target::Run { pattern, with } => {
-                    for (index, view) in self.views().iter().enumerate().filter(|(_, view)| view.may_match(pattern)) {
+                    let for_cmdlets = OnceCell::new();
+                    let views = self.views().iter().enumerate();
+                    for (index, view) in views.filter(|(_, view)| view.may_match(pattern, &for_cmdlets)) {
                         hit(Subject::Command(index), view.matches(pattern, with, self.context), &[]);
                     }
                 }

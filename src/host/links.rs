@@ -28,6 +28,11 @@ impl LinkWalk {
         Self { reached: root.to_owned(), root: Some(root.to_owned()), ..Self::default() }
     }
 
+    /// Nothing is there, so no path below it passes through a link either.
+    pub fn is_dead_end(&self) -> bool {
+        self.missing_depth > 0 && self.links == 0
+    }
+
     /// `visit` is given each folder in which a name is looked up.
     pub fn follow(&mut self, path: &Path, visit: &mut dyn FnMut(&Path)) {
         self.follow_with(path, visit, &|path| fs::read_link(path));

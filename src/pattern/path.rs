@@ -229,7 +229,7 @@ pub fn expand_braces(pattern: &str) -> Result<Vec<String>, PatternError> {
         let Some((choices, tail)) = split_group(group) else {
             return Flaw::Malformed.refuse("a `{` is not closed", "close it, as in \"*.{pem,key}\"");
         };
-        pending.extend(choices.iter().rev().map(|choice| format!("{head}{choice}{tail}")));
+        pending.extend(choices.iter().rev().map(|choice| [head, choice, tail].concat()));
         if done.len() + pending.len() > MAX_ALTERNATIVES {
             let message = format!("the braces stand for more than {MAX_ALTERNATIVES} patterns");
             return Flaw::Malformed.refuse(message, "split the pattern, or use `*`");

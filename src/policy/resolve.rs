@@ -9,11 +9,14 @@ use super::load::Files;
 use super::merge::{Merger, final_paths};
 use super::{Baseline, ManagedFile, Pep, Policy, Purpose, Redaction, Rule, Sandbox, Text, Waiver, packs};
 use crate::client::{Effect, Platform};
+use crate::pattern::path;
 use crate::source::{Code, Diagnostic, Member, Node, Span, Spanned, Value, nearest};
 use crate::table::{Audit, Target};
 
-/// The lints take about 15 kB and 0.1 ms for each.
+/// `diff` takes about 10 kB and 0.1 ms for each.
 const MAX_TARGETS: usize = 50_000;
+/// Native rules have no exceptions, so it takes about this many to go round one.
+const TARGETS_FOR_AN_EXCEPTION: usize = 10;
 /// Each suggestion looks at every id, and nobody reads more than these.
 const MAX_SUGGESTIONS: usize = 20;
 
@@ -79,7 +82,7 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
         let finding = Diagnostic::new(Code::PolicyConflict, token.span.clone(), message);
         findings.push(finding.help(r#"add url="https://…", or remove `token-env`"#));
     }
-    if let Some(excess) = whole.rules.iter().flat_map(|rule| &rule.targets).nth(MAX_TARGETS) {
+    if let Some(excess) = first_past_limit(&whole.rules) {
         let message = format!("this profile has more than the limit of {MAX_TARGETS} patterns");
         findings.push(Diagnostic::syntax(excess.span.clone(), message, "cover more with each pattern"));
         (whole.rules, whole.waivers, whole.texts) = Default::default();
@@ -300,4 +303,20 @@ fn apply_waivers(
         }
     }
     unknown
+}
+
+fn first_past_limit(rules: &[Rule]) -> Option<&Spanned<Target>> {
+    let mut count = 0;
+    let mut targets = rules.iter().flat_map(|rule| rule.targets.iter().map(move |target| (rule, target)));
+    let found = targets.find(|(rule, target)| {
+        count += match &target.value {
+            Target::Read(pattern) | Target::Edit(pattern) | Target::Remove(pattern) => {
+                let choices = path::expand_braces(pattern).map_or(1, |globs| globs.len());
+                choices * if rule.except.is_empty() { 1 } else { TARGETS_FOR_AN_EXCEPTION }
+            }
+            _ => 1,
+        };
+        count > MAX_TARGETS
+    });
+    found.map(|(_, target)| target)
 }

@@ -78,3 +78,13 @@ fn one_covered_rule_is_found_among_thousands_that_look_alike() {
     let unreachable: Vec<_> = found.iter().filter(|finding| finding["code"] == CODES[0]).collect();
     assert!(matches!(unreachable[..], [only] if only["message"].as_str().unwrap().contains("--dry-run")), "{found:?}");
 }
+
+#[test]
+fn a_repeat_is_found_in_a_crowd_of_rules_that_are_nearly_alike() {
+    let with = |n: usize| format!("deny \"w{n}\" {{ run \"git push *\" {{ with \"--flag-{}\" }} }}\n", n % 250);
+    let remove = |n: usize| format!("deny \"r{n}\" {{ remove \"/data/d{}\" }}\n", n % 250);
+    let policy: String = (0..=250).flat_map(|n| [with(n), remove(n)]).collect();
+    let report = Scratch::with_policy(&policy).pepc(&["check", "--format", "json"]).json();
+    let repeats = report["diagnostics"].as_array().unwrap().iter().filter(|it| it["code"] == "redundant-rule");
+    assert_eq!(repeats.map(|it| it["line"].as_u64().unwrap()).collect::<Vec<_>>(), [501, 502]);
+}

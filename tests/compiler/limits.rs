@@ -80,3 +80,13 @@ fn long_and_deep_comments_do_not_overflow_the_parser() {
     Scratch::built(&format!("/*\n{}*/", " * a / b\n".repeat(20_000)));
     Scratch::built(&format!("{}{}", "/* ".repeat(20_000), "*/ ".repeat(20_000)));
 }
+
+#[test]
+fn a_pattern_counts_for_all_that_it_stands_for() {
+    let braces = |n| format!("deny {{ read \"./d{n}/{}\" }}\n", "{a,b}".repeat(8));
+    let excepted = |n| format!("deny {{ read \"./d{n}\"; except {{ read \"./d{n}/ok\" }} }}\n");
+    for policy in [(0..196).map(braces).collect::<String>(), (0..5001).map(excepted).collect()] {
+        let run = Scratch::with_policy(&policy).pepc(&["check"]).exits(1);
+        assert!(run.stdout.contains("limit of 50000 patterns"), "{:.500}", run.stdout);
+    }
+}

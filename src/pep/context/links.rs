@@ -63,7 +63,7 @@ impl Links {
         if let Some(folder) = self.folders.get_mut(parent) {
             return folder.walk_to(name);
         }
-        let walk = self.walk(parent);
+        let walk = self.walk(parent).filter(|walk| !walk.is_dead_end());
         self.folders.entry(parent.to_owned()).or_insert(Folder { walk, lookups: 0, names: None }).walk_to(name)
     }
 }
