@@ -35,6 +35,7 @@ def call(tool: str, **tool_input: str) -> str:
     return event("PreToolUse", tool_name=tool, tool_input=tool_input)
 
 
+CASES = map(json.loads, (ROOT / "tests/fixtures/matching/starter-calls.jsonl").read_text().splitlines())
 HOOK = ["hook", "--table", str(TABLE)]
 # Each stage is a command and its inputs. The commonest comes first.
 STAGES = [
@@ -43,6 +44,7 @@ STAGES = [
     (HOOK, [bash('cd src; cp "a b.rs" ~/b.rs > log'), bash("grep -rn word src/*.rs | sed -n 1,5p; ls -la")]),
     (HOOK, [call("Edit", file_path="/repo/a.rs"), call("Grep", pattern="word", path="/repo", glob="*.rs")]),
     (HOOK, [bash("for f in a b; do sudo git -C $f commit -m \"$(cat <<'EOF'\nhi\nEOF\n)\"; done; rm -rf build")]),
+    (HOOK, [call(case["tool_name"], **case["tool_input"]) for case in CASES if case["expect"] == "pass"]),
     (["check", "-"], ['{"permissions": {"allow": ["Bash(ls -l)", "Edit(/a/**)"], "deny": ["Bash(ls:*)", "Read(*.b)"]}}']),
 ]
 

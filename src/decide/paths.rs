@@ -73,10 +73,6 @@ impl Location {
         )
     }
 
-    fn may_be_in_wsl(&self) -> bool {
-        self.segments.first().is_some_and(|first| first == "mnt" || !first.is_exact())
-    }
-
     fn matches_as_spelt(&self, pattern: PathPattern<'_>, reading: Reading, roots: &Roots<'_, '_>) -> Match {
         // A tree may hold an anchored pattern's place, or be removed with it, and lack its letters.
         let needs_letters = !matches!(reading, Reading::Tree | Reading::Removal) || pattern.anchor == Anchor::Anywhere;
@@ -98,7 +94,14 @@ impl Location {
         }
         let holds =
             |glob: &str, segments: &[TextBuf]| reading.compare(PathPattern { anchor: Anchor::Root, glob }, segments);
-        let under = |root: &str| holds(&[root, "/", pattern.glob].concat(), &self.segments);
+        let under = |root: &str| {
+            let start = path::segments(root).chain(path::segments(pattern.glob));
+            if path::parts_from(start, &self.segments) {
+                Match::No
+            } else {
+                holds(&[root, "/", pattern.glob].concat(), &self.segments)
+            }
+        };
         let under_project = |root: &[TextBuf]| {
             let in_worktrees = successors(self.segments.strip_prefix(root), |rest| below_worktree(rest)).skip(1);
             under(&as_glob(root)).max(Match::any(in_worktrees.map(|rest| holds(pattern.glob, rest))))
@@ -116,9 +119,7 @@ impl Location {
                     && reading.compare(anywhere, &self.segments) == Match::Yes;
                 Match::any(USUAL_HOMES.map(under)).max(Match::maybe_if(names_file))
             }
-            Anchor::Home if reading != Reading::Grant && self.may_be_in_wsl() && under(WSL_HOMES) == Match::Yes => {
-                Match::Yes
-            }
+            Anchor::Home if reading != Reading::Grant && under(WSL_HOMES) == Match::Yes => Match::Yes,
             Anchor::Home => Match::any(roots.homes().iter().map(|home| under(home))),
             // The agent may have moved into any folder of the project.
             Anchor::Project

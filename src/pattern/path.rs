@@ -128,6 +128,22 @@ pub fn segments(glob: &str) -> impl Iterator<Item = &str> {
     glob.split(['/']).filter(|segment| !segment.is_empty())
 }
 
+/// A quick test that settles most anchored rules: whether `path` leaves the glob's way before either has a wildcard.
+pub fn parts_from<'g>(glob: impl Iterator<Item = &'g str>, path: &[impl AsRef<Text>]) -> bool {
+    for (segment, name) in glob.zip(path) {
+        let Some(name) = name.as_ref().as_str() else { return false };
+        let plain =
+            segment.bytes().take_while(|byte| byte.is_ascii() && !matches!(byte, b'*' | b'?' | b'[' | b'{')).count();
+        if segment.bytes().take(plain).zip(name.bytes()).any(|(ours, theirs)| !ours.eq_ignore_ascii_case(&theirs)) {
+            return true;
+        }
+        if plain < segment.len() {
+            return false;
+        }
+    }
+    false
+}
+
 /// The first segments of a glob without braces, up to one with a wildcard, and the rest.
 pub fn split_fixed(glob: &str) -> (&str, &str) {
     let Some((start, _)) = glob.split_once(['*', '?', '[']) else { return (glob, "") };
