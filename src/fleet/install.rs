@@ -13,6 +13,7 @@ use super::{access, executable, stamp};
 use crate::client::Platform;
 use crate::host::transaction::{FILE_MODE, Transaction};
 use crate::host::{Failure, Shown, files};
+use crate::lower;
 use crate::table::LocalHook;
 
 const PROGRAM_MODE: u32 = 0o755;
@@ -55,7 +56,12 @@ pub fn run(folder: &Path, root: &Root, binary: Option<&Path>) -> Result<Installe
     if let Some(table) = &build.bytes.table {
         plan.write(&built::table_place(platform, &build.settings), table, FILE_MODE)?;
     }
-    for (place, bytes) in files.clone() {
+    let dropped: Vec<_> =
+        earlier_files.iter().filter(|earlier| files.clone().all(|(place, _)| place != **earlier)).collect();
+    // The old manifest stays until the dropped files are gone, so that after a kill the next install finds them.
+    let manifest_place = platform.in_settings_folder(lower::MANIFEST);
+    let (late, early): (Vec<_>, Vec<_>) = files.partition(|(place, _)| *place == manifest_place && !dropped.is_empty());
+    for (place, bytes) in early {
         if !earlier_files.contains(&place)
             && let Some(foreign) = PresentFile::read(root, &place)?.filter(|found| found.bytes != *bytes)
         {
@@ -68,8 +74,11 @@ pub fn run(folder: &Path, root: &Root, binary: Option<&Path>) -> Result<Installe
     let _ = root.entry(&settings_place).and_then(|path| stamp::put_on(&path, &build.bytes.settings));
 
     // The new policy is in force, so what cannot be cleared away is no failure.
-    let dropped = earlier_files.iter().filter(|earlier| files.clone().all(|(place, _)| place != **earlier));
-    changes.extend(dropped.filter_map(|place| present::withdraw(root, place).ok()));
+    changes.extend(dropped.iter().filter_map(|place| present::withdraw(root, place).ok()));
+    for (place, bytes) in late {
+        let mut plan = Plan { root, platform, transaction: Transaction::new(), changes: Vec::new() };
+        changes.extend(plan.write(&place, bytes, FILE_MODE).and_then(|()| plan.commit()).unwrap_or_default());
+    }
     let old_table = previous.and_then(|previous| previous.own_table);
     if let Some(unused) = old_table.filter(|old| changes.iter().all(|(_, path)| path != old))
         && fs::remove_file(&unused).is_ok()
@@ -94,6 +103,7 @@ fn read_binary(named: Option<&Path>, platform: Platform) -> Result<Vec<u8>, Fail
                 path.shown()
             )));
         }
+        Some(_) if executable::is_cut_short(&bytes) => "cut short".into(),
         Some(system) if system == platform => return Ok(bytes),
         Some(system) => format!("a {system} program"),
         None => "not a compiled program".into(),

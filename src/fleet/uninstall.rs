@@ -3,11 +3,13 @@
 use std::fs;
 use std::path::PathBuf;
 
+use walkdir::WalkDir;
+
 use super::doctor;
 use super::present::{self, Change, PresentSettings};
 use super::root::Root;
 use crate::client::Platform;
-use crate::host::{Failure, Shown};
+use crate::host::{Failure, Shown, files};
 use crate::table::LocalHook;
 
 #[derive(Default)]
@@ -52,7 +54,12 @@ pub fn run(root: &Root) -> Result<Uninstalled, Failure> {
             done.changes.push((Change::Removed, path));
         }
     }
-    present::sweep(root, places.into_iter().chain(hook_places));
+    present::sweep(root, hook_places);
+    // A killed install may have staged files that no manifest lists yet.
+    if let Some(managed) = platform.settings_folder().and_then(|folder| root.locate(folder).ok()) {
+        let entries = WalkDir::new(managed.path).into_iter().flatten();
+        entries.filter(|entry| entry.file_type().is_dir()).for_each(|folder| files::sweep(folder.path()));
+    }
     remove_empty_folders(root, platform, &done.changes);
     Ok(done)
 }

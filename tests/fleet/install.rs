@@ -260,3 +260,21 @@ fn a_link_does_not_lead_out_of_the_root() {
     assert_eq!(listing(&scratch, "outside"), before);
     assert!(scratch.path("root/outside/pepc/bin/pepc").exists());
 }
+
+#[test]
+fn a_binary_that_is_cut_short_is_refused() {
+    let scratch = Scratch::built(POLICY);
+    for length in [40, 100_000] {
+        scratch.write("half", &fs::read(PEPC).unwrap()[..length]);
+        let run = scratch.pepc(&["install", BUILT, "--root", "root", "--binary", "half"]).exits(2);
+        assert!(run.stderr.contains("cut short") && !scratch.path("root").exists(), "{run}");
+    }
+}
+
+#[test]
+fn uninstall_removes_what_a_kill_left_staged() {
+    let scratch = installed(POLICY);
+    put(&scratch, "root/etc/claude-code/hooks/.pepc-staged-abc", "half");
+    scratch.pepc(&["uninstall", "--root", "root"]).exits(0);
+    assert!(listing(&scratch, "root").keys().all(|name| !name.contains("staged")));
+}

@@ -1,7 +1,7 @@
 //! The places where the client looks for managed settings, and which of them it obeys.
 
 use std::fs;
-use std::io::Cursor;
+use std::io::{Cursor, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
@@ -148,7 +148,18 @@ impl Exam<'_> {
         let is_users = kind == SourceKind::UserRegistry;
         let place = format!(r"{}\{REGISTRY_KEY}", if is_users { "HKCU" } else { "HKLM" });
         let text = registry_value(is_users).unwrap_or_else(|error| {
-            self.unreadable::<()>(&place, FileUse::Settings, &error);
+            if error.kind() == ErrorKind::InvalidData {
+                let next = "Import the built `managed-settings.reg`, or delete the value.";
+                self.report.fault(
+                    FaultCode::InvalidFile,
+                    &place,
+                    &error.to_string(),
+                    "The client may refuse to start.",
+                    next,
+                );
+            } else {
+                self.unreadable::<()>(&place, FileUse::Settings, &error);
+            }
             None
         });
         let tree = text.and_then(|text| self.parse_json(&place, text.as_bytes()));
@@ -223,9 +234,10 @@ fn registry_value(is_users: bool) -> std::io::Result<Option<String>> {
     };
     match hive.open(REGISTRY_KEY).and_then(read) {
         Ok(Ok(text)) => Ok(Some(text)),
-        Ok(Err(kind)) => {
-            Err(std::io::Error::other(format!("its `{REGISTRY_VALUE}` value is {kind}, and must be REG_SZ")))
-        }
+        Ok(Err(kind)) => Err(std::io::Error::new(
+            ErrorKind::InvalidData,
+            format!("its `{REGISTRY_VALUE}` value is {kind}, and must be REG_SZ"),
+        )),
         Err(error) if error.code().0 == NOT_FOUND => Ok(None),
         Err(error) => Err(std::io::Error::other(error.message())),
     }
@@ -233,5 +245,5 @@ fn registry_value(is_users: bool) -> std::io::Result<Option<String>> {
 
 #[cfg(not(windows))]
 fn registry_value(_is_users: bool) -> std::io::Result<Option<String>> {
-    Err(std::io::ErrorKind::Unsupported.into())
+    Err(ErrorKind::Unsupported.into())
 }
