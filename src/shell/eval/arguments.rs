@@ -41,7 +41,8 @@ impl Argument<'_> {
 
 /// The name of the program that a command's first word runs: no folder, no `.exe`, no `@version`, in lower case.
 pub fn program_of(word: &Text) -> TextBuf {
-    let file = word.after_last(['/', '\\']);
+    // To zsh, `=rm` is the path of `rm`.
+    let file = word.strip_prefix('=').unwrap_or(word).after_last(['/', '\\']);
     let name = if file.starts_with('@') { file } else { file.before('@') }.to_ascii_lowercase();
     [".exe", ".cmd", ".bat"].iter().find_map(|suffix| name.strip_suffix(*suffix)).map(Text::to_owned).unwrap_or(name)
 }
@@ -98,9 +99,12 @@ impl<'a> Arguments<'a> {
             let given: Vec<_> = self.with_role(Role::Text).filter_map(slash_switch).collect();
             return self.entry.is_on(switch, |option| given.iter().any(|given| given == option));
         }
-        // `-WhatIf:$false`
-        let is_off =
-            |it: &&Argument<'_>| self.has_style(Style::Cmdlet) && it.value.is_some_and(|value| value == "False");
+        // `-Recurse:$x` may be on, and `-WhatIf:$x` may be off.
+        let is_off = |it: &&Argument<'_>| match it.value {
+            Some(value) if self.has_style(Style::Cmdlet) && switch == Switch::RehearsesWith => value != "True",
+            Some(value) => self.has_style(Style::Cmdlet) && value == "False",
+            None => false,
+        };
         let given = self.list.iter().filter(|it| !is_off(it)).filter_map(Argument::option_name);
         self.entry.is_on(switch, |option| given.clone().any(|given| given == option || self.abbreviates(given, option)))
     }

@@ -43,7 +43,11 @@ impl Walker<'_> {
         match name {
             "true" | ":" => return Some(Exits::success(state)),
             "cd" | "pushd" | "popd" => return Some(change_folder(name, operands.first(), has("P"), state)),
-            "eval" => return Some(self.code(&Text::join(operands, " "), &state)),
+            // It has no options, so to zsh a word that starts with a dash is code.
+            "eval" => {
+                let code = if options.is_empty() { operands } else { arguments };
+                return Some(self.code(&Text::join(code, " "), &state));
+            }
             "exit" => return Some(Exits::default()),
             "break" | "continue" | "return" => {
                 self.perhaps(|walker| walker.print(" "));
@@ -76,6 +80,14 @@ impl Walker<'_> {
                 }
             }
             "shopt" if arguments.iter().any(|word| word == "dotglob") => state.set("GLOBIGNORE", ""),
+            // In zsh.
+            "set"
+                if let [option, name, values @ ..] = arguments
+                    && option.is_one_of(&["-A", "+A"])
+                    && let Some(name) = name.as_str() =>
+            {
+                state.set_array(name, values)
+            }
             "set" => set_positionals(arguments, &mut state),
             "shift" => {
                 let count = arguments.first().map_or(Some(1), |count| count.as_str()?.parse::<usize>().ok());

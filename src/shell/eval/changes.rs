@@ -43,6 +43,10 @@ pub fn change(arguments: &Arguments<'_>, state: &State) -> Option<Change> {
             here(Changed::Branch, last.strip_prefix("refs/heads/").unwrap_or(unknown))
         }
         ("gh" | "glab", ["pr" | "mr", "checkout", ..]) => here(Changed::Branch, unknown),
+        // It leaves the branch that it deletes.
+        ("gh", ["pr", "merge" | "close", ..]) if arguments.find(&["-d", "--delete-branch"]).is_some() => {
+            here(Changed::Branch, unknown)
+        }
         ("git", ["worktree", "add", _, ..]) => {
             let folder = words.get(2)?;
             let named = arguments.find(&["-b", "-B"]).and_then(|option| option.value).or(words.get(3).copied());

@@ -62,6 +62,11 @@ impl Walker<'_> {
                 let dialect = if arguments.name == *"zsh" { Dialect::Zsh } else { Dialect::Bash };
                 let outer = mem::replace(&mut self.dialect, dialect);
                 self.shell(rest, index, &state);
+                // `sh` may be dash, to which `x+=y` is a command and no assignment.
+                if arguments.name.is_one_of(&["sh", "dash", "ash"]) && rest.iter().any(|word| word.contains("+=")) {
+                    let unassigned: Vec<_> = rest.iter().map(|word| word.replace("+=", "+")).collect();
+                    self.capture(|walker| walker.shell(&unassigned, index, &state));
+                }
                 self.dialect = outer;
             }
             Some(Kind::Cmd) => self.cmd_program(rest, &state),

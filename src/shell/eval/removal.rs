@@ -23,7 +23,12 @@ impl Walker<'_> {
         if arguments.is_on(Switch::Removes) {
             let is_recursive = arguments.is_on(Switch::Recursive);
             // `rm` takes a tree file by file when `find` names them.
-            for path in arguments.with_role(Role::Write).filter(|path| is_recursive || path.contains(Text::ANY_DEPTH)) {
+            let removed = arguments.operands().filter(|it| it.role == Some(Role::Read)).filter_map(|it| it.value);
+            for path in arguments
+                .with_role(Role::Write)
+                .chain(removed)
+                .filter(|path| is_recursive || path.contains(Text::ANY_DEPTH))
+            {
                 self.note_removal(path, Some(index), state);
             }
         }
