@@ -9,6 +9,7 @@ mod findings;
 mod hover;
 mod lines;
 mod reviews;
+mod transport;
 
 use std::error::Error;
 use std::time::Duration;
@@ -29,13 +30,13 @@ type Outcome = Result<(), Box<dyn Error>>;
 
 /// Answers one editor until it leaves.
 pub fn serve() -> Outcome {
-    let (connection, threads) = Connection::stdio();
+    let (connection, writer) = transport::open();
     let (id, _) = connection.initialize_start()?;
     let about = json!({ "name": "pepc", "version": env!("CARGO_PKG_VERSION") });
     connection.initialize_finish(id, json!({ "capabilities": capabilities(), "serverInfo": about }))?;
     Server::default().run(&connection)?;
     drop(connection);
-    Ok(threads.join()?)
+    Ok(writer.join().map_err(|_| "cannot write to the editor")??)
 }
 
 fn capabilities() -> Value {

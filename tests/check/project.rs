@@ -108,6 +108,17 @@ fn errors_come_first_and_a_rule_gets_one_finding() {
 }
 
 #[test]
+fn a_shipped_script_that_cannot_run_is_reported() {
+    for (script, is_broken) in
+        [("#!/bin/sh\n", false), ("#!/bin/sh\r\n", true), ("\u{feff}#!/bin/sh\n", true), ("a\r\n", false)]
+    {
+        let scratch = Scratch::with_policy(r#"file "hooks/a.sh" from="./parts/a.sh""#);
+        scratch.write("policies/parts/a.sh", script);
+        assert_eq!(findings(&scratch, &[]).iter().any(|it| it["code"] == "broken-hook"), is_broken, "{script:?}");
+    }
+}
+
+#[test]
 fn an_ignore_that_hides_nothing_is_reported() {
     let idle = |policy: &str| {
         let scratch = Scratch::with_policy(policy);

@@ -85,3 +85,22 @@ fn a_malformed_message_does_not_end_the_server() {
     assert_eq!(editor.request("textDocument/rename", json!({})).response_result.unwrap_err().code, -32601);
     assert_eq!(editor.quit(), Some(0));
 }
+
+#[test]
+fn half_a_surrogate_pair_does_not_end_the_server() {
+    let scratch = Scratch::with_policy("");
+    let uri = url::Url::from_file_path(scratch.path(PROFILE)).unwrap();
+    let text = r"/* \ud83d \\ud83d \ud83d\ude00 */ pep   default=client";
+    let document = format!(r#"{{"uri": "{uri}", "languageId": "kdl", "version": 1, "text": "{text}"}}"#);
+    let format =
+        format!(r#"{{"textDocument": {{"uri": "{uri}"}}, "options": {{"tabSize": 4, "insertSpaces": true}}}}"#);
+    let messages = [
+        r#"{"id": 1, "method": "initialize", "params": {"capabilities": {}}}"#.to_owned(),
+        r#"{"method": "initialized", "params": {}}"#.to_owned(),
+        format!(r#"{{"method": "textDocument/didOpen", "params": {{"textDocument": {document}}}}}"#),
+        format!(r#"{{"id": 2, "method": "textDocument/formatting", "params": {format}}}"#),
+    ];
+    let input = messages.map(|body| format!("Content-Length: {}\r\n\r\n{body}", body.len())).concat();
+    let run = crate::support::Run::of(&mut scratch.command(&["lsp"]), input).exits(0);
+    assert!(run.stdout.contains("/* \u{fffd} \\\\ud83d \u{1f600} */ pep default=client"), "{run}");
+}

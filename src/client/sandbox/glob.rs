@@ -192,6 +192,14 @@ impl Glob {
         if self.root != other.root && self.root != Root::System && other.root != Root::System {
             return Vec::new();
         }
+        // Most pairs of a large policy part at a plain name, which takes no search to see.
+        let mut starts =
+            self.segments.iter().zip(&other.segments).take_while(|(a, b)| *a != ANY_DEPTH && *b != ANY_DEPTH);
+        if self.root == other.root
+            && starts.any(|(ours, theirs)| ours != theirs && is_literal(ours) && is_literal(theirs))
+        {
+            return Vec::new();
+        }
         let root = self.root.min(other.root);
         let (ours, theirs) = (self.absolute().segments, other.absolute().segments);
         let mut search =

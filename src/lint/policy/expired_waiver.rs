@@ -6,8 +6,8 @@ pub const LINT: Lint = Lint {
     summary: "A waiver past its date",
     explanation: "\
 A `waive` lifts the rule `hard-reset` until 1 March. From 2 March, in UTC, pepc's hook enforces the
-rule again with no rebuild. The client's own copy of the rule comes back only when you remove the
-waiver and rebuild.
+rule again with no rebuild. The client's own rules and the sandbox know no dates or users. So they
+go without the rule, for everyone, until you remove the waiver and rebuild.
 
 Only `pepc check` reports this, because a build never reads the clock.",
     bad: Example::Kdl("use \"std:git-safety\"\nwaive \"hard-reset\" reason=\"Moving the repos.\" until=\"2026-03-01\""),
@@ -22,12 +22,13 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     waivers
         .filter_map(|(id, waiver)| {
             let until = waiver.as_ref()?.until.as_ref().filter(|until| until.value < today)?;
-            let message =
-                format!("the waiver of `{id}` ended on {}, so the hook enforces that rule again", until.value);
-            Some(
-                Diagnostic::new(Code::ExpiredWaiver, until.span.clone(), message)
-                    .help("remove the waiver, or renew it with a later date"),
-            )
+            let message = format!(
+                "the waiver of `{id}` ended on {}, but only the hook enforces that rule again: \
+                 while the waiver is written, nobody has the rule in the client's own rules or in the sandbox",
+                until.value
+            );
+            let help = "remove the waiver and rebuild, or renew it with a later date";
+            Some(Diagnostic::new(Code::ExpiredWaiver, until.span.clone(), message).help(help))
         })
         .collect()
 }

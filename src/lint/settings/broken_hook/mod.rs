@@ -1,10 +1,11 @@
 mod input;
 mod project_folder;
 
-use crate::client::events;
 use crate::client::settings::hooks;
+use crate::client::{Platform, events};
 use crate::lint::{Example, Lint, Subject};
-use crate::source::{Code, Diagnostic, Node, Value};
+use crate::policy::ManagedFile;
+use crate::source::{Code, Diagnostic, Node, Severity, Value};
 
 pub const LINT: Lint = Lint {
     code: Code::BrokenHook,
@@ -20,7 +21,10 @@ its event as JSON on standard input.
 - `\"timeout\": 5000`: a timeout is in seconds, so this is 83 minutes.
 - `exit 1`, or `exit 2` with `async`, on `PreToolUse`: the call goes ahead.
 
-A variable is fine if the command sets it, or if `env` in the settings does.",
+A variable is fine if the command sets it, or if `env` in the settings does.
+
+A script that a policy ships with `file` cannot run on Linux or macOS if it has CRLF line ends or a
+byte-order mark. That is an error.",
     bad: Example::Json(
         r#"{ "hooks": { "PostToolUse": [{
   "matcher": "Edit",
@@ -50,7 +54,25 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
             findings.extend(refusal_in_vain(event, handler));
         }
     }
+    let on_unix = subject.policy.filter(|policy| matches!(policy.platform, Platform::Linux | Platform::Macos));
+    findings.extend(on_unix.into_iter().flat_map(|policy| &policy.files).filter_map(unrunnable_script));
     findings
+}
+
+/// A script that an editor on Windows has saved. Linux and macOS take its first line byte for byte.
+fn unrunnable_script(file: &ManagedFile) -> Option<Diagnostic> {
+    let first_line = file.bytes.split(|byte| *byte == b'\n').next()?;
+    let (flaw, help) = if first_line.starts_with(b"\xef\xbb\xbf#!") {
+        ("has a byte-order mark before its `#!`", "save it as UTF-8 with no byte-order mark")
+    } else if first_line.starts_with(b"\xff\xfe#\0!") {
+        ("is in UTF-16", "save it as UTF-8 with no byte-order mark")
+    } else if first_line.starts_with(b"#!") && first_line.ends_with(b"\r") {
+        ("has CRLF line ends", "save it with LF line ends, and mark it `eol=lf` in .gitattributes")
+    } else {
+        return None;
+    };
+    let message = format!("the script `{}` {flaw}, so it cannot run on Linux or macOS", file.from);
+    Some(Diagnostic::new(LINT.code, file.name.span.clone(), message).severity(Severity::Error).help(help))
 }
 
 fn finding(place: &Node, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
