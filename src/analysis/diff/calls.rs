@@ -32,6 +32,15 @@ pub fn changes(old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
     [widenings.find(), narrowings.find()].concat()
 }
 
+/// The half of [`changes`] that may loosen a verdict.
+pub fn widenings(old: &EffectivePolicy, new: &EffectivePolicy) -> Vec<Change> {
+    if old.judges_like(new) {
+        return Vec::new();
+    }
+    let (index, standings) = index_of([old, new]);
+    Loosenings::new(&index, [old, new], &standings, Direction::Widen).find()
+}
+
 /// Whether a call is found that `old` allows and `new` denies. It tries many more forms than [`changes`] shows.
 pub fn denies_an_allowed_call(old: &EffectivePolicy, new: &EffectivePolicy) -> bool {
     if old.judges_like(new) {

@@ -16,7 +16,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-pub use self::calls::{changes as changes_in_calls, denies_an_allowed_call};
+pub use self::calls::{changes as changes_in_calls, denies_an_allowed_call, widenings};
 use crate::client::ToolCall;
 use crate::decide::effective_policy::EffectivePolicy;
 

@@ -187,17 +187,23 @@ impl Glob {
         !self.overlap(other).is_empty()
     }
 
+    /// Most pairs of a large policy differ in a way that takes no search to see.
+    fn is_plainly_apart_from(&self, other: &Self) -> bool {
+        let is_name = |name: &&String| *name != ANY_DEPTH;
+        let mut starts = self.segments.iter().take_while(is_name).zip(other.segments.iter().take_while(is_name));
+        let lacks = |glob: &Self, name: &str| glob.segments.iter().filter(is_name).all(|it| start_apart(it, name));
+        let are_files = self.names_a_file() && other.names_a_file();
+        self.root == other.root
+            && (starts.any(|(ours, theirs)| start_apart(ours, theirs))
+                || are_files && lacks(self, other.name()) && lacks(other, self.name()))
+    }
+
     /// Globs that hold every path which both match, and none that `other` does not.
     pub fn overlap(&self, other: &Self) -> Vec<Self> {
         if self.root != other.root && self.root != Root::System && other.root != Root::System {
             return Vec::new();
         }
-        // Most pairs of a large policy part at a plain name, which takes no search to see.
-        let mut starts =
-            self.segments.iter().zip(&other.segments).take_while(|(a, b)| *a != ANY_DEPTH && *b != ANY_DEPTH);
-        if self.root == other.root
-            && starts.any(|(ours, theirs)| ours != theirs && is_literal(ours) && is_literal(theirs))
-        {
+        if self.is_plainly_apart_from(other) {
             return Vec::new();
         }
         let root = self.root.min(other.root);
@@ -277,6 +283,12 @@ impl<'g> Overlap<'g> {
 
 fn is_literal(name: &str) -> bool {
     !name.contains(['*', '?', '['])
+}
+
+/// Whether two names differ before either has a wildcard.
+fn start_apart(one: &str, other: &str) -> bool {
+    let is_plain = |byte: &u8| !matches!(byte, b'*' | b'?' | b'[');
+    one.bytes().take_while(is_plain).zip(other.bytes().take_while(is_plain)).any(|(ours, theirs)| ours != theirs)
 }
 
 fn tokens(name: &str) -> Vec<Token> {

@@ -108,9 +108,11 @@ fn is_harmless(old: &EffectivePolicy, new: &EffectivePolicy) -> bool {
     // `diff` doubts the loss of a key that a newer client may know. Here that key was a slip.
     let known =
         |it: &EffectivePolicy| EffectivePolicy::new(without_unknown_keys(&it.settings), it.scope, it.table.clone());
-    let changes = diff::with_other_changes(diff::changes_in_calls(old, new), &known(old), &known(new));
+    let changes = diff::with_other_changes(diff::widenings(old, new), &known(old), &known(new));
     // A deny that was dead may say more than its writer meant, and nobody has seen it at work.
-    !changes.iter().any(|change| change.direction.may_widen()) && !diff::denies_an_allowed_call(old, new)
+    let has_allows = old.rules().entries().any(|entry| entry.rule.effect == Effect::Allow);
+    let stops_allowed_call = || has_allows && diff::denies_an_allowed_call(old, new);
+    !changes.iter().any(|change| change.direction.may_widen()) && !stops_allowed_call()
 }
 
 /// A file or a list that the client did not read before brings its own.
