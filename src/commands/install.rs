@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::status::Status;
 use crate::fleet::{Change, Root, install};
-use crate::host::Failure;
 use crate::host::terminal::{self, GOOD};
+use crate::host::{Failure, Shown};
 use crate::source::printable;
 
 /// Put a built profile in force on this machine
@@ -53,6 +53,6 @@ pub fn run(args: Args) -> Result<Status, Failure> {
 }
 
 pub(super) fn listed(changes: &[(Change, PathBuf)]) -> String {
-    let line = |(change, path): &(Change, PathBuf)| format!("{change:>9}  {}\n", printable(&path.to_string_lossy()));
+    let line = |(change, path): &(Change, PathBuf)| format!("{change:>9}  {}\n", printable(&path.shown()));
     changes.iter().map(line).collect()
 }
