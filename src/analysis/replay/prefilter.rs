@@ -36,7 +36,7 @@ impl<'a> Sides<'a> {
     pub fn judge(&self, call: &ToolCall, context: &CallContext<'_>) -> Option<[Judgement; 2]> {
         // In PowerShell an allow ignores letter case where a deny may not.
         if call.tool_name != "PowerShell"
-            && !(self.grants_files_differently && call.text("command").is_some_and(|line| line.contains(['<', '>'])))
+            && !(self.grants_files_differently && call.text("command").is_some_and(may_open_a_file))
             && let Some(tripwire) = &self.tripwire
             && tripwire.judge(call, context).verdict == Verdict::Default
         {
@@ -44,6 +44,14 @@ impl<'a> Sides<'a> {
         }
         Some(self.policies.map(|policy| policy.judge(call, context)))
     }
+}
+
+/// Whether it has a redirection other than `2>&1`.
+fn may_open_a_file(line: &str) -> bool {
+    let joins_streams = |after: &str| {
+        after.strip_prefix(">&1").is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', ';', '|', '\n']))
+    };
+    line.match_indices(['<', '>']).any(|(at, _)| !joins_streams(&line[at..]))
 }
 
 /// The targets, other than commands, that let a call past the default.

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::command::squeeze;
 use super::command_forms::View;
 use super::files::Location;
-use super::{Access, Anchor, CommandPattern, Form, PathPattern, Rule};
+use super::{Access, Anchor, CommandPattern, Form, PathPattern, Piece, Rule};
 use crate::client::{Effect, tools};
 
 /// A rule in force.
@@ -29,9 +29,9 @@ pub(super) struct List {
     pub entries: Vec<Entry>,
     /// Some exact rule holds shell syntax, and so could be a whole line.
     pub has_exact_lines: bool,
-    /// By the whole words with which every match starts.
+    /// By the whole words with which every match starts, or else by a space and a later word.
     commands: Index,
-    /// By one name that every matching path holds.
+    /// By one name or extension that every matching path holds.
     reads: Index,
     edits: Index,
     /// By the labels with which every matching host ends.
@@ -73,8 +73,9 @@ impl List {
                 }
                 Form::Path(Access::Read, pattern) => list.reads.add(&pattern.literal_name(), position),
                 Form::Path(Access::Edit, pattern) => list.edits.add(&pattern.literal_name(), position),
-                Form::Command(pattern @ CommandPattern::Wildcard(_)) => {
-                    list.commands.add(pattern.head().rsplit_once(' ').map_or("", |(words, _)| words), position);
+                Form::Command(pattern @ CommandPattern::Wildcard(pieces)) => {
+                    let first_words = pattern.head().rsplit_once(' ').map(|(words, _)| words);
+                    list.commands.add(first_words.or_else(|| later_word(pieces)).unwrap_or_default(), position);
                 }
                 Form::Command(pattern) => list.commands.add(&squeeze(pattern.head()), position),
                 Form::Domain(pattern) => list.domains.add(&pattern.literal_end(), position),
@@ -106,7 +107,7 @@ impl List {
         views.iter().filter(|_| self.has_commands()).find_map(|view| {
             let squeezed = squeeze(&view.text);
             let ends = squeezed.match_indices(' ').map(|(at, _)| at).take_while(|&at| at <= self.commands.longest_key);
-            let keys = ends.filter_map(|end| squeezed.get(..end)).chain([&*squeezed]);
+            let keys = ends.filter_map(|end| squeezed.get(..end)).chain([&*squeezed]).chain(later_words(&squeezed));
             self.first(self.commands.under(keys), |rule| {
                 matches!(&rule.form, Form::Command(pattern) if rule.tool == shell && fits(pattern)
                     && view.admits(pattern) && pattern.matches_spaced(&view.text, &squeezed))
@@ -150,7 +151,8 @@ impl List {
             return None;
         }
         let names = location.names();
-        let mut positions: Vec<_> = index.under(names.iter().copied()).collect();
+        let extensions = names.iter().filter_map(|name| name.get(name.rfind('.')?..));
+        let mut positions: Vec<_> = index.under(names.iter().copied().chain(extensions)).collect();
         positions.sort_unstable();
         positions.dedup();
         let entries = positions.into_iter().filter_map(|position| self.entries.get(position));
@@ -175,6 +177,26 @@ impl List {
         let fitting = positions.filter(|&position| self.entries.get(position).is_some_and(|entry| fits(&entry.rule)));
         self.entries.get(fitting.min()?)
     }
+}
+
+/// Each word but the first, with the space before it.
+fn later_words(text: &str) -> impl Iterator<Item = &str> {
+    let word_at = |(start, _): (usize, &str)| {
+        let rest = text.get(start + 1..)?;
+        text.get(start..=start + rest.find(' ').unwrap_or(rest.len()))
+    };
+    text.match_indices(' ').filter_map(word_at)
+}
+
+/// The longest of the [`later_words`] that every match has.
+fn later_word(pieces: &[Piece]) -> Option<&str> {
+    let words = pieces.iter().enumerate().flat_map(|(at, piece)| {
+        let text = if let Piece::Text(text) = piece { text.as_str() } else { "" };
+        // A word that runs into a wildcard may be longer.
+        let whole = if at + 1 == pieces.len() { text } else { text.rsplit_once(' ').map_or("", |(words, _)| words) };
+        later_words(whole)
+    });
+    words.max_by_key(|word| word.len())
 }
 
 /// As in gitignore, the last rule on each folder counts, and nothing comes back out of a matched folder.

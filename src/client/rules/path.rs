@@ -106,14 +106,22 @@ impl PathPattern {
         (length < names.len() || !self.folders_only) && names_match(self.segments.iter(), names.iter().take(length))
     }
 
-    /// The last segment that is a plain name, which every matching path must hold. Empty if there is none.
+    /// The last segment that is a plain name, which every matching path must hold, or else such an extension with its
+    /// dot. Empty if there is none.
     pub(super) fn literal_name(&self) -> String {
         let letter = |token: &Token| if let Token::Char(c) = token { Some(*c) } else { None };
         let plain = |segment: &Segment| match segment {
             Segment::Name(tokens) => tokens.iter().map(letter).collect(),
             Segment::AnyDepth => None,
         };
-        self.segments.iter().rev().find_map(plain).unwrap_or_default()
+        let extension = |segment: &Segment| match segment {
+            Segment::Name(tokens) => {
+                tokens[tokens.iter().rposition(|token| *token == Token::Char('.'))?..].iter().map(letter).collect()
+            }
+            Segment::AnyDepth => None,
+        };
+        let backwards = || self.segments.iter().rev();
+        backwards().find_map(plain).or_else(|| backwards().find_map(extension)).unwrap_or_default()
     }
 }
 
