@@ -71,12 +71,12 @@ fn replay(bench: &Bench) {
         case(bench, &format!("{rules} rules, {what}"), &["diff", &old, &new, "--replay", &log], "new denials")
     };
     let logs = vec![
-        replay(10, 200_000, 0, "half change"),
-        replay(1_000, 200_000, 0, "half change"),
-        replay(1_000, 200_000, EDITED_RULES, "few change"),
-        replay(1_000, 2_000_000, EDITED_RULES, "ten times the calls"),
+        replay(10, 100_000, 0, "half change"),
+        replay(1_000, 100_000, 0, "half change"),
+        replay(1_000, 100_000, EDITED_RULES, "few change"),
+        replay(1_000, 1_000_000, EDITED_RULES, "ten times the calls"),
     ];
-    bench.compare("replay of 200,000 calls", 1, logs);
+    bench.compare("replay of 100,000 calls", 1, logs);
 }
 
 fn case(bench: &Bench, label: &str, arguments: &[&str], expect: &'static str) -> Case {
