@@ -33,3 +33,4 @@ jobs:
       - uses: actions/checkout@v7
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - run: cargo test --locked --no-fail-fast
+      - run: cargo test --locked --test analysis sides -- --include-ignored

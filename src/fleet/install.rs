@@ -182,9 +182,7 @@ impl Plan<'_> {
             if !folder.is_dir() || access::open_to_all(folder, access::ENTER) || self.changes.contains(&change) {
                 continue;
             }
-            let is_pepcs =
-                folder.strip_prefix(self.root.folder()).is_ok_and(|inner| inner.iter().any(|name| name == "pepc"));
-            if !is_pepcs && settings_folder.as_ref().is_none_or(|settings| settings.path != folder) {
+            if !self.root.is_pepcs(folder) && settings_folder.as_ref().is_none_or(|settings| settings.path != folder) {
                 return Err(Failure::Usage(format!(
                     "some users cannot enter {}, so their clients could not read {}\n\
                      Open it with `chmod a+x`, or move the file with `[install.{}]` in pepc.toml.",

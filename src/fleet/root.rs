@@ -39,6 +39,11 @@ impl Root {
         &self.folder
     }
 
+    /// Whether `folder` holds nothing but pepc's own files, as its name says.
+    pub fn is_pepcs(&self, folder: &Path) -> bool {
+        folder.strip_prefix(self.folder()).is_ok_and(|inner| inner.iter().any(|name| name == "pepc"))
+    }
+
     /// Follows an absolute path of any platform as `chroot` would: neither `..` nor a link leads out.
     pub fn locate(&self, path: &str) -> io::Result<Located> {
         if self.is_host && cfg!(windows) {

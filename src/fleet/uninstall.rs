@@ -68,8 +68,7 @@ pub fn run(root: &Root) -> Result<Uninstalled, Failure> {
 fn remove_empty_folders(root: &Root, platform: Platform, changes: &[(Change, PathBuf)]) {
     let managed = platform.settings_folder().and_then(|folder| root.locate(folder).ok());
     for folder in changes.iter().flat_map(|(_, path)| path.ancestors().skip(1)) {
-        let is_pepcs = folder.strip_prefix(root.folder()).is_ok_and(|inner| inner.iter().any(|name| name == "pepc"));
-        if is_pepcs || managed.as_ref().is_some_and(|managed| folder.starts_with(&managed.path)) {
+        if root.is_pepcs(folder) || managed.as_ref().is_some_and(|managed| folder.starts_with(&managed.path)) {
             // It fails where anything is left.
             let _ = fs::remove_dir(folder);
         }

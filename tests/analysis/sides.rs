@@ -27,6 +27,7 @@ fn diff(scratch: &Scratch, sides: &[&str]) -> Value {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs git")]
 fn a_ref_is_read_with_its_own_parts() {
     let scratch = Scratch::with_policy(r#"use "./parts/git.kdl""#);
     commit(scratch.write("policies/parts/git.kdl", STRICT));
@@ -43,6 +44,7 @@ fn a_ref_is_read_with_its_own_parts() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs git")]
 fn a_repo_may_lie_in_a_folder_that_the_ref_does_not_have_yet() {
     let scratch = Scratch::new();
     commit(&scratch);
@@ -54,6 +56,7 @@ fn a_repo_may_lie_in_a_folder_that_the_ref_does_not_have_yet() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs git")]
 fn a_change_is_said_once_for_the_profiles_that_share_it() {
     let scratch = Scratch::new();
     for profile in ["a", "b", "c"] {
@@ -86,6 +89,7 @@ fn built_folders_compare_at_every_depth() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs git")]
 fn a_settings_file_needs_no_repo_to_be_compared_with_its_last_commit() {
     let scratch = Scratch::new();
     commit(scratch.write(".claude/settings.json", r#"{ "permissions": { "ask": ["WebSearch"] } }"#));
@@ -94,6 +98,7 @@ fn a_settings_file_needs_no_repo_to_be_compared_with_its_last_commit() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs git")]
 fn a_side_that_cannot_be_read_is_never_no_change() {
     let scratch = Scratch::with_policy(STRICT);
     assert!(scratch.pepc(&["diff"]).exits(2).stderr.contains("not a git repository"));
@@ -105,6 +110,7 @@ fn a_side_that_cannot_be_read_is_never_no_change() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs git")]
 fn a_path_names_the_same_policy_to_every_command() {
     let scratch = Scratch::built(STRICT);
     commit(&scratch);
@@ -126,6 +132,7 @@ fn a_path_names_the_same_policy_to_every_command() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs git")]
 fn a_ref_is_read_through_its_submodules() {
     for (place, file) in [("policies/parts", "git.kdl"), ("policies", "default.kdl")] {
         let (upstream, scratch) = (Scratch::new(), Scratch::new());

@@ -6,6 +6,7 @@ use jiff::civil::Date;
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
+use crate::client::rules::powershell;
 use crate::client::{CallContext, Effect, ToolCall, Verdict, events};
 use crate::decide::effective_policy::{EffectivePolicy, Judgement};
 use crate::table::{Fallback, Mode, Rule, Table, Target};
@@ -35,7 +36,7 @@ impl<'a> Sides<'a> {
     /// The judgements before and after, unless they are known to be the same.
     pub fn judge(&self, call: &ToolCall, context: &CallContext<'_>) -> Option<[Judgement; 2]> {
         // In PowerShell an allow ignores letter case where a deny may not.
-        if call.tool_name != "PowerShell"
+        if call.tool_name != powershell::TOOL
             && !(self.grants_files_differently && call.text("command").is_some_and(may_open_a_file))
             && let Some(tripwire) = &self.tripwire
             && tripwire.judge(call, context).verdict == Verdict::Default

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 
 use crate::analysis::replay::{LogReader, PastCall, Unusable, call_key};
 use crate::audit::Basis;
+use crate::client::rules::powershell;
 use crate::client::{ToolCall, Verdict, events, tools};
 use crate::report::census::Grouping;
 use crate::shell::{self, Dialect};
@@ -203,7 +204,7 @@ fn list(json: Option<&RawValue>) -> impl Iterator<Item = Cow<'_, str>> {
 /// The first program of a shell line that needs a rule, or else the tool.
 fn program_of(call: &ToolCall) -> String {
     let in_line = || {
-        let dialect = if call.tool_name == "PowerShell" { Dialect::PowerShell } else { Dialect::Bash };
+        let dialect = if call.tool_name == powershell::TOOL { Dialect::PowerShell } else { Dialect::Bash };
         let analysis = shell::analyse(call.text("command")?, dialect, "/", &[]).ok()?;
         let first = analysis.written.iter().filter(|written| !written.is_inert).find_map(|written| written.command)?;
         Some(shell::program_of(&analysis.commands[first].words[0]).to_string())
