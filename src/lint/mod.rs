@@ -54,6 +54,11 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
+    /// A settings file in a built folder. `build` has already judged its policy, and said what it leaves out.
+    fn is_built(&self) -> bool {
+        self.policy.is_none() && self.platform.is_some()
+    }
+
     pub fn of_settings(settings: &'a Node, documents: &'a [Node], scope: Scope) -> Self {
         Self { scope, settings, documents, policy: None, platform: None, today: None, natives: OnceLock::new() }
     }

@@ -46,6 +46,7 @@ const SYSTEM_FOLDERS: &[&str] = &[
     "cygdrive",
     "etc",
     "home",
+    "lib64",
     "mnt",
     "opt",
     "proc",
@@ -60,6 +61,11 @@ const SYSTEM_FOLDERS: &[&str] = &[
 
 /// Folders at the root of a system, and of some projects.
 const AMBIGUOUS_FOLDERS: &[&str] = &["Library", "dev", "media", "private", "run", "tmp", "var"];
+
+/// Where servers and containers keep their files. Projects use these names too, but managed settings are written
+/// for a machine.
+const MACHINE_FOLDERS: &[&str] =
+    &["app", "bin", "code", "data", "nfs", "nix", "projects", "repo", "repos", "scratch", "shared", "snap", "work"];
 
 /// A name in a pattern, and a secret under the home folder that it stands for.
 const HOME_SECRETS: &[(&str, &str)] = &[
@@ -89,13 +95,13 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
         !in_force.deciding(&call, &CallContext::example()).is_some_and(|entry| entry.rule.effect.restricts())
     };
     let natives = written::natives(subject);
-    let of_natives = natives.iter().filter_map(|native| in_native(native, subject.scope, &is_open));
+    let of_natives = natives.iter().filter_map(|native| in_native(native, subject, &is_open));
     of_natives.chain(written::targets(subject).filter_map(|(site, target)| in_target(site, target, &is_open))).collect()
 }
 
 type IsOpen<'a> = &'a dyn Fn(Access, &str) -> bool;
 
-fn in_native(native: &Native<'_>, scope: Scope, is_open: IsOpen<'_>) -> Option<Diagnostic> {
+fn in_native(native: &Native<'_>, subject: &Subject<'_>, is_open: IsOpen<'_>) -> Option<Diagnostic> {
     let Native { site, text, .. } = *native;
     let rule = native.parsed.as_ref().ok().filter(|rule| matches!(rule.tool.as_str(), "Read" | "Edit"))?;
     let (tool, content) = (&rule.tool, native.content()?);
@@ -105,7 +111,7 @@ fn in_native(native: &Native<'_>, scope: Scope, is_open: IsOpen<'_>) -> Option<D
         return native.suggest(site.finding(LINT.code, message), &[format!("{tool}(//{letter}{rest})")]);
     }
     let Form::Path(access, pattern) = &rule.form else { return None };
-    let by_slash = || single_slash(native, tool, content, scope).filter(|_| pattern.anchor == Anchor::Settings);
+    let by_slash = || single_slash(native, tool, content, subject).filter(|_| pattern.anchor == Anchor::Settings);
     let is_in_project = !pattern.is_negated && matches!(pattern.anchor, Anchor::Cwd | Anchor::Settings);
     by_slash().or_else(|| {
         let (name, secret) = open_secret(site, *access, content, is_open).filter(|_| is_in_project)?;
@@ -119,20 +125,25 @@ pub(super) fn misspelt_drive(content: &str) -> Option<(char, &str)> {
     crate::pattern::drive::split(path).filter(|(_, rest)| !rest.is_empty())
 }
 
-fn single_slash(native: &Native<'_>, tool: &str, content: &str, scope: Scope) -> Option<Diagnostic> {
+fn single_slash(native: &Native<'_>, tool: &str, content: &str, subject: &Subject<'_>) -> Option<Diagnostic> {
     let Native { site, text, .. } = *native;
+    let scope = subject.scope;
     let mut names = content.split('/').skip(1);
     let first = names.next()?;
     let is_system = SYSTEM_FOLDERS.contains(&first) || first.len() == 1 && names.next() == Some("Users");
     let is_ambiguous = AMBIGUOUS_FOLDERS.contains(&first);
     let may_be_drive = matches!(first, "c" | "d" | "e" | "C" | "D" | "E");
+    let may_be_machine = scope == Scope::Managed && !subject.is_built() && MACHINE_FOLDERS.contains(&first);
     let start = if scope == Scope::User { "~/.claude" } else { "<project>" };
     let message = format!("one leading `/` is not the root, so `{text}` is about `{start}{content}`, not `{content}`");
     let finding = || site.finding(LINT.code, message);
     let absolute = format!("{tool}(/{content})");
-    if is_system {
+    if let Some(rest) = content.strip_prefix("/~/") {
+        let message = format!("after a `/`, `~` is not the home folder, so `{text}` {}", site.in_vain());
+        native.suggest(site.finding(LINT.code, message), &[format!("{tool}(~/{rest})")])
+    } else if is_system {
         native.suggest(finding(), &[absolute])
-    } else if is_ambiguous || may_be_drive || scope == Scope::User && !is_in_client_folder(first) {
+    } else if is_ambiguous || may_be_drive || may_be_machine || scope == Scope::User && !is_in_client_folder(first) {
         let help = format!("write `{absolute}` for the system's folder, or `{tool}(.{content})` for the project's");
         let is_doubtful = scope == Scope::Project || !is_ambiguous;
         Some(finding().severity(if is_doubtful { Severity::Warning } else { Severity::Error }).help(help))

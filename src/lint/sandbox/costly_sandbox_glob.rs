@@ -26,7 +26,7 @@ const MAX_SEARCHES: usize = 4;
 const COMMON_NAMES: [&str; 8] = ["a.js", "a.ts", "a.json", "a.py", "a.md", "a.go", "a.rs", "a.h"];
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
-    if !entries::may_be_linux(subject) || entries::is_built(subject) {
+    if !entries::may_be_linux(subject) || subject.is_built() {
         return Vec::new();
     }
     let (mut findings, mut searches) = (Vec::new(), Vec::new());

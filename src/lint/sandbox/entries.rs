@@ -60,8 +60,3 @@ pub fn native(subject: &Subject<'_>, list: &str, tool: &str) -> Vec<Spanned<Stri
     };
     subject.settings.at(&["permissions", list]).map_or(&[][..], Node::items).iter().filter_map(content).collect()
 }
-
-/// A settings file in a built folder. `build` has already said what its sandbox leaves out, and why.
-pub fn is_built(subject: &Subject<'_>) -> bool {
-    subject.policy.is_none() && subject.platform.is_some()
-}

@@ -21,7 +21,7 @@ reach that host. `WebFetch` rules count too, because the sandbox adds them to it
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
-    if entries::is_built(subject) {
+    if subject.is_built() {
         return Vec::new();
     }
     let mut allowed = entries::listed(subject, &["network", "allowedDomains"]);

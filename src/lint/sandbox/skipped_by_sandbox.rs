@@ -51,7 +51,7 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     {
         findings.extend(bad_host(&entry));
     }
-    if on_linux && !entries::is_built(subject) {
+    if on_linux && !subject.is_built() {
         findings.extend(skipped_rules(subject));
     }
     if let Some(node) = entries::node(subject) {

@@ -21,7 +21,7 @@ One managed setting closes each of these ways out. The finding lists the missing
 
 fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
     let Some(block) = subject.settings.get("sandbox") else { return Vec::new() };
-    if subject.scope != Scope::Managed || entries::is_built(subject) {
+    if subject.scope != Scope::Managed || subject.is_built() {
         return Vec::new();
     }
     if entries::node(subject).is_some() {

@@ -57,8 +57,10 @@ pub(super) fn cause(rule: &Rule, pattern: &CommandPattern, content: &str) -> Opt
 
 /// Programs none of whose subcommands has a colon.
 #[rustfmt::skip]
-const PLAIN_SUBCOMMANDS: &[&str] =
-    &["aws", "az", "cargo", "docker", "gcloud", "gh", "git", "go", "helm", "kubectl", "npm", "pip", "systemctl", "terraform"];
+const PLAIN_SUBCOMMANDS: &[&str] = &[
+    "apt", "apt-get", "aws", "az", "brew", "cargo", "dnf", "docker", "gcloud", "gem", "gh", "git", "go", "helm",
+    "kubectl", "npm", "pip", "pip3", "podman", "pulumi", "systemctl", "terraform", "tofu", "uv", "yum",
+];
 
 fn in_first_words(rule: &Rule, pattern: &CommandPattern, content: &str) -> Option<Cause> {
     let mut words = pattern.head().split(' ');
@@ -76,7 +78,7 @@ fn in_first_words(rule: &Rule, pattern: &CommandPattern, content: &str) -> Optio
             "a `!` negates only a path",
             "narrow the rule that it was meant for, or write a policy's `except`",
         ))
-    } else if has_foreign_syntax(content) {
+    } else if has_foreign_syntax(rule, content) {
         Some(Cause::help("a pattern is no regular expression or glob, and only `*` is special in it", ONE_EACH))
     } else if !content.contains(":* ")
         && (has_stray_colon(program)
@@ -89,17 +91,30 @@ fn in_first_words(rule: &Rule, pattern: &CommandPattern, content: &str) -> Optio
     }
 }
 
-/// `^rm`, `git (push|reset)`, `git {push,reset}`, `rm -[rf]`, `sudo\s+` and `git push --force.*`.
-fn has_foreign_syntax(content: &str) -> bool {
+/// `^rm`, `git (push|reset)`, `git {push,reset}`, `@(curl|wget)`, `rm -[rf]`, `sudo\s+` and `git push --force.*`.
+fn has_foreign_syntax(rule: &Rule, content: &str) -> bool {
     let words: Vec<&str> = content.split(' ').collect();
     // Further on, braces and `.*` may be the shell's own, as in `rm -rf .*`.
     let names_command = |at: usize| at == 1 && PLAIN_SUBCOMMANDS.contains(&words[0]);
     let is_foreign = |(at, word): (usize, &&str)| {
         let is_choice = word.starts_with('(') && word.contains('|') && word.contains(')');
-        let has_braces = word.starts_with('{') && word.contains(',') && (at == 0 || names_command(at));
+        let bare = word.trim_start_matches('-');
+        let has_braces = bare.starts_with('{') && bare.contains(',') && !bare.contains(':');
+        // In PowerShell, `@(…)` is an array.
+        let is_extended_glob =
+            rule.tool == "Bash" && ["@(", "+(", "?(", "!(", "*("].iter().any(|start| bare.starts_with(start));
+        // An allow may record a line that was really typed, as in `git add {src,tests}`.
+        let is_keyword = at == 0
+            || names_command(at)
+            || word.starts_with('-')
+            || rule.effect.restricts() && PLAIN_SUBCOMMANDS.contains(&words[0]) && !word.contains(['.', '/']);
         let ends_in_any_text =
             word.ends_with(".*") && (names_command(at) || word.starts_with('-') && !word.contains('='));
-        is_choice || has_braces || ends_in_any_text || word.starts_with("-[") || word.contains(r"\s+")
+        is_choice
+            || is_keyword && (has_braces || is_extended_glob)
+            || ends_in_any_text
+            || word.starts_with("-[")
+            || word.contains(r"\s+")
     };
     content.starts_with('^') || !content.contains(['"', '\'']) && words.iter().enumerate().any(is_foreign)
 }

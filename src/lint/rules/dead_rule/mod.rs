@@ -16,7 +16,7 @@ pub const LINT: Lint = Lint {
 loads such a rule with no warning.
 
 - `Bash(cd * && make)`: the client splits a line into commands first, and drops its redirections.
-- `Bash(git {push,reset} *)`, `Bash(^rm)`: only `*` is special in a command.
+- `Bash(git {push,reset} *)`, `Bash(@(curl|wget) *)`, `Bash(^rm)`: only `*` is special in a command.
 - `Bash(Get-Content *)`: PowerShell commands need a `PowerShell` rule.
 - `Read($HOME/x)`, `Read(*.{a,b})`, `Read(../x)`: a path has no variables, braces, `..`, backslashes
   or regular expressions.
@@ -162,12 +162,16 @@ fn as_parameter(rule: &Rule, content: &str) -> Option<Cause> {
 /// By its real name, or by one that people guess.
 fn is_main_input(rule: &Rule, name: &str) -> bool {
     let guesses: &[&str] = match rule.form {
-        Form::Path(..) => &["path", "paths", "file", "filename", "filePath", "glob", "pattern"],
+        Form::Path(..) => {
+            &["path", "paths", "file", "files", "filename", "filepath", "dir", "directory", "folder", "glob", "pattern"]
+        }
         Form::Command(_) => &["cmd"],
+        Form::Skill { .. } => &["name", "skill_name"],
+        Form::Agent(_) => &["type", "agent_type"],
         _ => &[],
     };
     let main = tools::inputs(&rule.tool).first().and_then(|main| main.pointer.strip_prefix('/'));
-    main == Some(name) || guesses.contains(&name)
+    main == Some(name) || guesses.iter().any(|guess| guess.eq_ignore_ascii_case(name))
 }
 
 /// `Edit(file_path=x)` and `Bash(run_in_background=true)`.

@@ -65,7 +65,12 @@ fn listed(content: &str) -> Option<Vec<&str>> {
 
 /// `*.@(pem|key)`, `!(public)` and the regular expression's `(pem|key)`.
 fn extended_glob(tool: &str, content: &str) -> Option<Cause> {
-    let (before, rest) = content.split_once('(')?;
+    // An earlier pair of brackets may be a real name, as in `app/(admin)`.
+    content.match_indices('(').find_map(|(at, _)| in_brackets(tool, &content[..at], &content[at + 1..]))
+}
+
+/// `before` and `rest` stand on each side of a `(`.
+fn in_brackets(tool: &str, before: &str, rest: &str) -> Option<Cause> {
     let (choices, after) = rest.split_once(')')?;
     let fact = "the client has no extended globs or alternatives, so the brackets are taken as part of the name";
     if before.ends_with(['!', '+', '?']) || before.ends_with('*') && choices.contains('|') {

@@ -19,7 +19,18 @@ const SET_THE_ENVIRONMENT: [&str; 4] = ["SessionStart", "Setup", "CwdChanged", "
 /// The names that people take to hold a part of the event, and where that part is. A final `*` is any text.
 const GUESSES: [(&[&str], &str); 10] = [
     (
-        &["TOOL_INPUT_FILE*", "FILE_PATH*", "FILEPATH*", "FILE", "FILES", "FILENAME", "FILE_NAME", "EDITED_FILE*"],
+        &[
+            "TOOL_INPUT_FILE*",
+            "FILE_PATH*",
+            "FILEPATH*",
+            "FILE",
+            "FILES",
+            "FILENAME",
+            "FILE_NAME",
+            "EDITED_FILE*",
+            "CHANGED_FILE*",
+            "MODIFIED_FILE*",
+        ],
         "tool_input.file_path",
     ),
     (&["TOOL_INPUT_COMMAND*", "TOOL_COMMAND", "COMMAND"], "tool_input.command"),
@@ -33,11 +44,14 @@ const GUESSES: [(&[&str], &str); 10] = [
     (&["WORKING_DIR*"], "cwd"),
 ];
 
+/// The names that people, and other tools, give to the project's folder.
+const FOLDER_GUESSES: [&str; 4] = ["PROJECT_DIR", "PROJECT_ROOT", "workspaceFolder", "workspaceRoot"];
+
 // Each regex is slow to compile, so it is tried only on a text that could match.
 
-/// A variable as a shell, Node or Python reads one, and the default that it may have.
+/// A variable as a shell, jq, Node or Python reads one, and the default that it may have.
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
-    let start = r#"\$\{?(?:(?i)env:)?|%|process\.env\.|(?:environ\[|environ\.get\(|getenv\()\\?["']"#;
+    let start = r#"\$ENV\.|[ '(]env\.|printenv |\$\{?(?:(?i)env:)?|%|process\.env\.|(?:environ\[|environ\.get\(|getenv\()\\?["']"#;
     Regex::new(&format!(r"(?-u)(?:{start})(?<name>[A-Za-z_]\w*)(?<default>:?[-=][\w/$~.])?")).expect("it is valid")
 });
 
@@ -58,7 +72,7 @@ pub fn check(subject: &Subject<'_>, event: &str, command: &Node) -> Option<Diagn
     if let Some(name) = unset_variable(subject, event, text) {
         let help = match meant_field(name) {
             Some(field) => read_instead(field),
-            None if name.contains("PROJECT") || name.contains("ROOT") => {
+            None if FOLDER_GUESSES.contains(&name) || name.contains("PROJECT") || name.contains("ROOT") => {
                 format!("the project's folder is `\"${PROJECT}\"`")
             }
             None => "the event is JSON on standard input; a variable of your own can be set under `env`".into(),
@@ -66,6 +80,23 @@ pub fn check(subject: &Subject<'_>, event: &str, command: &Node) -> Option<Diagn
         return Some(finding(command, format!("the client does not set `{name}` for this hook, so it is empty"), help));
     }
     unfilled_template(command, text).or_else(|| missing_field(event, command, text))
+}
+
+/// A `$1` in a handler that has no `args`.
+pub fn missing_argument(handler: &Node) -> Option<Diagnostic> {
+    let command = handler.get("command")?;
+    let line = command.as_str()?;
+    let reads_it = line.split_whitespace().any(|word| matches!(word.trim_matches(['"', ';']), "$1" | "${1}"));
+    // A function, an inner shell and a quoted program have a `$1` of their own.
+    let has_its_own = ["()", "function ", "set ", "sh -", "'"].iter().any(|sign| line.contains(sign));
+    if !reads_it || has_its_own || handler.get("args").is_some() {
+        return None;
+    }
+    Some(finding(
+        command,
+        "the client gives a hook no arguments, so `$1` is empty",
+        "read the event, which is JSON on standard input",
+    ))
 }
 
 fn read_instead(field: &str) -> String {
@@ -81,9 +112,9 @@ fn unset_variable<'t>(subject: &Subject<'_>, event: &str, text: &'t str) -> Opti
         let is_provided = PROVIDED.contains(&name)
             || name.starts_with("CLAUDE_CODE_") && meant_field(name).is_none_or(|field| field == "session_id")
             || name == "CLAUDE_ENV_FILE" && SET_THE_ENVIRONMENT.contains(&event);
+        let is_guess = name.starts_with("CLAUDE_") || FOLDER_GUESSES.contains(&name);
         // One with a default is most likely a switch of the hook's own.
-        let is_expected =
-            meant_field(name).is_some() || name.starts_with("CLAUDE_") && reading.name("default").is_none();
+        let is_expected = meant_field(name).is_some() || is_guess && reading.name("default").is_none();
         let is_missing = || subject.settings.at(&["env", name]).is_none() && !is_set_in(text, name);
         if is_expected && !is_provided && is_missing() { Some(name) } else { None }
     })
@@ -99,6 +130,7 @@ fn meant_field(variable: &str) -> Option<&'static str> {
 /// Whether the name also stands without a `$`, as it does in an assignment, a `read` or a `for`. PowerShell and jq
 /// keep the `$` there.
 fn is_set_in(command: &str, name: &str) -> bool {
+    let command = command.replace(&format!("printenv {name}"), "");
     let mut words = command.split(|c: char| c.is_whitespace() || "=;&|()".contains(c));
     let with_dollar = [format!("${name} = "), format!("${name}="), format!("${name} in "), format!("as ${name}")];
     words.any(|word| word.trim_start_matches(['"', '\'']) == name) || with_dollar.iter().any(|it| command.contains(it))

@@ -14,7 +14,7 @@ pub const LINT: Lint = Lint {
 `ruff format $CLAUDE_FILE_PATHS` gets no file, because the client sets no such variable. A hook gets
 its event as JSON on standard input.
 
-- `$TOOL_INPUT`, `{{file_path}}`, `jq .file_path`: the event is not there.
+- `$TOOL_INPUT`, `$1`, `{{file_path}}`, `jq .file_path`: the event is not there.
 - `$CLAUDE_PROJECT_DIR/x.sh`: with no quotes, it fails in a project whose path has a space.
 - `'$CLAUDE_PROJECT_DIR/x.sh'`, `%CLAUDE_PROJECT_DIR%`: the variable is not expanded.
 - `.claude/hooks/x.sh`: the script is not found after the agent runs `cd`.
@@ -50,6 +50,7 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
                 findings.extend(input::check(subject, event, text));
                 findings.extend(project_folder::check(event, handler, text));
             }
+            findings.extend(input::missing_argument(handler));
             findings.extend(handler.get("timeout").and_then(milliseconds));
             findings.extend(refusal_in_vain(event, handler));
         }
