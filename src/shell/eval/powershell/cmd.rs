@@ -3,6 +3,7 @@
 use std::mem;
 
 use super::as_path;
+use super::cmd_loop::LoopHead;
 use super::variables::environment;
 use crate::pattern::{Hole, Text, TextBuf, text};
 use crate::shell::eval::expand::with_wildcards;
@@ -31,14 +32,23 @@ impl Walker<'_> {
         };
         let outer = (mem::replace(&mut self.dialect, Dialect::PowerShell), self.input.take());
         if self.budget.spend(line.len()).is_ok() {
-            let mut state = state.child();
-            for command in commands(&line) {
-                let command = with_variables(&command, &state);
-                state = self.capture(|walker| walker.cmd_command(&command, state.clone())).0;
-            }
+            self.cmd_commands(&commands(&line), state.child());
         }
         (self.dialect, self.input) = outer;
         self.print(Hole::Text);
+    }
+
+    pub(super) fn cmd_commands(&mut self, mut commands: &[TextBuf], mut state: State) {
+        while let [command, rest @ ..] = commands {
+            if let Some(head) = LoopHead::of(command)
+                && let [set, body @ ..] = rest
+            {
+                return self.cmd_loop(&head, set, body, state);
+            }
+            let command = with_variables(command, &state);
+            state = self.capture(|walker| walker.cmd_command(&command, state.clone())).0;
+            commands = rest;
+        }
     }
 
     fn cmd_command(&mut self, command: &Text, mut state: State) -> State {
@@ -99,7 +109,7 @@ fn with_switches_apart(words: &[TextBuf]) -> Vec<TextBuf> {
     }
 }
 
-/// The command after `if exist x`, `for … do`, `call` and `start`.
+/// The command after `if exist x`, a loop's `do`, `call` and `start`.
 fn without_keywords(mut words: &[TextBuf]) -> &[TextBuf] {
     while let [first, rest @ ..] = words {
         let is = |word: &TextBuf, names: &[&str]| word.to_ascii_lowercase().is_one_of(names);
@@ -117,7 +127,6 @@ fn without_keywords(mut words: &[TextBuf]) -> &[TextBuf] {
                         _ => 1,
                     }
             }
-            Some("for") => rest.iter().position(|word| is(word, &["do"])).unwrap_or(rest.len()),
             _ => break,
         };
         words = rest.get(skipped..).unwrap_or_default();
@@ -126,7 +135,7 @@ fn without_keywords(mut words: &[TextBuf]) -> &[TextBuf] {
 }
 
 /// Splits a line at `&`, `|` and brackets, outside quotes, and takes off each `^`.
-fn commands(line: &Text) -> Vec<TextBuf> {
+pub(super) fn commands(line: &Text) -> Vec<TextBuf> {
     let (line, mask) = line.masked();
     let (mut commands, mut command) = (Vec::new(), String::new());
     let (mut chars, mut is_quoted) = (line.chars(), false);
@@ -145,7 +154,7 @@ fn commands(line: &Text) -> Vec<TextBuf> {
     commands.iter().map(|command| mask.restore(command).into_owned()).collect()
 }
 
-/// Fills in `%NAME%`. A loop's `%f` is some name.
+/// Fills in `%NAME%`, and a loop's `%f`. That is some name where the loop does not show it.
 pub fn with_variables(command: &Text, state: &State) -> TextBuf {
     let (mut filled, mut rest) = (TextBuf::default(), command);
     while let Some((before, after)) = rest.split_once('%') {
@@ -160,8 +169,11 @@ pub fn with_variables(command: &Text, state: &State) -> TextBuf {
                 after
             }
             _ => {
-                filled.push(Hole::Name);
-                after.trim_start_matches('%').split_first().map(|(_, after)| after).unwrap_or_default()
+                let (letter, after) = after.trim_start_matches(['%', '~']).split_first().unwrap_or_default();
+                let name = format!("%{letter}");
+                let item = if state.variable(&name).is_some() { state.value(&name) } else { None };
+                filled.push(item.unwrap_or(Hole::Name.as_text()));
+                after
             }
         };
     }

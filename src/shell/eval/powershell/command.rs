@@ -1,12 +1,13 @@
 //! One command: its words, and the function, alias, script, cmdlet or program that the first one names.
 
 use std::rc::Rc;
+use std::slice;
 
 use super::{as_path, filters};
 use crate::pattern::{Text, TextBuf, text};
 use crate::shell::cmdlet::cmdlet_of;
 use crate::shell::eval::expand::with_wildcards;
-use crate::shell::eval::state::{Exits, State};
+use crate::shell::eval::state::{Exits, Function, State};
 use crate::shell::eval::walk::Walker;
 use crate::shell::syntax::Node;
 use crate::shell::syntax::powershell::{Expression, Word};
@@ -50,7 +51,11 @@ impl Walker<'_> {
             self.note_command(&[name], &state);
             return self.run_on_items(&blocks, state);
         }
-        let arguments = self.arguments(rest, cmdlet.is_some(), &mut state);
+        let arguments = if function.is_some() {
+            rest.iter().flat_map(|word| self.function_argument(word, &mut state)).collect()
+        } else {
+            self.arguments(rest, cmdlet.is_some(), &mut state)
+        };
         self.note_written_words(
             written,
             function.is_some() || cmdlet.is_some_and(|name| INERT.split(' ').any(|inert| inert == name)),
@@ -87,6 +92,16 @@ impl Walker<'_> {
             return Exits::either(state);
         }
         self.launch(&words, state)
+    }
+
+    /// A block is handed over as its text. That also names it, so that the function can run it with `&`.
+    fn function_argument(&mut self, word: &Word, state: &mut State) -> Vec<TextBuf> {
+        let values = self.arguments(slice::from_ref(word), false, state);
+        let Expression::Block(body) = &word.value else { return values };
+        let written = self.mask.restore(&word.written).into_owned();
+        let Some(name) = written.as_str().map(str::to_lowercase) else { return values };
+        state.define(&name, Some(Function { body: body.clone(), mask: self.mask }));
+        vec![written]
     }
 
     fn arguments(&mut self, words: &[Word], is_for_cmdlet: bool, state: &mut State) -> Vec<TextBuf> {

@@ -3,6 +3,7 @@
 //! An object is taken for its text, and a file for its path. What a pipeline passes on is those texts, one a line.
 
 mod cmd;
+mod cmd_loop;
 mod cmdlets;
 mod command;
 mod conversions;
