@@ -131,11 +131,14 @@ impl Bench {
             case.stdin = inputs.first().cloned();
             self.check_and_weigh(case)
         });
+        let mut random = fastrand::Rng::with_seed(0);
         let (mut medians, mut ratios) = ([Vec::new(), Vec::new()], Vec::new());
         for input in inputs {
             let mut times = [Vec::new(), Vec::new()];
             for _ in 0..ROUNDS {
-                for (case, times) in [&mut ours, &mut peer].into_iter().zip(&mut times) {
+                let mut turns: Vec<_> = [&mut ours, &mut peer].into_iter().zip(&mut times).collect();
+                random.shuffle(&mut turns);
+                for (case, times) in turns {
                     case.stdin = Some(input.clone());
                     times.push(case.time());
                 }
