@@ -1,7 +1,7 @@
 //! cmd's `for %f in (set) do …`.
 
 use super::as_path;
-use super::cmd::{commands, split, with_variables};
+use super::cmd_text::{commands, split, with_variables};
 use crate::pattern::{Hole, Text, TextBuf, text};
 use crate::shell::Access;
 use crate::shell::eval::state::State;

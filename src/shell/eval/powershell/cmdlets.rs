@@ -182,7 +182,8 @@ impl Walker<'_> {
 
     /// Windows gives a program one line, which the program splits at blanks outside double quotes.
     pub(super) fn start_process(&mut self, program: &Text, line: &Text, state: State) {
-        let words = [vec![super::as_path(program)], super::cmd::split(&line.replace(Hole::Text, Hole::Words))].concat();
+        let words =
+            [vec![super::as_path(program)], super::cmd_text::split(&line.replace(Hole::Text, Hole::Words))].concat();
         self.capture(|walker| walker.launch(&words, state));
     }
 }

@@ -1,7 +1,7 @@
 //! Properties, methods, and the .NET calls that open files, start programs and run code.
 
 use super::variables::environment;
-use super::{as_path, cmd, processes};
+use super::{as_path, cmd_text, processes};
 use crate::pattern::{Hole, Text, TextBuf, text};
 use crate::shell::Access;
 use crate::shell::eval::state::{State, Value, temporary_folder};
@@ -130,7 +130,7 @@ impl Walker<'_> {
                 return Value::Scalar(environment(name, state).into());
             }
             ("environment", "expandenvironmentvariables", [text]) => {
-                return Value::Scalar(cmd::with_variables(text, state));
+                return Value::Scalar(cmd_text::with_variables(text, state));
             }
             ("environment", "getfolderpath", [folder]) => return Value::Scalar(special_folder(folder, state)),
             ("scriptblock" | "management.automation.scriptblock", "create", [code]) => {

@@ -4,6 +4,7 @@
 
 mod cmd;
 mod cmd_loop;
+mod cmd_text;
 mod cmdlets;
 mod command;
 mod conversions;
