@@ -99,10 +99,6 @@ impl Clause {
         }
     }
 
-    pub fn is_negation(target: &Target) -> bool {
-        matches!(target, Target::Native(text) if text.contains("(!"))
-    }
-
     /// Beside a `!` rule, the hook leaves native rules on paths to the client.
     pub fn is_left_to_client(target: &Target, effect: Effect, has_negation: bool) -> bool {
         let is_path = |text| matches!(rules::Rule::parse(text, effect), Ok(rules::Rule { form: Form::Path(..), .. }));
@@ -256,12 +252,7 @@ struct Collector<'a> {
 
 impl<'a> Collector<'a> {
     fn add_hook(&mut self, side: usize, table: &'a Table, translator: &Rc<Translator>) {
-        let negated: Vec<Effect> = table
-            .rules
-            .iter()
-            .filter(|rule| rule.targets.iter().any(Clause::is_negation))
-            .map(|rule| rule.effect)
-            .collect();
+        let negated: Vec<Effect> = table.rules.iter().filter(|rule| rule.negates()).map(|rule| rule.effect).collect();
         let under_events = table.events.iter().flat_map(|it| it.rules.iter().map(|rule| (Some(&*it.event), rule)));
         for (event, rule) in table.rules.iter().map(|rule| (None, rule)).chain(under_events) {
             if event.is_some_and(|event| !has_effect(rule.effect, events::tier(event))) {

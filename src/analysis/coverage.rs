@@ -56,8 +56,7 @@ impl Coverage {
         let Hook { defaults, wrappers } =
             hook.unwrap_or(Hook { defaults: Defaults::WITHOUT_HOOK, wrappers: Vec::new() });
         let translator = Rc::new(Translator::new(Roots::ANYWHERE, &wrappers));
-        let negated: Vec<Effect> =
-            items.iter().filter(|it| Clause::is_negation(it.target)).map(|it| it.effect).collect();
+        let negated: Vec<Effect> = items.iter().filter(|it| it.target.is_negation()).map(|it| it.effect).collect();
         let (mut clauses, mut ranges, mut owners) = (Vec::new(), Vec::new(), Vec::new());
         for (position, (item, entries)) in items.iter().zip(entries(items)).enumerate() {
             let start = clauses.len();

@@ -169,9 +169,7 @@ impl Case<'_, '_, '_> {
 
     /// `Read(!x)` takes paths out of other native rules. The client applies such a list itself.
     fn may_be_negated(&self, native: &rules::Rule, effect: Effect) -> bool {
-        let mut targets = self.rules().filter(|rule| rule.effect == effect).flat_map(|rule| &rule.targets);
-        matches!(native.form, Form::Path(..))
-            && targets.any(|target| matches!(target, Target::Native(text) if text.contains("(!")))
+        matches!(native.form, Form::Path(..)) && self.rules().any(|rule| rule.effect == effect && rule.negates())
     }
 }
 

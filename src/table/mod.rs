@@ -214,6 +214,11 @@ impl Rule {
     pub fn status(&self) -> Status {
         Status::new(self.mode, self.waiver.as_ref())
     }
+
+    /// Whether it puts a `!` rule in the client's list. One that is waived or monitored puts nothing there.
+    pub fn negates(&self) -> bool {
+        self.status() == Status::Enforced && self.targets.iter().any(Target::is_negation)
+    }
 }
 
 /// Everything that the policy says under `on "<event>"`.

@@ -38,6 +38,11 @@ impl Target {
         Self::Run { pattern: pattern.into(), with: Vec::new() }
     }
 
+    /// A native rule such as `Read(!x)`, which takes paths out of those before it.
+    pub fn is_negation(&self) -> bool {
+        matches!(self, Self::Native(text) if text.contains("(!"))
+    }
+
     /// The pattern of a `run` that has no `with`.
     pub fn plain_run(&self) -> Option<&str> {
         match self {

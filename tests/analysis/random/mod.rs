@@ -134,6 +134,11 @@ fn an_ask_on_a_server_lets_its_resources_past_the_default() {
 }
 
 #[test]
+fn a_negation_that_is_waived_for_one_user_leaves_nothing_to_the_client() {
+    judge_random_edit(&mut Rng::with_seed(101871), "seed 101871");
+}
+
+#[test]
 fn no_edit_widens_or_narrows_unreported() {
     let results = for_each_seed(1, judge_random_edit);
     let count = |wanted: &dyn Fn(&[Direction]) -> bool| results.iter().filter(|it| wanted(it)).count();
