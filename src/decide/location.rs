@@ -77,11 +77,13 @@ impl Location {
                 _ if is_windows && segments.len() <= 2 && segment.len() == 2 && segment.ends_with('$') => {
                     segments = vec![segment.replace('$', ":")]
                 }
-                // Cygwin's and Git Bash's long names for a drive.
+                // Cygwin's, Git Bash's and WSL's long names for a drive.
                 _ if cwd_drive.is_some()
                     && segment.len() == 1
                     && segments.len() <= 2
-                    && segments.last().is_some_and(|last| last == "cygdrive") =>
+                    && segments
+                        .last()
+                        .is_some_and(|last| last == "cygdrive" || last == "mnt" && segments.len() == 1) =>
                 {
                     segments = vec![text![segment, ":"]]
                 }

@@ -15,6 +15,9 @@ use crate::shell::{Access, FileAccess};
 const USUAL_HOMES: [&str; 7] = ["home/*", "users/*", "root", "var/root", "var/home/*", "?:/users/*", WSL_HOMES];
 /// Where Windows keeps its homes, as WSL sees them.
 const WSL_HOMES: &str = "mnt/?/users/*";
+/// The homes on the other side of WSL. The last is `/home` in a command that Windows gives to `wsl`.
+const HOMES_ACROSS_WSL: [&str; 6] =
+    [WSL_HOMES, "wsl$/*/home/*", "wsl$/*/root", "wsl.localhost/*/home/*", "wsl.localhost/*/root", "?:/home/*"];
 
 /// The folders that anchors stand for. Each is worked out when a rule first needs it.
 pub struct Roots<'c, 'p> {
@@ -119,7 +122,9 @@ impl Location {
                     && reading.compare(anywhere, &self.segments) == Match::Yes;
                 Match::any(USUAL_HOMES.map(under)).max(Match::maybe_if(names_file))
             }
-            Anchor::Home if reading != Reading::Grant && under(WSL_HOMES) == Match::Yes => Match::Yes,
+            Anchor::Home if reading != Reading::Grant && HOMES_ACROSS_WSL.iter().any(|it| under(it) == Match::Yes) => {
+                Match::Yes
+            }
             Anchor::Home => Match::any(roots.homes().iter().map(|home| under(home))),
             // The agent may have moved into any folder of the project.
             Anchor::Project
