@@ -25,7 +25,10 @@ pub fn is_guarded(policy: &Policy) -> bool {
 
 /// One rule for all the folders that are hidden wholly, and one for each rule that has exceptions in its folders.
 pub fn guards(policy: &Policy) -> Vec<Rule> {
-    let Some(Lowered { hidden, openings, .. }) = super::lower(policy).filter(|_| is_guarded(policy)) else {
+    if !is_guarded(policy) {
+        return Vec::new();
+    }
+    let Some(Lowered { hidden, openings, .. }) = super::lower(policy) else {
         return Vec::new();
     };
     let mut groups: BTreeMap<String, (Vec<&Glob>, BTreeSet<String>)> = BTreeMap::new();
