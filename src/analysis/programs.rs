@@ -106,7 +106,6 @@ impl Claim<'_> {
         let Some(confinement @ Confinement { hidden, reopened, read_only, writable, .. }) = self.confinement else {
             return self.expected == Verdict::Allow;
         };
-        let is_within = |list: &[Glob], glob: &Glob| list.iter().any(|entry| entry.covers(glob));
         let shared = |list: &[Glob]| list.iter().flat_map(|entry| entry.overlap(glob)).collect::<Vec<_>>();
         // Of two rules at one depth the opening wins, and a deny inside an opening is left to the examples.
         let is_reopened = |piece: &Glob| reopened.iter().any(|it| it.covers(piece) && !it.join("*").covers(piece));
@@ -130,10 +129,10 @@ impl Claim<'_> {
             }
             (Deed::Read, _) => is_readable(),
             (Deed::Edit, Verdict::Deny) => {
-                is_within(read_only, glob)
-                    || shared(writable).iter().all(|it| is_excepted(it) || is_within(read_only, it))
+                glob.is_within(read_only)
+                    || shared(writable).iter().all(|it| is_excepted(it) || it.is_within(read_only))
             }
-            (Deed::Edit, _) => is_within(writable, glob) && shared(read_only).iter().all(is_excepted) && is_readable(),
+            (Deed::Edit, _) => glob.is_within(writable) && shared(read_only).iter().all(is_excepted) && is_readable(),
         }
     }
 

@@ -64,7 +64,7 @@ fn grants(settings: &Value, with: &Confinement, without: &Confinement) -> Vec<(S
     let mut grants = Vec::new();
     for content in sandbox::native_contents(settings, "allow", "Edit") {
         let glob = Glob::of_native(content);
-        if !is_within(&without.writable, &glob) && !is_within(&with.read_only, &glob) {
+        if !glob.is_within(&without.writable) && !glob.is_within(&with.read_only) {
             grants.push((format!("Edit({content})"), "write there"));
         }
     }
@@ -78,7 +78,7 @@ fn grants(settings: &Value, with: &Confinement, without: &Confinement) -> Vec<(S
 }
 
 fn opens_nothing(before: &Confinement, after: &Confinement, writable: &Glob) -> bool {
-    is_within(&after.read_only, writable) || is_within(&before.writable, writable) && was_readable(before, writable)
+    writable.is_within(&after.read_only) || writable.is_within(&before.writable) && was_readable(before, writable)
 }
 
 fn was_readable(before: &Confinement, glob: &Glob) -> bool {
@@ -86,8 +86,4 @@ fn was_readable(before: &Confinement, glob: &Glob) -> bool {
     let stays_hidden = |shared: &Glob| before.deepest_rule_wins && glob.is_literal() && shared.lies_inside(glob);
     let mut shared = before.hidden.iter().flat_map(|hidden| hidden.overlap(glob));
     before.reopened.iter().any(was_reopened) || shared.all(|shared| stays_hidden(&shared))
-}
-
-fn is_within(list: &[Glob], glob: &Glob) -> bool {
-    list.iter().any(|entry| entry.covers(glob))
 }

@@ -171,6 +171,11 @@ impl Glob {
         self.depth_in(inner).is_some()
     }
 
+    /// One entry of the list covers all of it.
+    pub fn is_within(&self, list: &[Self]) -> bool {
+        list.iter().any(|entry| entry.covers(self))
+    }
+
     /// Whether all that it matches is below a match of `folder`, and none of it is such a match itself.
     pub fn lies_inside(&self, folder: &Self) -> bool {
         folder.covers(self) && folder.join("*").covers(&self.at_top())

@@ -156,7 +156,6 @@ impl Confinement {
     /// Whether a program can make or change a file at the literal `path`. A glob that hides it does not keep it from
     /// being made.
     pub fn can_write(&self, path: &Glob) -> bool {
-        let is_in = |globs: &[Glob]| globs.iter().any(|glob| glob.covers(path));
-        is_in(&self.writable) && !is_in(&self.read_only)
+        path.is_within(&self.writable) && !path.is_within(&self.read_only)
     }
 }
