@@ -6,6 +6,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde_json::json;
+
 use super::built::{self, Checked};
 use super::present::{self, Change, PresentFile, PresentSettings, plain_file};
 use super::root::{self, Root};
@@ -41,6 +43,7 @@ pub fn run(folder: &Path, root: &Root, binary: Option<&Path>) -> Result<Installe
     present::sweep(root, files.clone().map(|(place, _)| place).chain(earlier_files.clone()));
 
     let mut plan = Plan { root, platform, transaction: Transaction::new(), changes: Vec::new() };
+    plan.list_new_files(&build.files)?;
     let settings_place = platform.in_settings_folder(Platform::SETTINGS_FILE);
     match &previous {
         // Once the table is replaced, it no longer proves who wrote them.
@@ -56,6 +59,7 @@ pub fn run(folder: &Path, root: &Root, binary: Option<&Path>) -> Result<Installe
     if let Some(table) = &build.bytes.table {
         plan.write(&built::table_place(platform, &build.settings), table, FILE_MODE)?;
     }
+
     let dropped: Vec<_> =
         earlier_files.iter().filter(|earlier| files.clone().all(|(place, _)| place != **earlier)).collect();
     // The old manifest stays until the dropped files are gone, so that after a kill the next install finds them.
@@ -151,6 +155,21 @@ impl Plan<'_> {
             break;
         }
         Ok(())
+    }
+
+    /// Adds them to the manifest before they are written, so that after a kill they are known to be pepc's.
+    fn list_new_files(&mut self, files: &[(String, Vec<u8>)]) -> Result<(), Failure> {
+        let mut manifest = present::manifest(self.root, self.platform).unwrap_or_default();
+        let listed = manifest.len();
+        for (name, bytes) in files.iter().filter(|(name, _)| name != lower::MANIFEST) {
+            manifest.entry(name.clone()).or_insert_with(|| lower::checksum(bytes));
+        }
+        if manifest.len() == listed {
+            return Ok(());
+        }
+        let place = self.platform.in_settings_folder(lower::MANIFEST);
+        let path = self.root.entry(&place).map_err(Failure::io("find", Path::new(&place)))?;
+        self.transaction.write(plain_file(&path)?, format!("{:#}\n", json!(manifest)).as_bytes(), FILE_MODE)
     }
 
     fn write(&mut self, place: &str, bytes: &[u8], mode: u32) -> Result<(), Failure> {

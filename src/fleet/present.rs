@@ -72,12 +72,15 @@ impl PresentSettings {
     }
 }
 
+pub fn manifest(root: &Root, platform: Platform) -> Option<lower::Manifest> {
+    let file = PresentFile::read(root, &platform.in_settings_folder(lower::MANIFEST)).ok()??;
+    built::parse_manifest(&file.bytes)
+}
+
 /// The place of each file that the manifest lists and nobody has edited, and then the manifest's own.
 pub fn own_files(root: &Root, platform: Platform) -> Vec<String> {
     let read = |name: &str| PresentFile::read(root, &platform.in_settings_folder(name)).ok().flatten();
-    let Some(manifest) = read(lower::MANIFEST).and_then(|file| built::parse_manifest(&file.bytes)) else {
-        return Vec::new();
-    };
+    let Some(manifest) = manifest(root, platform) else { return Vec::new() };
     let unedited =
         manifest.iter().filter(|(name, sum)| read(name).is_some_and(|it| lower::checksum(&it.bytes) == **sum));
     let names = unedited.map(|(name, _)| name.as_str()).chain([lower::MANIFEST]);
@@ -86,8 +89,7 @@ pub fn own_files(root: &Root, platform: Platform) -> Vec<String> {
 
 /// The files that the manifest lists and someone has edited, each with the copies of what it once replaced.
 pub fn edited_files(root: &Root, platform: Platform) -> Vec<PathBuf> {
-    let manifest = PresentFile::read(root, &platform.in_settings_folder(lower::MANIFEST)).ok().flatten();
-    let listed = manifest.and_then(|file| built::parse_manifest(&file.bytes)).unwrap_or_default();
+    let listed = manifest(root, platform).unwrap_or_default();
     let (own, existing) =
         (own_files(root, platform), |place: String| root.entry(&place).ok().filter(|path| path.is_file()));
     let edited = listed.keys().map(|name| platform.in_settings_folder(name)).filter(|place| !own.contains(place));
@@ -117,6 +119,14 @@ pub fn withdraw(root: &Root, place: &str) -> Result<(Change, PathBuf), Failure> 
         None => fs::remove_file(&path).map(|()| Change::Removed),
     };
     Ok((change.map_err(Failure::io("remove", &path))?, path))
+}
+
+/// Removes the latest copy of the file at `place` if a kill came before that file was replaced.
+pub fn drop_needless_copy(root: &Root, place: &str) -> Option<(Change, PathBuf)> {
+    let read = |place: &str| PresentFile::read(root, place).ok().flatten();
+    let copy = copy_places(place).map_while(|copy| read(&copy)).last()?;
+    let is_removed = copy.bytes == read(place)?.bytes && fs::remove_file(&copy.path).is_ok();
+    if is_removed { Some((Change::Removed, copy.path)) } else { None }
 }
 
 /// Removes what a killed install left staged beside these places.

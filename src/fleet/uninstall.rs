@@ -38,6 +38,10 @@ pub fn run(root: &Root) -> Result<Uninstalled, Failure> {
         Some(foreign) => done.changes.push((Change::Kept, foreign.file.path.clone())),
         None => {}
     }
+    let listed = present::manifest(root, platform).unwrap_or_default().into_keys();
+    let managed = listed.chain([Platform::SETTINGS_FILE.into()]).map(|name| platform.in_settings_folder(&name));
+    let foreign = managed.filter(|place| !places.contains(place));
+    done.changes.extend(foreign.filter_map(|place| present::drop_needless_copy(root, &place)));
     done.changes.extend(present::edited_files(root, platform).into_iter().map(|path| (Change::Kept, path)));
     for place in &places {
         done.changes.push(present::withdraw(root, place)?);

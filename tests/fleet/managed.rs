@@ -1,8 +1,9 @@
 //! The rest of the managed folder: `file`, `uninstall` and `doctor --against out`.
 
 use std::fs;
+use std::process::Command;
 
-use crate::support::{Run, Scratch};
+use crate::support::{PEPC, Run, Scratch};
 use crate::{BINARY, BUILT, POLICY, SETTINGS, TABLE, installed, listing, put, rebuild};
 
 const FILES: &str = r#"file "CLAUDE.md" from="./parts/memory.md"; file "hooks/a.sh" from="./parts/a.sh""#;
@@ -66,6 +67,26 @@ fn uninstall_leaves_the_machine_as_it_was() {
         assert_eq!(state(), before);
         assert!(on_root(&scratch, &["uninstall"]).exits(0).stdout.contains("Nothing of pepc's"));
         assert_eq!(state(), before);
+    }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn uninstall_undoes_a_first_install_wherever_it_was_killed() {
+    for step in 1.. {
+        let scratch = with_files();
+        put(&scratch, SETTINGS, "{}");
+        put(&scratch, MEMORY, "theirs");
+        let mut strace = Command::new("strace");
+        strace.args(["-o", "/dev/null", "-e", &format!("inject=/^rename:signal=KILL:when={step}"), PEPC]);
+        let install = strace.args(["install", BUILT, "--root", "root"]).current_dir(scratch.path("")).output().unwrap();
+        on_root(&scratch, &["uninstall"]).exits(0);
+        let files = listing(&scratch, "root").into_iter().filter(|(_, (_, file))| file.is_some());
+        let left: Vec<_> = files.map(|(name, _)| scratch.read(&format!("root/{name}"))).collect();
+        assert_eq!(left, ["theirs", "{}"], "killed at rename {step}");
+        if install.status.success() {
+            return assert!(step > 5, "it was hardly killed");
+        }
     }
 }
 

@@ -159,9 +159,14 @@ impl Staging {
     }
 }
 
+#[cfg(unix)]
 fn is_root() -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    status.lines().any(|line| line.starts_with("Uid:\t0\t"))
+    nix::unistd::getuid().is_root()
+}
+
+#[cfg(not(unix))]
+fn is_root() -> bool {
+    false
 }
 
 fn handlers(settings: &mut Value) -> impl Iterator<Item = &mut Value> {
