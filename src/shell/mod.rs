@@ -190,6 +190,19 @@ pub fn locate(path: &Text, folder: &Text) -> TextBuf {
     }
 }
 
+/// The names in a located path, with `.` and `..` resolved as if it held no link.
+fn segments(path: &Text) -> Vec<&Text> {
+    let mut names = Vec::new();
+    for name in path.split(['/', '\\']).filter(|name| !name.is_one_of(&["", "."])) {
+        if name == ".." {
+            names.pop();
+        } else {
+            names.push(name);
+        }
+    }
+    names
+}
+
 /// Whether it is `host:path`, for a program that takes such paths.
 fn is_remote(path: &Text) -> bool {
     !is_absolute(path) && path.before('/').contains(':')

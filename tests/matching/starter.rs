@@ -98,3 +98,18 @@ fn secrets_are_redacted_and_their_lookalikes_kept() {
         assert_eq!(shown(output), output);
     }
 }
+
+/// A starter in a real project that holds `files`.
+fn starter_beside(files: &[&str]) -> Hook {
+    let mut hook = starter(&[]);
+    files.iter().for_each(|name| _ = hook.scratch.write(&format!("app/{name}"), ""));
+    hook.project = hook.scratch.path("app").to_str().unwrap().into();
+    hook
+}
+
+#[test]
+fn a_dotenv_that_exists_is_neither_overwritten_nor_printed() {
+    let cases = "ask cp .env.example .env\npass cp -n .env.example .env\nask docker compose config\npass docker compose config -q";
+    starter_beside(&[".env"]).expect(parse_cases(cases));
+    starter_beside(&[".env.example"]).expect(parse_cases("pass cp .env.example .env\npass docker compose config"));
+}

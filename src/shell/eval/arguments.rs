@@ -51,7 +51,7 @@ impl<'a> Arguments<'a> {
     pub fn of(words: &'a [impl AsRef<Text>]) -> Self {
         let words: Vec<_> = words.iter().map(AsRef::as_ref).collect();
         let name = program_of(words.first().copied().unwrap_or_default());
-        let program = name.as_str().and_then(programs::find_versioned);
+        let program = name.as_str().and_then(programs::find_versioned).filter(|it| !it.is_always(Switch::Unlisted));
         // In a POSIX shell, `update-grub` is a program.
         let is_cmdlet = words.first().is_some_and(|word| word.starts_with(char::is_uppercase))
             && name.as_str().is_some_and(is_cmdlet);
@@ -165,7 +165,7 @@ impl<'a> Scan<'a> {
                 None if word.starts_with('+')
                     && word.len() > 1
                     && self.seeks_subcommand
-                    && self.root.is_on(Switch::Toolchains, |_| false) =>
+                    && self.root.is_always(Switch::Toolchains) =>
                 {
                     self.push(at, Some(Cow::Borrowed(word)), None, None, true);
                     continue;

@@ -1,11 +1,13 @@
 //! The files that a command's operands and options name.
 
+use std::mem;
+
 use super::expand::with_tilde;
 use super::state::State;
 use super::walk::Walker;
 use crate::pattern::{Hole, Text, TextBuf, drive, text};
 use crate::shell::programs::{List, Role, Switch};
-use crate::shell::{Access, Arguments, Dialect, FileAccess, is_absolute, is_remote, name_filters};
+use crate::shell::{Access, Arguments, Dialect, FileAccess, is_absolute, is_remote};
 
 impl Walker<'_> {
     /// `outer` is the shell's own state, and `state` has moved to the folder that the command's options name.
@@ -27,23 +29,18 @@ impl Walker<'_> {
             _ => arguments.with_role(Role::Target).next(),
         };
         let has_remotes = arguments.is_on(Switch::Remotes);
+        // These act on a link itself, and not on what it leads to.
+        let spares_links = arguments.is_on(Switch::Links)
+            || arguments.is_on(Switch::Removes)
+            || arguments.with_role(Role::Move).next().is_some();
+        let mut set_aside = if spares_links { mem::take(&mut self.new_names) } else { Vec::new() };
         let mut touch = |path: &Text, access, is_tree, state: &State| {
             if !(has_remotes && is_remote(path)) {
                 self.note_access(path, access, is_tree, Some(index), state);
             }
         };
-        let filters: Vec<_> = arguments
-            .listed(List::Filters)
-            .filter_map(|it| it.value)
-            .flat_map(|filter| name_filters(filter, false))
-            .collect();
-
-        // `grep -r --include=.env KEY src`
-        let named = |root: &Text| -> Vec<_> {
-            filters.iter().map(|filter| text![root, "/", Text::ANY_DEPTH, "/", filter]).collect()
-        };
         let shows = arguments.is_on(Switch::ReadsWith);
-        let mut names_file = false;
+        let (mut names_file, mut searched, mut transfers) = (false, Vec::new(), Vec::new());
         for argument in &arguments.list {
             let Some(value) = argument.value else { continue };
             let is_operand = argument.option.is_none();
@@ -63,8 +60,7 @@ impl Walker<'_> {
                 Role::Read if is_operand && writes => touch(value, Access::Edit, is_tree, state),
                 Role::Read if !is_operand && archives => touch(value, Access::Edit, false, outer),
                 Role::Read if is_operand && is_tree => {
-                    touch(value, Access::Read, true, state);
-                    named(value).iter().for_each(|path| touch(path, Access::Read, false, state));
+                    searched.push(value);
                 }
                 Role::Read => touch(value, Access::Read, false, state),
                 Role::Text if is_operand && shows => touch(value, Access::Read, false, state),
@@ -72,6 +68,7 @@ impl Walker<'_> {
                     touch(value, Access::Edit, is_tree && is_operand && role == Role::Write, state)
                 }
                 Role::Source | Role::Move => {
+                    transfers.push((value, role == Role::Move || writes));
                     touch(value, Access::Read, is_tree, state);
                     if role == Role::Move || writes {
                         touch(value, Access::Edit, is_tree, state);
@@ -99,11 +96,21 @@ impl Walker<'_> {
                 Role::Code | Role::Inline | Role::Sed | Role::Command | Role::Script | Role::Again => {}
             }
         }
+        self.new_names.append(&mut set_aside);
         if !names_file && is_tree && arguments.is_on(Switch::Searches) && self.input.is_none() {
-            self.note_access(Text::new("."), Access::Read, true, Some(index), state);
-            named(Text::new("."))
-                .iter()
-                .for_each(|path| self.note_access(path, Access::Read, false, Some(index), state));
+            searched.push(Text::new("."));
+        }
+        for root in searched {
+            self.note_search(arguments, root, index, state);
+        }
+        // `find . | xargs grep KEY`
+        for root in arguments.with_role(Role::Read).filter_map(|path| path.strip_suffix(Text::ANY_DEPTH)) {
+            self.note_credential_search(arguments, root, index, state);
+        }
+        if let Some(target) = target {
+            transfers
+                .into_iter()
+                .for_each(|(source, moves)| self.note_transfer(arguments, source, target, moves, state));
         }
     }
 
@@ -117,9 +124,13 @@ impl Walker<'_> {
         }
         let Some(file) = self.file_access(path, access, state) else { return };
         let file = FileAccess { is_tree, command, ..file };
-        if !(file.after_failed_cd && is_tree) && self.found.accesses.last() != Some(&file) {
-            self.found.accesses.push(file);
+        if file.after_failed_cd && is_tree || self.found.accesses.last() == Some(&file) {
+            return;
         }
+        let through_links = self.linked_from(&file.path).into_iter().map(|path| FileAccess { path, ..file });
+        let through_links: Vec<_> = through_links.collect();
+        self.found.accesses.push(file);
+        self.found.accesses.extend(through_links);
     }
 
     /// For a file that the shell opens, and that no rule on a command speaks for.

@@ -22,13 +22,11 @@ impl Walker<'_> {
         }
         if arguments.is_on(Switch::Removes) {
             let is_recursive = arguments.is_on(Switch::Recursive);
-            // `rm` takes a tree file by file when `find` names them.
+            // `rm` takes a tree file by file when `find` or a bare `*` names them.
+            let is_all =
+                |path: &Text| path.contains(Text::ANY_DEPTH) || path.after_last(['/', '\\']) == Hole::Star.as_text();
             let removed = arguments.operands().filter(|it| it.role == Some(Role::Read)).filter_map(|it| it.value);
-            for path in arguments
-                .with_role(Role::Write)
-                .chain(removed)
-                .filter(|path| is_recursive || path.contains(Text::ANY_DEPTH))
-            {
+            for path in arguments.with_role(Role::Write).chain(removed).filter(|path| is_recursive || is_all(path)) {
                 self.note_removal(path, Some(index), state);
             }
         }
@@ -56,10 +54,14 @@ impl Walker<'_> {
         {
             return;
         }
-        let tree = FileAccess::of_tool(state.locate(path), Access::Edit, true);
-        let tree = FileAccess { is_certain: self.is_certain, after_failed_cd, command, ..tree };
-        if self.found.removals.last() != Some(&tree) {
-            self.found.removals.push(tree);
+        let path = state.locate(path);
+        let origins = self.removed_with(&path);
+        for path in [path].into_iter().chain(origins) {
+            let tree = FileAccess::of_tool(path, Access::Edit, true);
+            let tree = FileAccess { is_certain: self.is_certain, after_failed_cd, command, ..tree };
+            if self.found.removals.last() != Some(&tree) {
+                self.found.removals.push(tree);
+            }
         }
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::rc::Rc;
 
+use super::moves::NewName;
 use super::state::{Exits, Function, State, States, Variable};
 use crate::pattern::{Hole, Mask, Text, TextBuf};
 use crate::shell::budget::Budget;
@@ -26,6 +27,8 @@ pub struct Walker<'a> {
     pub output: Option<TextBuf>,
     /// What the line has written to files, by path, and to git's configuration.
     pub stored: BTreeMap<TextBuf, Rc<TextBuf>>,
+    /// What it has moved or linked.
+    pub new_names: Vec<NewName>,
     /// This is the line's own text, not a string that it runs.
     pub is_surface: bool,
     /// What stands for holes in the strings of the tree that is being followed.
@@ -64,6 +67,7 @@ impl<'a> Walker<'a> {
             input: None,
             output: None,
             stored: BTreeMap::new(),
+            new_names: Vec::new(),
             is_surface: true,
             mask: Mask::default(),
             is_certain: true,

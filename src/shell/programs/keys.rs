@@ -97,6 +97,8 @@ pub enum List {
     EndsFiles,
     /// Options that name the files to search.
     Filters,
+    /// Options that name the files to leave out of a search.
+    Excludes,
     /// Options whose value is split into more arguments.
     Splits,
     /// Options that take a variable out of the environment.
@@ -118,6 +120,14 @@ pub enum Switch {
     Recursive,
     /// With no file, it reads the working folder.
     Searches,
+    /// Its search reaches the files that git ignores.
+    SeesIgnored,
+    /// Its search ignores letter case.
+    IgnoresCase,
+    /// It makes links to its sources.
+    Links,
+    /// Those links are symbolic.
+    SymbolicWith,
     /// Its operands are URLs or hosts.
     Fetches,
     /// Its first operand is a host.
@@ -162,6 +172,12 @@ pub enum Switch {
     SetsUp,
     /// `+name` before the subcommand picks a toolchain.
     Toolchains,
+    /// Its arguments are read as those of a program with no entry.
+    Unlisted,
+    /// Its first operand is a verb, though the table lists no subcommands for it.
+    TakesVerb,
+    /// It runs a file, or a command somewhere else, which the table has no reason to follow.
+    RunsScripts,
     /// In place of a subcommand it takes a project's own tool, as in `pnpm prisma generate`.
     RunsTools,
 }

@@ -89,6 +89,10 @@ impl Program {
         self.switches.iter().any(|&(key, option)| key == switch && option.is_none_or(&is_given))
     }
 
+    pub fn is_always(&self, switch: Switch) -> bool {
+        self.is_on(switch, |_| false)
+    }
+
     /// `None` for an option that is not listed, and `Some(None)` for one that takes no value.
     pub fn option(&self, name: &str) -> Option<Option<Role>> {
         self.options.iter().find(|(option, _)| *option == name).map(|&(_, role)| role)
@@ -106,7 +110,7 @@ impl Program {
     pub fn ways_to_run_anything(&self) -> Vec<String> {
         let code = self.operands.iter().position(|role| matches!(role, Role::Command | Role::Script | Role::Code));
         let mut ways = Vec::from_iter(code.map(|operands_before| vec!["5"; operands_before].join(" ")));
-        if self.kind == Some(Kind::Interpreter) || self.is_on(Switch::ShellWith, |_| false) {
+        if self.kind == Some(Kind::Interpreter) || self.is_always(Switch::ShellWith) {
             let code_options = self.options.iter().filter(|(_, role)| matches!(role, Some(Role::Code | Role::Inline)));
             ways.extend(code_options.map(|&(option, _)| option.into()));
         }
