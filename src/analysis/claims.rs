@@ -4,11 +4,13 @@
 //! inside some rule of one kind, and outside all rules of others. What the search finds is put to the real
 //! evaluator before anyone believes it.
 
+use std::cell::LazyCell;
+use std::iter;
 use std::rc::Rc;
 
 use jiff::civil::DateTime;
 
-use super::automata::{Answer, Language};
+use super::automata::{Answer, Language, Overlaps};
 use super::calls::{self, INPUT, Parts, SHELLS};
 use super::clause::{self, Clause, Enforcer, Standing};
 use super::match_set::Translator;
@@ -34,6 +36,18 @@ enum Kind {
     ImpliedRead,
     /// The reads that a native deny or ask on editing keeps it from granting.
     ReadVeto,
+}
+
+impl Kind {
+    /// The rules that usually give a verdict.
+    fn behind(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Deny => Self::Deny,
+            Verdict::Ask => Self::HookAsk,
+            Verdict::Default => Self::HookPass,
+            Verdict::Allow => Self::NativeAllow,
+        }
+    }
 }
 
 struct Region {
@@ -88,9 +102,21 @@ pub enum Found<T> {
 pub struct Claims {
     index: RuleIndex,
     standings: Vec<Standing>,
-    /// For each clause, whether it applies under the facts of the test at hand.
-    applies: Vec<bool>,
     default: Fallback,
+    /// The client takes an ask that spells out a command before a deny's wildcard, which no region allows for.
+    /// These are the calls that such asks spell out, as atoms.
+    spelt_out: Vec<String>,
+    spelt_out_index: Overlaps,
+}
+
+/// The calls that a test speaks of, and what it expects of them.
+pub struct Claim<'a> {
+    pub calls: &'a Language,
+    /// As it is written.
+    pub name: &'a str,
+    pub expected: Verdict,
+    /// Whether a clause applies under the test's facts.
+    pub applies: &'a dyn Fn(&Clause) -> bool,
 }
 
 impl Claims {
@@ -98,18 +124,16 @@ impl Claims {
         let translator = Rc::new(translator);
         let (clauses, standings) = clause::collect(&[policy], &translator);
         let default = policy.enforcing_hook().map_or(Fallback::Client, |table| table.default);
+        let asks = clauses.iter().filter(|clause| clause.effect == Effect::Ask);
+        let spelt_out: Vec<String> =
+            asks.filter_map(|ask| Some(calls::atom(&ask.native.as_ref()?.tool, ask.spelt_out()?))).collect();
         Self {
             index: RuleIndex::new(clauses, translator, policy.wrappers().to_vec()),
             standings,
-            applies: Vec::new(),
             default,
+            spelt_out_index: Overlaps::new(spelt_out.iter().map(Language::text)),
+            spelt_out,
         }
-    }
-
-    /// Takes only the clauses that `hold` to be in force.
-    pub fn assume(&mut self, hold: impl Fn(&Clause) -> bool) {
-        let clauses = self.index.clauses.iter().zip(&self.standings);
-        self.applies = clauses.map(|(clause, [start, _])| *start == Some(DateTime::MIN) && hold(clause)).collect();
     }
 
     /// One of the calls of a claim, which is written as `name`.
@@ -120,28 +144,35 @@ impl Claims {
         }
     }
 
-    /// Looks for a call of `claimed` that does not get `expected`, and that `refutes` accepts.
-    pub fn search<T>(
-        &self,
-        claimed: &Language,
-        name: &str,
-        expected: Verdict,
-        refutes: &dyn Fn(&ToolCall) -> Option<T>,
-    ) -> Found<T> {
-        let neighbours = self.index.neighbours(claimed);
-        // The client takes an ask that spells out a command before a deny's wildcard, which no region allows for.
-        for clause in neighbours.iter().map(|at| &self.index.clauses[*at]).filter(|it| it.effect == Effect::Ask) {
-            if let Some((command, rule)) = clause.spelt_out().zip(clause.native.as_ref())
-                && self.index.holds(claimed, &calls::atom(&rule.tool, command))
-                && let Some(refutation) = refutes(&calls::tool_call(&rule.tool, command))
-            {
-                return Found::Confirmed(refutation);
-            }
+    /// Looks for a call of the claim that gets another verdict, and that `refutes` accepts.
+    pub fn search<T>(&self, claim: &Claim<'_>, refutes: &dyn Fn(&ToolCall) -> Option<T>) -> Found<T> {
+        let spelt_out = self.spelt_out_index.candidates(claim.calls).into_iter().map(|at| &self.spelt_out[at]);
+        let mut spelt_out = spelt_out.filter(|atom| self.index.holds(claim.calls, atom));
+        if let Some(refutation) = spelt_out.find_map(|atom| refutes(&Parts::of(atom).tool_call(""))) {
+            return Found::Confirmed(refutation);
         }
-        let mut found = Found::Nothing;
-        for region in Region::all(self.default).iter().filter(|region| region.verdict != expected) {
-            for (inside, spelling) in self.overlaps(claimed, &neighbours, region) {
-                match self.try_examples(vec![claimed.clone(), inside], region, &format!("{spelling} {name}"), refutes) {
+        let mut regions = Region::all(self.default);
+        regions.retain(|region| region.verdict != claim.expected);
+        // Most claims repeat a rule, and that one proof rules out most regions.
+        let usual = Kind::behind(claim.expected);
+        if self.is_covered(claim, &[usual]) {
+            regions.retain(|region| !region.outside.contains(&usual));
+        }
+        let (neighbours, mut found) = (LazyCell::new(|| self.index.neighbours(claim.calls)), Found::Nothing);
+        for region in &regions {
+            let parts: Box<dyn Iterator<Item = _>> = match &region.inside {
+                Inside::Calls(calls) => Box::new(iter::once((calls.clone(), String::new()))),
+                Inside::RuleOf(kind) => {
+                    let mut rules = self.rules_meeting(claim, *kind, &neighbours).peekable();
+                    // Where other rules keep all of the calls out of the region, there is no need to try each.
+                    if rules.peek().is_none() || self.is_covered(claim, region.outside) {
+                        continue;
+                    }
+                    Box::new(rules)
+                }
+            };
+            for (inside, spelling) in parts {
+                match self.try_examples(claim, inside, region, &format!("{spelling} {}", claim.name), refutes) {
                     Found::Nothing => {}
                     Found::Confirmed(refutation) => return Found::Confirmed(refutation),
                     doubt => found = doubt,
@@ -151,37 +182,37 @@ impl Claims {
         found
     }
 
-    /// The parts of a region that may share calls with `claimed`, each with the rule that spells it.
-    fn overlaps(&self, claimed: &Language, neighbours: &[usize], region: &Region) -> Vec<(Language, String)> {
-        let kind = match &region.inside {
-            Inside::Calls(calls) => return vec![(calls.clone(), String::new())],
-            Inside::RuleOf(kind) => *kind,
-        };
-        let members = neighbours.iter().filter_map(|&at| {
-            let matched = &self.index.clauses[at].matched;
-            match &matched.implied_read {
-                Some(reads) if self.kind(at, Bound::ImpliedRead) == Some(kind) => Some((reads.clone(), at)),
-                _ if self.kind(at, Bound::Certain) == Some(kind) => Some((matched.searched().clone(), at)),
-                _ => None,
-            }
-        });
-        let mut members = members.filter(|(calls, _)| self.index.may_meet(claimed, calls)).peekable();
-        // Where other rules keep all of the calls out of the region, there is no need to try each neighbour.
-        if members.peek().is_none() || matches!(self.escape(&[claimed], region, ""), Answer::Covered(_)) {
-            return Vec::new();
-        }
-        members.map(|(calls, at)| (calls, self.index.clauses[at].to_string())).collect()
+    /// The calls and the spelling of each rule of this kind that may share some with the claim.
+    fn rules_meeting(
+        &self,
+        claim: &Claim<'_>,
+        kind: Kind,
+        neighbours: &[usize],
+    ) -> impl Iterator<Item = (Language, String)> {
+        neighbours.iter().filter_map(move |&at| {
+            let clause = &self.index.clauses[at];
+            let calls = if self.kind(claim, at, Bound::Certain) == Some(kind) {
+                clause.matched.searched()
+            } else if self.kind(claim, at, Bound::ImpliedRead) == Some(kind) {
+                clause.matched.implied_read.as_ref()?
+            } else {
+                return None;
+            };
+            if self.index.may_meet(claim.calls, calls) { Some((calls.clone(), clause.to_string())) } else { None }
+        })
     }
 
     fn try_examples<T>(
         &self,
-        mut within: Vec<Language>,
+        claim: &Claim<'_>,
+        inside: Language,
         region: &Region,
         spelling: &str,
         refutes: &dyn Fn(&ToolCall) -> Option<T>,
     ) -> Found<T> {
+        let mut within = vec![claim.calls.clone(), inside];
         for _ in 0..=MAX_REFUTATIONS {
-            let text = match self.escape(&within.iter().collect::<Vec<_>>(), region, spelling) {
+            let text = match self.escape(claim, &within.iter().collect::<Vec<_>>(), region.outside, spelling) {
                 Answer::Escapes(text) => text,
                 Answer::Covered(_) => return Found::Nothing,
                 Answer::CannotTell => break,
@@ -194,18 +225,25 @@ impl Claims {
         Found::CannotTell(region.verdict)
     }
 
-    fn escape(&self, within: &[&Language], region: &Region, spelling: &str) -> Answer {
+    fn is_covered(&self, claim: &Claim<'_>, by: &[Kind]) -> bool {
+        matches!(self.escape(claim, &[claim.calls], by, ""), Answer::Covered(_))
+    }
+
+    /// A call that is in all of `within`, and in no rule of the `avoided` kinds.
+    fn escape(&self, claim: &Claim<'_>, within: &[&Language], avoided: &[Kind], spelling: &str) -> Answer {
         let is_outside = |at: usize, bound| {
             let clause = &self.index.clauses[at];
-            clause.shows_exceptions() && self.kind(at, bound).is_some_and(|kind| region.outside.contains(&kind))
+            clause.shows_exceptions() && self.kind(claim, at, bound).is_some_and(|kind| avoided.contains(&kind))
         };
         self.index.example(within, &is_outside, spelling)
     }
 
     /// `None` for what plays no part in a call's verdict.
-    fn kind(&self, at: usize, bound: Bound) -> Option<Kind> {
+    fn kind(&self, claim: &Claim<'_>, at: usize, bound: Bound) -> Option<Kind> {
         let clause = &self.index.clauses[at];
-        if !self.applies[at] || clause.event.as_ref().is_some_and(|event| event != BEFORE_CALL) {
+        let [start, _] = self.standings[at];
+        let is_on_other_event = clause.event.as_ref().is_some_and(|event| event != BEFORE_CALL);
+        if start != Some(DateTime::MIN) || is_on_other_event || !(claim.applies)(clause) {
             return None;
         }
         Some(match (bound, clause.effect, clause.enforcer) {

@@ -5,12 +5,13 @@ use serde_json::Value;
 
 use super::automata::{Language, Overlaps};
 use super::calls::{self, event_input};
-use super::claims::{Claims, Found};
+use super::claims::{Claim, Claims, Found};
+use super::clause::Clause;
 pub use super::given::Given;
 use super::match_set::{Roots, Translator};
 use super::prover::Prover;
 use crate::client::wire::Input;
-use crate::client::{CallContext, ToolCall, Verdict, tools};
+use crate::client::{CallContext, Effect, ToolCall, Verdict, tools};
 use crate::decide::effective_policy::EffectivePolicy;
 use crate::decide::{Cause, event};
 use crate::pattern::command::{self, Piece};
@@ -45,7 +46,7 @@ pub enum Finding {
 
 /// Judges expectations under one policy, on the imaginary machine of [`CallContext::example`].
 pub struct Verifier {
-    pub regime: EffectivePolicy,
+    pub policy: EffectivePolicy,
     translator: Translator,
     /// Made for the first claim.
     claims: Option<Claims>,
@@ -53,7 +54,7 @@ pub struct Verifier {
 
 impl Verifier {
     pub fn new(policy: EffectivePolicy) -> Self {
-        Self { translator: Translator::new(Roots::EXAMPLE, policy.wrappers()), regime: policy, claims: None }
+        Self { translator: Translator::new(Roots::EXAMPLE, policy.wrappers()), policy, claims: None }
     }
 
     pub fn verify(&mut self, expectation: &Expectation, given: &Given) -> Finding {
@@ -61,7 +62,7 @@ impl Verifier {
         match &expectation.subject.value {
             TestSubject::Event { event, fields } => self.verify_event(event_input(event, fields), expected, given),
             TestSubject::Calls { target, except } => match literal_call(target) {
-                Some(call) => judge(&self.regime, call, given, expected, false),
+                Some(call) => judge(&self.policy, call, given, expected, false),
                 None => match self.translator.claim(target, except) {
                     Some(claimed) => self.verify_claim(&claimed, &target.to_string(), expected, given),
                     None => Finding::CannotTell("its pattern has too many wildcards".into()),
@@ -71,7 +72,7 @@ impl Verifier {
     }
 
     fn verify_claim(&mut self, claimed: &Language, name: &str, expected: Verdict, given: &Given) -> Finding {
-        let policy = &self.regime;
+        let policy = &self.policy;
         let claims =
             self.claims.get_or_insert_with(|| Claims::new(policy, Translator::new(Roots::EXAMPLE, policy.wrappers())));
         let Some(first_call) = claims.example(claimed, name) else {
@@ -84,8 +85,8 @@ impl Verifier {
         let refutes = |call: &ToolCall| {
             Some(judge(policy, call.clone(), given, expected, true)).filter(|it| matches!(it, Finding::Fails { .. }))
         };
-        claims.assume(|clause| given.meets(&clause.conditions) && !given.has_user_among(&clause.waived_for));
-        match claims.search(claimed, name, expected, &refutes) {
+        let applies = |clause: &Clause| given.meets(&clause.conditions) && !given.has_user_among(&clause.waived_for);
+        match claims.search(&Claim { calls: claimed, name, expected, applies: &applies }, &refutes) {
             Found::Confirmed(refutation) => refutation,
             Found::Nothing => finding,
             Found::CannotTell(verdict) => Finding::CannotTell(format!("some of its calls may get `{verdict}`")),
@@ -105,7 +106,7 @@ impl Verifier {
 
     /// The verdict on an event and the rule behind it, or why there is none.
     pub fn judge_event(&self, input: &Value, context: &CallContext<'_>) -> Result<(Verdict, Option<String>), String> {
-        let Some(table) = self.regime.hook() else { return Ok((Verdict::Default, None)) };
+        let Some(table) = self.policy.hook() else { return Ok((Verdict::Default, None)) };
         let input = Input::from_value(input.clone()).map_err(|fault| fault.to_string())?;
         let ruling = event::judge(table, &input, context).map_err(|fault| fault.to_string())?.enforced;
         let rule = match ruling.cause {
@@ -134,11 +135,11 @@ impl Verifier {
                     let claimed = self.translator.claim(target, except);
                     spoken_of.extend(claimed.map(|calls| (expectation.effect, calls, given.clone())));
                     let Some(call) = literal_call(target).map(|call| given.with_inputs(call)) else { return };
-                    let matching = self.regime.rules_matching(&call, context);
+                    let matching = self.policy.rules_matching(&call, context);
                     reached
                         .extend(matching.iter().filter(|it| it.effect == expectation.effect).map(|it| it.id.clone()));
                     if matching.is_empty() {
-                        reached.extend(self.regime.judge(&call, context).rule);
+                        reached.extend(self.policy.judge(&call, context).rule);
                     }
                 }
             });
@@ -146,8 +147,11 @@ impl Verifier {
         rules.retain(|rule| !reached.contains(&rule.id));
 
         let on_calls: FxHashSet<&String> = policy.rules.iter().map(|rule| &rule.id).collect();
-        let targets =
-            rules.iter().filter(|rule| !spoken_of.is_empty() && on_calls.contains(&rule.id)).flat_map(|&rule| {
+        let expected: FxHashSet<Effect> = spoken_of.iter().map(|(effect, ..)| *effect).collect();
+        let targets = rules
+            .iter()
+            .filter(|rule| expected.contains(&rule.effect) && on_calls.contains(&rule.id))
+            .flat_map(|&rule| {
                 let except: Vec<Target> = rule.except.iter().map(|exception| exception.value.clone()).collect();
                 rule.targets
                     .iter()

@@ -86,6 +86,13 @@ pub fn check(
     (if has_meaning { lower_all(policies, config) } else { Vec::new() }, distinct(findings))
 }
 
+/// Whether [`as_enforced`] would give other rules than `policy`'s own build has.
+pub fn holds_back(policy: &Policy, keep_waivers: bool) -> bool {
+    let rules = policy.all_rules().map(|rule| (rule.mode, &rule.waiver));
+    let mut all = rules.chain(policy.redactions().map(|redaction| (redaction.mode, &redaction.waiver)));
+    policy.is_monitored() || all.any(|(mode, waiver)| !mode.enforces() || waiver.is_some() && !keep_waivers)
+}
+
 /// `policy` built with nothing in monitor mode, as its tests judge it.
 pub fn as_enforced(policy: &Policy, keep_waivers: bool) -> Build {
     let mut policy = Policy { shadow: None, ..policy.clone() };

@@ -35,14 +35,17 @@ pub enum Enforcer {
 /// `managed-settings.json`, and the table if the policy has a hook.
 pub fn lower(policy: &Policy, paths: &LocalHook) -> (Value, Option<Table>) {
     let mut settings = policy.settings.to_json();
-    let mut table = table::of(policy);
+    let sandbox = sandbox::lower(policy);
+    let mut table = table::of(policy, sandbox.as_ref());
     for effect in Effect::NATIVE {
         let rules = native::list(policy, effect);
         if !rules.is_empty() {
             list_at(&mut settings, "permissions", effect.into()).extend(rules.into_iter().map(Value::from));
         }
     }
-    sandbox::write(policy, &mut settings);
+    if let Some(sandbox) = sandbox {
+        sandbox::write(policy, sandbox, &mut settings);
+    }
     if let Some(table) = &mut table {
         for (event, group) in registration::groups(policy, table, paths) {
             list_at(&mut settings, "hooks", event).push(group);

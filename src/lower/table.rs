@@ -6,26 +6,27 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::files::checksum;
-use super::sandbox;
+use super::sandbox::{self, Lowered};
 use crate::policy::{self, Pep, Policy};
 use crate::source::Spanned;
 use crate::table::{EventPolicy, FORMAT_VERSION, Mode, Redaction, Rule, Screens, Shadow, Table, Target, Waiver};
 
 /// Without its digest, which also covers the settings.
-pub fn of(policy: &Policy) -> Option<Table> {
-    Some(with_pep(policy, policy.hook()?))
+pub fn of(policy: &Policy, sandbox: Option<&Lowered<'_>>) -> Option<Table> {
+    Some(with_pep(policy, policy.hook()?, sandbox))
 }
 
 /// It is judged as if it were enforced.
 fn shadow(of: &Policy) -> Option<Shadow> {
     let policy = of.shadow.as_ref()?;
-    let mut table =
-        Table { platform: of.platform, mode: Mode::Enforce, audit: None, ..with_pep(policy, policy.pep.as_ref()?) };
+    let own = with_pep(policy, policy.pep.as_ref()?, sandbox::lower(policy).as_ref());
+    let mut table = Table { platform: of.platform, mode: Mode::Enforce, audit: None, ..own };
     table.digest = digest(&Value::Null, &table);
     RawValue::from_string(table.to_json()).ok().map(Shadow)
 }
 
-fn with_pep(policy: &Policy, pep: &Pep) -> Table {
+fn with_pep(policy: &Policy, pep: &Pep, sandbox: Option<&Lowered<'_>>) -> Table {
+    let guards = sandbox.map(|lowered| sandbox::guards(policy, lowered)).unwrap_or_default();
     let mut events: BTreeMap<&str, EventPolicy> = BTreeMap::new();
     for block in &policy.events {
         let empty = || EventPolicy {
@@ -50,7 +51,7 @@ fn with_pep(policy: &Policy, pep: &Pep) -> Table {
         contact: pep.contact.clone(),
         audit: policy.audit.as_ref().map(|audit| audit.value.clone()),
         wrappers: policy.wrappers.iter().map(|prefix| prefix.value.clone()).collect(),
-        rules: policy.rules.iter().map(rule).chain(sandbox::guards(policy)).collect(),
+        rules: policy.rules.iter().map(rule).chain(guards).collect(),
         events: events.into_values().collect(),
         shadow: shadow(policy),
         screens: Screens::default(),

@@ -64,7 +64,11 @@ impl Reviews {
     pub fn run_tests(&mut self, documents: &Documents) {
         let draft = documents.draft();
         for reviewed in self.reviewed.values_mut().filter(|reviewed| !reviewed.is_tested) {
-            reviewed.failed_tests = reviewed.unit.inputs.iter().flat_map(|input| failed_tests(input, &draft)).collect();
+            reviewed.failed_tests.clear();
+            // The next edit waits for this, so a profile is not built again for nothing.
+            if reviewed.review.policies.iter().filter_map(LoadedPolicy::kdl).any(|policy| !policy.tests.is_empty()) {
+                reviewed.failed_tests.extend(reviewed.unit.inputs.iter().flat_map(|input| failed_tests(input, &draft)));
+            }
             reviewed.is_tested = true;
         }
     }

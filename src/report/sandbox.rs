@@ -1,6 +1,6 @@
 //! What `build` and `explain` say of programs: how far each deny holds for them, and what stays open.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::client::sandbox::{self, LOCKS};
 use crate::client::{Effect, Platform};
@@ -12,16 +12,30 @@ use crate::table::Target;
 
 /// A statement, and what it is about.
 pub struct Row {
-    pub label: &'static str,
+    pub label: Label,
     pub heading: String,
     pub items: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Label {
+    /// Rules that hold wholly.
+    Programs,
+    #[strum(serialize = "given up")]
+    GivenUp,
+    /// The sandbox hides more than the rules say.
+    Wider,
+    /// What programs can still do.
+    Open,
+    Note,
 }
 
 /// The lifts that no setting closes (2.1.358).
 const USER_LIFTS: &str = "a user's allowWrite or Edit allow opens to programs any path that no deny covers, \
                           and --add-dir or additionalDirectories can reopen a denied folder";
 
-/// `builds` are one profile's. Empty where it has no `sandbox`. A short report has only the rows labelled `open`.
+/// `builds` are one profile's. Empty where it has no `sandbox`.
 pub fn rows(builds: &[Build]) -> Vec<Row> {
     let mut rows = Vec::new();
     let mut add = |label, heading: String, items: Vec<String>| {
@@ -42,7 +56,7 @@ pub fn rows(builds: &[Build]) -> Vec<Row> {
         }
         for (reach, ids) in by_reach {
             match reach {
-                Reach::Whole => add("programs", format!("{platform}, {reach}:"), ids),
+                Reach::Whole => add(Label::Programs, format!("{platform}, {reach}:"), ids),
                 _ => open.push((format!("programs on {platform}, {reach}:"), ids)),
             }
         }
@@ -53,11 +67,11 @@ pub fn rows(builds: &[Build]) -> Vec<Row> {
             }
         }
         for (limit, patterns) in by_limit {
-            add("given up", format!("{platform}, {limit}:"), listing(patterns));
+            add(Label::GivenUp, format!("{platform}, {limit}:"), listing(patterns));
         }
         if !lowered.narrowed.is_empty() {
             let patterns = lowered.narrowed.iter().map(|(rule, pattern)| (*rule, pattern.as_str())).collect();
-            add("wider", format!("{platform}, programs do not get all of these exceptions:"), listing(patterns));
+            add(Label::Wider, format!("{platform}, programs do not get all of these exceptions:"), listing(patterns));
         }
         open.extend(gaps(policy, &lowered, &settings["sandbox"]).into_iter().map(|gap| (gap, Vec::new())));
         notes.push("the sandbox matches names in the case written, and git shows what is in its history");
@@ -66,10 +80,10 @@ pub fn rows(builds: &[Build]) -> Vec<Row> {
         }
     }
     for (heading, items) in open {
-        add("open", heading, items);
+        add(Label::Open, heading, items);
     }
     for note in notes {
-        add("note", note.into(), Vec::new());
+        add(Label::Note, note.into(), Vec::new());
     }
     rows
 }
@@ -111,16 +125,14 @@ fn reaches<'p>(lowered: &Lowered<'p>) -> BTreeMap<&'p str, Reach> {
 
 /// Each pattern once, the first of each rule after the rule's id.
 fn listing(patterns: Vec<(&Rule, &str)>) -> Vec<String> {
-    let mut seen: Vec<(&str, &str)> = Vec::new();
-    let mut items = Vec::new();
+    let (mut seen, mut last_id, mut items) = (BTreeSet::new(), None, Vec::new());
     for (rule, pattern) in patterns {
-        if seen.contains(&(&rule.id, pattern)) {
+        if !seen.insert((&rule.id, pattern)) {
             continue;
         }
-        let is_first = rule.is_named && seen.last().is_none_or(|(id, _)| *id != rule.id);
-        let item = if is_first { format!("{}: {pattern}", rule.id) } else { pattern.to_owned() };
+        let is_first = last_id.replace(&rule.id) != Some(&rule.id);
+        let item = if is_first && rule.is_named { format!("{}: {pattern}", rule.id) } else { pattern.to_owned() };
         items.push(printable(&item).into_owned());
-        seen.push((&rule.id, pattern));
     }
     items
 }

@@ -8,8 +8,9 @@ use std::rc::Rc;
 
 use jiff::civil::{DateTime, Time};
 
+use super::allowed::AllowedPrograms;
 use super::trial::Trial;
-use super::witness::Search;
+use super::witness::{Goal, Search};
 use super::{Change, Direction, Topic, table};
 use crate::analysis::automata::{Answer, Language};
 use crate::analysis::calls::{self, Parts};
@@ -48,8 +49,11 @@ pub fn denies_an_allowed_call(old: &EffectivePolicy, new: &EffectivePolicy) -> b
     }
     let (index, standings) = index_of([new, old]);
     let mut narrowings = Loosenings::new(&index, [new, old], &standings, Direction::Narrow);
-    narrowings.search = Search::new(&index, [new, old]).for_stopped_allows();
-    narrowings.find().iter().any(|change| change.from == "allow" && change.to == "deny")
+    narrowings.search = Search::new(&index, [new, old], Goal::StoppedAllow(AllowedPrograms::of(old)));
+    narrowings.suspects().into_iter().any(|suspect| {
+        narrowings.is_settled(suspect);
+        narrowings.changes.drain(..).any(|change| change.from == "allow" && change.to == "deny")
+    })
 }
 
 fn index_of([one, other]: [&EffectivePolicy; 2]) -> (RuleIndex, Vec<Standing>) {
@@ -87,14 +91,12 @@ impl<'a> Loosenings<'a> {
         standings: &'a [Standing],
         direction: Direction,
     ) -> Self {
-        let (search, reported) = (Search::new(index, policies), vec![Vec::new(); standings.len()]);
+        let (search, reported) = (Search::new(index, policies, Goal::AnyLoosening), vec![Vec::new(); standings.len()]);
         Self { index, policies, standings, direction, search, changes: Vec::new(), reported }
     }
 
     fn find(mut self) -> Vec<Change> {
-        let mut suspects: Vec<Suspect> = (0..self.standings.len()).filter_map(|at| self.suspect(at)).collect();
-        // A policy's own targets come before the native rules made from them, and so give a change its name.
-        suspects.sort_by_key(|suspect| self.index.clauses[suspect.position].effect);
+        let mut suspects = self.suspects();
         suspects.retain(|&suspect| !self.is_settled(suspect));
         let mut is_named = vec![false; self.standings.len()];
         for suspect in suspects {
@@ -107,6 +109,13 @@ impl<'a> Loosenings<'a> {
         self.examine_wrappers();
         self.examine_defaults();
         self.changes
+    }
+
+    fn suspects(&self) -> Vec<Suspect> {
+        let mut suspects: Vec<Suspect> = (0..self.standings.len()).filter_map(|at| self.suspect(at)).collect();
+        // A policy's own targets come before the native rules made from them, and so give a change its name.
+        suspects.sort_by_key(|suspect| self.index.clauses[suspect.position].effect);
+        suspects
     }
 
     fn suspect(&self, position: usize) -> Option<Suspect> {

@@ -1,5 +1,6 @@
 //! What changes in behaviour from one policy to another.
 
+mod allowed;
 mod calls;
 mod events;
 mod facts;

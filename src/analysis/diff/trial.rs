@@ -64,13 +64,19 @@ impl Trial {
     }
 
     /// What each side makes of it, if the second is looser.
-    pub fn loosened(
+    pub fn loosened(&self, policies: [&EffectivePolicy; 2], context: &CallContext<'_>) -> Option<[Judgement; 2]> {
+        self.loosened_to(Verdict::Ask, policies, context)
+    }
+
+    /// The same, if the second is also at least as loose as `least`.
+    pub fn loosened_to(
         &self,
+        least: Verdict,
         [strict, loose]: [&EffectivePolicy; 2],
         context: &CallContext<'_>,
     ) -> Option<[Judgement; 2]> {
         with_facts(&self.given, context, |context| {
-            let after = self.judge(loose, context).filter(|it| it.verdict != Verdict::Deny)?;
+            let after = self.judge(loose, context).filter(|it| it.verdict >= least)?;
             let before = self.judge(strict, context).filter(|it| it.verdict < after.verdict)?;
             Some([before, after])
         })

@@ -9,6 +9,7 @@ use std::cell::{Cell, OnceCell};
 use jiff::civil::DateTime;
 use rustc_hash::FxHashSet;
 
+use super::allowed::AllowedPrograms;
 use super::facts;
 use super::forms::{self, Carriers};
 use super::trial::Trial;
@@ -33,23 +34,24 @@ const MAX_WASTED_WORK: usize = 4_000_000;
 /// An atom, a call that holds it, and what the strict and the loose side make of that call.
 pub type Witness = (String, Trial, [Judgement; 2]);
 
+pub enum Goal {
+    AnyLoosening,
+    /// A call that the loose side allows and the strict one denies.
+    StoppedAllow(AllowedPrograms),
+}
+
 pub struct Search<'a> {
     index: &'a RuleIndex,
     /// The strict side and the loose one.
     policies: [&'a EffectivePolicy; 2],
-    /// Only an allowed call that the strict side denies counts.
-    seeks_stopped_allow: bool,
+    goal: Goal,
     carriers: OnceCell<Carriers>,
     wasted_work: Cell<usize>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(index: &'a RuleIndex, policies: [&'a EffectivePolicy; 2]) -> Self {
-        Self { index, policies, seeks_stopped_allow: false, carriers: OnceCell::new(), wasted_work: Cell::new(0) }
-    }
-
-    pub fn for_stopped_allows(self) -> Self {
-        Self { seeks_stopped_allow: true, ..self }
+    pub fn new(index: &'a RuleIndex, policies: [&'a EffectivePolicy; 2], goal: Goal) -> Self {
+        Self { index, policies, goal, carriers: OnceCell::new(), wasted_work: Cell::new(0) }
     }
 
     /// The plain calls of a clause that change, one for each pair of verdicts; failing those, one of any form.
@@ -60,8 +62,13 @@ impl<'a> Search<'a> {
         );
         let (name, fields) = (clause.to_string(), self.exempt_fields(proof, clause));
         let scenarios = facts::scenarios(self.index, clause, &self.conditional_rivals(proof, clause));
-        let attempt = |atom: &str, calls: Vec<ToolCall>| {
-            let trials = calls.into_iter().flat_map(|call| trials(clause, atom, call, &fields));
+        let has_rules_before_call =
+            self.policies.iter().filter_map(|it| it.hook()).any(|table| table.on(BEFORE_CALL).next().is_some());
+        let attempt = |atom: &str, mut calls: Vec<ToolCall>| {
+            if let Goal::StoppedAllow(programs) = &self.goal {
+                calls.retain(|call| programs.may_allow(call));
+            }
+            let trials = calls.into_iter().flat_map(|call| trials(clause, atom, call, &fields, has_rules_before_call));
             let mut trials = trials.flat_map(|trial| scenarios.iter().map(move |given| trial.clone().given(given)));
             trials.find_map(|trial| self.confirm(trial, &context)).map(|(trial, found)| (atom.to_owned(), trial, found))
         };
@@ -84,10 +91,10 @@ impl<'a> Search<'a> {
         let mut seen = FxHashSet::default();
         atoms.retain(|(atom, _)| seen.insert(atom.clone()));
         let carriers = self.carriers.get_or_init(|| Carriers::of(self.policies[1], self.index, proof.loose.has));
-        let (first, rounds): (&[_], &[_]) = match self.wasted_work.get() {
-            _ if self.seeks_stopped_allow => (&[], forms::ORDINARY_ROUNDS),
-            ..MAX_WASTED_WORK => (&forms::FIRST_ROUNDS, &forms::ROUNDS),
-            _ => (&forms::FIRST_ROUNDS, &[]),
+        let (first, rounds): (&[_], &[_]) = match (&self.goal, self.wasted_work.get()) {
+            (Goal::StoppedAllow(_), _) => (&[], forms::ORDINARY_ROUNDS),
+            (Goal::AnyLoosening, ..MAX_WASTED_WORK) => (&forms::FIRST_ROUNDS, &forms::ROUNDS),
+            (Goal::AnyLoosening, _) => (&forms::FIRST_ROUNDS, &[]),
         };
         let first = atoms.first().into_iter().flat_map(|atom| first.iter().map(move |round| (round, atom)));
         let mut attempts = first.chain(rounds.iter().flat_map(|round| atoms.iter().map(move |atom| (round, atom))));
@@ -108,10 +115,12 @@ impl<'a> Search<'a> {
     }
 
     fn confirm(&self, trial: Trial, context: &CallContext<'_>) -> Option<(Trial, [Judgement; 2])> {
-        let is_sought = |[strict, loose]: &[Judgement; 2]| {
-            !self.seeks_stopped_allow || (strict.verdict, loose.verdict) == (Verdict::Deny, Verdict::Allow)
+        let judgements = match self.goal {
+            Goal::AnyLoosening => trial.loosened(self.policies, context),
+            Goal::StoppedAllow(_) => trial
+                .loosened_to(Verdict::Allow, self.policies, context)
+                .filter(|[strict, _]| strict.verdict == Verdict::Deny),
         };
-        let judgements = trial.loosened(self.policies, context).filter(is_sought);
         if judgements.is_none() {
             self.wasted_work.update(|work| work + self.index.clauses.len());
         }
@@ -277,7 +286,7 @@ impl<'a> Search<'a> {
 }
 
 /// `call` under the clause's event, with the field that the clause looks for, and with each of the `exempt` ones.
-fn trials(clause: &Clause, atom: &str, call: ToolCall, exempt: &[String]) -> Vec<Trial> {
+fn trials(clause: &Clause, atom: &str, call: ToolCall, exempt: &[String], has_rules_before_call: bool) -> Vec<Trial> {
     let event = clause.event.as_deref().unwrap_or(BEFORE_CALL);
     let has_call = matches!(events::tier(event), Tier::ToolGate | Tier::OutputGate);
     let is_shell = call.tool_name == "Bash";
@@ -300,7 +309,8 @@ fn trials(clause: &Clause, atom: &str, call: ToolCall, exempt: &[String]) -> Vec
         let each = |trial: Trial, assignment: &String| set(&[trial], assignment).swap_remove(0);
         trials.extend(plain.into_iter().map(|trial| exempt.iter().fold(trial, each)));
     }
-    if clause.event.is_none() && is_shell {
+    // A skill's shell commands come under an event of their own, which those rules do not hear.
+    if clause.event.is_none() && is_shell && has_rules_before_call {
         trials.extend(
             events::EVENTS
                 .iter()

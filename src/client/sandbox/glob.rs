@@ -28,13 +28,13 @@ pub enum Root {
 
 impl Root {
     /// Where it is on the imaginary machine of [`CallContext::example`].
-    fn folder(self) -> Vec<String> {
+    fn folder(self) -> impl Iterator<Item = &'static str> {
         let folder = match self {
             Self::Project => CallContext::EXAMPLE_PROJECT,
             Self::Home => CallContext::EXAMPLE_HOME,
             Self::System => "",
         };
-        path::segments(folder).map(str::to_owned).collect()
+        path::segments(folder)
     }
 }
 
@@ -163,7 +163,16 @@ impl Glob {
 
     /// On the imaginary machine.
     pub fn absolute(&self) -> Self {
-        Self { root: Root::System, segments: [self.root.folder(), self.segments.clone()].concat(), ..*self }
+        Self { root: Root::System, segments: self.absolute_names().map(String::from).collect(), ..*self }
+    }
+
+    fn absolute_names(&self) -> impl Iterator<Item = &str> {
+        self.root.folder().map(|name| name as &str).chain(self.segments.iter().map(String::as_str))
+    }
+
+    /// The names with which all of its paths start, on the imaginary machine.
+    pub fn literal_start(&self) -> Vec<String> {
+        self.absolute_names().take_while(|name| is_literal(name)).map(String::from).collect()
     }
 
     /// Whether it matches every path that `inner` does.
@@ -183,9 +192,12 @@ impl Glob {
 
     /// The length of the longest start of `inner`, as an absolute path, that it matches.
     pub fn depth_in(&self, inner: &Self) -> Option<usize> {
-        let (outer, inner) = (self.absolute().segments, inner.absolute().segments);
-        let fits = |ours: &String, theirs: &String| theirs != ANY_DEPTH && name_covers(ours, theirs);
-        covered_starts(&outer, &inner, |name| name == ANY_DEPTH, fits).iter().rposition(|is_covered| *is_covered)
+        if self.starts_apart_from(inner) {
+            return None;
+        }
+        let [outer, inner] = [self, inner].map(|glob| Vec::from_iter(glob.absolute_names()));
+        let fits = |ours: &&str, theirs: &&str| *theirs != ANY_DEPTH && name_covers(ours, theirs);
+        covered_starts(&outer, &inner, |name| *name == ANY_DEPTH, fits).iter().rposition(|is_covered| *is_covered)
     }
 
     pub fn meets(&self, other: &Self) -> bool {
@@ -194,13 +206,17 @@ impl Glob {
 
     /// Most pairs of a large policy differ in a way that takes no search to see.
     fn is_plainly_apart_from(&self, other: &Self) -> bool {
-        let is_name = |name: &&String| *name != ANY_DEPTH;
-        let mut starts = self.segments.iter().take_while(is_name).zip(other.segments.iter().take_while(is_name));
-        let lacks = |glob: &Self, name: &str| glob.segments.iter().filter(is_name).all(|it| start_apart(it, name));
-        let are_files = self.names_a_file() && other.names_a_file();
-        self.root == other.root
-            && (starts.any(|(ours, theirs)| start_apart(ours, theirs))
-                || are_files && lacks(self, other.name()) && lacks(other, self.name()))
+        let lacks = |glob: &Self, name: &str| glob.segments.iter().all(|it| it == ANY_DEPTH || differ(it, name));
+        let are_other_files =
+            || lacks(self, other.name()) && lacks(other, self.name()) && self.names_a_file() && other.names_a_file();
+        self.starts_apart_from(other) || self.root == other.root && are_other_files()
+    }
+
+    /// Whether they differ in a name that comes before any `**`.
+    fn starts_apart_from(&self, other: &Self) -> bool {
+        let is_name = |name: &&str| *name != ANY_DEPTH;
+        let mut starts = self.absolute_names().take_while(is_name).zip(other.absolute_names().take_while(is_name));
+        starts.any(|(ours, theirs)| differ(ours, theirs))
     }
 
     /// Globs that hold every path which both match, and none that `other` does not.
@@ -212,13 +228,14 @@ impl Glob {
             return Vec::new();
         }
         let root = self.root.min(other.root);
+        let folder: Vec<String> = root.folder().map(String::from).collect();
         let (ours, theirs) = (self.absolute().segments, other.absolute().segments);
         let mut search =
             Overlap { are_files: [self.names_a_file(), other.names_a_file()], steps: 0, found: Vec::new() };
         search.walk(Vec::new(), &ours, &theirs);
         let rooted = |segments: Vec<&String>| {
             let glob = Self::new(Root::System, &segments.into_iter().cloned().collect::<Vec<_>>().join("/"));
-            match glob.segments.strip_prefix(root.folder().as_slice()) {
+            match glob.segments.strip_prefix(folder.as_slice()) {
                 Some(rest) => Self { root, segments: rest.to_vec(), is_folder: other.is_folder },
                 None => other.clone(),
             }
@@ -290,10 +307,15 @@ fn is_literal(name: &str) -> bool {
     !name.contains(['*', '?', '['])
 }
 
-/// Whether two names differ before either has a wildcard.
-fn start_apart(one: &str, other: &str) -> bool {
-    let is_plain = |byte: &u8| !matches!(byte, b'*' | b'?' | b'[');
-    one.bytes().take_while(is_plain).zip(other.bytes().take_while(is_plain)).any(|(ours, theirs)| ours != theirs)
+/// A quick test: whether two names differ before the first wildcard of either, or after the last.
+fn differ(one: &str, other: &str) -> bool {
+    let is_plain = |(ours, theirs): &(u8, u8)| [ours, theirs].iter().all(|byte| !b"*?[]".contains(byte));
+    let differs = |(ours, theirs): (u8, u8)| ours != theirs;
+    if is_literal(one) && is_literal(other) {
+        return one != other;
+    }
+    one.bytes().zip(other.bytes()).take_while(is_plain).any(differs)
+        || one.bytes().rev().zip(other.bytes().rev()).take_while(is_plain).any(differs)
 }
 
 fn tokens(name: &str) -> Vec<Token> {

@@ -53,10 +53,16 @@ pub fn host_of(entry: &str) -> &str {
 
 /// Whether the entry `outer` matches every host and port that `inner` does.
 pub fn host_covers(outer: &str, inner: &str) -> bool {
-    let (ours, theirs) = (host_of(outer).to_lowercase(), host_of(inner).to_lowercase());
-    let port = |entry: &'_ str| entry[host_of(entry).len()..].to_owned();
-    let is_subdomain = ours.strip_prefix("*.").is_some_and(|domain| theirs.ends_with(&format!(".{domain}")));
-    (ours == "*" || ours == theirs || is_subdomain) && (port(outer).is_empty() || port(outer) == port(inner))
+    let [(ours, our_port), (theirs, their_port)] = [outer, inner].map(|entry| entry.split_at(host_of(entry).len()));
+    let ends_with = |ending: &str| {
+        let mut letters = theirs.chars().flat_map(char::to_lowercase).rev();
+        ending.chars().flat_map(char::to_lowercase).rev().all(|letter| letters.next() == Some(letter))
+    };
+    let has_host = match ours.strip_prefix('*') {
+        Some(ending) if ending.is_empty() || ending.starts_with('.') => ends_with(ending),
+        _ => ours.len() == theirs.len() && ends_with(ours),
+    };
+    has_host && (our_port.is_empty() || our_port == their_port)
 }
 
 pub fn hosts_meet(one: &str, other: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Exceptions to denies on reading. `allowRead` reopens a path whichever rule hid it, so each exception is cut down
 //! to what its own rule hides, and then until no other rule hides any of it.
 
+use super::nesting::Nesting;
 use super::{Lowered, file_or_folder};
 use crate::client::sandbox::{CERTIFICATE_BUNDLES, Glob, Root};
 use crate::policy::{Rule, packs};
@@ -21,7 +22,8 @@ pub fn may_lie_in(exception: &Glob, denied: &Glob) -> bool {
 }
 
 pub fn reopen<'p>(all: &[Hidden<'p>], is_linux: bool, lowered: &mut Lowered<'p>) {
-    let is_safe = |opening: &Glob| all.iter().all(|hidden| !hidden.is_reopened_by(opening, is_linux));
+    let nesting = Nesting::of_paths(all.iter().map(|hidden| &hidden.glob));
+    let is_safe = |opening: &Glob| nesting.near(opening).all(|(at, _)| !all[at].is_reopened_by(opening, is_linux));
     let mut openings = Vec::new();
     for Hidden { rule, glob, exceptions } in all {
         let Some(rule) = rule else { continue };
@@ -47,12 +49,13 @@ pub fn reopen<'p>(all: &[Hidden<'p>], is_linux: bool, lowered: &mut Lowered<'p>)
             }
         }
     }
+    let nesting = Nesting::of_paths(&openings);
     for opening in &openings {
         // One that is only below another must stay, as the deepest rule wins.
         let repeats = |other: &Glob| {
             other.name() == opening.name() && other.covers(opening) && opening.names_a_file() && !opening.covers(other)
         };
-        if !openings.iter().any(repeats) {
+        if !nesting.near(opening).any(|(_, other)| repeats(other)) {
             lowered.add_path("allowRead", opening);
             lowered.openings.push(opening.clone());
         }

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Lowered;
+use super::nesting::Nesting;
 use crate::client::sandbox::{Glob, Root};
 use crate::client::{Effect, Platform};
 use crate::policy::Policy;
@@ -24,18 +25,19 @@ pub fn is_guarded(policy: &Policy) -> bool {
 }
 
 /// One rule for all the folders that are hidden wholly, and one for each rule that has exceptions in its folders.
-pub fn guards(policy: &Policy) -> Vec<Rule> {
+pub fn guards(policy: &Policy, lowered: &Lowered<'_>) -> Vec<Rule> {
     if !is_guarded(policy) {
         return Vec::new();
     }
-    let Some(Lowered { hidden, openings, .. }) = super::lower(policy) else {
-        return Vec::new();
-    };
+    let openings = Nesting::of_paths(&lowered.openings);
     let mut groups: BTreeMap<String, (Vec<&Glob>, BTreeSet<String>)> = BTreeMap::new();
-    for hidden in &hidden {
+    for hidden in &lowered.hidden {
         let Some(rule) = hidden.rule else { continue };
-        let is_inside = |opening: &&Glob| !hidden.glob.names_a_file() && hidden.glob.meets(opening);
-        let shown: Vec<String> = openings.iter().filter(is_inside).map(Glob::to_string).collect();
+        let mut shown = Vec::new();
+        if !hidden.glob.names_a_file() {
+            let inside = openings.near(&hidden.glob).filter(|(_, opening)| hidden.glob.meets(opening));
+            shown.extend(inside.map(|(_, opening)| opening.to_string()));
+        }
         let id = if shown.is_empty() { ID.to_owned() } else { format!("{ID}-{}", rule.id) };
         let (folders, except) = groups.entry(id).or_default();
         folders.push(&hidden.glob);

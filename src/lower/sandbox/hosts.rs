@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::nesting::Nesting;
 use super::{Limit, Lowered, Outcome, denies, is_unconditional};
 use crate::client::Effect;
 use crate::client::sandbox::{self, host_covers, host_of, hosts_meet};
@@ -26,9 +27,10 @@ pub fn lower<'p>(policy: &'p Policy, sandbox: &Sandbox, lowered: &mut Lowered<'p
     let by_hand = policy.settings.get("sandbox").map(|node| node.to_json()).unwrap_or_default();
     let native = json!({ "permissions": { "allow": native::list(policy, Effect::Allow) } });
     let fetched = sandbox::native_contents(&native, "allow", "WebFetch");
-    let mut reachable: Vec<&str> = listed.iter().map(String::as_str).collect();
-    reachable.extend(fetched.iter().filter_map(|content| content.strip_prefix("domain:")));
-    reachable.extend(sandbox::texts(&by_hand["network"]["allowedDomains"]));
+    let mut reachable = listed;
+    reachable.extend(fetched.iter().filter_map(|content| content.strip_prefix("domain:")).map(String::from));
+    reachable.extend(sandbox::texts(&by_hand["network"]["allowedDomains"]).map(String::from));
+    let reachable = Nesting::of_hosts(&reachable);
     let asks = sandbox.network == Network::Ask || *sandbox::HOSTS_LOCK.stated(&by_hand) == false;
 
     for rule in denies(policy) {
@@ -47,9 +49,9 @@ pub fn lower<'p>(policy: &'p Policy, sandbox: &Sandbox, lowered: &mut Lowered<'p
 
 /// A deny beats every allow. So one with exceptions is said only of the hosts that would else be reachable.
 fn deny(
-    denied: &str,
+    denied: &String,
     exceptions: &[String],
-    reachable: &[&str],
+    reachable: &Nesting<'_, String>,
     asks: bool,
     lowered: &mut Lowered<'_>,
 ) -> Option<Limit> {
@@ -59,7 +61,8 @@ fn deny(
         return None;
     }
     let mut is_whole = !asks;
-    for allowed in reachable.iter().map(|entry| host_of(entry)).filter(|allowed| hosts_meet(allowed, denied)) {
+    for allowed in reachable.near(denied).map(|(_, entry)| host_of(entry)).filter(|allowed| hosts_meet(allowed, denied))
+    {
         let shared = if host_covers(denied, allowed) { allowed } else { denied };
         if has_exception(shared) {
             is_whole &= exceptions.iter().any(|exception| host_covers(exception, shared));

@@ -6,6 +6,7 @@
 mod exceptions;
 mod git;
 mod hosts;
+mod nesting;
 mod paths;
 mod reach;
 
@@ -71,8 +72,8 @@ pub fn lower(policy: &Policy) -> Option<Lowered<'_>> {
 }
 
 /// Adds the sandbox to `settings`, which hold the native rules. A value that the operator set by hand stays.
-pub fn write(policy: &Policy, settings: &mut Value) {
-    let (Some(sandbox), Some(lowered)) = (in_force(policy), lower(policy)) else { return };
+pub fn write(policy: &Policy, lowered: Lowered<'_>, settings: &mut Value) {
+    let asks_about_hosts = policy.sandbox.as_ref().is_some_and(|sandbox| sandbox.network == Network::Ask);
     let mut set = |path: &[&str], value: Value| {
         let place = place_at(settings, path);
         if place.is_null() {
@@ -80,7 +81,7 @@ pub fn write(policy: &Policy, settings: &mut Value) {
         }
     };
     set(&["enabled"], true.into());
-    for lock in LOCKS.iter().filter(|lock| sandbox.network != Network::Ask || lock.path != HOSTS_LOCK.path) {
+    for lock in LOCKS.iter().filter(|lock| !(asks_about_hosts && lock.path == HOSTS_LOCK.path)) {
         set(lock.path, lock.value.into());
     }
     // Else a user could have unmatched commands run unprompted, or show the credential stores.

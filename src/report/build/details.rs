@@ -7,6 +7,7 @@ use crate::compile::Build;
 use crate::lower::native::{self, Excess};
 use crate::policy::Policy;
 use crate::report::enforcement::{Enforcement, Entry, entries};
+use crate::report::sandbox::Label;
 use crate::report::style::STRONG;
 use crate::report::{sandbox, wrapped};
 use crate::source::printable;
@@ -34,15 +35,15 @@ pub fn details(builds: &[Build]) -> String {
     let mut said = BTreeSet::new();
     for gap in builds.iter().flat_map(|build| gaps(&build.policy)).map(|gap| gap.to_string()) {
         if said.insert(gap.clone()) {
-            text += &row("open", [gap]);
+            text += &row(Label::Open.into(), [gap]);
         }
     }
     for (excess, ids) in excesses(builds) {
-        text += &row("wider", [format!("{}:", describe(excess))]);
+        text += &row(Label::Wider.into(), [format!("{}:", describe(excess))]);
         text += &row("", ids);
     }
     for sandbox::Row { label, heading, items } in sandbox::rows(builds) {
-        text += &row(label, [heading]);
+        text += &row(label.into(), [heading]);
         if !items.is_empty() {
             text += &row("", items);
         }

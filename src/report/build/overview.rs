@@ -118,7 +118,7 @@ fn openings(builds: &[Build]) -> BTreeSet<Opening> {
             }
         }
     }
-    for row in sandbox::rows(builds).iter().filter(|row| row.label == "open") {
+    for row in sandbox::rows(builds).iter().filter(|row| row.label == sandbox::Label::Open) {
         add(&row.heading, None);
         row.items.iter().for_each(|item| add(&row.heading, Some(item)));
     }

@@ -53,7 +53,7 @@ pub fn on_client<'a>(
     let trials = examples.into_iter().zip(&answers.outcomes).map(|((checked, example), outcome)| {
         let verdict = match example {
             Example::Call(deed) if checked.expectation.by_program => programs::verdict(confinement.as_ref(), deed),
-            Example::Call(call) => shipped.regime.judge(call, &place).verdict,
+            Example::Call(call) => shipped.policy.judge(call, &place).verdict,
             Example::Event(input) => shipped.judge_event(input, &place).map_or(Verdict::Deny, |(verdict, _)| verdict),
         };
         Trial { checked, example, verdict, outcome: outcome.to_string(), agrees: outcome.agrees_with(verdict) }

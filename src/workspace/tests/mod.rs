@@ -14,13 +14,13 @@ use crate::analysis::programs;
 use crate::analysis::verify::{Finding, Given, Verifier};
 use crate::client::Platform;
 use crate::client::sandbox::{self, Confinement};
-use crate::client::settings::Scope;
+
 use crate::compile::{self, Build};
 use crate::decide::effective_policy::EffectivePolicy;
 use crate::host::Failure;
 use crate::host::files::expand_wildcards;
 use crate::parallel::side_by_side;
-use crate::policy::{self, Policy, packs};
+use crate::policy::{self, packs};
 use crate::report::test::{self as report, Checked};
 use crate::table::Fallback;
 
@@ -59,8 +59,7 @@ pub fn review(builds: &[Build]) -> (Vec<Checked<'_>>, Vec<&policy::Rule>) {
         let file = &rule.span.source.name;
         rule.waiver.is_none() && (!file.starts_with(packs::PREFIX) || *file == first.policy.origin.source.name)
     };
-    let (listed, unwaived) =
-        (first.policy.all_rules().filter(is_listed).collect(), verifiers.position(&first.policy, false));
+    let (listed, unwaived) = (first.policy.all_rules().filter(is_listed).collect(), verifiers.position(first, false));
     (results, verifiers.0[unwaived].unreached(&first.policy, listed))
 }
 
@@ -104,15 +103,17 @@ fn check<'b>(builds: &'b [Build], verifiers: &mut Verifiers) -> Vec<Checked<'b>>
                 let mut verify = |stops_rehearsals: bool| {
                     if expectation.by_program {
                         let confinement = confinements.entry(keep_waivers).or_insert_with(|| {
-                            let Build { settings, policy, .. } = compile::as_enforced(&build.policy, keep_waivers);
-                            Confinement::of(&settings, policy.platform)
+                            Confinement::of(&enforced(build, keep_waivers).settings, build.policy.platform)
                         });
                         return programs::verify(confinement.as_ref(), expectation);
                     }
                     let at =
                         *chosen.entry((keep_waivers, stops_rehearsals)).or_insert_with(|| match stops_rehearsals {
-                            true => verifiers.position(&rehearsals::stopped_too(&build.policy), keep_waivers),
-                            false => verifiers.position(&build.policy, keep_waivers),
+                            true => verifiers.position(
+                                &compile::as_enforced(&rehearsals::stopped_too(&build.policy), keep_waivers),
+                                keep_waivers,
+                            ),
+                            false => verifiers.position(build, keep_waivers),
                         });
                     let finding = findings.entry((at, expectation.subject.span.key()));
                     finding.or_insert_with(|| verifiers.0[at].verify(expectation, &Given::of(test))).clone()
@@ -148,15 +149,24 @@ fn has_sandbox(build: &Build) -> bool {
     sandbox::exists_on(build.policy.platform)
 }
 
+/// What the tests of `build` meet. Most builds hold no rule back, and need not be lowered again.
+fn enforced(build: &Build, keep_waivers: bool) -> EffectivePolicy {
+    if compile::holds_back(&build.policy, keep_waivers) {
+        let Build { settings, table, .. } = compile::as_enforced(&build.policy, keep_waivers);
+        EffectivePolicy::compiled(settings, table)
+    } else {
+        EffectivePolicy::compiled(build.settings.clone(), build.table.clone())
+    }
+}
+
 /// One for each set of rules that a profile's tests meet. Most profiles have one for all platforms.
 #[derive(Default)]
 struct Verifiers(Vec<Verifier>);
 
 impl Verifiers {
-    fn position(&mut self, policy: &Policy, keep_waivers: bool) -> usize {
-        let Build { settings, table, .. } = compile::as_enforced(policy, keep_waivers);
-        let effective = EffectivePolicy::new(settings, Scope::Managed, table);
-        self.0.iter().position(|known| known.regime.judges_like(&effective)).unwrap_or_else(|| {
+    fn position(&mut self, build: &Build, keep_waivers: bool) -> usize {
+        let effective = enforced(build, keep_waivers);
+        self.0.iter().position(|known| known.policy.judges_like(&effective)).unwrap_or_else(|| {
             self.0.push(Verifier::new(effective));
             self.0.len() - 1
         })
