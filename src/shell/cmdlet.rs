@@ -3,16 +3,22 @@
 use super::programs;
 
 /// The verbs that a cmdlet's name starts with. `docker-compose` is no cmdlet.
-const VERBS: &str = "add approve assert backup block checkpoint clear close compare complete compress confirm connect \
-    convert convertfrom convertto copy debug deny deploy disable disconnect dismount edit enable enter exit expand export \
-    find foreach format get grant group import initialize install invoke join limit lock measure merge mount move new open \
-    optimize out pop protect publish push read receive register remove rename repair request reset resize resolve restart \
-    restore resume revoke save search select send set show sort split start stop submit suspend switch sync tee test trace \
-    unblock uninstall unlock unprotect unpublish unregister update use wait watch where write";
+#[rustfmt::skip]
+const VERBS: &[&str] = &[
+    "add", "approve", "assert", "backup", "block", "checkpoint", "clear", "close", "compare", "complete", "compress",
+    "confirm", "connect", "convert", "convertfrom", "convertto", "copy", "debug", "deny", "deploy", "disable",
+    "disconnect", "dismount", "edit", "enable", "enter", "exit", "expand", "export", "find", "foreach", "format", "get",
+    "grant", "group", "import", "initialize", "install", "invoke", "join", "limit", "lock", "measure", "merge", "mount",
+    "move", "new", "open", "optimize", "out", "pop", "protect", "publish", "push", "read", "receive", "register",
+    "remove", "rename", "repair", "request", "reset", "resize", "resolve", "restart", "restore", "resume", "revoke",
+    "save", "search", "select", "send", "set", "show", "sort", "split", "start", "stop", "submit", "suspend", "switch",
+    "sync", "tee", "test", "trace", "unblock", "uninstall", "unlock", "unprotect", "unpublish", "unregister", "update",
+    "use", "wait", "watch", "where", "write",
+];
 
 pub fn is_cmdlet(name: &str) -> bool {
     name.split_once('-').is_some_and(|(verb, noun)| {
-        !noun.contains(['.', '/', '\\', '-']) && VERBS.split(' ').any(|known| known.eq_ignore_ascii_case(verb))
+        !noun.contains(['.', '/', '\\', '-']) && VERBS.iter().any(|known| known.eq_ignore_ascii_case(verb))
     })
 }
 

@@ -1,7 +1,7 @@
 //! Backslash escapes, as `$'…'`, `printf` and `echo -e` read them.
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Dialect {
+pub enum Reader {
     /// `$'…'`: a NUL ends the text.
     Quote,
     /// A `printf` format.
@@ -10,7 +10,7 @@ pub enum Dialect {
     Echo,
 }
 
-pub fn decode(text: &str, dialect: Dialect) -> String {
+pub fn decode(text: &str, reader: Reader) -> String {
     let mut decoded = Vec::with_capacity(text.len());
     let mut rest = text;
     while let Some((before, after)) = rest.split_once('\\') {
@@ -19,7 +19,7 @@ pub fn decode(text: &str, dialect: Dialect) -> String {
         let letter = chars.next();
         rest = chars.as_str();
         let code = match letter {
-            Some('0') if dialect == Dialect::Echo => number(&mut rest, 8, 3).or(Some(0)),
+            Some('0') if reader == Reader::Echo => number(&mut rest, 8, 3).or(Some(0)),
             Some('0'..='7') => {
                 rest = after;
                 number(&mut rest, 8, 3)
@@ -27,13 +27,13 @@ pub fn decode(text: &str, dialect: Dialect) -> String {
             Some('x') => number(&mut rest, 16, 2),
             Some('u') => number(&mut rest, 16, 4),
             Some('U') => number(&mut rest, 16, 8),
-            Some('c') if dialect == Dialect::Echo => return String::from_utf8_lossy(&decoded).into_owned(),
-            Some('c') if dialect == Dialect::Quote => {
+            Some('c') if reader == Reader::Echo => return String::from_utf8_lossy(&decoded).into_owned(),
+            Some('c') if reader == Reader::Quote => {
                 let code = chars.next().map(|c| u32::from(c) & 0x1f);
                 rest = chars.as_str();
                 code
             }
-            Some(quote @ ('\'' | '"' | '?')) if dialect != Dialect::Echo => Some(quote.into()),
+            Some(quote @ ('\'' | '"' | '?')) if reader != Reader::Echo => Some(quote.into()),
             Some(letter) => "\\aeEbfnrtv"
                 .find(letter)
                 .and_then(|at| b"\\\x07\x1b\x1b\x08\x0c\n\r\t\x0b".get(at))
@@ -42,7 +42,7 @@ pub fn decode(text: &str, dialect: Dialect) -> String {
         };
         let is_wide = matches!(letter, Some('u' | 'U'));
         match code.map(|code| if is_wide { code } else { code & 0xff }) {
-            Some(0) if dialect == Dialect::Quote => return String::from_utf8_lossy(&decoded).into_owned(),
+            Some(0) if reader == Reader::Quote => return String::from_utf8_lossy(&decoded).into_owned(),
             // Only `xargs -0` and its like read a NUL, and they are taken to read lines.
             Some(0) => decoded.push(b'\n'),
             Some(code) if is_wide => decoded.extend(char::from_u32(code).unwrap_or('\u{fffd}').to_string().bytes()),

@@ -1,6 +1,6 @@
 //! What a shell line would run and touch. The only module that knows the parser.
 //!
-//! A line is parsed (`syntax`), then followed as its shell would run it (`walk`, `zsh`, `powershell`),
+//! A line is parsed (`syntax`), then followed as its shell would run it (`eval`),
 //! with what is not known kept as [holes](crate::pattern::Hole). Each command that it reaches is looked up in
 //! a table of programs (`programs`) to find the commands that it starts in turn (`launch`) and the files
 //! that it names (`operands`).
@@ -16,8 +16,8 @@ pub mod syntax;
 pub use cmdlet::{as_cmdlet, is_cmdlet};
 pub use eval::arguments::{Argument, Arguments, program_of};
 pub use eval::builtins::INERT;
-pub use eval::expand::name_filters;
 pub use eval::state::State;
+pub use eval::words::name_filters;
 pub use scope::{Change, Changed, Exported};
 pub use syntax::Unreadable;
 

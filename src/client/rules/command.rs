@@ -64,6 +64,10 @@ impl CommandPattern {
         }
     }
 
+    pub fn is_exact(&self) -> bool {
+        matches!(self, Self::Exact(_))
+    }
+
     /// Whether it ends in `*`. Such a rule also allows its commands behind a bare `xargs`.
     pub fn is_open_ended(&self) -> bool {
         match self {

@@ -52,7 +52,9 @@ pub(super) fn for_deny<'a>(command: &'a Command<'_>) -> Vec<View<'a>> {
         let joined = |words: &[Cow<'_, str>]| words.get(start..).unwrap_or_default().join(" ");
         add(&mut views, joined(&words).into());
         if let Some(program) = words.get_mut(start)
-            && let Some((_, name)) = program.rsplit_once('/').filter(|_| sees_past_paths && !program.contains('='))
+            && sees_past_paths
+            && !program.contains('=')
+            && let Some((_, name)) = program.rsplit_once('/')
         {
             *program = name.to_owned().into();
             add(&mut views, joined(&words).into());

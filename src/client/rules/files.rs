@@ -34,14 +34,14 @@ pub(super) struct Location {
 
 impl File {
     /// `path` as a call names it, from the folder `from`.
-    pub fn at(path: &str, from: &str, place: &CallContext<'_>, scope: Scope) -> Self {
-        let path = absolute(path, from, place);
-        let far_end = (place.resolve_link)(&path).map(|far_end| {
-            let real = |folder: &str| (place.resolve_link)(folder).unwrap_or_else(|| folder.to_owned());
-            let (cwd, project) = (real(place.cwd), place.project.map(real));
-            Location::of(&absolute(&far_end, "/", place), (&cwd, project.as_deref()), place, scope)
+    pub fn at(path: &str, from: &str, context: &CallContext<'_>, scope: Scope) -> Self {
+        let path = absolute(path, from, context);
+        let far_end = (context.resolve_link)(&path).map(|far_end| {
+            let real = |folder: &str| (context.resolve_link)(folder).unwrap_or_else(|| folder.to_owned());
+            let (cwd, project) = (real(context.cwd), context.project.map(real));
+            Location::of(&absolute(&far_end, "/", context), (&cwd, project.as_deref()), context, scope)
         });
-        Self { named: Location::of(&path, (place.cwd, place.project), place, scope), far_end }
+        Self { named: Location::of(&path, (context.cwd, context.project), context, scope), far_end }
     }
 
     fn ends(&self) -> impl Iterator<Item = &Location> {
@@ -52,7 +52,12 @@ impl File {
         self.ends().all(|end| end.cwd.or(end.project).is_some())
     }
 
-    pub fn is_protected(&self) -> bool {
+    /// Whether an allow can grant this. None opens a protected file for editing.
+    pub fn is_open_to(&self, access: Access) -> bool {
+        access == Access::Read || !self.is_protected()
+    }
+
+    fn is_protected(&self) -> bool {
         self.ends().any(|end| {
             let path = end.path.rsplit_once("/.claude/worktrees/").map_or(&*end.path, |(_, below)| below);
             path.split('/').any(|name| PROTECTED_FOLDERS.contains(&name))
@@ -63,14 +68,14 @@ impl File {
 }
 
 impl Location {
-    fn of(path: &str, (cwd, project): (&str, Option<&str>), place: &CallContext<'_>, scope: Scope) -> Self {
+    fn of(path: &str, (cwd, project): (&str, Option<&str>), context: &CallContext<'_>, scope: Scope) -> Self {
         let path = path.to_lowercase();
         let depth = |folder: &str| {
-            let folder = absolute(folder, "/", place).to_lowercase();
+            let folder = absolute(folder, "/", context).to_lowercase();
             let mut names = names(&path);
-            self::names(&folder).try_fold(0, |depth, name| (names.next()? == name).then_some(depth + 1))
+            self::names(&folder).try_fold(0, |depth, name| if names.next()? == name { Some(depth + 1) } else { None })
         };
-        let home = (place.homes)().first();
+        let home = (context.homes)().first();
         let other_project = project.filter(|&project| project != cwd);
         let cwd = depth(cwd);
         let project = other_project.map_or(cwd, depth);
@@ -87,7 +92,7 @@ impl Location {
 
     /// After a `cd`, a relative deny or ask still holds from the project's root, and a relative allow does not.
     pub fn roots(&self, restricts: bool) -> impl Iterator<Item = (Anchor, usize)> {
-        let first_cwd = self.project.filter(|_| restricts && self.project != self.cwd);
+        let first_cwd = if restricts && self.project != self.cwd { self.project } else { None };
         let depths = [Some(0), self.home, self.settings, self.cwd, first_cwd];
         let anchors = [Anchor::Root, Anchor::Home, Anchor::Settings, Anchor::Cwd, Anchor::Cwd];
         anchors.into_iter().zip(depths).filter_map(|(anchor, depth)| Some((anchor, depth?)))
@@ -108,16 +113,15 @@ impl RuleSet {
     }
 
     pub(super) fn allowing(&self, access: Access, file: &File) -> Option<&Entry> {
-        let is_open = access == Access::Read || !file.is_protected();
         let covers_far_end = file.far_end.as_ref().is_none_or(|end| self.allow.path(access, end).is_some());
-        self.allow.path(access, &file.named).filter(|_| is_open && covers_far_end)
+        if file.is_open_to(access) && covers_far_end { self.allow.path(access, &file.named) } else { None }
     }
 }
 
 /// `path` with `~`, `.` and `..` resolved. A drive is a first name, as in rules: `C:\x` is `/c/x`.
-pub(super) fn absolute(path: &str, from: &str, place: &CallContext<'_>) -> String {
+pub(super) fn absolute(path: &str, from: &str, context: &CallContext<'_>) -> String {
     let in_home = path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
-    let (base, rest) = match in_home.and_then(|rest| Some(((place.homes)().first()?, rest))) {
+    let (base, rest) = match in_home.and_then(|rest| Some(((context.homes)().first()?, rest))) {
         Some((home, rest)) => (home.as_str(), rest),
         None if path.starts_with('/') || drive::is_rooted(path) => (path, ""),
         None => (from, path),

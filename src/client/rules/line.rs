@@ -10,7 +10,7 @@ use super::{Access, CommandPattern, Entry, RuleSet};
 use crate::client::CallContext;
 
 /// The deciding rule among those with content. Rules on the whole tool are the caller's to weigh.
-pub(super) fn decide<'r>(rules: &'r RuleSet, shell: &str, line: &str, place: &CallContext<'_>) -> Option<&'r Entry> {
+pub(super) fn decide<'r>(rules: &'r RuleSet, shell: &str, line: &str, context: &CallContext<'_>) -> Option<&'r Entry> {
     if !(rules.deny.has_commands() || rules.ask.has_commands() || rules.allow.has_commands() || rules.deny.has_paths())
     {
         return None;
@@ -23,8 +23,8 @@ pub(super) fn decide<'r>(rules: &'r RuleSet, shell: &str, line: &str, place: &Ca
         shell,
         text: line,
         outline: &outline,
-        views: outline.commands.iter().filter(|_| restricts).map(command_forms::for_deny).collect(),
-        files: files(&outline, &invocations, place, rules),
+        views: if restricts { outline.commands.iter().map(command_forms::for_deny).collect() } else { Vec::new() },
+        files: files(&outline, &invocations, context, rules),
         invocations: &invocations,
     }
     .decide()
@@ -59,7 +59,7 @@ impl<'r> Line<'r, '_> {
         }
         let Outline { has_unknowns, has_groups, has_pipe, has_list, .. } = *self.outline;
         let by_commands = || {
-            let allowed = || self.every_command_allowed().or_else(|| has_pipe.then(|| self.across_pipes()).flatten());
+            let allowed = || self.every_command_allowed().or_else(|| if has_pipe { self.across_pipes() } else { None });
             in_a_command(ask).or_else(|| if has_groups { None } else { allowed() })
         };
         let is_one_command = matches!(&self.outline.commands[..], [only] if only.text == self.text.trim());
@@ -71,15 +71,16 @@ impl<'r> Line<'r, '_> {
         let (whole, trimmed) = (Command::split(&whole), Command::split(&trimmed));
         let (whole_views, trimmed_views) = (command_forms::as_written(&whole), command_forms::as_written(&trimmed));
         let verbatim = [View::of(self.text.trim())];
-        let is_exact = |pattern: &CommandPattern| matches!(pattern, CommandPattern::Exact(_));
-        let exactly = |list: &'r List, views: &[View<'_>]| list.command(self.shell, views, is_exact);
+
+        let exactly = |list: &'r List, views: &[View<'_>]| list.command(self.shell, views, CommandPattern::is_exact);
         let across = |list: &'r List| list.command(self.shell, &trimmed_views, |_| true);
         if let Some(denied) =
             [&verbatim[..], &whole_views, &trimmed_views].into_iter().find_map(|views| exactly(deny, views))
         {
             return Some(denied);
         }
-        let exact_allow = exactly(allow, whole_views.get(..1)?).filter(|_| exactly(ask, &whole_views).is_none());
+        let exact_allow =
+            if exactly(ask, &whole_views).is_some() { None } else { exactly(allow, whole_views.get(..1)?) };
 
         if has_unknowns {
             across(deny).or_else(|| across(ask)).or(exact_allow).or_else(|| in_a_command(ask))
@@ -88,7 +89,8 @@ impl<'r> Line<'r, '_> {
         } else if has_list {
             exact_allow.or_else(by_commands)
         } else {
-            in_a_command(ask).or_else(|| exact_allow.filter(|_| self.may_touch_files())).or_else(by_commands)
+            let exact_allow = if self.may_touch_files() { exact_allow } else { None };
+            in_a_command(ask).or(exact_allow).or_else(by_commands)
         }
     }
 
@@ -115,7 +117,7 @@ impl<'r> Line<'r, '_> {
         let mut first = None;
         for (command, invocation) in self.outline.commands.iter().zip(self.invocations) {
             let needs_exact_rule = invocation.needs_exact_rule();
-            let fits = |pattern: &CommandPattern| !needs_exact_rule || matches!(pattern, CommandPattern::Exact(_));
+            let fits = |pattern: &CommandPattern| !needs_exact_rule || pattern.is_exact();
             match self.rules.allow.command(self.shell, &command_forms::for_allow(command), fits) {
                 Some(entry) => _ = first.get_or_insert(entry),
                 None if invocation.program().is_empty() && !command.text.is_empty() => {}
@@ -123,13 +125,13 @@ impl<'r> Line<'r, '_> {
                 None => return None,
             }
         }
-        first.filter(|_| self.may_touch_files())
+        if self.may_touch_files() { first } else { None }
     }
 
     /// A Bash rule alone reaches no file outside the project, and lets nothing be redirected into one.
     fn may_touch_files(&self) -> bool {
         self.files.iter().all(|PathOperand { access, file, is_redirection }| {
-            let is_ordinary = *access == Access::Read || !(*is_redirection || file.is_protected());
+            let is_ordinary = *access == Access::Read || !is_redirection && file.is_open_to(*access);
             (is_ordinary && file.is_in_project()) || self.rules.allowing(*access, file).is_some()
         })
     }
@@ -139,16 +141,19 @@ impl<'r> Line<'r, '_> {
 fn files(
     outline: &Outline<'_>,
     invocations: &[Invocation<'_>],
-    place: &CallContext<'_>,
+    context: &CallContext<'_>,
     rules: &RuleSet,
 ) -> Vec<PathOperand> {
+    if outline.has_unknowns {
+        return Vec::new();
+    }
     let mut touches = Vec::new();
     let mut moved_to = None;
-    for (command, invocation) in outline.commands.iter().zip(invocations).filter(|_| !outline.has_unknowns) {
-        let folder = moved_to.as_deref().unwrap_or(place.cwd);
+    for (command, invocation) in outline.commands.iter().zip(invocations) {
+        let folder = moved_to.as_deref().unwrap_or(context.cwd);
         let mut touch = |access, path: &str, is_redirection| {
             let in_home = path.strip_prefix("$HOME").map(|rest| format!("~{rest}"));
-            let file = File::at(in_home.as_deref().unwrap_or(path), folder, place, rules.scope);
+            let file = File::at(in_home.as_deref().unwrap_or(path), folder, context, rules.scope);
             touches.push(PathOperand { access, file, is_redirection });
         };
         let operands = invocation.files();
@@ -157,7 +162,7 @@ fn files(
             touch(*access, &unquote(file), true);
         }
         if invocation.program() == "cd" && touches.len() < MAX_FOLLOWED_PATHS {
-            moved_to = Some(absolute(operands.first().map_or("~", |(_, path)| path), folder, place));
+            moved_to = Some(absolute(operands.first().map_or("~", |(_, path)| path), folder, context));
         }
     }
     touches

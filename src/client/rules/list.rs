@@ -104,7 +104,10 @@ impl List {
 
     /// A rule for `shell` that `fits` and matches one of the views.
     pub fn command(&self, shell: &str, views: &[View<'_>], fits: impl Fn(&CommandPattern) -> bool) -> Option<&Entry> {
-        views.iter().filter(|_| self.has_commands()).find_map(|view| {
+        if !self.has_commands() {
+            return None;
+        }
+        views.iter().find_map(|view| {
             let squeezed = squeeze(&view.text);
             let ends = squeezed.match_indices(' ').map(|(at, _)| at).take_while(|&at| at <= self.commands.longest_key);
             let keys = ends.filter_map(|end| squeezed.get(..end)).chain([&*squeezed]).chain(later_words(&squeezed));
@@ -206,7 +209,7 @@ fn deciding<'e>(covering: &[(&'e Entry, &PathPattern)], anchor: Anchor, names: &
     }
     (1..=names.len()).find_map(|length| {
         let (entry, last) = covering.iter().rfind(|(_, pattern)| pattern.matches_start(names, length))?;
-        (!last.is_negated).then_some(*entry)
+        if last.is_negated { None } else { Some(*entry) }
     })
 }
 

@@ -69,8 +69,8 @@ impl RuleSet {
         Self { deny: List::new(deny), ask: List::new(ask), allow: List::new(allow), powershell: OnceLock::new(), scope }
     }
 
-    pub fn predict(&self, call: &ToolCall, place: &CallContext<'_>) -> Prediction {
-        let entry = self.deciding(call, place);
+    pub fn predict(&self, call: &ToolCall, context: &CallContext<'_>) -> Prediction {
+        let entry = self.deciding(call, context);
         Prediction {
             verdict: entry.map_or(Verdict::Default, |entry| entry.rule.effect.verdict()),
             rule: entry.map(|entry| (entry.rule.effect, entry.text.clone())),
@@ -98,7 +98,7 @@ pub fn withholds_allow(settings: &serde_json::Value, scope: Scope) -> Option<Eff
             list_of(settings, effect).filter(|list| !list.is_null() && list.as_array().is_none_or(|it| !it.is_empty()));
         list.is_some() && valid_entries(settings, effect).next().is_none()
     };
-    [Effect::Deny, Effect::Ask].into_iter().find(is_unreadable).filter(|_| scope == Scope::Managed)
+    if scope == Scope::Managed { [Effect::Deny, Effect::Ask].into_iter().find(is_unreadable) } else { None }
 }
 
 fn list_of(settings: &serde_json::Value, effect: Effect) -> Option<&serde_json::Value> {

@@ -45,15 +45,15 @@ impl<'a> Subject<'a> {
 
 impl RuleSet {
     /// The rule that decides the call. With none, the client's own behaviour applies.
-    pub fn deciding(&self, call: &ToolCall, place: &CallContext<'_>) -> Option<&Entry> {
+    pub fn deciding(&self, call: &ToolCall, context: &CallContext<'_>) -> Option<&Entry> {
         let denied = by_tool(&self.deny, call);
         if denied.is_some() {
             return denied;
         }
         let by_content = match Subject::of(call) {
-            Subject::Line { shell: powershell::TOOL, line } => powershell::decide(self, line, place),
-            Subject::Line { shell, line } => line::decide(self, shell, line, place),
-            Subject::File(access, path) => self.by_path(call, access, path, place),
+            Subject::Line { shell: powershell::TOOL, line } => powershell::decide(self, line, context),
+            Subject::Line { shell, line } => line::decide(self, shell, line, context),
+            Subject::File(access, path) => self.by_path(call, access, path, context),
             Subject::Url(url) => host::of_url(url).and_then(|host| self.lists().find_map(|list| list.domain(&host))),
             Subject::Other => None,
         };
@@ -61,23 +61,25 @@ impl RuleSet {
         candidates.into_iter().flatten().min_by_key(|entry| entry.rule.effect)
     }
 
-    fn by_path(&self, call: &ToolCall, access: Access, path: &str, place: &CallContext<'_>) -> Option<&Entry> {
+    fn by_path(&self, call: &ToolCall, access: Access, path: &str, context: &CallContext<'_>) -> Option<&Entry> {
         let inside_cwd = self.allow.tool(&call.tool_name, |rule| rule.form == Form::InsideCwd);
         if !self.has_paths() && inside_cwd.is_none() {
             return None;
         }
-        let file = &File::at(path, place.cwd, place, self.scope);
-        let unreadable = || self.denying(Access::Read, file).filter(|_| needs_reading(call));
-        let through_edit = || {
-            let is_restricted =
-                || self.denying(Access::Edit, file).or_else(|| self.asking(Access::Edit, file)).is_some();
-            self.allowing(Access::Edit, file).filter(|_| access == Access::Read && !is_restricted())
-        };
-        (self.denying(access, file).or_else(unreadable))
-            .or_else(|| self.asking(access, file))
-            .or_else(|| self.allowing(access, file))
-            .or_else(through_edit)
-            .or_else(|| inside_cwd.filter(|_| file.is_in_project() && (access == Access::Read || !file.is_protected())))
+        let file = &File::at(path, context.cwd, context, self.scope);
+        let denying = |access| self.denying(access, file);
+        let stopped = denying(access).or_else(|| if needs_reading(call) { denying(Access::Read) } else { None });
+        if let Some(entry) = stopped.or_else(|| self.asking(access, file)).or_else(|| self.allowing(access, file)) {
+            return Some(entry);
+        }
+        // What may be edited may be read.
+        if access == Access::Read
+            && let Some(entry) = self.allowing(Access::Edit, file)
+            && denying(Access::Edit).or_else(|| self.asking(Access::Edit, file)).is_none()
+        {
+            return Some(entry);
+        }
+        if file.is_in_project() && file.is_open_to(access) { inside_cwd } else { None }
     }
 }
 
@@ -120,7 +122,7 @@ fn agent(call: &ToolCall) -> &str {
 impl Rule {
     /// Whether this rule, alone in its list, matches the call. In a shell line a deny or ask needs one
     /// command, and an allow all of them. `!` rules need their list: use [`RuleSet`].
-    pub fn matches(&self, call: &ToolCall, place: &CallContext<'_>) -> bool {
+    pub fn matches(&self, call: &ToolCall, context: &CallContext<'_>) -> bool {
         match (&self.form, Subject::of(call)) {
             (Form::Command(pattern), Subject::Line { shell: shell @ "Bash", line }) if !self.effect.restricts() => {
                 let outline = Outline::of(line);
@@ -131,7 +133,7 @@ impl Rule {
             }
             _ => {
                 let entry = Entry::new("", self.clone());
-                RuleSet::from_entries([entry], Scope::Managed).deciding(call, place).is_some()
+                RuleSet::from_entries([entry], Scope::Managed).deciding(call, context).is_some()
             }
         }
     }

@@ -101,7 +101,7 @@ impl Rule {
             Some(_) if tool.contains('*') => (Form::Nothing(Dead::GlobWithContent), None),
             Some(content) => (
                 Form::of(tool, content, effect).unwrap_or_else(Form::Nothing),
-                Parameter::of(tool, content).filter(|_| effect.restricts()),
+                if effect.restricts() { Parameter::of(tool, content) } else { None },
             ),
         };
         let tool = if is_whole_server(tool) { format!("{tool}__*") } else { tool.to_owned() };
@@ -150,7 +150,8 @@ impl Parameter {
             None if (tool, name) == ("Grep", "path") => false,
             None => !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c)),
         };
-        (exists && !value.trim().is_empty()).then(|| Self { name: name.to_owned(), value: value.trim().to_owned() })
+        let value = value.trim();
+        if exists && !value.is_empty() { Some(Self { name: name.to_owned(), value: value.to_owned() }) } else { None }
     }
 
     pub fn matches(&self, call: &ToolCall) -> bool {
@@ -235,20 +236,19 @@ fn validate(tool: &str, content: Option<&str>, effect: Effect) -> Result<(), Inv
         return Err(Invalid::LowerCaseTool);
     }
     let Some(content) = content else { return Ok(()) };
-    let fault = match tool {
-        _ if mcp.is_some() => {
-            let is_on_one_tool = effect.restricts() && is_literal(server) && is_literal(member);
-            (!is_on_one_tool || Parameter::of(tool, content).is_none()).then_some(Invalid::McpContent)
-        }
-        _ if content == "*" => None,
-        "Bash" => (content == ":*").then_some(Invalid::EmptyPrefix),
-        "WebSearch" => content.contains(['*', '?']).then_some(Invalid::WildcardInSearch),
-        "WebFetch" if content.contains("://") || content.starts_with("http") => Some(Invalid::UrlAsDomain),
-        "WebFetch" => (!content.starts_with("domain:")).then_some(Invalid::NotADomain),
-        "Grep" => None,
-        _ => (FILE_TOOLS.contains(&tool) && content.contains(":*")).then_some(Invalid::PrefixInPath),
-    };
-    fault.map_or(Ok(()), Err)
+    let is_on_one_tool = effect.restricts() && is_literal(server) && is_literal(member);
+    match tool {
+        _ if mcp.is_some() && is_on_one_tool && Parameter::of(tool, content).is_some() => Ok(()),
+        _ if mcp.is_some() => Err(Invalid::McpContent),
+        _ if content == "*" => Ok(()),
+        "Bash" if content == ":*" => Err(Invalid::EmptyPrefix),
+        "WebSearch" if content.contains(['*', '?']) => Err(Invalid::WildcardInSearch),
+        "WebFetch" if content.contains("://") || content.starts_with("http") => Err(Invalid::UrlAsDomain),
+        "WebFetch" if !content.starts_with("domain:") => Err(Invalid::NotADomain),
+        "Grep" => Ok(()),
+        _ if FILE_TOOLS.contains(&tool) && content.contains(":*") => Err(Invalid::PrefixInPath),
+        _ => Ok(()),
+    }
 }
 
 fn is_whole_server(tool: &str) -> bool {

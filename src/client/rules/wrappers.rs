@@ -150,7 +150,8 @@ fn timeout_option_length(option: &str) -> Option<usize> {
     match option {
         "-s" | "-k" | "--signal" | "--kill-after" => Some(2),
         "-v" | "--verbose" | "--foreground" | "--preserve-status" => Some(1),
-        _ => ["-s", "-k", "--signal=", "--kill-after="].iter().any(|start| option.starts_with(start)).then_some(1),
+        _ if ["-s", "-k", "--signal=", "--kill-after="].iter().any(|start| option.starts_with(start)) => Some(1),
+        _ => None,
     }
 }
 

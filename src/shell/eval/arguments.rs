@@ -76,6 +76,28 @@ impl<'a> Arguments<'a> {
         self.list.iter().filter(|argument| argument.option.is_none() && argument.role.is_some())
     }
 
+    pub fn operand_values(&self) -> impl DoubleEndedIterator<Item = &'a Text> {
+        self.operands().filter_map(|operand| operand.value)
+    }
+
+    /// Unlike [`Self::with_role`], it leaves out the values of options.
+    pub fn operands_as(&self, role: Role) -> impl Iterator<Item = &'a Text> {
+        self.operands().filter(move |operand| operand.role == Some(role)).filter_map(|operand| operand.value)
+    }
+
+    /// The first word that is neither an option nor its value.
+    pub fn subcommand(&self) -> Option<&Argument<'a>> {
+        self.list.iter().find(|argument| argument.option.is_none())
+    }
+
+    pub fn has(&self, options: &[&str]) -> bool {
+        self.find(options).is_some()
+    }
+
+    pub fn has_role(&self, role: Role) -> bool {
+        self.with_role(role).next().is_some()
+    }
+
     pub fn with_role(&self, role: Role) -> impl Iterator<Item = &'a Text> {
         self.list.iter().filter(move |argument| argument.role == Some(role)).filter_map(|argument| argument.value)
     }
@@ -92,6 +114,10 @@ impl<'a> Arguments<'a> {
     /// The options that the entry has in `list`.
     pub fn listed(&self, list: List) -> impl Iterator<Item = &Argument<'a>> {
         self.list.iter().filter(move |it| it.option_name().is_some_and(|option| self.entry.has(list, option)))
+    }
+
+    pub fn listed_values(&self, list: List) -> impl Iterator<Item = &'a Text> {
+        self.listed(list).filter_map(|option| option.value)
     }
 
     pub fn is_on(&self, switch: Switch) -> bool {

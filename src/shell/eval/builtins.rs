@@ -1,6 +1,8 @@
 //! The builtins that change the shell itself, or run a string in it.
 
-use super::state::{Environment, Exits, State, has_unknown_length, is_plain_word, split_name};
+use super::state::{Environment, State, split_name};
+use super::states::Exits;
+use super::value::{has_unknown_length, is_plain_word};
 use super::walk::Walker;
 use crate::pattern::{Hole, Text, TextBuf, text};
 use crate::shell::Access;
@@ -140,37 +142,42 @@ impl Walker<'_> {
                 self.declare(&text![variable, "=", text], &mut state);
             }
             _ if DECLARING.contains(&name) => {
-                // These attributes change what is stored, or where.
-                if name != "export" && has("nluci") {
-                    operands.iter().for_each(|operand| self.arithmetic(operand, &mut state));
-                    state.make_opaque();
-                }
-                for operand in operands {
-                    let variable = split_name(operand).0;
-                    let is_local = !matches!(name, "export" | "readonly") && !has("g");
-                    if is_local && let Some(call) = self.calls.last_mut() {
-                        call.shadowed.push((variable.to_owned(), state.variable(variable).cloned()));
-                        if operand == variable {
-                            state.restore(variable, None);
-                        }
-                    }
-                    if has("aA") && operand.contains("=(") {
-                        self.reevaluate(operand, &mut state);
-                        forget(operand, &mut state);
-                    } else if operand != variable {
-                        self.declare(operand, &mut state);
-                    }
-                    if name == "export" && has("n") {
-                        state.restore(variable, None);
-                    } else if name == "export" || has("x") {
-                        state.export(variable);
-                    }
-                }
+                self.declaration(name, operands, has, &mut state);
                 return Some(Exits::success(state));
             }
             _ => return None,
         }
         Some(Exits::either(state))
+    }
+
+    /// `export` and its like. `has` says whether any of some option letters is given.
+    fn declaration(&mut self, name: &str, operands: &[TextBuf], has: impl Fn(&str) -> bool, state: &mut State) {
+        // These attributes change what is stored, or where.
+        if name != "export" && has("nluci") {
+            operands.iter().for_each(|operand| self.arithmetic(operand, state));
+            state.make_opaque();
+        }
+        for operand in operands {
+            let variable = split_name(operand).0;
+            let is_local = !matches!(name, "export" | "readonly") && !has("g");
+            if is_local && let Some(call) = self.calls.last_mut() {
+                call.shadowed.push((variable.to_owned(), state.variable(variable).cloned()));
+                if operand == variable {
+                    state.restore(variable, None);
+                }
+            }
+            if has("aA") && operand.contains("=(") {
+                self.reevaluate(operand, state);
+                forget(operand, state);
+            } else if operand != variable {
+                self.declare(operand, state);
+            }
+            if name == "export" && has("n") {
+                state.restore(variable, None);
+            } else if name == "export" || has("x") {
+                state.export(variable);
+            }
+        }
     }
 
     fn declare(&mut self, assignment: &Text, state: &mut State) {

@@ -4,25 +4,16 @@ use super::state::State;
 use crate::pattern::{Hole, Text, TextBuf};
 use crate::shell::{Arguments, Change, Changed};
 
+/// Those that the rest of this file knows. Any other is passed over at once.
+#[rustfmt::skip]
+const PROGRAMS: &[&str] = &[
+    "git", "gh", "glab", "kubectl", "oc", "kubectx", "aws", "gcloud", "az", "doctl", "eksctl", "kind", "minikube",
+];
+
 /// What this command changes if it succeeds.
 pub fn change(arguments: &Arguments<'_>, state: &State) -> Option<Change> {
     let program = arguments.name.as_str()?;
-    if !matches!(
-        program,
-        "git"
-            | "gh"
-            | "glab"
-            | "kubectl"
-            | "oc"
-            | "kubectx"
-            | "aws"
-            | "gcloud"
-            | "az"
-            | "doctl"
-            | "eksctl"
-            | "kind"
-            | "minikube"
-    ) {
+    if !PROGRAMS.contains(&program) {
         return None;
     }
     let words: Vec<_> = arguments.list.iter().filter(|it| it.option.is_none()).filter_map(|it| it.value).collect();
@@ -36,15 +27,15 @@ pub fn change(arguments: &Arguments<'_>, state: &State) -> Option<Change> {
     };
     match (program, names.as_slice()) {
         ("git", ["switch" | "checkout", ..]) => switch(arguments, &words, last, state),
-        ("git", ["branch", _]) if arguments.find(&["-m", "-M", "--move"]).is_some() => here(Changed::Branch, last),
-        ("git", ["rebase", _, _]) if arguments.find(&["--onto"]).is_none() => here(Changed::Branch, last),
+        ("git", ["branch", _]) if arguments.has(&["-m", "-M", "--move"]) => here(Changed::Branch, last),
+        ("git", ["rebase", _, _]) if !arguments.has(&["--onto"]) => here(Changed::Branch, last),
         ("git", ["stash", "branch", _]) => here(Changed::Branch, last),
         ("git", ["symbolic-ref", "HEAD", _]) => {
             here(Changed::Branch, last.strip_prefix("refs/heads/").unwrap_or(unknown))
         }
         ("gh" | "glab", ["pr" | "mr", "checkout", ..]) => here(Changed::Branch, unknown),
         // It leaves the branch that it deletes.
-        ("gh", ["pr", "merge" | "close", ..]) if arguments.find(&["-d", "--delete-branch"]).is_some() => {
+        ("gh", ["pr", "merge" | "close", ..]) if arguments.has(&["-d", "--delete-branch"]) => {
             here(Changed::Branch, unknown)
         }
         ("git", ["worktree", "add", _, ..]) => {

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::expand::split_words;
 use super::state::State;
 use super::walk::Walker;
+use super::words::split_words;
 use crate::pattern::{Hole, TextBuf, name, text};
 use crate::shell::Arguments;
 use crate::shell::programs::List;
@@ -24,7 +24,7 @@ impl Walker<'_> {
                 |kind| state.variable(&format!("GIT_CONFIG_{kind}_{at}"))?.elements().first().map(TextBuf::as_text);
             value("KEY").zip(value("VALUE"))
         });
-        let Some(subcommand) = arguments.list.iter().find(|it| it.option.is_none()) else { return };
+        let Some(subcommand) = arguments.subcommand() else { return };
         let name = subcommand.value.unwrap_or_default().to_ascii_lowercase();
         let mut alias = None;
         for (key, value) in numbered.chain(given) {
@@ -35,7 +35,7 @@ impl Walker<'_> {
                 self.capture(|walker| walker.known_code(value.trim_start_matches('!'), &state.child()));
             }
         }
-        let operands: Vec<_> = arguments.operands().filter_map(|operand| operand.value).collect();
+        let operands: Vec<_> = arguments.operand_values().collect();
         if let (Some("config"), [.., key, value]) = (name.as_str(), operands.as_slice()) {
             self.stored.insert(key.to_ascii_lowercase(), Rc::new((*value).into()));
         }

@@ -7,8 +7,8 @@ use crate::shell::{Arguments, NamedHost, is_remote};
 
 impl Walker<'_> {
     pub fn note_hosts(&mut self, arguments: &Arguments<'_>, index: usize) {
-        let mut operands = arguments.operands().filter_map(|operand| operand.value);
-        let mut addresses: Vec<_> = arguments.listed(List::Addresses).filter_map(|option| option.value).collect();
+        let mut operands = arguments.operand_values();
+        let mut addresses: Vec<_> = arguments.listed_values(List::Addresses).collect();
         if arguments.is_on(Switch::Fetches) {
             // The value of an option that is not listed looks like an operand.
             addresses

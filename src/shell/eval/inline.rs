@@ -6,16 +6,22 @@
 
 use std::mem;
 
-use super::expand::with_tilde;
 use super::state::State;
 use super::walk::Walker;
+use super::words::with_tilde;
 use crate::pattern::{Text, TextBuf};
 use crate::shell::programs::{Kind, Role};
 use crate::shell::{Access, Arguments};
 
-const RUNNING_CALLS: &str = "system popen exec execSync execFile execFileSync execvp spawn spawnSync run call check_call check_output Popen \
-     getoutput shell_exec passthru qx script";
-const READING_CALLS: &str = "open read readFile readFileSync readlines file_get_contents Path expanduser load_dotenv";
+#[rustfmt::skip]
+const RUNNING_CALLS: &[&str] = &[
+    "system", "popen", "exec", "execSync", "execFile", "execFileSync", "execvp", "spawn", "spawnSync", "run", "call",
+    "check_call", "check_output", "Popen", "getoutput", "shell_exec", "passthru", "qx", "script",
+];
+#[rustfmt::skip]
+const READING_CALLS: &[&str] = &[
+    "open", "read", "readFile", "readFileSync", "readlines", "file_get_contents", "Path", "expanduser", "load_dotenv",
+];
 
 impl Walker<'_> {
     pub fn inline_code(&mut self, arguments: &Arguments<'_>, state: &State) {
@@ -50,7 +56,7 @@ impl Walker<'_> {
             }
             let call =
                 before.trim_end_matches([' ', '(', '[']).rsplit(|c: char| !c.is_alphanumeric() && c != '_').next();
-            let is_one_of = |calls: &str| calls.split(' ').any(|known| Some(known) == call);
+            let is_one_of = |calls: &[&str]| call.is_some_and(|call| calls.contains(&call));
             if is_one_of(RUNNING_CALLS) {
                 self.known_code(&first, &state.child());
                 self.launch(&strings, state.clone());

@@ -1,15 +1,14 @@
 //! Follows a command into the commands that it starts: through wrappers, shells and options that hold code.
 
-use std::mem;
-use std::rc::Rc;
-
 use super::changes::change;
-use super::expand::split_words;
-use super::state::{Environment, Exits, State, split_name};
+use super::shells::is_shell_script;
+use super::state::{Environment, State, split_name};
+use super::states::Exits;
 use super::walk::Walker;
+use super::words::split_words;
 use crate::pattern::{Hole, Text, TextBuf, name};
 use crate::shell::programs::{Kind, List, Role, Switch};
-use crate::shell::{Access, Arguments, Command, Dialect, program_of};
+use crate::shell::{Arguments, Command, program_of};
 
 /// What looking a command up and judging it costs, in the budget's units.
 const COMMAND_WORK: usize = 64;
@@ -58,17 +57,7 @@ impl Walker<'_> {
         }
         let changes_before = self.found.changes.len();
         match arguments.program.and_then(|program| program.kind) {
-            Some(Kind::Shell) => {
-                let dialect = if arguments.name == *"zsh" { Dialect::Zsh } else { Dialect::Bash };
-                let outer = mem::replace(&mut self.dialect, dialect);
-                self.shell(rest, index, &state);
-                // `sh` may be dash, to which `x+=y` is a command and no assignment.
-                if arguments.name.is_one_of(&["sh", "dash", "ash"]) && rest.iter().any(|word| word.contains("+=")) {
-                    let unassigned: Vec<_> = rest.iter().map(|word| word.replace("+=", "+")).collect();
-                    self.capture(|walker| walker.shell(&unassigned, index, &state));
-                }
-                self.dialect = outer;
-            }
+            Some(Kind::Shell) => self.shell_program(&arguments.name, rest, index, &state),
             Some(Kind::Cmd) => self.cmd_program(rest, &state),
             Some(Kind::Powershell) => self.powershell_program(rest, &state),
             Some(Kind::Find) => self.find(rest, index, &state),
@@ -83,7 +72,7 @@ impl Walker<'_> {
                 self.found.changes.extend(change(&arguments, &state));
                 // `cargo sqlx …` is `sqlx …`.
                 if arguments.is_on(Switch::StandsAlone)
-                    && let Some(tool) = arguments.list.iter().find(|it| it.option.is_none())
+                    && let Some(tool) = arguments.subcommand()
                 {
                     self.wrap(index, words.get(tool.at..).unwrap_or_default(), state.clone());
                 }
@@ -94,10 +83,7 @@ impl Walker<'_> {
         }
         // A wrapper succeeds only if its command does. A shell's last command may not be the one that made the change.
         let is_direct = arguments.program.is_none_or(|program| matches!(program.kind, None | Some(Kind::Git)));
-        if is_direct
-            && self.found.changes.len() == changes_before + 1
-            && arguments.with_role(Role::Code).next().is_none()
-        {
+        if is_direct && self.found.changes.len() == changes_before + 1 && !arguments.has_role(Role::Code) {
             return Exits { succeeded: outer.clone().having_made(changes_before).into(), failed: outer.into() };
         }
         Exits::either(outer)
@@ -139,13 +125,8 @@ impl Walker<'_> {
             if arguments.is_on(Switch::ClearsWith) {
                 state.set_environment(Environment::Cleared);
             }
-            arguments
-                .listed(List::Unsets)
-                .filter_map(|option| option.value?.as_str())
-                .for_each(|name| state.unset(name));
-            for assignment in
-                arguments.operands().filter(|operand| operand.role == Some(Role::Text)).filter_map(|it| it.value)
-            {
+            arguments.listed_values(List::Unsets).filter_map(Text::as_str).for_each(|name| state.unset(name));
+            for assignment in arguments.operands_as(Role::Text) {
                 self.assign(assignment, &mut state);
                 state.export(split_name(assignment).0);
             }
@@ -190,71 +171,6 @@ impl Walker<'_> {
             Exits::either(state)
         })
     }
-
-    /// `sh`, `bash` and their like.
-    fn shell(&mut self, arguments: &[TextBuf], index: usize, state: &State) {
-        let (mut rest, mut letters) = (arguments, TextBuf::default());
-        while let [option, after @ ..] = rest
-            && option.starts_with(['-', '+'])
-        {
-            rest = after;
-            let values = match option.as_str() {
-                Some("-" | "--") => break,
-                Some("--version" | "--help") => return self.print(Hole::Text),
-                Some("--rcfile" | "--init-file") => 1,
-                Some("--command") => {
-                    letters.push("c");
-                    0
-                }
-                _ if option.starts_with("--") => 0,
-                _ => {
-                    letters.push(option);
-                    option.count(['o', 'O'])
-                }
-            };
-            rest = rest.get(values..).unwrap_or_default();
-        }
-        let mut child = state.child();
-        let positionals = |skipped: usize| rest.get(skipped..).unwrap_or_default();
-        match rest.first() {
-            Some(code) if letters.contains('c') || !letters.is_exact() => {
-                child.set_array("@", positionals(2));
-                child.set("0", rest.get(1).map_or(Text::new("sh"), TextBuf::as_text));
-                self.code(code, &child);
-            }
-            Some(path) if !letters.contains('s') => {
-                child.set_array("@", positionals(1));
-                self.note_access(path, Access::Read, false, Some(index), state);
-                if path.is_exact() && letters != *"-n" {
-                    self.note_command(rest, state);
-                }
-                if path.has_only(Hole::ARBITRARY) && rest.iter().skip(1).any(|word| word.contains(' ')) {
-                    self.doubt(|| "an unknown word may be the shell's `-c`".into());
-                }
-                if letters == *"-n" || self.run_file(path, &child).is_none() {
-                    self.print(Hole::Text);
-                }
-            }
-            _ if letters == *"-n" => {}
-            _ => {
-                child.set_array("@", positionals(0));
-                self.run_file(Text::new("-"), &child);
-            }
-        }
-    }
-
-    /// Runs a script, if the line itself provides it. `-` is standard input.
-    pub fn run_file(&mut self, path: &Text, state: &State) -> Option<Exits> {
-        let script = self.content(path, state)?;
-        let is_input = self.input.as_ref().is_some_and(|input| Rc::ptr_eq(input, &script));
-        let input = if is_input { mem::take(&mut self.input) } else { self.input.clone() };
-        // A script that runs itself is followed once.
-        let stored = self.stored.extract_if(.., |_, content| Rc::ptr_eq(content, &script)).next();
-        let exits = self.code(&script, state);
-        self.stored.extend(stored);
-        self.input = input;
-        Some(exits)
-    }
 }
 
 /// Whether a program of unknown name is a script on disk. `tests/*.sh` finds no shell or wrapper, and one that
@@ -266,13 +182,6 @@ fn names_script(program: &Text, is_bare: bool) -> bool {
     let name = program_of(program);
     let extension = name.rsplit_once('.').map(|(_, extension)| extension).unwrap_or_default();
     !program.contains(Hole::Words) && !extension.is_empty() && extension.has_only(|c: char| c.is_ascii_alphabetic())
-}
-
-fn is_shell_script(text: &Text) -> bool {
-    text.lines()
-        .next()
-        .and_then(|line| line.strip_prefix("#!"))
-        .is_none_or(|line| line.split([' ', '/']).any(|word| word.ends_with("sh")))
 }
 
 /// The command behind one of a profile's own wrappers. Where that ends in `--`, more words may stand before it.

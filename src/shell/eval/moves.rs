@@ -49,7 +49,7 @@ impl Walker<'_> {
         let carried = if way == Some(Way::Link) { Vec::new() } else { self.take_moved(&located) };
         let Some(way) = way else { return };
         // A symbolic link's text is read from the link's own folder.
-        let is_relative_link = arguments.is_on(Switch::SymbolicWith) && arguments.find(&["-r", "--relative"]).is_none();
+        let is_relative_link = arguments.is_on(Switch::SymbolicWith) && !arguments.has(&["-r", "--relative"]);
         for place in places {
             let below =
                 |rest: &[TextBuf]| segments(&place).into_iter().map(TextBuf::from).chain(rest.to_vec()).collect();

@@ -2,9 +2,9 @@
 
 use std::mem;
 
-use super::expand::with_tilde;
 use super::state::State;
 use super::walk::Walker;
+use super::words::with_tilde;
 use crate::pattern::{Hole, Text, TextBuf, drive, text};
 use crate::shell::programs::{List, Role, Switch};
 use crate::shell::{Access, Arguments, Dialect, FileAccess, is_absolute, is_remote};
@@ -19,7 +19,7 @@ impl Walker<'_> {
         let writes = arguments.is_on(Switch::WritesWith) && !arguments.is_on(Switch::KeepsWith);
         let archives = arguments.is_on(Switch::ArchivesWith);
         let last_role = arguments.entry.last;
-        let has_target = arguments.with_role(Role::Target).next().is_some();
+        let has_target = arguments.has_role(Role::Target);
         // In `Copy-Item -Path a b`, the only operand is the last.
         let names_source =
             arguments.list.iter().any(|it| it.option.is_some() && matches!(it.role, Some(Role::Source | Role::Move)));
@@ -30,9 +30,8 @@ impl Walker<'_> {
         };
         let has_remotes = arguments.is_on(Switch::Remotes);
         // These act on a link itself, and not on what it leads to.
-        let spares_links = arguments.is_on(Switch::Links)
-            || arguments.is_on(Switch::Removes)
-            || arguments.with_role(Role::Move).next().is_some();
+        let spares_links =
+            arguments.is_on(Switch::Links) || arguments.is_on(Switch::Removes) || arguments.has_role(Role::Move);
         let mut set_aside = if spares_links { mem::take(&mut self.new_names) } else { Vec::new() };
         let mut touch = |path: &Text, access, is_tree, state: &State| {
             if !(has_remotes && is_remote(path)) {

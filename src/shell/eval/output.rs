@@ -2,21 +2,20 @@
 
 use std::rc::Rc;
 
-use super::state::{State, is_plain_word, temporary_folder};
+use super::state::{State, temporary_folder};
+use super::value::is_plain_word;
 use super::walk::Walker;
 use crate::pattern::{Hole, Symbol, Text, TextBuf, text};
-use crate::shell::escapes::{self, Dialect};
-use crate::shell::programs::Role;
-use crate::shell::programs::Switch;
-use crate::shell::{self, Arguments};
+use crate::shell::escapes::{self, Reader};
+use crate::shell::programs::{Role, Switch};
+use crate::shell::{Arguments, Dialect};
 
 impl Walker<'_> {
     pub fn output(&mut self, words: &[TextBuf], arguments: &Arguments<'_>, state: &State) {
-        let files = || arguments.operands().filter_map(|operand| operand.value);
+        let files = || arguments.operand_values();
         if arguments.name == *"tee" {
             let text = self.input.clone().unwrap_or_default();
-            files()
-                .for_each(|path| self.store(state.locate(path), &text, arguments.find(&["-a", "--append"]).is_some()));
+            files().for_each(|path| self.store(state.locate(path), &text, arguments.has(&["-a", "--append"])));
         }
         if self.output.is_none() {
             return;
@@ -25,10 +24,10 @@ impl Walker<'_> {
         let has_options = arguments.list.iter().any(|argument| argument.option.is_some());
         match (arguments.name.as_str().unwrap_or_default(), rest) {
             ("echo", _) => self.echo(rest),
-            ("print", [end, words @ ..]) if self.dialect == shell::Dialect::Zsh && end.is_one_of(&["-", "--"]) => {
+            ("print", [end, words @ ..]) if self.dialect == Dialect::Zsh && end.is_one_of(&["-", "--"]) => {
                 self.echo(words)
             }
-            ("print", _) if self.dialect == shell::Dialect::Zsh && !has_options => self.echo(rest),
+            ("print", _) if self.dialect == Dialect::Zsh && !has_options => self.echo(rest),
             ("printf", _) => self.printf(rest),
             ("pwd", _) => self.print(text![state.folder(), "\n"]),
             ("which" | "command" | "type", [.., name]) if files().count() == 1 && is_plain_word(name) => {
@@ -51,7 +50,7 @@ impl Walker<'_> {
                 self.print(text![Hole::Name, "\n"])
             }
             // A filter of names that `find` found leaves such names.
-            _ if arguments.is_on(Switch::Selects) && arguments.with_role(Role::Read).next().is_none() => {
+            _ if arguments.is_on(Switch::Selects) && !arguments.has_role(Role::Read) => {
                 let has_names = |input: &Rc<TextBuf>| input.lines().all(|line| is_plain_word(line) && !line.is_exact());
                 self.print_if_known(self.input.clone().filter(has_names));
             }
@@ -69,9 +68,8 @@ impl Walker<'_> {
         };
         let (options, words) = words.split_at_checked(words.iter().take_while(is_option).count()).unwrap_or_default();
         let (options, text) = (Text::join(options, ""), Text::join(words, " "));
-        let decodes =
-            options.after_last('E').contains('e') || self.dialect == shell::Dialect::Zsh && !options.contains('E');
-        self.print(&if decodes { decode(&text, Dialect::Echo) } else { text });
+        let decodes = options.after_last('E').contains('e') || self.dialect == Dialect::Zsh && !options.contains('E');
+        self.print(&if decodes { decode(&text, Reader::Echo) } else { text });
         self.print(if options.contains('n') { "" } else { "\n" });
     }
 
@@ -82,17 +80,17 @@ impl Walker<'_> {
         loop {
             let (left, mut rest) = (values.len(), format.as_text());
             while let Some((text, after)) = rest.split_once('%') {
-                self.print(decode(text, Dialect::Format));
+                self.print(decode(text, Reader::Format));
                 let mut next_value = || values.next().map(TextBuf::as_text).unwrap_or_default();
                 match after.symbols().next() {
                     Some(Symbol::Char('%')) => self.print("%"),
                     Some(Symbol::Char('s')) => self.print(next_value()),
-                    Some(Symbol::Char('b')) => self.print(decode(next_value(), Dialect::Echo)),
+                    Some(Symbol::Char('b')) => self.print(decode(next_value(), Reader::Echo)),
                     _ => return self.print(Hole::Text),
                 }
                 rest = after.strip_prefix(['%', 's', 'b']).unwrap_or_default();
             }
-            self.print(decode(rest, Dialect::Format));
+            self.print(decode(rest, Reader::Format));
             if values.len() == 0 || values.len() == left || self.budget.spend(format.len()).is_err() {
                 return;
             }
@@ -100,9 +98,9 @@ impl Walker<'_> {
     }
 }
 
-fn decode(text: &Text, dialect: Dialect) -> TextBuf {
+fn decode(text: &Text, reader: Reader) -> TextBuf {
     let (text, mask) = text.masked();
-    mask.restore(&escapes::decode(&text, dialect)).into_owned()
+    mask.restore(&escapes::decode(&text, reader)).into_owned()
 }
 
 fn is_harmless_as_code(word: &Text) -> bool {

@@ -1,7 +1,8 @@
 //! `$name` and `${…}`.
 
 use super::expand::{Fields, Quoting};
-use super::state::{State, has_unknown_length, is_plain_word};
+use super::state::State;
+use super::value::{has_unknown_length, is_plain_word};
 use super::walk::Walker;
 use super::zsh;
 use crate::pattern::{Hole, Text, TextBuf, name};
@@ -205,11 +206,13 @@ fn apply(operator: &str, operand: &str, value: &str) -> Option<String> {
         "^^" if operand.is_empty() => value.to_uppercase(),
         ",," if operand.is_empty() => value.to_lowercase(),
         ":" => {
-            let (offset, length) = operand.split_once(':').unwrap_or((operand, "1000"));
             // A leading zero makes it octal.
             let number =
                 |text: &str| if text != "0" && text.trim().starts_with('0') { None } else { text.trim().parse().ok() };
-            value.chars().skip(number(offset)?).take(number(length)?).collect()
+            match operand.split_once(':') {
+                Some((offset, length)) => value.chars().skip(number(offset)?).take(number(length)?).collect(),
+                None => value.chars().skip(number(operand)?).collect(),
+            }
         }
         _ => return None,
     })

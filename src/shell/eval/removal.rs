@@ -1,8 +1,8 @@
 //! The trees that a command removes.
 
-use super::expand::with_tilde;
 use super::state::State;
 use super::walk::Walker;
+use super::words::with_tilde;
 use crate::pattern::{Hole, Text, text};
 use crate::shell::programs::{Role, Switch};
 use crate::shell::{Access, Arguments, FileAccess, is_absolute, is_remote};
@@ -25,7 +25,7 @@ impl Walker<'_> {
             // `rm` takes a tree file by file when `find` or a bare `*` names them.
             let is_all =
                 |path: &Text| path.contains(Text::ANY_DEPTH) || path.after_last(['/', '\\']) == Hole::Star.as_text();
-            let removed = arguments.operands().filter(|it| it.role == Some(Role::Read)).filter_map(|it| it.value);
+            let removed = arguments.operands_as(Role::Read);
             for path in arguments.with_role(Role::Write).chain(removed).filter(|path| is_recursive || is_all(path)) {
                 self.note_removal(path, Some(index), state);
             }
@@ -34,7 +34,7 @@ impl Walker<'_> {
             // What is in the source goes straight into the target.
             arguments.with_role(Role::Target).for_each(|target| self.note_removal(target, Some(index), state));
         } else if arguments.is_on(Switch::MirrorsWith) {
-            let mut sources = arguments.operands().filter_map(|operand| operand.value);
+            let mut sources = arguments.operand_values();
             let Some(target) = sources.next_back().filter(|target| !is_remote(target)) else { return };
             // `a/` is copied into the target, and `a` into a folder of that name there.
             for source in sources {

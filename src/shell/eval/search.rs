@@ -22,7 +22,7 @@ impl Walker<'_> {
     /// For a command that reads the tree at `root`.
     pub fn note_search(&mut self, arguments: &Arguments<'_>, root: &Text, index: usize, state: &State) {
         self.note_access(root, Access::Read, true, Some(index), state);
-        let filters = arguments.listed(List::Filters).filter_map(|option| option.value);
+        let filters = arguments.listed_values(List::Filters);
         let filters: Vec<_> = filters.flat_map(|filter| name_filters(filter, false)).collect();
         // `grep -r --include=.env KEY src`
         for filter in &filters {
@@ -42,7 +42,7 @@ impl Walker<'_> {
         let at_start = self.found.commands.first().map_or(state, |first| &first.shell);
         let holds_working_folder =
             [state, at_start].iter().any(|it| segments(it.folder()).starts_with(&segments(&root)));
-        let mut excluded = arguments.listed(List::Excludes).filter_map(|option| option.value?.as_str());
+        let mut excluded = arguments.listed_values(List::Excludes).filter_map(Text::as_str);
         if holds_working_folder && !excluded.any(|glob| name::matches(glob, DOTENV)) {
             // The file may not be there.
             let outer = mem::replace(&mut self.is_certain, false);
@@ -54,9 +54,8 @@ impl Walker<'_> {
 
 fn seeks_credential(arguments: &Arguments<'_>) -> bool {
     let ignores_case = arguments.is_on(Switch::IgnoresCase);
-    let patterns =
-        arguments.operands().filter(|it| it.role == Some(Role::Text)).chain(arguments.listed(List::ReplacesFirst));
-    let mut choices = patterns.filter_map(|pattern| pattern.value?.as_str()).flat_map(|pattern| pattern.split('|'));
+    let patterns = arguments.operands_as(Role::Text).chain(arguments.listed_values(List::ReplacesFirst));
+    let mut choices = patterns.filter_map(Text::as_str).flat_map(|pattern| pattern.split('|'));
     choices.any(|choice| {
         let choice = choice.replace("\\b", "");
         is_credential_name(&if ignores_case { choice.to_ascii_uppercase() } else { choice })

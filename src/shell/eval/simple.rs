@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::mem;
 use std::rc::Rc;
 
-use super::state::{Exits, Function, State, States, split_name};
+use super::state::{Function, State, split_name};
+use super::states::{Exits, States};
 use super::walk::{Call, Walker};
 use super::{builtins, zsh};
 use crate::pattern::{Hole, Text, TextBuf, text};
 use crate::shell::syntax::{Flow, Redirect, Simple, Word, is_assignment, name_length};
-use crate::shell::{Access, Dialect, WrittenCommand, programs};
+use crate::shell::{Dialect, WrittenCommand, programs};
 
 /// Variables whose value some program runs as a command.
 #[rustfmt::skip]
@@ -21,9 +22,6 @@ const COMMAND_VARIABLES: [&str; 12] = [
 const EXPANDED_VARIABLES: [&str; 5] = ["PS0", "PS1", "PS4", "BASH_ENV", "ENV"];
 /// Variables that are already exported and decide what later commands are.
 const STEERING_VARIABLES: [&str; 5] = ["PATH", "HOME", "SHELL", "LD_PRELOAD", "LD_LIBRARY_PATH"];
-
-/// Adding to a file copies what is remembered of it. Past this length, that part becomes unknown.
-const MAX_APPENDED_TO: usize = 16 << 10;
 
 impl Walker<'_> {
     pub fn simple(&mut self, simple: &Simple, state: State) -> Exits {
@@ -66,7 +64,10 @@ impl Walker<'_> {
                 }
             }
             input.clone_from(&walker.input);
-            walker.note_written(simple, &words, &state);
+            if walker.is_surface {
+                let written = simple.assignments.iter().chain(&simple.words).map(|word| word.written.as_str());
+                walker.note_written(written, walker.is_inert(simple, &words, &state), !words.is_empty());
+            }
             let Some(name) = words.first() else {
                 let is_plain = simple.assignments.iter().all(|word| !word.written.contains(['(', '`']));
                 return if is_plain { Exits::success(state) } else { Exits::either(state) };
@@ -87,10 +88,8 @@ impl Walker<'_> {
         exits
     }
 
-    fn note_written(&mut self, simple: &Simple, words: &[TextBuf], state: &State) {
-        if !self.is_surface {
-            return;
-        }
+    /// Whether it does nothing that a rule needs to grant.
+    fn is_inert(&self, simple: &Simple, words: &[TextBuf], state: &State) -> bool {
         let steers = |word: &Word| {
             let name = word.written.get(..name_length(&word.written)).unwrap_or_default();
             // zsh ties these arrays to what a name runs.
@@ -100,7 +99,7 @@ impl Walker<'_> {
                     .any(|start| word.written.starts_with(start));
             is_tied || STEERING_VARIABLES.contains(&name)
         };
-        let is_inert = match words {
+        match words {
             [] => !simple.assignments.iter().any(steers),
             // A function's own commands are judged where they are written.
             [name, ..] if state.function(name).is_some() => true,
@@ -109,16 +108,15 @@ impl Walker<'_> {
                 self.output.is_some() && matches!(simple.redirects.as_slice(), [Redirect { flow: Flow::Text, .. }])
             }
             _ => builtins::is_inert(words),
-        };
-        let written: Vec<_> = simple
-            .assignments
-            .iter()
-            .chain(&simple.words)
-            .map(|word| self.mask.restore(&word.written).to_string())
-            .collect();
-        if self.budget.spend(written.iter().map(|word| word.len()).sum()).is_ok() {
-            let command = if words.is_empty() { None } else { Some(self.found.commands.len()) };
-            self.found.written.push(WrittenCommand { words: written, is_inert, command });
+        }
+    }
+
+    /// For one of the line's own commands. If it `runs` anything, that is the next command to be noted.
+    pub fn note_written<'w>(&mut self, words: impl Iterator<Item = &'w str>, is_inert: bool, runs: bool) {
+        let words: Vec<_> = words.map(|word| self.mask.restore(word).to_string()).collect();
+        if self.is_surface && self.budget.spend(words.iter().map(String::len).sum()).is_ok() {
+            let command = if runs { Some(self.found.commands.len()) } else { None };
+            self.found.written.push(WrittenCommand { words, is_inert, command });
         }
     }
 
@@ -195,108 +193,5 @@ impl Walker<'_> {
         (self.jumped, self.mask) = outer;
         let shadowed = self.calls.pop().map(|call| call.shadowed).unwrap_or_default();
         after.map(|state| state.unshadow(&shadowed))
-    }
-
-    /// A program could open its input itself, so where the redirections feed one, its own rule speaks for them.
-    pub fn redirected(
-        &mut self,
-        redirects: &[Redirect],
-        feeds_program: bool,
-        mut state: State,
-        run: impl FnOnce(&mut Self, State) -> Exits,
-    ) -> Exits {
-        if redirects.is_empty() {
-            return run(self, state);
-        }
-        // What each redirection of standard input gives.
-        let mut inputs = Vec::new();
-        // Where standard output goes, if not where it went before: a file and whether it is added to.
-        let mut destination = None;
-        let mut is_mixed = false;
-        for Redirect { descriptor, flow, target, .. } in redirects {
-            let (feeds, drains) = (descriptor.unwrap_or(0) == 0, descriptor.unwrap_or(1) == 1);
-            if *flow == Flow::Text {
-                let text = Rc::from(self.expand_text(target, &mut state));
-                match descriptor {
-                    Some(number @ 1..) => drop(self.stored.insert(text!["/dev/fd/", number.to_string()], text)),
-                    _ => inputs.push(Some(text)),
-                }
-                continue;
-            }
-            for path in self.expand_parts(target, &mut state) {
-                let is_descriptor = path.has_only(|c: char| c.is_ascii_digit() || c == '-');
-                match flow {
-                    Flow::CopyInput if feeds => inputs.push(Some(Rc::new(Hole::Text.into()))),
-                    Flow::CopyInput | Flow::Text => {}
-                    Flow::CopyOutput if is_descriptor => is_mixed |= drains,
-                    Flow::Read | Flow::ReadWrite => {
-                        let access = if *flow == Flow::Read { Access::Read } else { Access::Edit };
-                        self.note_access(&path, access, false, None, &state);
-                        if access == Access::Edit || !feeds_program {
-                            self.note_redirection(&path, access, &state);
-                        }
-                        if feeds {
-                            inputs.push(self.content(&path, &state));
-                        }
-                    }
-                    Flow::Write | Flow::Append | Flow::CopyOutput => {
-                        self.note_access(&path, Access::Edit, false, None, &state);
-                        self.note_redirection(&path, Access::Edit, &state);
-                        is_mixed |= drains && path.starts_with("/dev/") && path != *"/dev/null";
-                        destination =
-                            if drains { Some((state.locate(&path), *flow == Flow::Append)) } else { destination };
-                    }
-                }
-            }
-        }
-        let input = match inputs.as_slice() {
-            [] => self.input.clone(),
-            // Zsh reads them all in turn, and bash only the last.
-            [_, _, ..] if self.dialect == Dialect::Zsh && inputs.iter().any(Option::is_some) => {
-                let texts = inputs.iter().map(|input| input.as_deref().map_or(Hole::Text.as_text(), TextBuf::as_text));
-                Some(Rc::new(Text::join(texts, "")))
-            }
-            [.., last] => last.clone(),
-        };
-        let outer = mem::replace(&mut self.input, input);
-        let exits = if is_mixed {
-            self.perhaps(|walker| run(walker, state))
-        } else if let Some((path, appends)) = destination {
-            let (exits, text) = self.capture(|walker| run(walker, state));
-            self.store(path, &text, appends);
-            exits
-        } else {
-            run(self, state)
-        };
-        self.input = outer;
-        exits
-    }
-
-    /// Remembers what was written to a file, in case the line goes on to run it.
-    pub fn store(&mut self, path: TextBuf, text: &Text, appends: bool) {
-        let path = path.replace("/./", "/");
-        let before = match self.stored.get(&path) {
-            Some(before) if appends && before.len() > MAX_APPENDED_TO => &*text![Hole::Text, "\n"],
-            Some(before) if appends => before.as_text(),
-            _ => Text::new(""),
-        };
-        if self.budget.spend(before.len() / 16 + text.len()).is_ok() && path != *"/dev/null" {
-            let content = text![before, text].into();
-            self.stored.insert(path, content);
-        }
-    }
-
-    /// What a file holds, if the line itself provides that.
-    pub fn content(&self, path: &Text, state: &State) -> Option<Rc<TextBuf>> {
-        match path.as_str() {
-            Some("-" | "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0") => self.input.clone(),
-            _ if self.stored.is_empty() => None,
-            _ => {
-                let content = self.stored.get(&state.locate(path).replace("/./", "/"))?;
-                // A file that some program filled is like any other on disk.
-                let is_known = path.starts_with("/dev/fd/") || !content.has_only(Hole::INEXACT);
-                if is_known { Some(content.clone()) } else { None }
-            }
-        }
     }
 }

@@ -7,12 +7,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+use super::value::{Value, Variable, is_plain_word};
 use crate::pattern::{Hole, Mask, Text, TextBuf, drive, text};
 use crate::shell::Exported;
 use crate::shell::syntax::{Node, name_length};
 
-/// The most states followed at once. Past it they are merged, and what they disagree on becomes unknown.
-const MAX_STATES: usize = 12;
 /// The most variables whose values are kept. The rest are unknown.
 const MAX_VARIABLES: usize = 256;
 
@@ -71,70 +70,6 @@ fn windows_folder(name: &str) -> Option<&'static Text> {
 pub fn temporary_folder() -> &'static Text {
     static FOLDER: LazyLock<TextBuf> = LazyLock::new(|| text!["/tmp/tmp.", Hole::Name]);
     &FOLDER
-}
-
-#[derive(Clone, PartialEq, Eq)]
-pub struct Variable {
-    /// `None` where it is known to be unset.
-    pub value: Option<Rc<Value>>,
-    pub is_exported: bool,
-}
-
-#[derive(Clone, PartialEq, Eq)]
-pub enum Value {
-    Scalar(TextBuf),
-    Array(Vec<TextBuf>),
-}
-
-impl Value {
-    pub fn unknown() -> Self {
-        Self::Scalar(Hole::Text.into())
-    }
-
-    /// One item is a scalar, as in PowerShell.
-    pub fn of(items: Vec<TextBuf>) -> Self {
-        match items.as_slice() {
-            [item] if !item.contains(Hole::Words) => Self::Scalar(item.clone()),
-            _ => Self::Array(items),
-        }
-    }
-
-    pub fn elements(&self) -> &[TextBuf] {
-        match self {
-            Self::Scalar(text) => std::slice::from_ref(text),
-            Self::Array(elements) => elements,
-        }
-    }
-
-    pub fn into_elements(self) -> Vec<TextBuf> {
-        match self {
-            Self::Scalar(text) => vec![text],
-            Self::Array(elements) => elements,
-        }
-    }
-
-    /// As one word.
-    pub fn joined(&self, separator: impl AsRef<Text>) -> TextBuf {
-        Text::join(self.elements(), separator).replace(Hole::Words, Hole::Text)
-    }
-
-    pub fn map(&self, change: impl Fn(&Text) -> TextBuf) -> Self {
-        match self {
-            Self::Scalar(text) => Self::Scalar(change(text)),
-            Self::Array(elements) => Self::Array(elements.iter().map(|element| change(element)).collect()),
-        }
-    }
-
-    /// What it costs to handle, in the budget's units.
-    pub fn size(&self) -> usize {
-        self.elements().iter().map(|element| element.len() + 1).sum()
-    }
-}
-
-impl Variable {
-    pub fn elements(&self) -> &[TextBuf] {
-        self.value.as_deref().map(Value::elements).unwrap_or_default()
-    }
 }
 
 #[derive(Clone)]
@@ -336,7 +271,7 @@ impl State {
     }
 
     /// Forgets whatever `other` disagrees on.
-    fn absorb(&mut self, other: &Self) {
+    pub fn absorb(&mut self, other: &Self) {
         let (ours, theirs) = (Rc::make_mut(&mut self.0), &other.0);
         let names = ours.variables.keys().chain(theirs.variables.keys());
         let differing: Vec<_> =
@@ -376,118 +311,4 @@ pub fn split_name(text: &Text) -> (&str, &Text) {
     let start = text.known_start();
     let name = start.get(..name_length(start)).unwrap_or_default();
     (name, text.strip_prefix(name).unwrap_or(text))
-}
-
-pub fn has_unknown_length(elements: &[TextBuf]) -> bool {
-    elements.iter().any(|element| element.contains(Hole::Words))
-}
-
-/// Whether `text` is certainly one word that is not an option.
-pub fn is_plain_word(text: &Text) -> bool {
-    !text.is_empty()
-        && !text.starts_with(['-', '+'])
-        && !text.contains([' ', '\t', '\n'])
-        && !text.contains(Hole::ARBITRARY)
-}
-
-/// The ways in which a point in the line can be reached.
-#[derive(Clone, Default, PartialEq)]
-pub struct States(Vec<State>);
-
-impl States {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn iter(&self) -> std::slice::Iter<'_, State> {
-        self.0.iter()
-    }
-
-    pub fn add(&mut self, state: State) {
-        if self.0.contains(&state) {
-            return;
-        }
-        self.0.push(state);
-        if self.0.len() > MAX_STATES {
-            if let Some(unlikely) = self.0.iter().position(State::after_failed_cd) {
-                self.0.remove(unlikely);
-            } else {
-                *self = self.merged();
-            }
-        }
-    }
-
-    pub fn and(mut self, others: Self) -> Self {
-        if self.is_empty() {
-            return others;
-        }
-        others.0.into_iter().for_each(|state| self.add(state));
-        self
-    }
-
-    /// Code that cannot be reached is judged all the same, in the states of `fallback`.
-    pub fn or(self, fallback: &Self) -> Self {
-        if self.is_empty() { fallback.clone() } else { self }
-    }
-
-    pub fn map(self, mut change: impl FnMut(&mut State)) -> Self {
-        let mut changed = Self::default();
-        for mut state in self.0 {
-            change(&mut state);
-            changed.add(state);
-        }
-        changed
-    }
-
-    /// One state that stands for all that are likely.
-    pub fn into_one(mut self) -> Option<State> {
-        if !self.iter().all(State::after_failed_cd) {
-            self.0.retain(|state| !state.after_failed_cd());
-        }
-        self.merged().0.pop()
-    }
-
-    pub fn merged(&self) -> Self {
-        let merged = self.0.iter().cloned().reduce(|mut all, state| {
-            all.absorb(&state);
-            all
-        });
-        Self(merged.into_iter().collect())
-    }
-}
-
-impl From<State> for States {
-    fn from(state: State) -> Self {
-        Self(vec![state])
-    }
-}
-
-/// The states after a command, by its exit status.
-#[derive(Default)]
-pub struct Exits {
-    pub succeeded: States,
-    pub failed: States,
-}
-
-impl Exits {
-    pub fn success(states: impl Into<States>) -> Self {
-        Self { succeeded: states.into(), failed: States::default() }
-    }
-
-    pub fn either(states: impl Into<States>) -> Self {
-        let states = states.into();
-        Self { succeeded: states.clone(), failed: states }
-    }
-
-    pub fn and(self, other: Self) -> Self {
-        Self { succeeded: self.succeeded.and(other.succeeded), failed: self.failed.and(other.failed) }
-    }
-
-    pub fn map(self, mut change: impl FnMut(&mut State)) -> Self {
-        Self { succeeded: self.succeeded.map(&mut change), failed: self.failed.map(change) }
-    }
-
-    pub fn all(self) -> States {
-        self.succeeded.and(self.failed)
-    }
 }

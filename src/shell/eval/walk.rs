@@ -5,7 +5,9 @@ use std::mem;
 use std::rc::Rc;
 
 use super::moves::NewName;
-use super::state::{Exits, Function, State, States, Variable};
+use super::state::{Function, State};
+use super::states::{Exits, States};
+use super::value::Variable;
 use crate::pattern::{Hole, Mask, Text, TextBuf};
 use crate::shell::budget::Budget;
 use crate::shell::syntax::{self, Node, RunsOn};

@@ -4,9 +4,9 @@
 
 use std::mem;
 
-use super::expand::with_wildcards;
 use super::state::State;
 use super::walk::Walker;
+use super::words::with_wildcards;
 use crate::pattern::{Hole, Text, TextBuf};
 use crate::shell::{Analysis, Dialect, TooComplex};
 

@@ -41,14 +41,13 @@ pub(super) fn decide<'r>(rules: &'r RuleSet, line: &str, context: &CallContext<'
         return Some(stopped);
     }
 
-    let is_exact = |pattern: &CommandPattern| matches!(pattern, CommandPattern::Exact(_));
     let may_touch = |(access, file): &(Access, File)| {
         *access == Access::Read && file.is_in_project() || rules.allowing(*access, file).is_some()
     };
     if outline.has_blocks || !files.iter().all(may_touch) {
         return None;
     }
-    if let Some(exact) = allow.command(TOOL, &whole, is_exact) {
+    if let Some(exact) = allow.command(TOOL, &whole, CommandPattern::is_exact) {
         return Some(exact);
     }
     if outline.has_unknowns {
@@ -60,7 +59,7 @@ pub(super) fn decide<'r>(rules: &'r RuleSet, line: &str, context: &CallContext<'
             return None;
         }
         // To an exact rule, a redirection is part of the command.
-        let fits = |pattern: &CommandPattern| !(is_exact(pattern) && line.contains('>'));
+        let fits = |pattern: &CommandPattern| !(pattern.is_exact() && line.contains('>'));
         match allow.command(TOOL, &[View::of(fold(&command.written.join(" ")))], fits) {
             Some(entry) => _ = first.get_or_insert(entry),
             None if cmdlets::is_harmless(command) => {}

@@ -6,9 +6,9 @@ use super::as_path;
 use super::cmd_loop::LoopHead;
 use super::cmd_text::{commands, split, with_variables};
 use crate::pattern::{Hole, Text, TextBuf, text};
-use crate::shell::eval::expand::with_wildcards;
 use crate::shell::eval::state::State;
 use crate::shell::eval::walk::Walker;
+use crate::shell::eval::words::with_wildcards;
 use crate::shell::{Access, Dialect};
 
 /// PowerShell has an alias of each of these names.

@@ -2,9 +2,11 @@
 
 use super::{filters, processes};
 use crate::pattern::{Hole, Text, TextBuf, text};
-use crate::shell::eval::expand::name_filter;
-use crate::shell::eval::state::{Exits, State, Value, temporary_folder};
+use crate::shell::eval::state::{State, temporary_folder};
+use crate::shell::eval::states::Exits;
+use crate::shell::eval::value::Value;
 use crate::shell::eval::walk::Walker;
+use crate::shell::eval::words::name_filter;
 use crate::shell::programs::{Role, Switch};
 use crate::shell::{Access, Arguments, is_absolute};
 
@@ -42,8 +44,7 @@ impl Walker<'_> {
                 arguments.list.iter().filter(|it| it.option_name().is_some_and(|option| names.contains(&option)));
             options.filter_map(|option| option.value).map(Text::to_owned).collect()
         };
-        let operands: Vec<TextBuf> =
-            arguments.operands().filter_map(|operand| operand.value).map(Text::to_owned).collect();
+        let operands: Vec<TextBuf> = arguments.operand_values().map(Text::to_owned).collect();
         // The values of its first parameter, named or not, and then the other operands.
         let in_order = |names: &[&str]| [values(names), operands.clone()].concat();
         let paths = in_order(&["-path", "-literalpath", "-filepath"]);
@@ -84,7 +85,7 @@ impl Walker<'_> {
             }
             ("set-content" | "add-content" | "out-file" | "new-item", [path, rest @ ..]) => {
                 let path = Text::join([path].into_iter().chain(&values(&["-name"])), "/");
-                if arguments.find(&["-name"]).is_some() {
+                if arguments.has(&["-name"]) {
                     self.note_access(&path, Access::Edit, false, None, &state);
                 }
                 let content =
@@ -95,10 +96,10 @@ impl Walker<'_> {
                 }
             }
             // It is one item, however many lines it has.
-            ("get-content", [path]) if arguments.find(&["-raw"]).is_some() && self.content(path, &state).is_none() => {
+            ("get-content", [path]) if arguments.has(&["-raw"]) && self.content(path, &state).is_none() => {
                 self.print_items(&[text![Hole::Text, Hole::Name]])
             }
-            ("get-process", _) if arguments.find(&["-id"]).is_none() => {
+            ("get-process", _) if !arguments.has(&["-id"]) => {
                 let names = in_order(&["-name", "-processname"]);
                 self.print_items(&[processes::named(names.first().map_or(Hole::Star.as_text(), TextBuf::as_text))])
             }
@@ -130,12 +131,7 @@ impl Walker<'_> {
             }
             ("get-childitem", _) => {
                 let filters = values(&["-filter", "-include"]);
-                self.print_items(&children(
-                    &paths,
-                    &filters,
-                    arguments.find(&["-recurse", "-depth"]).is_some(),
-                    &state,
-                ));
+                self.print_items(&children(&paths, &filters, arguments.has(&["-recurse", "-depth"]), &state));
             }
             ("get-item" | "resolve-path" | "convert-path", _) => {
                 self.print_items(&paths.iter().map(|path| state.locate(path)).collect::<Vec<_>>())
@@ -144,9 +140,7 @@ impl Walker<'_> {
             ("join-path", _) => {
                 self.print_items(&[Text::join([paths, values(&["-childpath", "-additionalchildpath"])].concat(), "/")])
             }
-            ("split-path", [path]) if arguments.find(&["-leaf"]).is_some() => {
-                self.print_items(&[path.after_last('/').into()])
-            }
+            ("split-path", [path]) if arguments.has(&["-leaf"]) => self.print_items(&[path.after_last('/').into()]),
             ("split-path", [path]) if let Some((folder, _)) = path.rsplit_once('/') => {
                 self.print_items(&[folder.into()])
             }
@@ -167,8 +161,8 @@ impl Walker<'_> {
 
     /// `-Path` and a path, for each that the pipeline gives a cmdlet which is named none.
     fn piped_paths(&self, arguments: &Arguments<'_>) -> Vec<TextBuf> {
-        let names_file = |role| arguments.with_role(role).next().is_some();
-        let has_own = arguments.find(&["-path", "-literalpath"]).is_some()
+        let names_file = |role| arguments.has_role(role);
+        let has_own = arguments.has(&["-path", "-literalpath"])
             || [Role::Read, Role::Write, Role::Look].into_iter().any(names_file);
         let items = match self.piped_items() {
             _ if has_own => Vec::new(),

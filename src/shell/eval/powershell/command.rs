@@ -6,16 +6,20 @@ use std::slice;
 use super::{as_path, filters};
 use crate::pattern::{Text, TextBuf, text};
 use crate::shell::cmdlet::cmdlet_of;
-use crate::shell::eval::expand::with_wildcards;
-use crate::shell::eval::state::{Exits, Function, State};
+use crate::shell::eval::state::{Function, State};
+use crate::shell::eval::states::Exits;
 use crate::shell::eval::walk::Walker;
+use crate::shell::eval::words::with_wildcards;
 use crate::shell::syntax::Node;
 use crate::shell::syntax::powershell::{Expression, Word};
 use crate::shell::{WrittenCommand, is_absolute, program_of};
 
 /// Cmdlets that need no rule: they only move about, print, or shape what the pipeline holds.
-const INERT: &str = "set-location push-location pop-location get-location write-output write-host out-null out-string \
-    join-path split-path select-object where-object";
+#[rustfmt::skip]
+const INERT: &[&str] = &[
+    "set-location", "push-location", "pop-location", "get-location", "write-output", "write-host", "out-null", "out-
+    string", "join-path", "split-path", "select-object", "where-object",
+];
 
 impl Walker<'_> {
     pub(super) fn command(&mut self, written: &[Word], mut state: State) -> Exits {
@@ -58,7 +62,7 @@ impl Walker<'_> {
         };
         self.note_written_words(
             written,
-            function.is_some() || cmdlet.is_some_and(|name| INERT.split(' ').any(|inert| inert == name)),
+            function.is_some() || cmdlet.is_some_and(|name| INERT.contains(&name.as_str())),
         );
         match function {
             Some(function) => self.call(&function, &[vec![name.to_lowercase()], arguments].concat(), state),
@@ -135,10 +139,7 @@ impl Walker<'_> {
     }
 
     fn note_written_words(&mut self, words: &[Word], is_inert: bool) {
-        let words: Vec<_> = words.iter().map(|word| self.mask.restore(&word.written).to_string()).collect();
-        if self.is_surface && self.budget.spend(words.iter().map(String::len).sum()).is_ok() {
-            self.found.written.push(WrittenCommand { words, is_inert, command: Some(self.found.commands.len()) });
-        }
+        self.note_written(words.iter().map(|word| word.written.as_str()), is_inert, true);
     }
 
     /// For what acts and is no command, so that only a rule on the whole tool allows it.

@@ -1,7 +1,7 @@
 //! What `+` and a cast make of values.
 
 use crate::pattern::{Hole, Text, text};
-use crate::shell::eval::state::Value;
+use crate::shell::eval::value::Value;
 
 pub fn add(left: Value, right: Value) -> Value {
     let is_number = |text: &Text| text.has_only(|c: char| c.is_ascii_digit()) && !text.is_empty();

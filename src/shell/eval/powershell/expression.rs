@@ -4,7 +4,8 @@ use super::conversions::{add, cast};
 use super::variables::variable;
 use crate::pattern::{Hole, Text, TextBuf, drive, text};
 use crate::shell::Access;
-use crate::shell::eval::state::{Function, State, Value, has_unknown_length};
+use crate::shell::eval::state::{Function, State};
+use crate::shell::eval::value::{Value, has_unknown_length};
 use crate::shell::eval::walk::Walker;
 use crate::shell::syntax::powershell::Expression;
 

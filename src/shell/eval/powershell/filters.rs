@@ -1,7 +1,7 @@
 //! What is left of a list of files after `Where-Object` and its like.
 
 use crate::pattern::{Hole, Text, TextBuf, text};
-use crate::shell::eval::expand::name_filter;
+use crate::shell::eval::words::name_filter;
 use crate::shell::syntax::powershell::{Expression, Word};
 
 /// `names` are those that the filter lets through, where that is known. Some of what `*` finds is no longer all of it.

@@ -4,17 +4,25 @@ use super::variables::environment;
 use super::{as_path, cmd_text, processes};
 use crate::pattern::{Hole, Text, TextBuf, text};
 use crate::shell::Access;
-use crate::shell::eval::state::{State, Value, temporary_folder};
+use crate::shell::eval::state::{State, temporary_folder};
+use crate::shell::eval::value::Value;
 use crate::shell::eval::walk::Walker;
 use crate::shell::syntax::powershell::Expression;
 
 /// Types whose static methods only compute.
-const PURE_TYPES: &str = "math regex text.regularexpressions.regex string char int convert datetime datetimeoffset timespan guid \
-    io.path text.encoding text.utf8encoding uri array bitconverter version";
+#[rustfmt::skip]
+const PURE_TYPES: &[&str] = &[
+    "math", "regex", "text.regularexpressions.regex", "string", "char", "int", "convert", "datetime", "datetimeoffset",
+    "timespan", "guid", "io.path", "text.encoding", "text.utf8encoding", "uri", "array", "bitconverter", "version",
+];
 /// Methods that only compute, whatever they are called on.
-const PURE_METHODS: &str = "contains containskey endswith equals getbytes getenumerator getstring gettype indexof insert \
-    lastindexof match matches padleft padright replace split startswith substring tochararray tolower tostring toupper \
-    touniversaltime trim trimend trimstart add addrange append adddays addhours addminutes addseconds where foreach";
+#[rustfmt::skip]
+const PURE_METHODS: &[&str] = &[
+    "contains", "containskey", "endswith", "equals", "getbytes", "getenumerator", "getstring", "gettype", "indexof",
+    "insert", "lastindexof", "match", "matches", "padleft", "padright", "replace", "split", "startswith", "substring",
+    "tochararray", "tolower", "tostring", "toupper", "touniversaltime", "trim", "trimend", "trimstart", "add",
+    "addrange", "append", "adddays", "addhours", "addminutes", "addseconds", "where", "foreach",
+];
 
 impl Walker<'_> {
     pub(super) fn member(
@@ -40,7 +48,7 @@ impl Walker<'_> {
         {
             self.store_in(target, Value::Array(vec![Hole::Words.into()]), state);
         }
-        if !PURE_METHODS.split(' ').any(|pure| pure == name) {
+        if !PURE_METHODS.contains(&name) {
             self.note_unlisted(format!(".{name}(…)"));
         }
         self.method(&object, name, &arguments, state)
@@ -140,7 +148,7 @@ impl Walker<'_> {
                 self.note_unlisted(format!("[{kind}]::{name}(…)"));
                 self.start_process(program, &Text::join(rest, " "), state.clone());
             }
-            _ if PURE_TYPES.split(' ').any(|pure| pure == kind) => {}
+            _ if PURE_TYPES.contains(&kind) => {}
             _ => self.note_unlisted(format!("[{kind}]::{name}(…)")),
         }
         Value::unknown()

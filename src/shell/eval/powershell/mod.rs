@@ -17,7 +17,9 @@ mod variables;
 use std::mem;
 use std::rc::Rc;
 
-use super::state::{Exits, Function, State, States, Value};
+use super::state::{Function, State};
+use super::states::{Exits, States};
+use super::value::Value;
 use super::walk::Walker;
 use crate::pattern::{Hole, Text, TextBuf, text};
 use crate::shell::syntax::Node;
@@ -191,5 +193,5 @@ fn as_path(word: &Text) -> TextBuf {
         _ => word,
     };
     let path = path.replace('\\', "/");
-    if path == *"~" || path.starts_with("~/") { super::expand::with_tilde(&path) } else { path }
+    if path == *"~" || path.starts_with("~/") { super::words::with_tilde(&path) } else { path }
 }

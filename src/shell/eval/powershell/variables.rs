@@ -5,7 +5,8 @@
 use super::conversions::{add, cast};
 use crate::pattern::{Hole, Text, TextBuf, drive, text};
 use crate::shell::Access;
-use crate::shell::eval::state::{Function, State, Value};
+use crate::shell::eval::state::{Function, State};
+use crate::shell::eval::value::Value;
 use crate::shell::eval::walk::Walker;
 use crate::shell::syntax::Node;
 use crate::shell::syntax::powershell::Expression;

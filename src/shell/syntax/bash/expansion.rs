@@ -4,7 +4,7 @@ use std::mem;
 
 use super::word::{Context, push_text};
 use super::{Level, Parsed, Parser, Unreadable, ambiguous, unclosed};
-use crate::shell::escapes::{self, Dialect};
+use crate::shell::escapes::{self, Reader};
 use crate::shell::syntax::{Node, Parameter, Part, name_length};
 
 /// Longer ones come before those that they start with.
@@ -30,7 +30,7 @@ impl<'a> Parser<'a> {
         } else if self.eat("{") {
             parts.push(Part::Parameter(self.braced_parameter(context)?.into()));
         } else if takes_quotes && self.eat("'") {
-            let decoded = escapes::decode(self.until_unescaped(b'\'')?, Dialect::Quote);
+            let decoded = escapes::decode(self.until_unescaped(b'\'')?, Reader::Quote);
             // Within `"${…}"` or arithmetic, some versions of bash expand the result.
             if context.is_quoted() && decoded.contains(['$', '`', '}']) {
                 return ambiguous();
