@@ -1,8 +1,10 @@
 //! The rules that a call may concern. No other rule can match it, so the evaluator tries only these.
 
 use super::case::{Case, Main};
-use crate::pattern::keywords;
-use crate::shell::Dialect;
+use super::paths::LinkedPattern;
+use crate::client::rules::Access;
+use crate::pattern::{Match, keywords};
+use crate::shell::{self, Dialect};
 use crate::table::{Group, Rule, Search};
 
 /// In a longer line, the lookups cost more than passing over each rule.
@@ -53,13 +55,29 @@ impl<'t> Case<'t, '_, '_> {
         if !analysis.removals.is_empty() {
             search.add_group(Group::Removal);
         }
-        if analysis.accesses.iter().any(|file| file.is_tree || self.context.has_links) {
-            search.add_group(Group::AnchoredPath);
+        let edits = analysis.accesses.iter().any(|file| file.access == shell::Access::Edit);
+        match (analysis.accesses.is_empty(), edits) {
+            (true, _) => {}
+            (false, false) => self.search_paths(search, Access::Read),
+            (false, true) => [Access::Read, Access::Edit].into_iter().for_each(|it| self.search_paths(search, it)),
         }
-        search.add_by_words(Group::Path, || {
-            let locations = (0..analysis.accesses.len()).flat_map(|index| self.locations(index));
-            let names = locations.flat_map(|location| [location].into_iter().chain(&location.other_names));
+    }
+
+    fn search_paths(&self, search: &mut Search<'_>, access: Access) {
+        let files = self.contents.analysis.accesses.iter().enumerate();
+        let files = files.filter(|(_, file)| access == Access::Read || file.access == shell::Access::Edit);
+        let places: Vec<_> =
+            files.flat_map(|(index, file)| self.locations(index).iter().map(move |place| (file, place))).collect();
+        search.add_by_words(Group::Path(access), || {
+            let names = places.iter().flat_map(|(_, place)| [*place].into_iter().chain(&place.other_names));
             names.map(|name| name.literal.as_deref())
         });
+        let trees: Vec<_> = places.into_iter().filter(|(file, _)| file.is_tree).collect();
+        if self.context.has_links || !trees.is_empty() {
+            search.add_by_start(access, |start| {
+                trees.iter().any(|(tree, place)| place.is_restricted_by(start, tree, &self.roots) != Match::No)
+                    || !LinkedPattern::all(start, self.context).is_empty()
+            });
+        }
     }
 }

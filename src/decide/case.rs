@@ -186,7 +186,15 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
         self.candidates.get_or_init(|| self.find_candidates())
     }
 
-    /// The same, less those that are waived today.
+    pub fn with_candidates(self, candidates: Vec<&'t Rule>) -> Self {
+        Self { candidates: candidates.into(), ..self }
+    }
+
+    pub fn into_candidates(mut self) -> Vec<&'t Rule> {
+        self.candidates.take().unwrap_or_else(|| self.find_candidates())
+    }
+
+    /// The candidates, less those that are waived today.
     pub fn rules(&self) -> impl Iterator<Item = &'t Rule> {
         self.candidates().iter().copied().filter(|rule| !super::waivers::lifts(rule.waiver.as_ref(), self.context))
     }

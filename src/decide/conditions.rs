@@ -1,5 +1,7 @@
 //! `when` and `unless`, judged on the facts of one command: those of the machine, as the line has changed them.
 
+use std::cell::LazyCell;
+
 use super::location::{Location, literal_folder};
 use super::{regexes, tracked};
 use crate::client::{CallContext, Query, ToolCall};
@@ -185,13 +187,13 @@ impl<'a> Facts<'a, '_> {
                 .map(|word| crate::shell::program_of(word))
                 .is_some_and(|name| name.starts_with("kube") || name == *"oc")
         };
-        let has_one_configuration = || {
+        let has_one_configuration = LazyCell::new(|| {
             let mut others = self.line.commands.iter().filter(is_of_kubernetes);
             others.all(|other| Facts { command: Some(other), ..*self }.kubeconfig() == listed)
-        };
+        });
         let after = |change: &Change| {
             if change.what == Changed::KubeContext {
-                Some(Effect::of(change, test, has_one_configuration()))
+                Some(Effect::of(change, test, *has_one_configuration))
             } else {
                 None
             }

@@ -15,7 +15,6 @@ use crate::client::{CallContext, Effect, Verdict};
 use crate::table::{Fact, Fallback, Mode, Status, Table, Unsure};
 
 /// All that the hook does about one event.
-#[derive(Debug)]
 pub struct Response<'t> {
     pub decision: Decision<'t>,
     /// What the model or the user is told about an enforced deny or ask.
@@ -33,11 +32,7 @@ pub fn respond<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> 
         && events::announces_call(input.name())
         && let Some(id) = markers::written(table, input, place)?
     {
-        let decision = Decision {
-            enforced: Ruling { verdict: Verdict::Deny, cause: Cause::Inert },
-            monitored: None,
-            culprit: None,
-        };
+        let decision = Decision::inert(Verdict::Deny);
         let reason = Some(with_contact(table, markers::reason(id)));
         return Ok(Response { decision, reason, context: None, redacted: Redacted::default(), marker_of: Some(id) });
     }
@@ -82,9 +77,8 @@ pub fn judge<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> Re
 /// What the log says of the rules and the call. `decision` is [`judge`]'s.
 pub fn summary<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>, decision: &Decision<'t>) -> Summary<'t> {
     with_event_facts(input, place, |place| {
-        let is_restricted = decision.monitored.is_some() || decision.enforced.verdict < Verdict::Default;
         let call = if events::announces_call(input.name()) { input.call() } else { None };
-        let of_call = call.and_then(|call| super::summary::summarise(table, &call, place, is_restricted).ok());
+        let of_call = call.and_then(|call| super::summary::after(decision, table, &call, place).ok());
         let mut summary = of_call.unwrap_or_default();
         summary.programs.retain(|name| may_be_logged(table, name));
         summary.unmatched.retain(|unmatched| may_be_logged(table, &unmatched.name));
@@ -112,7 +106,7 @@ fn with_event_facts<R>(input: &Input, place: &CallContext<'_>, judge: impl FnOnc
 }
 
 fn judge_with_facts<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> Result<Decision<'t>, Undecidable> {
-    let mut decision = Decision { enforced: NEUTRAL, monitored: None, culprit: None };
+    let mut decision = Decision::inert(Verdict::Default);
     let tier = events::tier(input.name());
     match tier {
         Tier::Inverted | Tier::Observe => return Ok(decision),

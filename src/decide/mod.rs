@@ -30,7 +30,6 @@ use crate::table::{Rule, Table, Unsure};
 use case::{Case, Subject};
 
 /// What a table makes of a tool call.
-#[derive(Debug)]
 pub struct Decision<'t> {
     /// What is enforced: monitored rules take no part, and under `pep mode=monitor` it is `Default`.
     pub enforced: Ruling<'t>,
@@ -38,6 +37,14 @@ pub struct Decision<'t> {
     pub monitored: Option<Ruling<'t>>,
     /// The strictest deny or ask that matches a part of the call, with that command or path in backticks.
     pub culprit: Option<(&'t Rule, String)>,
+    /// Kept for the log's summary.
+    examined: Option<Examined<'t>>,
+}
+
+/// A call's contents, and the rules that may match them.
+struct Examined<'t> {
+    contents: case::Contents,
+    candidates: Vec<&'t Rule>,
 }
 
 #[derive(Clone, Debug)]
@@ -89,11 +96,12 @@ pub fn call<'t>(table: &'t Table, call: &ToolCall, context: &CallContext<'_>) ->
         None => case.granted(),
     };
     let watched = monitored.map(|hit| hit.ruling(&case)).filter(|ruling| ruling.verdict < enforced.verdict);
+    let examined = Some(Examined { candidates: case.into_candidates(), contents });
     if table.mode.enforces() {
-        return Ok(Decision { enforced, monitored: watched, culprit });
+        return Ok(Decision { enforced, monitored: watched, culprit, examined });
     }
     let monitored = Some(watched.unwrap_or(enforced)).filter(|ruling| ruling.verdict < Verdict::Default);
-    Ok(Decision { enforced: Ruling { verdict: Verdict::Default, cause: Cause::Inert }, monitored, culprit: None })
+    Ok(Decision { monitored, examined, ..Decision::inert(Verdict::Default) })
 }
 
 /// Whether one rule's targets, less its exceptions, match the call. `None` is "cannot tell".
@@ -127,6 +135,13 @@ impl Case<'_, '_, '_> {
         let mut best = Match::No;
         self.each_hit(rule, &mut |_, certainty| best = best.max(certainty));
         if best == Match::Maybe { None } else { Some(best == Match::Yes) }
+    }
+}
+
+impl Decision<'_> {
+    /// One that no rule had a part in.
+    fn inert(verdict: Verdict) -> Self {
+        Self { enforced: Ruling { verdict, cause: Cause::Inert }, monitored: None, culprit: None, examined: None }
     }
 }
 

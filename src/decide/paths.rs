@@ -19,6 +19,8 @@ const WSL_HOMES: &str = "mnt/?/users/*";
 const HOMES_ACROSS_WSL: [&str; 6] =
     [WSL_HOMES, "wsl$/*/home/*", "wsl$/*/root", "wsl.localhost/*/home/*", "wsl.localhost/*/root", "?:/home/*"];
 
+const TYPICAL_PATH_BYTES: usize = 128;
+
 /// The folders that anchors stand for. Each is worked out when a rule first needs it.
 pub struct Roots<'c, 'p> {
     context: &'c CallContext<'p>,
@@ -76,6 +78,11 @@ impl Location {
         )
     }
 
+    /// A quick test of its first name against those of [`HOMES_ACROSS_WSL`].
+    fn may_be_across_wsl(&self) -> bool {
+        self.segments.first().is_some_and(|first| first == "mnt" || first.starts_with("wsl") || first.ends_with(':'))
+    }
+
     fn matches_as_spelt(&self, pattern: PathPattern<'_>, reading: Reading, roots: &Roots<'_, '_>) -> Match {
         // A tree may hold an anchored pattern's place, or be removed with it, and lack its letters.
         let needs_letters = !matches!(reading, Reading::Tree | Reading::Removal) || pattern.anchor == Anchor::Anywhere;
@@ -122,7 +129,11 @@ impl Location {
                     && reading.compare(anywhere, &self.segments) == Match::Yes;
                 Match::any(USUAL_HOMES.map(under)).max(Match::maybe_if(names_file))
             }
-            Anchor::Home if reading != Reading::Grant && HOMES_ACROSS_WSL.iter().any(|it| under(it) == Match::Yes) => {
+            Anchor::Home
+                if reading != Reading::Grant
+                    && self.may_be_across_wsl()
+                    && HOMES_ACROSS_WSL.iter().any(|it| under(it) == Match::Yes) =>
+            {
                 Match::Yes
             }
             Anchor::Home => Match::any(roots.homes().iter().map(|home| under(home))),
@@ -186,26 +197,32 @@ fn may_be_everything(name: &Text) -> bool {
 impl LinkedPattern {
     /// One for each way in which `pattern` starts with a link on this machine.
     pub fn all(pattern: PathPattern<'_>, context: &CallContext<'_>) -> Vec<Self> {
-        let mut found = Vec::new();
-        let mut look_in = |root: &str| {
-            pattern.for_each_glob(|glob| {
-                let (fixed, rest) = path::split_fixed(glob);
-                let near = [root, "/", fixed].concat();
-                if !fixed.is_empty()
-                    && let Some(far) = (context.resolve_link)(&near)
-                {
-                    let [near, far] = [near, far].map(|end| Location::new(Text::new(&end), context, false));
+        let drive;
+        let roots = match pattern.anchor {
+            Anchor::Root => vec![""],
+            Anchor::Home => (context.homes)().iter().map(String::as_str).collect(),
+            Anchor::Project => vec![context.project.unwrap_or(context.cwd)],
+            Anchor::Drive(letter) if drive::is_rooted(context.cwd) => {
+                drive = format!("{letter}:");
+                vec![drive.as_str()]
+            }
+            Anchor::Drive(_) | Anchor::Anywhere => return Vec::new(),
+        };
+        let (mut found, mut near) = (Vec::new(), String::with_capacity(TYPICAL_PATH_BYTES));
+        pattern.for_each_glob(|glob| {
+            let (fixed, rest) = path::split_fixed(glob);
+            if fixed.is_empty() {
+                return;
+            }
+            for root in &roots {
+                near.clear();
+                near.extend([root, "/", fixed]);
+                if let Some(far) = (context.resolve_link)(&near) {
+                    let [near, far] = [&near, &far].map(|end| Location::new(Text::new(end), context, false));
                     found.push(Self { glob: [&as_glob(&far.segments), "/", rest].concat(), near, far });
                 }
-            });
-        };
-        match pattern.anchor {
-            Anchor::Root => look_in(""),
-            Anchor::Home => (context.homes)().iter().for_each(|home| look_in(home)),
-            Anchor::Project => look_in(context.project.unwrap_or(context.cwd)),
-            Anchor::Drive(letter) if drive::is_rooted(context.cwd) => look_in(&format!("{letter}:")),
-            Anchor::Drive(_) | Anchor::Anywhere => {}
-        }
+            }
+        });
         found
     }
 

@@ -5,6 +5,7 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use regex::{Regex, RegexBuilder};
 
@@ -13,6 +14,7 @@ use serde_json::Value;
 
 use crate::decide::Undecidable;
 use crate::pattern::Screen;
+use crate::table::Screens;
 
 /// The largest compiled regex.
 const MAX_REGEX_BYTES: usize = 10 << 20;
@@ -28,26 +30,31 @@ pub fn compile(pattern: &str) -> Result<Regex, regex::Error> {
 
 pub struct LazyRegex {
     pattern: String,
-    screen: Screen,
+    screen: Arc<Screen>,
     compiled: OnceCell<Option<Regex>>,
 }
 
 impl LazyRegex {
-    /// `screen` is its own, where a table has that ready.
-    pub fn cached(pattern: &str, screen: Option<&Screen>) -> Rc<Self> {
+    /// `screens` may have its own ready.
+    pub fn cached(pattern: &str, screens: Option<&Screens>) -> Rc<Self> {
         thread_local! {
             static CACHE: RefCell<FxHashMap<String, Rc<LazyRegex>>> = RefCell::default();
         }
         CACHE.with_borrow_mut(|cache| {
+            if let Some(known) = cache.get(pattern) {
+                return Rc::clone(known);
+            }
             if cache.len() == MAX_CACHED {
                 cache.clear();
             }
-            Rc::clone(cache.entry(pattern.to_owned()).or_insert_with(|| Rc::new(Self::new(pattern, screen))))
+            let regex = Rc::new(Self::new(pattern, screens.and_then(|screens| screens.get(pattern))));
+            cache.insert(pattern.to_owned(), Rc::clone(&regex));
+            regex
         })
     }
 
-    fn new(pattern: &str, screen: Option<&Screen>) -> Self {
-        let screen = screen.cloned().unwrap_or_else(|| Screen::of(pattern));
+    fn new(pattern: &str, screen: Option<&Arc<Screen>>) -> Self {
+        let screen = screen.cloned().unwrap_or_else(|| Screen::of(pattern).into());
         Self { pattern: pattern.to_owned(), screen, compiled: OnceCell::new() }
     }
 

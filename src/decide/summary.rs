@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::case::{Case, Contents, Main, Subject};
 use super::grants::Need;
-use super::{Cause, Undecidable, outlines, waivers};
-use crate::client::{CallContext, ToolCall, tools};
+use super::{Cause, Decision, Examined, Undecidable, outlines, waivers};
+use crate::client::{CallContext, ToolCall, Verdict, tools};
 use crate::pattern::Match;
 use crate::shell::{Access, FileAccess};
 use crate::table::{Rule, Table};
@@ -45,18 +45,25 @@ pub enum UnmatchedKind {
 }
 
 pub fn summary<'t>(table: &'t Table, call: &ToolCall, context: &CallContext<'_>) -> Result<Summary<'t>, Undecidable> {
-    summarise(table, call, context, true)
+    let contents = Contents::of(call, context, &table.wrappers)?;
+    Ok(summarise(&Case::new(table, call, context, &contents), true))
 }
 
-/// Where a verdict has shown that no deny or ask matches, they need not be tried again.
-pub(super) fn summarise<'t>(
+/// The same, without the work that `decision` has done.
+pub(super) fn after<'t>(
+    decision: &Decision<'t>,
     table: &'t Table,
     call: &ToolCall,
     context: &CallContext<'_>,
-    may_be_restricted: bool,
 ) -> Result<Summary<'t>, Undecidable> {
-    let contents = Contents::of(call, context, &table.wrappers)?;
-    let case = Case::new(table, call, context, &contents);
+    let Some(Examined { contents, candidates }) = &decision.examined else { return summary(table, call, context) };
+    let is_restricted = decision.monitored.is_some() || decision.enforced.verdict < Verdict::Default;
+    Ok(summarise(&Case::new(table, call, context, contents).with_candidates(candidates.clone()), is_restricted))
+}
+
+/// Where a verdict has shown that no deny or ask matches, they need not be tried again.
+fn summarise<'t>(case: &Case<'t, '_, '_>, may_be_restricted: bool) -> Summary<'t> {
+    let Case { context, contents, .. } = *case;
     let (mut summary, mut stopped, mut blamed) = (Summary::default(), Vec::new(), Vec::new());
     let (mut grants, mut restrictions) = (Vec::new(), Vec::new());
     for &rule in case.candidates() {
@@ -95,7 +102,7 @@ pub(super) fn summarise<'t>(
         let is_inert = need.written.is_some_and(|written| written.is_inert);
         if granting.is_empty() && !is_inert && !is_stopped && summary.unmatched.len() < MAX_NAMES {
             order.extend(command);
-            outline(&case, &need).into_iter().for_each(|unmatched| add(&mut summary.unmatched, unmatched));
+            outline(case, &need).into_iter().for_each(|unmatched| add(&mut summary.unmatched, unmatched));
         }
     }
     if stopped.is_empty() {
@@ -114,7 +121,7 @@ pub(super) fn summarise<'t>(
         }
     }
     summary.matched.sort_unstable();
-    Ok(summary)
+    summary
 }
 
 fn outline(case: &Case<'_, '_, '_>, need: &Need<'_>) -> Option<Unmatched> {

@@ -60,10 +60,28 @@ impl FileTree for Disk {
 }
 
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
+    read_file(File::open(path)?)
+}
+
+fn read_file(file: File) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MAX_FILE_BYTES) as usize);
     file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     check_size(bytes.len() as u64).and(Ok(bytes))
+}
+
+/// The same for as long as the process lives. Mapping a file takes a quarter of the time of reading it.
+pub fn read_for_good(path: &Path) -> io::Result<&'static [u8]> {
+    let file = File::open(path)?;
+    // Windows would not let a mapped file be replaced.
+    #[cfg(unix)]
+    // SAFETY: pepc replaces files whole. If another program cuts this one short, the fault ends the process.
+    if let Ok(mapped) = unsafe { memmap2::MmapOptions::new().map_copy_read_only(&file) }
+        && !mapped.is_empty()
+    {
+        check_size(mapped.len() as u64)?;
+        return Ok(Box::leak(Box::new(mapped)));
+    }
+    Ok(read_file(file)?.leak())
 }
 
 /// What standard input holds if `paths` is `-`, and the name that it goes by: `name`, or one that fits its language.

@@ -106,6 +106,20 @@ impl PathPattern<'_> {
         })
     }
 
+    /// For each glob of an anchored pattern, the pattern of the path up to its first wildcard.
+    pub fn fixed_starts(&self) -> Vec<String> {
+        let anchor = match self.anchor {
+            Anchor::Root => String::new(),
+            Anchor::Home => "~".into(),
+            Anchor::Drive(letter) => format!("{letter}:"),
+            Anchor::Project => ".".into(),
+            Anchor::Anywhere => return Vec::new(),
+        };
+        let mut starts = Vec::new();
+        self.for_each_glob(|glob| starts.push(format!("{anchor}/{}", split_fixed(glob).0)));
+        starts
+    }
+
     /// Visits each glob that its braces stand for.
     pub fn for_each_glob(&self, mut visit: impl FnMut(&str)) {
         self.any_glob(|glob| {
@@ -146,7 +160,8 @@ pub fn parts_from<'g>(glob: impl Iterator<Item = &'g str>, path: &[impl AsRef<Te
 
 /// The first segments of a glob without braces, up to one with a wildcard, and the rest.
 pub fn split_fixed(glob: &str) -> (&str, &str) {
-    let Some((start, _)) = glob.split_once(['*', '?', '[']) else { return (glob, "") };
+    let Some(wildcard) = glob.bytes().position(|byte| matches!(byte, b'*' | b'?' | b'[')) else { return (glob, "") };
+    let start = glob.get(..wildcard).unwrap_or_default();
     glob.split_at_checked(start.rfind('/').unwrap_or(0)).unwrap_or(("", glob))
 }
 

@@ -27,6 +27,7 @@ pub fn host_name() -> Option<String> {
         .ok()
 }
 
+#[derive(Clone)]
 struct Account {
     name: String,
     home: String,
@@ -45,12 +46,15 @@ fn account() -> Option<Account> {
 
 #[cfg(target_os = "linux")]
 fn local_account() -> Option<Account> {
-    account_in(&std::fs::read("/etc/passwd").ok()?, &nix::unistd::getuid().to_string())
+    static ACCOUNT: std::sync::LazyLock<Option<Account>> = std::sync::LazyLock::new(|| {
+        account_in(&std::fs::read("/etc/passwd").ok()?, &nix::unistd::getuid().to_string())
+    });
+    ACCOUNT.clone()
 }
 
 #[cfg(target_os = "linux")]
 fn account_in(accounts: &[u8], uid: &str) -> Option<Account> {
-    String::from_utf8_lossy(accounts).lines().find_map(|line| {
+    accounts.split(|byte| *byte == b'\n').map(String::from_utf8_lossy).find_map(|line| {
         let mut fields = line.split(':');
         let (name, line_uid, home) = (fields.next()?, fields.nth(1)?, fields.nth(2)?);
         if line_uid == uid { Some(Account { name: name.into(), home: home.into() }) } else { None }

@@ -37,7 +37,7 @@ pub fn local<R>(cwd: Option<&str>, judge: impl FnOnce(&CallContext<'_>) -> R) ->
         cwd,
         project: Some(project),
         worktrees: &|| worktrees.get_or_init(|| repository::worktrees(project).unwrap_or_default()).clone(),
-        homes: &|| homes.get_or_init(find_homes).as_slice(),
+        homes: &|| homes.get_or_init(|| find_homes(&mut links.borrow_mut())).as_slice(),
         facts: &|query| machine::answer(query, home),
         resolve_link: &|path| links.borrow_mut().resolve(path),
         has_links: true,
@@ -78,11 +78,11 @@ fn anchor_in(variable: &str) -> Option<String> {
 }
 
 /// A user's settings can change the hook's `HOME`, and a home can be a link, as `/home` is on some systems.
-fn find_homes() -> Vec<String> {
+fn find_homes(links: &mut Links) -> Vec<String> {
     let mut homes = Vec::new();
     for home in HOME_VARIABLES.iter().copied().filter_map(anchor_in).chain(account::home()) {
         if !home.is_empty() && !homes.contains(&home) {
-            let far_end = Links::default().resolve(&home).filter(|far_end| !homes.contains(far_end));
+            let far_end = links.resolve(&home).filter(|far_end| !homes.contains(far_end));
             homes.push(home);
             homes.extend(far_end);
         }

@@ -26,6 +26,12 @@ pub fn load_table(path: &Path) -> Result<Table, TableError> {
     parse_table(path, read_table(path)?)
 }
 
+/// For a process that ends with its one event.
+fn load_table_for_good(path: &Path) -> Result<Table, TableError> {
+    let bytes = files::read_for_good(path).map_err(|cause| TableError::Unreadable { path: path.to_owned(), cause })?;
+    Table::from_static(bytes).map_err(|cause| TableError::Invalid { path: path.to_owned(), cause })
+}
+
 fn read_table(path: &Path) -> Result<Vec<u8>, TableError> {
     files::read(path).map_err(|cause| TableError::Unreadable { path: path.to_owned(), cause })
 }

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::hash::Hasher;
 use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
 
 use rustc_hash::FxHasher;
 use serde::de::IgnoredAny;
@@ -19,7 +20,7 @@ use crate::pattern::Screen;
 /// Each version only adds to the one before, so one reader serves them all.
 const READABLE_VERSIONS: RangeInclusive<u32> = 1..=FORMAT_VERSION;
 /// Seeds the checksum. Raise it when targets are filed differently, so that an older index is ignored.
-const INDEX_VERSION: usize = 1;
+const INDEX_VERSION: usize = 2;
 
 const RULES: &str = ",\n\"rules\":[";
 const INDEX: &str = ",\n\"index\":{\"rules\":\"";
@@ -47,10 +48,18 @@ impl Table {
     }
 
     pub fn from_json<'b>(bytes: impl Into<Cow<'b, [u8]>>) -> Result<Self, Invalid> {
-        let text = match String::from_utf8(bytes.into().into_owned()) {
-            Ok(text) => text,
-            Err(other_encoding) => return parse(other_encoding.as_bytes()),
-        };
+        match String::from_utf8(bytes.into().into_owned()) {
+            Ok(text) => Self::from_text(text.into()),
+            Err(other_encoding) => parse(other_encoding.as_bytes()),
+        }
+    }
+
+    /// The same with no copy.
+    pub fn from_static(bytes: &'static [u8]) -> Result<Self, Invalid> {
+        str::from_utf8(bytes).map_or_else(|_| parse(bytes), |text| Self::from_text(text.into()))
+    }
+
+    fn from_text(text: Cow<'static, str>) -> Result<Self, Invalid> {
         let Some(Layout { outline, screens, index, starts }) = Layout::of(&text) else { return parse(text.as_bytes()) };
         Ok(Self { rules: Rules::stored(text, index, starts), screens, ..parse(outline.as_bytes())? })
     }
@@ -92,10 +101,13 @@ impl Layout {
         if checksum(covered) != stated {
             return None;
         }
-        let (body, last_line) = covered.split_at_checked(covered.rfind('\n')?.checked_sub(1)?)?;
+        let (body, last_line) =
+            covered.split_at_checked(memchr::memrchr(b'\n', covered.as_bytes())?.checked_sub(1)?)?;
         let after_name = last_line.strip_prefix(INDEX)?;
-        let (index, screens) = after_name.split_at_checked(after_name.find('"')?)?;
-        let screens = serde_json::from_str(screens.strip_prefix(SCREENS)?.strip_suffix(CHECKSUM)?).ok()?;
+        let (index, screens) = after_name.split_at_checked(memchr::memchr(b'"', after_name.as_bytes())?)?;
+        let screens: BTreeMap<String, Screen> =
+            serde_json::from_str(screens.strip_prefix(SCREENS)?.strip_suffix(CHECKSUM)?).ok()?;
+        let screens = screens.into_iter().map(|(regex, screen)| (regex, screen.into())).collect();
         let index_start = body.len() + INDEX.len();
 
         // The first line is the header, and the second opens the list.
@@ -114,10 +126,10 @@ impl Layout {
 ///
 /// They follow from the rest of the table, so they play no part in what it means.
 #[derive(Clone, Debug, Default)]
-pub struct Screens(BTreeMap<String, Screen>);
+pub struct Screens(BTreeMap<String, Arc<Screen>>);
 
 impl Screens {
-    pub fn get(&self, regex: &str) -> Option<&Screen> {
+    pub fn get(&self, regex: &str) -> Option<&Arc<Screen>> {
         self.0.get(&checksum(regex))
     }
 }

@@ -9,22 +9,26 @@ use std::fmt::{self, Write};
 use rustc_hash::FxHashMap;
 
 use super::{Rule, Target};
+use crate::client::rules::Access;
 use crate::client::tools;
 use crate::pattern::keywords;
-use crate::pattern::path::{self, Anchor};
+use crate::pattern::path::{self, PathPattern};
 
 const END_OF_ENTRY: char = ';';
+/// Stands for a space in the start of a path, which has no wildcard of its own.
+const SPACE: &str = "*";
 
-/// The targets that are looked up in the same part of a call.
+/// The targets that are looked up in the same part of a call. With `Access::Edit`, they concern only edits.
 #[derive(Clone, Copy)]
 pub enum Group<'a> {
     /// Those with this word in their program. It is empty for those that fit any program.
     Run(&'a str),
     /// Every `Run` group.
     AnyRun,
-    Path,
-    /// The anchored paths of denies and asks. Through a link or a tree, they match paths that lack their words.
-    AnchoredPath,
+    Path(Access),
+    /// The anchored paths of denies and asks, each under its start up to the first wildcard. Through a link or a
+    /// tree, they match paths that lack their words.
+    Start(Access),
     Removal,
     Host,
     Tool,
@@ -38,8 +42,10 @@ impl fmt::Display for Group<'_> {
         f.write_str(match self {
             Self::Run(program) => return write!(f, "run:{} ", program.to_ascii_lowercase()),
             Self::AnyRun => "run:",
-            Self::Path => "path ",
-            Self::AnchoredPath => "anchored ",
+            Self::Path(Access::Read) => "path ",
+            Self::Path(Access::Edit) => "edited ",
+            Self::Start(Access::Read) => "start ",
+            Self::Start(Access::Edit) => "edited-start ",
             Self::Removal => "remove ",
             Self::Host => "host ",
             Self::Tool => "tool ",
@@ -54,7 +60,8 @@ pub fn build(rules: &[Rule]) -> String {
     for (position, rule) in rules.iter().enumerate() {
         for target in &rule.targets {
             file(target, rule, &mut |group, words| {
-                filings.push((group.to_string(), words.map(str::to_ascii_lowercase).collect(), position));
+                let spelt = if matches!(group, Group::Start(_)) { str::to_owned } else { str::to_ascii_lowercase };
+                filings.push((group.to_string(), words.map(spelt).collect(), position));
             });
         }
     }
@@ -89,11 +96,16 @@ fn file(target: &Target, rule: &Rule, under: &mut dyn FnMut(Group<'_>, Words<'_,
         }
         Target::Read(pattern) | Target::Edit(pattern) => {
             let pattern = path::parse(pattern);
+            // An allow on editing also lets the file be read.
+            let is_on_edits = matches!(target, Target::Edit(_)) && rule.effect.restricts();
+            let access = if is_on_edits { Access::Edit } else { Access::Read };
             for words in keywords::of_path(pattern) {
-                under(Group::Path, &mut words.iter().map(String::as_str));
+                under(Group::Path(access), &mut words.iter().map(String::as_str));
             }
-            if rule.effect.restricts() && pattern.anchor != Anchor::Anywhere {
-                under(Group::AnchoredPath, none);
+            if rule.effect.restricts() {
+                for start in pattern.fixed_starts() {
+                    under(Group::Start(access), &mut as_key(&start).iter().map(String::as_str));
+                }
             }
         }
         Target::Remove(_) => under(Group::Removal, none),
@@ -102,6 +114,12 @@ fn file(target: &Target, rule: &Rule, under: &mut dyn FnMut(Group<'_>, Words<'_,
         Target::Tool(pattern) => under(Group::Tool, &mut keywords::of_name(tools::canonical(pattern))),
         Target::Native(_) | Target::Field { .. } => under(Group::Other, none),
     }
+}
+
+/// `None` where the index, which is written into JSON as it is, cannot hold it.
+fn as_key(start: &str) -> Option<String> {
+    let is_special = |c: char| c.is_control() || matches!(c, '"' | '\\' | END_OF_ENTRY);
+    if start.contains(is_special) { None } else { Some(start.replace(' ', SPACE)) }
 }
 
 /// The rules that one call has been found to concern.
@@ -138,7 +156,22 @@ impl<'i> Search<'i> {
             key.truncate(group_length);
             key.extend([word, " "]);
             key.make_ascii_lowercase();
-            self.add_entries(starting_with(entries, &key));
+            let later = from_first(entries, &key);
+            if later.starts_with(&key) {
+                self.add_entries(later.split(END_OF_ENTRY).next().unwrap_or_default());
+            }
+        }
+    }
+
+    /// Adds the rules with an anchored path whose start `is_reached`.
+    pub fn add_by_start(&mut self, access: Access, is_reached: impl Fn(PathPattern<'_>) -> bool) {
+        let group = Group::Start(access).to_string();
+        for entry in starting_with(self.index, &group).split_terminator(END_OF_ENTRY) {
+            let key = entry.strip_prefix(&group).and_then(|rest| rest.split(' ').next()).unwrap_or_default();
+            let start = if key.contains(SPACE) { &key.replace(SPACE, " ") } else { key };
+            if start.is_empty() || is_reached(path::parse(start)) {
+                self.add_entries(entry);
+            }
         }
     }
 
@@ -158,11 +191,16 @@ impl<'i> Search<'i> {
 
 /// The entries that start with `prefix`.
 fn starting_with<'i>(entries: &'i str, prefix: &str) -> &'i str {
-    let rest = entries.get(partition_point(entries, |entry| entry < prefix.as_bytes())..).unwrap_or_default();
+    let rest = from_first(entries, prefix);
     if !rest.starts_with(prefix) {
         return "";
     }
     rest.get(..partition_point(rest, |entry| entry.starts_with(prefix.as_bytes()))).unwrap_or_default()
+}
+
+/// The entries from the place of the first that starts with `prefix`.
+fn from_first<'i>(entries: &'i str, prefix: &str) -> &'i str {
+    entries.get(partition_point(entries, |entry| entry < prefix.as_bytes())..).unwrap_or_default()
 }
 
 /// Where the first entry starts that is not `is_before`. That is given all the text from an entry on.

@@ -1,5 +1,6 @@
 //! A table's rules. The hook has time to read only those that its one call concerns.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
@@ -20,7 +21,7 @@ enum Form {
 
 /// Rules that are still the text of a table, as pepc wrote it.
 struct Stored {
-    text: String,
+    text: Cow<'static, str>,
     index: Range<usize>,
     /// Where each rule starts.
     starts: Vec<usize>,
@@ -30,7 +31,7 @@ struct Stored {
 
 impl Rules {
     /// `index` and `starts` are places in `text`.
-    pub(super) fn stored(text: String, index: Range<usize>, starts: Vec<usize>) -> Self {
+    pub(super) fn stored(text: Cow<'static, str>, index: Range<usize>, starts: Vec<usize>) -> Self {
         let each = starts.iter().map(|_| OnceLock::new()).collect();
         Self(Arc::new(Form::Stored(Stored { text, index, starts, each, all: OnceLock::new() })))
     }

@@ -69,7 +69,7 @@ pub fn apply<'t>(table: &'t Table, input: &Input, context: &CallContext<'_>) -> 
 }
 
 fn regex_of(table: &Table, redaction: &Redaction) -> Rc<LazyRegex> {
-    LazyRegex::cached(&redaction.regex, table.screens.get(&redaction.regex))
+    LazyRegex::cached(&redaction.regex, Some(&table.screens))
 }
 
 /// The group `secret` of each match where it took part, or else the whole match.

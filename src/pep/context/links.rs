@@ -9,7 +9,7 @@ use crate::host::links::LinkWalk;
 use crate::pattern::drive;
 
 /// After this many names have been looked up in a folder, it is cheaper to list it.
-const LOOKUPS_BEFORE_LISTING: usize = 24;
+const LOOKUPS_BEFORE_LISTING: usize = 8;
 /// A folder with more entries is not listed.
 const MAX_LISTED: usize = 1024;
 /// A longer path is followed from the root, which takes no recursion.
@@ -34,7 +34,9 @@ impl Links {
         if is_remote(path) {
             return None;
         }
-        let walk = self.walk(path)?;
+        // `..` can lead back out of a folder that does not exist.
+        let is_remembered = path.len() <= MAX_REMEMBERED && !path.contains("..");
+        let walk = if is_remembered { self.walk(path)? } else { followed(LinkWalk::default(), path) };
         let far_end = match walk.links {
             // A short name such as `PROGRA~1` is as good as a link.
             0 if cfg!(windows) && path.contains('~') => fs::canonicalize(path).ok()?,
@@ -46,17 +48,10 @@ impl Links {
     }
 
     fn walk(&mut self, path: &str) -> Option<LinkWalk> {
-        let (mut walk, rest) = match path.rsplit_once(is_separator) {
-            // `..` can lead back out of a folder that does not exist.
-            Some((parent, name))
-                if path.len() <= MAX_REMEMBERED && parent.contains(is_separator) && !path.contains("..") =>
-            {
-                (self.walk_to_parent(parent, name)?, name)
-            }
-            _ => (LinkWalk::default(), path),
-        };
-        walk.follow(Path::new(rest), &mut |_| {});
-        Some(walk)
+        Some(match path.rsplit_once(is_separator) {
+            Some((parent, name)) if parent.contains(is_separator) => followed(self.walk_to_parent(parent, name)?, name),
+            _ => followed(LinkWalk::default(), path),
+        })
     }
 
     fn walk_to_parent(&mut self, parent: &str, name: &str) -> Option<LinkWalk> {
@@ -66,6 +61,11 @@ impl Links {
         let walk = self.walk(parent).filter(|walk| !walk.is_dead_end());
         self.folders.entry(parent.to_owned()).or_insert(Folder { walk, lookups: 0, names: None }).walk_to(name)
     }
+}
+
+fn followed(mut walk: LinkWalk, path: &str) -> LinkWalk {
+    walk.follow(Path::new(path), &mut |_| {});
+    walk
 }
 
 impl Folder {
@@ -78,7 +78,9 @@ impl Folder {
             self.names = list(&walk.reached);
         }
         let is_plain = name.is_ascii() && !matches!(name, "" | ".");
-        let is_absent = is_plain && self.names.as_ref().is_some_and(|names| !names.contains(&name.to_lowercase()));
+        let lowered =
+            if name.bytes().any(|byte| byte.is_ascii_uppercase()) { &name.to_ascii_lowercase() } else { name };
+        let is_absent = is_plain && self.names.as_ref().is_some_and(|names| !names.contains(lowered));
         if is_absent { None } else { Some(walk.clone()) }
     }
 }

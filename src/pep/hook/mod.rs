@@ -17,7 +17,7 @@ use serde::Serialize;
 
 use super::audit::Retention;
 use super::failure::{Handling, HookFailure, unavailable};
-use super::{context, load_table};
+use super::{context, load_table_for_good};
 use crate::client::events::{self, DenyForm};
 use crate::client::wire::{Input, MAX_INPUT_BYTES, json_line};
 use crate::decide::event;
@@ -45,7 +45,7 @@ const LONG_ANSWER_TIME: Duration = Duration::from_secs(5);
 pub fn run(table_path: &Path, registered: Option<&str>) -> ! {
     begin(registered);
     // The table comes first, so that a fault in the input is logged, and is harmless in monitor mode.
-    let table = load_table(table_path).map(|table| TABLE.get_or_init(|| table));
+    let table = load_table_for_good(table_path).map(|table| TABLE.get_or_init(|| table));
     TABLE.get().into_iter().for_each(logging::prepare);
     let input = read_input();
     let table = table.unwrap_or_else(|error| fail(None, &unavailable!(error)));

@@ -51,3 +51,27 @@ fn no_rule_of_the_packs_is_passed_over() {
     let tried = decide::candidates(&table, &ToolCall::run("git status"), &CallContext::example()).unwrap();
     assert!(tried.len() * 5 < table.rules.len(), "{} rules are tried", tried.len());
 }
+
+#[test]
+fn no_path_is_passed_over_through_a_link_or_a_tree() {
+    let starts = ["~/.ssh", "./linked", "~/.ssh/My Keys", "~/.ssh/a;b", "~/.ssh/a\"b", "./linked/É", "/repo/linked/X"];
+    let ends = ["", "/**", "/*.key", "/{one,two}/**", "/**/deep"];
+    let patterns = starts.iter().flat_map(|start| ends.map(|end| format!("{start}{end}")));
+    let rules = patterns.flat_map(|pattern| ["read", "edit"].map(|kind| format!("ask {{ {kind} {pattern:?}; }}\n")));
+    let policy = format!("pep default=client\n{}", rules.collect::<String>());
+    let table = compiled("p.kdl", &policy, Platform::Linux).unwrap().table.unwrap();
+
+    let folders = ["/", "/home", "~", "/repo", "/repo/src", "/repo/secrets", "/repo/.claude/worktrees/w"];
+    let names = ["", "/My Keys/a.key", "/a;b/one/x", "/a\"b/x/deep", "/é", "/X/two", "/a.key"];
+    let paths = folders.iter().flat_map(|folder| names.map(|name| format!("{folder}{name}")));
+    let search = |path: &str| ToolCall::new("Grep", serde_json::json!({ "pattern": "x", "path": path }));
+    let calls: Vec<ToolCall> = paths
+        .flat_map(|path| {
+            [ToolCall::read(&path), ToolCall::edit(&path), search(&path), ToolCall::run(&format!("rm -r '{path}'"))]
+        })
+        .collect();
+    assert!(assert_nothing_is_passed_over(&table, calls.iter(), "paths") > 1000);
+
+    let elsewhere = decide::candidates(&table, &search("/srv/data"), &CallContext::example()).unwrap();
+    assert!(elsewhere.len() * 4 < table.rules.len(), "{} rules are tried", elsewhere.len());
+}
