@@ -5,16 +5,27 @@ fn main() -> std::process::ExitCode {
         commands::hook::intercept();
     }
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    grow_heaps_in_strides();
+    prepare_heap();
     commands::run(std::env::args_os()).into()
 }
 
-/// glibc would ask the kernel for each page of a second thread's heap, which costs a short `check` a tenth of its time.
+/// A fault for each small page of heap would cost `check` a quarter of its time. So heaps grow in long strides,
+/// and the first stride is made of huge pages where the system has them.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
-fn grow_heaps_in_strides() {
-    const STRIDE_BYTES: nix::libc::c_int = 4 << 20;
-    // SAFETY: it only sets a parameter, and no other thread runs yet.
-    unsafe { nix::libc::mallopt(nix::libc::M_TOP_PAD, STRIDE_BYTES) };
+fn prepare_heap() {
+    use nix::libc::{M_MMAP_THRESHOLD, M_TOP_PAD, MADV_HUGEPAGE, madvise, malloc, mallopt};
+    const HUGE_PAGE: usize = 2 << 20;
+    const STRIDE: usize = 16 * HUGE_PAGE;
+    // SAFETY: no other thread runs yet. The rest only reserves memory, and advises on a part of the heap.
+    unsafe {
+        mallopt(M_TOP_PAD, STRIDE as _);
+        mallopt(M_MMAP_THRESHOLD, 2 * HUGE_PAGE as i32);
+        // The first block starts the stride, and the second fills it up to a huge page. Neither is ever touched.
+        let end = malloc(HUGE_PAGE).wrapping_byte_add(HUGE_PAGE);
+        let gap = end.addr().next_multiple_of(HUGE_PAGE) - end.addr();
+        madvise(end.wrapping_byte_add(gap), STRIDE - HUGE_PAGE, MADV_HUGEPAGE);
+        std::hint::black_box(malloc(gap));
+    }
 }
 
 /// Here the hook starts before `main`. Rust's start-up would read `/proc/self/maps` to set up an overflow

@@ -3,7 +3,9 @@
 //! A sketch of a pattern or a call keeps only its words: `Bash(git log --oneline*)` is ` git log oneline* `. Every
 //! match of a pattern holds each fragment of its sketch, here ` git `, ` log ` and ` oneline`.
 
-use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::clause::Clause;
 use crate::client::rules::Form;
@@ -22,8 +24,10 @@ const CROWD_OF_REMOVALS: usize = 200;
 pub struct Sketches {
     /// A trie of fragments. Node 0 is the root, and holds the sketches that have none.
     edges: FxHashMap<(u32, u8), u32>,
-    /// Each sketch with its clause's position, under its rarest fragment.
-    filed: FxHashMap<u32, Vec<(usize, String)>>,
+    /// For each node, the sketches whose rarest fragment ends there, with their clauses' positions.
+    filed: Vec<Vec<(usize, String)>>,
+    /// Whether some fragment in the trie may start inside a word.
+    has_endings: bool,
 }
 
 impl Sketches {
@@ -46,27 +50,31 @@ impl Sketches {
             })
         };
         let nodes: Vec<u32> = sketches.iter().map(&mut node_of).collect();
-        let mut filed: FxHashMap<u32, Vec<_>> = FxHashMap::default();
+        let mut filed = vec![Vec::new(); edges.len() + 1];
         for (node, sketch) in nodes.into_iter().zip(sketches) {
-            filed.entry(node).or_default().push(sketch);
+            filed[node as usize].push(sketch);
         }
-        Self { edges, filed }
+        let has_endings = edges.keys().any(|(node, byte)| *node == 0 && *byte != b' ');
+        Self { edges, filed, has_endings }
     }
 
     /// In order, the positions of the clauses that may match `call` when it also has the `arguments`.
     pub fn candidates(&self, call: &str, arguments: &[Vec<String>]) -> Vec<usize> {
         let call = arguments.iter().flatten().fold(sketch(call), |call, argument| call + &sketch(argument));
         let mut nodes = vec![0];
-        for start in 0..call.len() {
-            nodes.extend(call.as_bytes()[start..].iter().scan(0, |node, byte| {
-                *node = *self.edges.get(&(*node, *byte))?;
-                Some(*node)
-            }));
+        for start in (0..call.len()).filter(|start| self.has_endings || call.as_bytes()[*start] == b' ') {
+            let mut node = 0;
+            for byte in &call.as_bytes()[start..] {
+                let Some(next) = self.edges.get(&(node, *byte)) else { break };
+                node = *next;
+                if !self.filed[node as usize].is_empty() {
+                    nodes.push(node);
+                }
+            }
         }
-        nodes.retain(|node| self.filed.contains_key(node));
         nodes.sort_unstable();
         nodes.dedup();
-        let filed = nodes.iter().flat_map(|node| &self.filed[node]);
+        let filed = nodes.iter().flat_map(|node| &self.filed[*node as usize]);
         let fitting = filed.filter(|(_, sketch)| fragments(sketch).all(|fragment| call.contains(fragment)));
         let mut positions: Vec<usize> = fitting.map(|(position, _)| *position).collect();
         positions.sort_unstable();
@@ -100,7 +108,8 @@ fn patterns(clause: &Clause) -> Vec<String> {
             Form::WholeTool => on_mcp(&rule.tool),
             Form::Agent(name) => name.clone(),
             Form::Skill { name, .. } => format!("{name}*"),
-            Form::InsideCwd | Form::Nothing(_) => String::new(),
+            Form::InsideCwd => String::new(),
+            Form::Nothing(_) => return Vec::new(),
         },
         (Some(Target::Native(_) | Target::Field { .. }) | None, _) => String::new(),
     }]
@@ -110,21 +119,22 @@ fn patterns(clause: &Clause) -> Vec<String> {
 const SYNTAX: [char; 3] = ['<', '[', '\\'];
 
 /// The letters inside such syntax are not the match's own.
-fn without_syntax(pattern: &str) -> String {
+fn without_syntax(pattern: &str) -> Cow<'_, str> {
     let Some(start) = pattern.find(SYNTAX) else { return pattern.into() };
     let end = if pattern.contains('\\') { None } else { pattern.rfind(['>', ']']).filter(|end| *end > start) };
-    [&pattern[..start], "*", end.map_or("", |end| &pattern[end + 1..])].concat()
+    [&pattern[..start], "*", end.map_or("", |end| &pattern[end + 1..])].concat().into()
 }
 
 fn sketch(text: &str) -> String {
-    let mut sketch = String::with_capacity(text.len() + 2);
-    sketch.push(' ');
+    let mut sketch = Vec::with_capacity(text.len() + 2);
+    sketch.push(b' ');
     sketch.extend(text.bytes().map(|byte| match byte {
-        b'*' | b'?' | 0x80.. => '*',
-        _ if byte.is_ascii_alphanumeric() => byte.to_ascii_lowercase().into(),
-        _ => ' ',
+        b'*' | b'?' | 0x80.. => b'*',
+        _ if byte.is_ascii_alphanumeric() => byte.to_ascii_lowercase(),
+        _ => b' ',
     }));
-    sketch + " "
+    sketch.push(b' ');
+    String::from_utf8(sketch).expect("it is all ASCII")
 }
 
 /// Each run of letters and digits, with the space on either side where it has one.
@@ -139,7 +149,7 @@ fn fragments(sketch: &str) -> impl Iterator<Item = &str> {
 }
 
 fn uses(sketches: &[(usize, String)]) -> FxHashMap<&str, usize> {
-    let mut uses = FxHashMap::default();
+    let mut uses = FxHashMap::with_capacity_and_hasher(sketches.len(), FxBuildHasher);
     sketches.iter().flat_map(|(_, sketch)| fragments(sketch)).for_each(|it| *uses.entry(it).or_default() += 1);
     uses
 }

@@ -13,8 +13,8 @@ use std::sync::OnceLock;
 use jiff::civil::Date;
 pub use settings::{Syntax, claudeignore, managed_mcp};
 
-use crate::client::Platform;
 use crate::client::settings::Scope;
+use crate::client::{Effect, Platform};
 use crate::parallel::side_by_side;
 use crate::policy::{Ignore, Policy};
 use crate::source::{Code, Diagnostic, Node, Span};
@@ -59,6 +59,12 @@ impl<'a> Subject<'a> {
         self.policy.is_none() && self.platform.is_some()
     }
 
+    fn rule_count(&self) -> usize {
+        let listed = |effect: Effect| Some(self.settings.at(&["permissions", effect.into()])?.items().len());
+        let in_policy = self.policy.iter().flat_map(|policy| policy.rules.iter()).map(|rule| rule.targets.len());
+        Effect::NATIVE.into_iter().filter_map(listed).chain(in_policy).sum()
+    }
+
     pub fn of_settings(settings: &'a Node, documents: &'a [Node], scope: Scope) -> Self {
         Self { scope, settings, documents, policy: None, platform: None, today: None, natives: OnceLock::new() }
     }
@@ -90,10 +96,16 @@ pub fn run(subject: &Subject<'_>) -> Vec<Diagnostic> {
     findings
 }
 
+/// With fewer, a second thread and its heap cost more than they save.
+const RULES_WORTH_A_THREAD: usize = 2000;
+
 pub fn before_ignores(subject: &Subject<'_>) -> Vec<Diagnostic> {
     // The proofs take about as long as all the other lints.
     let halves: [fn(&Subject<'_>) -> Vec<Diagnostic>; 2] =
         [|subject| all().flat_map(|lint| (lint.check)(subject)).collect(), covered_rules];
+    if subject.rule_count() < RULES_WORTH_A_THREAD {
+        return halves.iter().flat_map(|half| half(subject)).collect();
+    }
     side_by_side(&halves, |half| half(subject)).concat()
 }
 

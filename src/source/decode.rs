@@ -15,8 +15,9 @@ impl Source {
             Some(_) => Encoding::Utf8Bom,
         };
         let source = Self::stored_as(name.into(), text.into_owned(), encoding);
-        let is_fault = |c: char| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER);
-        let Some((at, fault)) = source.text.char_indices().find(|&(_, c)| is_fault(c)) else {
+        let fault =
+            if malformed { source.text.find(['\0', char::REPLACEMENT_CHARACTER]) } else { source.text.find('\0') };
+        let Some((at, fault)) = fault.and_then(|at| Some((at, source.text[at..].chars().next()?))) else {
             return Ok(source);
         };
         let message = match fault {

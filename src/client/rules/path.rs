@@ -181,16 +181,19 @@ fn sequence_matches<'p, P: 'p, I: Iterator + Clone>(
 
 fn segments(line: &str) -> Result<Vec<Segment>, Dead> {
     let mut segments = Vec::new();
-    let mut tokens = Vec::new();
+    let mut tokens = Vec::with_capacity(line.len());
     let mut chars = line.chars();
     loop {
         let next = chars.next();
         match next {
-            None | Some('/') => match std::mem::take(&mut tokens).as_slice() {
+            None | Some('/') => match tokens.as_slice() {
                 [] => {}
-                [Token::AnyText, Token::AnyText] => segments.push(Segment::AnyDepth),
+                [Token::AnyText, Token::AnyText] => {
+                    tokens.clear();
+                    segments.push(Segment::AnyDepth);
+                }
                 [Token::Char('.')] | [Token::Char('.'), Token::Char('.')] => return Err(Dead::DotSegment),
-                name => segments.push(Segment::Name(name.to_vec())),
+                _ => segments.push(Segment::Name(tokens.drain(..).collect())),
             },
             Some('*') => tokens.push(Token::AnyText),
             Some('?') => tokens.push(Token::AnyChar),
@@ -203,6 +206,7 @@ fn segments(line: &str) -> Result<Vec<Segment>, Dead> {
                 let escaped = Some(chars.next().unwrap_or('\\')).filter(|&c| c != '?').ok_or(Dead::BadEscape)?;
                 tokens.extend(escaped.to_lowercase().map(Token::Char));
             }
+            Some(c) if c.is_ascii() => tokens.push(Token::Char(c.to_ascii_lowercase())),
             Some(c) => tokens.extend(c.to_lowercase().map(Token::Char)),
         }
         if next.is_none() {

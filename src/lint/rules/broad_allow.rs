@@ -3,7 +3,8 @@ use crate::client::rules::Form;
 use crate::client::{Effect, tools};
 use crate::lint::{Example, Lint, Subject};
 use crate::pattern::command;
-use crate::shell::{program_name, programs};
+use crate::shell::program_name;
+use crate::shell::programs::{self, Program};
 use crate::source::{Code, Diagnostic};
 
 pub const LINT: Lint = Lint {
@@ -50,9 +51,11 @@ fn in_pattern(site: Site<'_>, shown: &str, head: &str, matches: impl Fn(&str) ->
     if words.is_empty() {
         return matches(&format!("{PAYLOAD} {PAYLOAD}")).then(|| every_command(site, shown));
     }
+    entry_of(&program_name(words[0]))?;
     // `uv *` covers `uv run`, and `npm *` covers `npm exec`.
     let starts = [words.clone(), vec![words[0], "run"], vec![words[0], "exec"]];
-    let example = starts.into_iter().find_map(|start| example(start, &matches))?;
+    let may_match = |start: &Vec<&str>| words.iter().zip(start).all(|(own, word)| word.starts_with(own));
+    let example = starts.into_iter().filter(may_match).find_map(|start| example(start, &matches))?;
     let finding = site.finding(LINT.code, format!("`{shown}` covers any program, as in `{example}`"));
     Some(finding.help("allow only the scripts, packages or commands that it should run"))
 }
@@ -74,8 +77,7 @@ fn example(words: Vec<&str>, matches: impl Fn(&str) -> bool) -> Option<String> {
 /// stands between those and what it runs.
 fn runners(words: &[&str]) -> impl Iterator<Item = (usize, String)> + use<> {
     let name = program_name(words.first().unwrap_or(&""));
-    let cmdlet = || programs::find(programs::find(&format!("powershell/{name}"))?.like?);
-    let program = programs::find_versioned(&name).or_else(cmdlet);
+    let program = entry_of(&name);
     let mut path = program.and_then(|program| program.shares).unwrap_or(&name).to_owned();
     let mut found: Vec<_> = program.iter().flat_map(|it| it.ways_to_run_anything()).map(|way| (1, way)).collect();
     for (at, subcommand) in words.iter().enumerate().skip(1) {
@@ -84,6 +86,10 @@ fn runners(words: &[&str]) -> impl Iterator<Item = (usize, String)> + use<> {
         found.extend(entry.ways_to_run_anything().into_iter().map(|way| (at + 1, way)));
     }
     found.into_iter()
+}
+
+fn entry_of(name: &str) -> Option<&'static Program> {
+    programs::find_versioned(name).or_else(|| programs::find(programs::find(&["powershell/", name].concat())?.like?))
 }
 
 fn every_command(site: Site<'_>, shown: &str) -> Diagnostic {

@@ -36,6 +36,8 @@ const OPENINGS: &[&str] = &[
 /// Any other name after a bare `$` may be part of a password.
 const COMMON_VARIABLES: [&str; 5] = ["HOME", "PATH", "PWD", "USER", "CLAUDE_PROJECT_DIR"];
 
+const SOME_PATH: &str = "/path/to/";
+
 const SHORTEST_MARK: usize = "your_".len();
 
 const BLANKS: [&str; 5] = ["TODO", "TBD", "FIXME", "PLACEHOLDER", "00000000-0000-0000-0000-000000000000"];
@@ -76,7 +78,8 @@ fn stand_in<'a>(text: &Text<'a>) -> Option<&'a str> {
     }
     // A policy's own patterns have no key, and in them `<name>` has a meaning.
     let blank = || if text.key.is_empty() { None } else { blank_to_fill(value, text.kind) };
-    words.find(|word| is_marked(word)).or_else(|| value.matches("/path/to/").next()).or_else(blank)
+    let path = || if value.contains(SOME_PATH) { Some(SOME_PATH) } else { None };
+    words.find(|word| is_marked(word)).or_else(path).or_else(blank)
 }
 
 /// A value that is all `TODO` or `{{ name }}`, or a `<name>` anywhere outside a shell line.
@@ -105,7 +108,8 @@ fn is_marked(word: &str) -> bool {
         part.iter().copied().map(plain).take(opening.len()).eq(opening.bytes()) && is_whole
     };
     // An option such as `--replace-with` is a program's own word.
-    let mut parts = word.match_indices(['-', '_']).map(|(at, _)| at + 1).chain([0]).map(|at| &word.as_bytes()[at..]);
+    let starts = (0..word.len()).filter(|at| *at == 0 || matches!(word.as_bytes()[at - 1], b'-' | b'_'));
+    let mut parts = starts.map(|at| &word.as_bytes()[at..]);
     word.len() >= SHORTEST_MARK
         && !word.starts_with('-')
         && (word.contains(['x', 'X']) && (word.contains("xxxxxx") || word.contains("XXXXXXXX-"))

@@ -1,6 +1,7 @@
 //! Finds credentials in text. `inline-secret` reports them, and every report hides them.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 pub struct Credential {
     pub range: Range<usize>,
@@ -143,6 +144,7 @@ pub fn find(text: &str) -> Vec<Credential> {
         let start = at + skipped;
         at = end_of(text, start, is_word_char);
         let word = start..at;
+
         let candidates =
             [issued, private_key, after_scheme, in_url, assigned, after_option, cookie, oracle_login, piped]
                 .into_iter();
@@ -172,9 +174,9 @@ pub fn is_named_secret(name: &str, value: &str) -> bool {
 
 /// Whether a variable holds a long random text, and its name does not say that this is public.
 pub fn is_random_variable(name: &str, value: &str) -> bool {
-    let is_public = PUBLIC_WORDS.iter().any(|word| name.split('_').any(|own| own.eq_ignore_ascii_case(word)));
+    let is_public = || PUBLIC_WORDS.iter().any(|word| name.split('_').any(|own| own.eq_ignore_ascii_case(word)));
     is_variable_name(name)
-        && !is_public
+        && !is_public()
         && is_literal(value)
         && !value.contains("://")
         && runs(value).any(is_long_and_random)
@@ -216,9 +218,11 @@ pub fn is_stand_in(value: &str) -> bool {
 }
 
 fn issued(text: &str, word: &Range<usize>) -> Option<Candidate> {
-    let rest = &text.as_bytes()[word.start..];
-    let is_prefix = |prefix: &[u8]| prefix.first() == rest.first() && rest.starts_with(prefix);
-    let &(prefix, least, kind) = ISSUED.iter().find(|(prefix, ..)| is_prefix(prefix.as_bytes()))?;
+    // Only a dot lets a credential go on past its first word.
+    if word.len() < LONG_RUN && !text[word.end..].starts_with('.') {
+        return None;
+    }
+    let &(prefix, least, kind) = ISSUED.iter().find(|(prefix, ..)| has_prefix(&text[word.start..], prefix))?;
     let start = word.start + prefix.len();
     let end = end_of(text, start, |c| {
         is_word_char(c) || matches!((c, prefix), ('.', "eyJ") | ('/', "hooks.slack.com/services/"))
@@ -283,11 +287,14 @@ fn in_url(text: &str, word: &Range<usize>) -> Option<Candidate> {
 
 /// `NAME=value`, `Name: value`, `"name": "value"`, `name "value"`, `--name value` or `"--name", "value"`.
 fn assigned(text: &str, word: &Range<usize>) -> Option<Candidate> {
-    let name = &text[word.clone()];
-    if matches!(secrecy_of(name), Secrecy::None) {
+    let (name, after_name) = (&text[word.clone()], &text[word.end..]);
+    // With a mere space after it, a word in lower case is one of a sentence or a command.
+    let may_be_name = name.bytes().any(|b| !b.is_ascii_lowercase()) && after_name.starts_with(' ')
+        || name.starts_with("--")
+        || after_name.trim_start_matches(['\\', '"']).trim_start().starts_with([':', '=']);
+    if !may_be_name || matches!(secrecy_of(name), Secrecy::None) {
         return None;
     }
-    let after_name = &text[word.end..];
     let after_quote = after_name.trim_start_matches(['\\', '"']).trim_start();
     let after_sign = after_quote.strip_prefix(if name.starts_with("--") { [',', '='] } else { [':', '='] });
     let rest = after_sign.unwrap_or(after_quote).trim_start();
@@ -316,9 +323,14 @@ fn assigned(text: &str, word: &Range<usize>) -> Option<Candidate> {
 /// `curl -u user:password`, `mysql -ppassword` and the like.
 fn after_option(text: &str, word: &Range<usize>) -> Option<Candidate> {
     // A quick test, since this is asked of every word of a file.
-    let first = text.as_bytes().get(word.start);
-    let mut options = PASSWORD_OPTIONS.iter().filter(|(_, option)| option.as_bytes().first() == first);
-    let (option, rest) = options.find_map(|(program, option)| {
+    static WITHOUT_DASH: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        PASSWORD_OPTIONS.iter().map(|(_, option)| *option).filter(|option| !option.starts_with('-')).collect()
+    });
+    let rest = &text[word.start..];
+    if !rest.starts_with('-') && !WITHOUT_DASH.iter().any(|known| has_prefix(rest, known)) {
+        return None;
+    }
+    let (option, rest) = PASSWORD_OPTIONS.iter().find_map(|(program, option)| {
         let rest = text[word.start..].strip_prefix(if option.starts_with('-') {
             option.trim_end_matches(':')
         } else {
@@ -449,6 +461,11 @@ fn is_reference(value: &str) -> bool {
 fn is_expansion(rest: &str) -> bool {
     let name = &rest[..end_of(rest, 0, |c| c.is_ascii_alphanumeric() || c == '_')];
     is_variable_name(name) || name.len() <= 1 || !name.contains(|c: char| c.is_ascii_digit())
+}
+
+/// The first byte settles most tries, and costs no call.
+fn has_prefix(text: &str, prefix: &str) -> bool {
+    text.as_bytes().first() == prefix.as_bytes().first() && text.starts_with(prefix)
 }
 
 fn is_word_char(c: char) -> bool {

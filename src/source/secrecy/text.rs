@@ -86,7 +86,7 @@ pub(super) fn is_harmless(name: &str, value: &str) -> bool {
 }
 
 /// The places of the stretches of `text` between separators.
-pub(super) fn words(text: &str, is_separator: fn(char) -> bool) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn words(text: &str, is_separator: impl Fn(char) -> bool) -> impl Iterator<Item = Range<usize>> {
     let start_of = |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
     text.split(is_separator)
         .filter(|word| !word.is_empty())

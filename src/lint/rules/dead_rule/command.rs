@@ -18,7 +18,7 @@ pub(super) fn cause(rule: &Rule, pattern: &CommandPattern, content: &str) -> Opt
     }
     let program = content.split(' ').next().unwrap_or_default();
     let repeats_program = |separator: &str| content.contains(&format!("{separator}{program} "));
-    if (content.contains("*, ") || repeats_program(", ")) && !content.contains(['"', '\'']) {
+    if content.contains(", ") && (content.contains("*, ") || repeats_program(", ")) && !content.contains(['"', '\'']) {
         return Some(Cause::help("a comma does not separate commands, and is taken as text", ONE_EACH));
     }
     if let Some(cause) = in_first_words(rule, pattern, content) {
@@ -93,6 +93,9 @@ fn in_first_words(rule: &Rule, pattern: &CommandPattern, content: &str) -> Optio
 
 /// `^rm`, `git (push|reset)`, `git {push,reset}`, `@(curl|wget)`, `rm -[rf]`, `sudo\s+` and `git push --force.*`.
 fn has_foreign_syntax(rule: &Rule, content: &str) -> bool {
+    if !content.contains(['^', '(', '{', '[', '.', '\\']) {
+        return false;
+    }
     let words: Vec<&str> = content.split(' ').collect();
     // Further on, braces and `.*` may be the shell's own, as in `rm -rf .*`.
     let names_command = |at: usize| at == 1 && PLAIN_SUBCOMMANDS.contains(&words[0]);

@@ -14,7 +14,8 @@ const ANCHORS: &str = "start with `~/` for the home folder, `/` for the project 
 
 /// Syntax from elsewhere, which the client takes for part of a name.
 pub(super) fn read_literally(tool: &str, content: &str) -> Option<Cause> {
-    if path_anchor::misspelt_drive(content).is_some() {
+    let is_plain = content.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/*._-".contains(&byte));
+    if is_plain || path_anchor::misspelt_drive(content).is_some() {
         return None;
     }
     let content = &*from_windows(content);
@@ -90,7 +91,8 @@ fn is_variable(segment: &str) -> bool {
 }
 
 pub(super) fn unreadable(dead: Dead, tool: &str, content: &str) -> Option<Cause> {
-    if path_anchor::misspelt_drive(content).is_some() {
+    let is_plain = content.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/*._-".contains(&byte));
+    if is_plain || path_anchor::misspelt_drive(content).is_some() {
         return None;
     }
     Some(match dead {
