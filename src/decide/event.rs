@@ -1,6 +1,7 @@
 //! What a table makes of any hook event.
 
 mod markers;
+mod mentions;
 mod redact;
 mod refusal;
 mod rules;
@@ -115,6 +116,14 @@ fn judge_with_facts<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>
             decision = super::call(table, &input.call().ok_or_else(missing)?, place)?;
         }
         Tier::OutputGate | Tier::StateGate | Tier::LifecycleGate => {}
+    }
+
+    for read in mentions::reads(input, place) {
+        let Decision { enforced, culprit, .. } = super::call(table, &read, place)?;
+        // A prompt cannot be asked about, and needs no allow.
+        if enforced.verdict == Verdict::Deny && matches!(enforced.cause, Cause::Rule(_)) {
+            (decision.enforced, decision.culprit) = (enforced, culprit);
+        }
     }
 
     let mut opened_by = None;

@@ -3,28 +3,12 @@
 use crate::client::CallContext;
 use crate::client::rules::ignored_by_allow;
 use crate::pattern::{Hole, Text, path};
-use crate::shell::{self, Analysis, Command, WrittenCommand, programs};
+use crate::shell::programs::{self, Kind, Switch};
+use crate::shell::{self, Analysis, Command, WrittenCommand};
 use crate::source::secrecy::credential;
 
 pub const MAX_NAME_BYTES: usize = 128;
 
-/// Programs whose first word is a verb, and which the program table has no other reason to know.
-const TAKE_A_VERB: [&str; 14] = [
-    "go",
-    "dotnet",
-    "deno",
-    "swift",
-    "dart",
-    "flutter",
-    "mix",
-    "zig",
-    "apt",
-    "apt-get",
-    "dnf",
-    "ruff",
-    "pip3",
-    "pre-commit",
-];
 const SYSTEM_FOLDERS: [&str; 6] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
 
 pub fn program(command: &Command) -> Option<String> {
@@ -49,6 +33,7 @@ pub fn command(written: &WrittenCommand, analysis: &Analysis) -> Option<String> 
         let name = shell::program_name(first);
         outline.push(program_word(first)?);
         words = rest;
+        outline.extend(script(&name, words));
         outline.extend(subcommands(&name, &mut words));
         // What a wrapper runs is the point of the line, and a rule for the wrapper alone would grant anything.
         let wraps = chain.find(|command| program(command).as_ref() == Some(&name)).is_some_and(|command| command.wraps);
@@ -81,6 +66,13 @@ fn program_word(word: &str) -> Option<String> {
     })
 }
 
+/// The project's script that a shell or an interpreter is given. A rule for that program alone would grant anything.
+fn script(program: &str, words: &[String]) -> Option<String> {
+    let runs_files = matches!(programs::find_versioned(program)?.kind, Some(Kind::Shell | Kind::Interpreter));
+    let file = words.first().filter(|word| runs_files && word.contains(['.', '/']) && !word.starts_with('-'))?;
+    program_word(file).filter(|pattern| !pattern.starts_with('*'))
+}
+
 /// Takes them off `words`, with any known options before them.
 fn subcommands(program: &str, words: &mut &[String]) -> Vec<String> {
     if let [option, module, rest @ ..] = *words
@@ -102,7 +94,7 @@ fn subcommands(program: &str, words: &mut &[String]) -> Vec<String> {
             options.push(if value.is_some() { format!("{option} *") } else { option.clone() });
             ahead = rest.get(usize::from(value.is_some())..).unwrap_or_default();
         }
-        let has_verbs = entry.is_some_and(|entry| entry.subcommands.is_some()) || TAKE_A_VERB.contains(&key.as_str());
+        let has_verbs = entry.is_some_and(|entry| entry.subcommands.is_some() || entry.is_always(Switch::TakesVerb));
         match ahead {
             [verb, rest @ ..] if has_verbs && is_verb(verb) => {
                 outline.extend(options.into_iter().chain([verb.clone()]));

@@ -37,7 +37,7 @@ fn so_are_those_of_windows_and_macos() {
     }
 }
 
-/// An `@file` mention never reaches the hook.
+/// An `@file` mention outside a prompt never reaches the hook.
 #[test]
 fn the_client_itself_holds_the_usual_names_of_secrets() {
     let settings = starter(&[]).scratch.read_json("out/default/linux/managed-settings.json");
@@ -112,4 +112,18 @@ fn a_dotenv_that_exists_is_neither_overwritten_nor_printed() {
     let cases = "ask cp .env.example .env\npass cp -n .env.example .env\nask docker compose config\npass docker compose config -q";
     starter_beside(&[".env"]).expect(parse_cases(cases));
     starter_beside(&[".env.example"]).expect(parse_cases("pass cp .env.example .env\npass docker compose config"));
+}
+
+#[test]
+fn the_hook_stops_a_prompt_that_mentions_a_secret_by_any_name() {
+    let hook = starter_beside(&[".env.odd", "a b.pem", "odd.pem", "cert.pem", ".env.example"]);
+    let is_stopped = |prompt: &str| {
+        hook.raw_answer(&json!({ "hook_event_name": "UserPromptSubmit", "prompt": prompt }))["decision"] == "block"
+    };
+    for prompt in ["@.env.odd", "Is @odd.pem, here, valid?", "See\n@\"a b.pem\"", "@cert.pem @./odd.pem#L1-2"] {
+        assert!(is_stopped(prompt), "{prompt}");
+    }
+    for prompt in ["@cert.pem and @.env.example", "me@odd.pem", "@absent.pem", "odd.pem @"] {
+        assert!(!is_stopped(prompt), "{prompt}");
+    }
 }

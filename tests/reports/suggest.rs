@@ -122,6 +122,16 @@ fn whatever_runs_code_is_marked() {
 }
 
 #[test]
+fn a_pattern_that_would_run_anything_is_never_offered() {
+    let open = ["eval \"$(a)\"", "bash -c ls", "python3 -c 1", "node", "sudo -i", "docker run a", "npx"];
+    let scripts = ["a", "b", "c", "d", "e"].map(|name| format!("python3 tools/{name}.py"));
+    let part = suggested("", &open.into_iter().chain(scripts.iter().map(String::as_str)).map(bash).collect::<Vec<_>>());
+    assert!(part.contains("\"python3 tools/e.py *\"") && part.contains("//     run \"eval *\": 1 call"), "{part}");
+    let scratch = Scratch::with_policy(&format!("pep default=deny\n{}{LOCKS}", part.replace("pass {", "allow {")));
+    scratch.pepc(&["check", "--strict"]).exits(0);
+}
+
+#[test]
 fn what_no_fair_pattern_covers_is_listed_as_left_out() {
     let file = |tool, path| call(tool, json!({"file_path": path}));
     let events = [

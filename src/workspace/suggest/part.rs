@@ -1,6 +1,6 @@
-//! The text of the suggested part. The lints say which patterns are faulty, and which run anything.
+//! The text of the suggested part. It offers no pattern that the lints would fault in an allow, such as `eval *`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use super::patterns::{Group, LeftOut};
@@ -11,19 +11,12 @@ use crate::compile::config::Config;
 use crate::policy::kdl::quote;
 use crate::report::counted;
 use crate::shell::program_name;
-use crate::shell::programs::{self, Kind, Program, Role};
-use crate::source::{Code, Severity, Source};
+use crate::shell::programs::{self, Kind, Program, Role, Switch};
+use crate::source::{Severity, Source};
 
 const MAX_WIDTH: usize = 100;
 /// Programs with fewer calls share their lines.
 const FEW_CALLS: u64 = 10;
-
-/// These run a file, or a command somewhere else, which the table has no reason to follow.
-#[rustfmt::skip]
-const RUN_SCRIPTS: &[&str] = &[
-    "source", "java", "rscript", "make", "gmake", "just", "go/run", "cargo/run", "dotnet/run", "kubectl/exec", "kubectl/run",
-    "docker/exec", "docker/run", "podman/exec", "podman/run",
-];
 
 const OPEN_ENDED: &str = "\
 // These can run any other program, so the default cannot hold back what is started through them.
@@ -60,7 +53,7 @@ fn title(kind: UnmatchedKind) -> &'static str {
     }
 }
 
-/// Lints each pattern as an allow, on a line of its own. Gives those that are sound, and those that run anything.
+/// Lints each pattern as an allow, on a line of its own. Gives those that are sound: the plain ones, and those that run code.
 fn vetted(groups: Vec<Group>, left_out: &mut LeftOut) -> (Vec<Group>, Vec<Group>) {
     let lines = groups.iter().flat_map(|group| {
         // In `X=* bash *` or `xargs * sh *`, it is the last program that runs anything.
@@ -73,20 +66,20 @@ fn vetted(groups: Vec<Group>, left_out: &mut LeftOut) -> (Vec<Group>, Vec<Group>
     let source = Source::new("suggested.kdl", format!("allow {{\n{}}}\n", lines.collect::<String>()));
     let config = Config { platforms: vec![Platform::Linux], ..Config::default() };
     let (_, findings) = compile::check(&source, &config, &|_| Err(std::io::ErrorKind::NotFound.into()), None);
-    let mut is_faulty_by_line: BTreeMap<usize, bool> = BTreeMap::new();
-    for finding in findings.iter().filter(|finding| finding.severity > Severity::Note) {
-        *is_faulty_by_line.entry(finding.span.position().0).or_default() |= finding.code != Code::BroadAllow;
-    }
+    let faults = findings.iter().filter(|finding| finding.severity > Severity::Note);
+    let faulty_lines: BTreeSet<usize> = faults.map(|finding| finding.span.position().0).collect();
     let (mut plain, mut open_ended, mut line) = (Vec::new(), Vec::new(), 1);
     for Group { kind, head, patterns } in groups {
         let [mut sound, mut broad] = [(); 2].map(|()| Group { kind, head: head.clone(), patterns: BTreeMap::new() });
         for (pattern, calls) in patterns {
             line += 1;
-            match is_faulty_by_line.get(&line) {
-                Some(true) => left_out.insert(format!("{head} {}", quote(&pattern)), calls),
-                None if kind != UnmatchedKind::Run || !runs_code(&pattern) => sound.patterns.insert(pattern, calls),
-                None | Some(false) => broad.patterns.insert(pattern, calls),
-            };
+            if faulty_lines.contains(&line) {
+                left_out.insert(format!("{head} {}", quote(&pattern)), calls);
+            } else if kind == UnmatchedKind::Run && runs_code(&pattern) {
+                broad.patterns.insert(pattern, calls);
+            } else {
+                sound.patterns.insert(pattern, calls);
+            }
         }
         plain.push(sound);
         open_ended.push(broad);
@@ -95,7 +88,7 @@ fn vetted(groups: Vec<Group>, left_out: &mut LeftOut) -> (Vec<Group>, Vec<Group>
     (plain, open_ended)
 }
 
-/// Whether the program table, or [`RUN_SCRIPTS`], says that the pattern's last program runs code that it is handed.
+/// Whether the program table says that the pattern's last program runs code that it is handed.
 fn runs_code(pattern: &str) -> bool {
     let words: Vec<String> =
         pattern.split(' ').filter(|word| !word.contains('*') && !word.starts_with('-')).map(program_name).collect();
@@ -104,12 +97,9 @@ fn runs_code(pattern: &str) -> bool {
         let mut roles = program.operands.iter().chain(program.options.iter().filter_map(|(_, role)| role.as_ref()));
         !program.is_wrapper() && (program.kind.is_some_and(|kind| kind != Kind::Builtin) || roles.any(is_code))
     };
-    let key = words.join("/");
-    let starts_with =
-        |start: &&str| key.strip_prefix(*start).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-    pattern.starts_with(". ")
-        || RUN_SCRIPTS.iter().any(starts_with)
-        || programs::find_versioned(&key).is_some_and(takes_code)
+    let entry = |words: &[String]| programs::find_versioned(&words.join("/"));
+    let mut starts = (1..=words.len()).filter_map(|length| entry(&words[..length]));
+    starts.any(|start| start.is_always(Switch::RunsScripts)) || entry(&words).is_some_and(takes_code)
 }
 
 fn block(comment: &str, groups: &[Group]) -> String {

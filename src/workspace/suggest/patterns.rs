@@ -6,7 +6,7 @@ use crate::audit::{Unmatched, UnmatchedKind};
 use crate::client::{CallContext, ToolCall, tools};
 use crate::pattern::{command, host, name, path};
 use crate::policy::kdl::quote;
-use crate::shell::programs;
+use crate::shell::{program_name, programs};
 use crate::source::secrecy::hidden_input;
 use crate::table::{Table, Target};
 
@@ -77,12 +77,21 @@ fn generalise_program(program: &str, group: &mut Group, table: &Table) {
     let has_subcommands =
         programs::find(program).is_some_and(|it| it.subcommands.is_some()) || group.patterns.keys().any(is_subcommand);
     let is_many = group.patterns.len() >= MANY_SUBCOMMANDS && !program.contains('=') && !is_restricted(program, table);
-    if is_many || (!has_subcommands && group.patterns.contains_key(&whole)) {
+    if !runs_anything(program) && (is_many || !has_subcommands && group.patterns.contains_key(&whole)) {
         group.patterns = [(whole, group.calls())].into();
-    } else if let Some(calls) = group.patterns.remove(&whole) {
+    } else if has_subcommands && let Some(calls) = group.patterns.remove(&whole) {
         // It was run with options alone, which says nothing for its subcommands.
         group.patterns.insert(format!("{program} -*"), calls);
     }
+}
+
+/// Whether it, or one of its subcommands, runs whatever it is handed. Its narrower patterns must then stay apart.
+fn runs_anything(program: &str) -> bool {
+    let name = program_name(program);
+    let Some(entry) = programs::find_versioned(&name) else { return false };
+    let below = format!("{}/", entry.shares.unwrap_or(&name));
+    let subcommands = programs::all().filter(|(key, _)| key.starts_with(&below)).map(|(_, subcommand)| subcommand);
+    subcommands.chain([entry]).any(|entry| !entry.ways_to_run_anything().is_empty())
 }
 
 /// The log leaves arguments out, but a program or a folder may be named like a credential.
