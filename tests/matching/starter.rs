@@ -37,6 +37,17 @@ fn so_are_those_of_windows_and_macos() {
     }
 }
 
+/// Each rule lists its own exceptions, since `-h` or `-n` means something else to some programs.
+#[test]
+fn no_rule_forgets_to_let_help_through() {
+    let hook = starter(&[]);
+    let table = hook.table();
+    let targets = table.rules.iter().filter(|rule| rule.conditions.is_empty()).flat_map(|rule| &rule.targets);
+    let commands = targets.filter_map(|target| target.plain_run()?.strip_suffix(" *"));
+    let is_plain = |command: &&str| command.starts_with(char::is_lowercase) && !command.contains(['*', '<']);
+    hook.expect(commands.filter(is_plain).map(|command| ("pass".to_owned(), bash(&format!("{command} --help")))));
+}
+
 /// An `@file` mention outside a prompt never reaches the hook.
 #[test]
 fn the_client_itself_holds_the_usual_names_of_secrets() {

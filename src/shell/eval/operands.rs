@@ -4,7 +4,7 @@ use std::mem;
 
 use super::state::State;
 use super::walk::Walker;
-use super::words::with_tilde;
+use super::words::{name_filters, with_tilde};
 use crate::pattern::{Hole, Text, TextBuf, drive, text};
 use crate::shell::programs::{List, Role, Switch};
 use crate::shell::{Access, Arguments, Dialect, FileAccess, is_absolute, is_remote};
@@ -100,7 +100,7 @@ impl Walker<'_> {
             searched.push(Text::new("."));
         }
         for root in searched {
-            self.note_search(arguments, root, index, state);
+            self.note_tree_read(arguments, root, index, state);
         }
         // `find . | xargs grep KEY`
         for root in arguments.with_role(Role::Read).filter_map(|path| path.strip_suffix(Text::ANY_DEPTH)) {
@@ -110,6 +110,20 @@ impl Walker<'_> {
             transfers
                 .into_iter()
                 .for_each(|(source, moves)| self.note_transfer(arguments, source, target, moves, state));
+        }
+    }
+
+    /// For a command that reads the tree at `root`.
+    fn note_tree_read(&mut self, arguments: &Arguments<'_>, root: &Text, index: usize, state: &State) {
+        self.note_access(root, Access::Read, true, Some(index), state);
+        let filters = arguments.listed_values(List::Filters);
+        let filters: Vec<_> = filters.flat_map(|filter| name_filters(filter, false)).collect();
+        // `grep -r --include=.env KEY src`
+        for filter in &filters {
+            self.note_access(&text![root, "/", Text::ANY_DEPTH, "/", filter], Access::Read, false, Some(index), state);
+        }
+        if filters.is_empty() {
+            self.note_credential_search(arguments, root, index, state);
         }
     }
 

@@ -64,6 +64,9 @@ impl Walker<'_> {
                 }
             }
             input.clone_from(&walker.input);
+            if walker.output.is_none() && words.first().is_some_and(|name| name.is_one_of(&["echo", "printf"])) {
+                walker.note_printed_credentials(&simple.words, &state);
+            }
             if walker.is_surface {
                 let written = simple.assignments.iter().chain(&simple.words).map(|word| word.written.as_str());
                 walker.note_written(written, walker.is_inert(simple, &words, &state), !words.is_empty());

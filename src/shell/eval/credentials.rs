@@ -1,15 +1,16 @@
-//! The files that a search of a tree reads.
+//! Two ways to print a secret without naming it as a rule would.
 //!
-//! It may read any of them, and nearly always to no harm. But `grep -r API_KEY .` prints a secret: it looks for a
-//! credential's name where `.env` is kept, and neither skips that file nor hides the lines that it finds.
+//! A search of a tree may read any file in it, and nearly always to no harm. But `grep -r API_KEY .` looks for a
+//! credential's name where `.env` is kept, so it counts as reading that. `echo $API_KEY` counts as `printenv API_KEY`.
 
-use std::mem;
+use std::{mem, slice};
 
 use super::state::State;
 use super::walk::Walker;
 use crate::pattern::{Text, name, text};
 use crate::shell::programs::{List, Role, Switch};
-use crate::shell::{Access, Arguments, name_filters, segments};
+use crate::shell::syntax::{Part, Word};
+use crate::shell::{Access, Arguments, segments};
 
 const DOTENV: &str = ".env";
 /// Words in the name of a variable that holds a credential.
@@ -19,20 +20,6 @@ const CREDENTIAL_WORDS: [&str; 11] = [
 ];
 
 impl Walker<'_> {
-    /// For a command that reads the tree at `root`.
-    pub fn note_search(&mut self, arguments: &Arguments<'_>, root: &Text, index: usize, state: &State) {
-        self.note_access(root, Access::Read, true, Some(index), state);
-        let filters = arguments.listed_values(List::Filters);
-        let filters: Vec<_> = filters.flat_map(|filter| name_filters(filter, false)).collect();
-        // `grep -r --include=.env KEY src`
-        for filter in &filters {
-            self.note_access(&text![root, "/", Text::ANY_DEPTH, "/", filter], Access::Read, false, Some(index), state);
-        }
-        if filters.is_empty() {
-            self.note_credential_search(arguments, root, index, state);
-        }
-    }
-
     /// For a command that reads every file below `root`, whether it finds them itself or is handed them.
     pub fn note_credential_search(&mut self, arguments: &Arguments<'_>, root: &Text, index: usize, state: &State) {
         if !arguments.is_on(Switch::SeesIgnored) || arguments.is_on(Switch::NamesWith) || !seeks_credential(arguments) {
@@ -50,6 +37,24 @@ impl Walker<'_> {
             self.is_certain = outer;
         }
     }
+
+    /// For the words of an `echo` or a `printf` whose output the model will read.
+    pub fn note_printed_credentials(&mut self, words: &[Word], state: &State) {
+        for part in words.iter().flat_map(|word| &word.parts) {
+            let pieces = if let Part::Quoted(inner) = part { &inner[..] } else { slice::from_ref(part) };
+            for piece in pieces {
+                // `${KEY:-unset}` shows the value too. `${KEY:+set}`, `${#KEY}` and `${KEY:0:4}` do not.
+                if let Part::Parameter(variable) = piece
+                    && variable.prefix.is_none()
+                    && matches!(variable.operator, "" | "-" | ":-" | "?" | ":?")
+                    && state.variable(&variable.name).is_none()
+                    && is_credential_name(&variable.name)
+                {
+                    self.note_command(&["printenv".into(), Text::new(&variable.name).into()], state);
+                }
+            }
+        }
+    }
 }
 
 fn seeks_credential(arguments: &Arguments<'_>) -> bool {
@@ -62,9 +67,9 @@ fn seeks_credential(arguments: &Arguments<'_>) -> bool {
     })
 }
 
-/// Whether a regex is for such a name alone, as `.env` has it. Code has more: `process.env.API_KEY`, `"TOKEN"`.
-fn is_credential_name(regex: &str) -> bool {
-    let is_code = regex.contains(|c: char| c.is_ascii_lowercase() || " \"'".contains(c)) || regex.contains("ENV.");
-    let padded = format!("_{}_", regex.replace(|c: char| !c.is_ascii_uppercase(), "_"));
+/// Whether a name or a regex is such a name alone, as `.env` has it. Code has more: `process.env.API_KEY`, `"TOKEN"`.
+fn is_credential_name(text: &str) -> bool {
+    let is_code = text.contains(|c: char| c.is_ascii_lowercase() || " \"'".contains(c)) || text.contains("ENV.");
+    let padded = format!("_{}_", text.replace(|c: char| !c.is_ascii_uppercase(), "_"));
     !is_code && CREDENTIAL_WORDS.iter().any(|word| padded.contains(&format!("_{word}_")))
 }
