@@ -847,16 +847,16 @@ $Settings = @'
       "Edit(//etc/sudoers.d)",
       "Edit(//*/etc/sudoers.d)",
       "Edit(//etc/ssh/sshd_config)",
-      "Edit(//*/etc/ssh/sshd_config)"
+      "Edit(//*/etc/ssh/sshd_config)",
+      "Edit(//usr/bin/*)",
+      "Edit(//*/usr/bin/*)",
+      "Edit(//usr/sbin/*)",
+      "Edit(//*/usr/sbin/*)"
     ],
     "deny": [
       "Read(.env)",
       "Read(!.env/)",
       "Read(//**/.dev.vars)",
-      "Bash(dotenvx get *)",
-      "PowerShell(dotenvx get *)",
-      "Bash(dotenvx keypair *)",
-      "PowerShell(dotenvx keypair *)",
       "Read(//**/.env.dev)",
       "Read(//**/.env.dev.local)",
       "Read(//**/.env.development)",
