@@ -7,7 +7,7 @@ use gen_lsp_types::{self as lsp, DiagnosticSeverity, Uri};
 use super::documents::Documents;
 use super::lines::Lines;
 use super::reviews::{FailedTest, Reviews};
-use crate::policy::packs;
+use crate::policy;
 use crate::report::secrecy::Secrets;
 use crate::source::{Diagnostic, Label, Severity, Span};
 use crate::{compile, lint};
@@ -71,7 +71,9 @@ impl<'a> Placer<'a> {
             let policies = reviews.all().flat_map(|reviewed| &reviewed.review.policies).filter_map(|it| it.kdl());
             policies.filter(|policy| policy.sources.contains(&finding.span.source.name)).map(|it| &it.origin).next()
         };
-        let place = lint::places(finding).find(|span| !is_in_pack(span)).or_else(profile).unwrap_or(&finding.span);
+        // Nobody can edit a pack, so what is wrong there is shown in the user's own files.
+        let place =
+            lint::places(finding).find(|span| !policy::is_pack(&span.source)).or_else(profile).unwrap_or(&finding.span);
         let lsp::Location { uri, range } = self.location(place)?;
         let help = finding.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
         let related = |Label { span, text }: &'a Label| {
@@ -92,7 +94,7 @@ impl<'a> Placer<'a> {
     }
 
     fn failed_test(&mut self, test: &'a FailedTest) -> Option<(Uri, lsp::Diagnostic)> {
-        let place = if is_in_pack(&test.expectation) { &test.profile } else { &test.expectation };
+        let place = if policy::is_pack(&test.expectation.source) { &test.profile } else { &test.expectation };
         let lsp::Location { uri, range } = self.location(place)?;
         Some((uri, diagnostic(range, DiagnosticSeverity::Error, "test", test.message.clone())))
     }
@@ -103,11 +105,6 @@ impl<'a> Placer<'a> {
         let (uri, lines) = self.files.entry(&source.name).or_insert_with(open).as_ref()?;
         Some(lsp::Location { uri: uri.clone(), range: lines.range(*start..*end) })
     }
-}
-
-/// Nobody can edit a pack, so what is wrong there is shown in the user's own files.
-fn is_in_pack(span: &Span) -> bool {
-    span.source.name.starts_with(packs::PREFIX)
 }
 
 fn diagnostic(range: lsp::Range, severity: DiagnosticSeverity, code: &str, message: String) -> lsp::Diagnostic {

@@ -81,6 +81,11 @@ fn named_files<'e>(
     files
 }
 
+/// Whether it comes with pepc, so that no user can edit it.
+pub fn is_pack(source: &Source) -> bool {
+    source.name.starts_with(packs::PREFIX)
+}
+
 /// The path that `name` stands for where it is written.
 pub fn path_of(name: &str, written_at: &Span) -> PathBuf {
     normalised(&Path::new(&written_at.source.name).with_file_name(name.replace('\\', "/")))
@@ -107,10 +112,7 @@ impl Loader<'_> {
     }
 
     fn follow(&mut self, name: &str, span: &Span) -> usize {
-        let path = match name.starts_with(packs::PREFIX) {
-            true => PathBuf::from(name),
-            false => path_of(name, span),
-        };
+        let path = if name.starts_with(packs::PREFIX) { PathBuf::from(name) } else { path_of(name, span) };
         if let Some(known) = self.files.iter().position(|file| Path::new(&file.source.name) == path) {
             return known;
         }
@@ -152,12 +154,12 @@ impl Loader<'_> {
             });
         }
         let bytes = (self.read)(path).map_err(|cause| {
-            error(format!("cannot read {}: {cause}", path.display())).help(
-                match packs::names().any(|pack| pack == name) {
-                    true => format!("for the built-in pack, write \"{}{name}\"", packs::PREFIX),
-                    false => "the path starts at the folder of the file that holds the `use`".into(),
-                },
-            )
+            let help = if packs::names().any(|pack| pack == name) {
+                format!("for the built-in pack, write \"{}{name}\"", packs::PREFIX)
+            } else {
+                "the path starts at the folder of the file that holds the `use`".into()
+            };
+            error(format!("cannot read {}: {cause}", path.display())).help(help)
         })?;
         Source::decode(path.to_string_lossy(), &bytes)
     }

@@ -1,24 +1,22 @@
-//! Joins a profile's files into one policy: inheritance, ids and waivers.
+//! Joins a profile's files into one policy.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::take;
 use std::path::Path;
-use std::sync::Arc;
 
 use super::grammar::{self, Part};
-use super::load::Files;
+use super::load::{Files, is_pack};
 use super::merge::{Merger, final_paths};
-use super::{Baseline, ManagedFile, Pep, Policy, Purpose, Redaction, Rule, Sandbox, Text, Waiver, packs};
+use super::{Baseline, Policy, Purpose, Rule, Sandbox, Text, controls, ids};
 use crate::client::{Effect, Platform};
 use crate::pattern::path;
-use crate::source::{Code, Diagnostic, Member, Node, Span, Spanned, Value, nearest};
-use crate::table::{Audit, Target};
+use crate::source::{Diagnostic, Node, Spanned, Value};
+use crate::table::Target;
 
 /// `diff` takes about 10 kB and 0.1 ms for each.
 const MAX_TARGETS: usize = 50_000;
 /// Native rules have no exceptions, so it takes about this many to go round one.
 const TARGETS_FOR_AN_EXCEPTION: usize = 10;
-/// Each suggestion looks at every id, and nobody reads more than these.
-const MAX_SUGGESTIONS: usize = 20;
 
 pub struct Resolved {
     pub policy: Policy,
@@ -38,7 +36,7 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
     for (index, mut part) in parts {
         if index + 1 < files.files.len() {
             // A pack's tests describe the pack alone; a profile may well be stricter or looser.
-            if files.files[index].source.name.starts_with(packs::PREFIX) {
+            if is_pack(&files.files[index].source) {
                 part.tests.clear();
             }
             part.tests.iter_mut().for_each(|test| test.is_inherited = true);
@@ -61,26 +59,12 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
         controls: merger.merge_as(index, &whole.controls, &origin),
     };
     let baselines = parts_with_finals.into_iter().map(baseline).collect();
-    let controls = merger.merge(whole.controls, &origin);
-    let mut settings = merger.merge(whole.settings, &origin);
-    for effect in Effect::NATIVE {
-        let is_final = final_values.iter().any(|path| path.value == format!("permissions.{effect}"));
-        for value in take_native_rules(&mut settings, effect) {
-            let target = value.span.clone().wrap(Target::Native(value.value.clone()));
-            whole.rules.push(Rule { is_final, ..Rule::unnamed(effect, vec![target], value.span.clone()) });
-            whole
-                .texts
-                .push(Text { value, purpose: if effect.restricts() { Purpose::Restriction } else { Purpose::Exact } });
-        }
-    }
-    let addresses = [text(controls.get("pep"), "url"), text(controls.get("audit"), "path")];
-    whole.texts.extend(addresses.into_iter().flatten().map(|value| Text { value, purpose: Purpose::Exact }));
-    whole.texts.extend(text(controls.get("pep"), "contact").map(|value| Text { value, purpose: Purpose::Prose }));
-    if let (None, Some(token), false) = (controls.at(&["pep", "url"]), controls.at(&["pep", "token-env"]), may_lack_url)
-    {
-        let message = "a token is sent only to a remote PEP, and this profile has no valid `url`";
-        let finding = Diagnostic::new(Code::PolicyConflict, token.span.clone(), message);
-        findings.push(finding.help(r#"add url="https://…", or remove `token-env`"#));
+    let controls = merger.merge(take(&mut whole.controls), &origin);
+    let mut settings = merger.merge(take(&mut whole.settings), &origin);
+    move_native_rules(&mut settings, &final_values, &mut whole);
+    whole.texts.extend(controls::texts(&controls));
+    if !may_lack_url {
+        findings.extend(controls::idle_token(&controls));
     }
     if let Some(excess) = first_past_limit(&whole.rules) {
         let message = format!("this profile has more than the limit of {MAX_TARGETS} patterns");
@@ -90,23 +74,16 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
 
     let shadow = controls.at(&["shadow", "profile"]).and_then(|path| files.shadows.get(path.as_str()?));
     let shadow = shadow.map(|files| resolve(files, platform, findings));
-    let sandbox = controls.member("sandbox").filter(|sandbox| is_enabled(Some(&sandbox.node), "sandbox"));
-    let sandbox = sandbox.map(|sandbox| Sandbox {
-        network: choice(Some(&sandbox.node), "network"),
-        connect: whole.connect,
-        write: whole.write,
-        exclude: whole.exclude,
-        span: sandbox.key.span.clone(),
-    });
+    let (connect, write, exclude) = (whole.connect, whole.write, whole.exclude);
 
     let mut policy = Policy {
-        sandbox,
+        sandbox: controls::sandbox(&controls).map(|sandbox| Sandbox { connect, write, exclude, ..sandbox }),
         shadow: None,
-        files: managed_files(files, controls.get("file"), findings),
+        files: controls::managed_files(files, controls.get("file"), findings),
         profile: Path::new(&source.name).file_stem().unwrap_or_default().to_string_lossy().into(),
         platform,
-        pep: pep(controls.get("pep"), &origin),
-        audit: audit(controls.get("audit"), &origin),
+        pep: controls::pep(controls.get("pep"), &origin),
+        audit: controls::audit(controls.get("audit"), &origin),
         controls,
         final_values,
         baselines,
@@ -120,7 +97,7 @@ pub fn resolve(files: &Files, platform: Platform, findings: &mut Vec<Diagnostic>
         ignores: whole.ignores,
         texts: whole.texts.into(),
     };
-    let mut unknown_waivers = apply_waivers(&mut identify(&mut policy, findings), whole.waivers, findings);
+    let mut unknown_waivers = ids::apply_waivers(&mut ids::identify(&mut policy, findings), whole.waivers, findings);
     if may_lack_rules {
         unknown_waivers.clear();
     }
@@ -156,153 +133,18 @@ fn read_parts(
 }
 
 /// Rules written under `permissions` are rules like any other, and the hook must know its allows.
-fn take_native_rules(settings: &mut Node, effect: Effect) -> Vec<Spanned<String>> {
-    let list = settings.get_mut("permissions").and_then(|permissions| permissions.get_mut(effect.into()));
-    let Some(Node { value: Value::List(items), .. }) = list else { return Vec::new() };
-    items.extract_if(.., |item| item.as_str().is_some()).filter_map(|item| item.text()).collect()
-}
-
-/// A control keeps its on-off switch under its own name.
-fn is_enabled(control: Option<&Node>, name: &str) -> bool {
-    control.and_then(|node| node.get(name)?.as_bool()).unwrap_or(true)
-}
-
-fn text(control: Option<&Node>, key: &str) -> Option<Spanned<String>> {
-    control?.get(key)?.text()
-}
-
-fn choice<T: std::str::FromStr + Default>(control: Option<&Node>, key: &str) -> T {
-    text(control, key).and_then(|text| text.parse().ok()).unwrap_or_default()
-}
-
-fn managed_files(files: &Files, control: Option<&Node>, findings: &mut Vec<Diagnostic>) -> Vec<ManagedFile> {
-    let mut managed: Vec<ManagedFile> = Vec::new();
-    for Member { key, node } in control.map_or(&[][..], Node::members) {
-        let Some((from, bytes)) = node.as_str().and_then(|from| files.managed.get_key_value(from)) else { continue };
-        let as_folder = |name: &str| format!("{}/", name.to_ascii_lowercase());
-        let clashes = |other: &&ManagedFile| {
-            as_folder(key).starts_with(&as_folder(&other.name)) || as_folder(&other.name).starts_with(&as_folder(key))
-        };
-        if let Some(other) = managed.iter().find(clashes) {
-            let message = format!("`{}` and `{}` cannot both be files in one folder", other.name.value, key.value);
-            let finding = Diagnostic::new(Code::PolicyConflict, key.span.clone(), message);
-            findings.push(finding.related(other.name.span.clone(), "the other is here").help("rename one of them"));
-        }
-        managed.push(ManagedFile { name: key.clone(), from: from.clone(), bytes: bytes.clone() });
-    }
-    managed
-}
-
-fn pep(control: Option<&Node>, origin: &Span) -> Option<Pep> {
-    if !is_enabled(control, "pep") {
-        return None;
-    }
-    Some(Pep {
-        default: choice(control, "default"),
-        unsure: choice(control, "unsure"),
-        mode: choice(control, "mode"),
-        url: text(control, "url"),
-        token_env: text(control, "token-env").map(|name| name.value),
-        contact: text(control, "contact").map(|contact| contact.value),
-        span: control.map_or(origin, |node| &node.span).clone(),
-    })
-}
-
-fn audit(control: Option<&Node>, origin: &Span) -> Option<Spanned<Audit>> {
-    if !is_enabled(control, "audit") {
-        return None;
-    }
-    let content = control.and_then(|node| node.get("content"));
-    let audit = Audit {
-        path: text(control, "path").map(|path| path.value),
-        content: content.and_then(Node::as_bool).unwrap_or(false),
-        syslog: text(control, "to").is_some_and(|to| to.value == "syslog"),
-    };
-    Some(content.or(control).map_or(origin, |node| &node.span).clone().wrap(audit))
-}
-
-/// A named rule or a redaction, as a waiver sees it.
-struct Waivable<'p> {
-    span: &'p Span,
-    is_final: bool,
-    is_grant: bool,
-    waiver: &'p mut Option<Waiver>,
-}
-
-/// Makes every id unique, and gives the named ones.
-fn identify<'p>(policy: &'p mut Policy, findings: &mut Vec<Diagnostic>) -> BTreeMap<&'p str, Waivable<'p>> {
-    let mut entries = Vec::new();
-    let mut rules: Vec<&mut Rule> = Arc::make_mut(&mut policy.rules).iter_mut().collect();
-    for block in &mut policy.events {
-        rules.extend(&mut block.rules);
-        for redaction in &mut block.redactions {
-            let Redaction { id, span, is_final, waiver, .. } = redaction;
-            entries.push((id.as_str(), Waivable { span, is_final: *is_final, is_grant: false, waiver }));
+fn move_native_rules(settings: &mut Node, final_values: &[Spanned<String>], whole: &mut Part) {
+    for effect in Effect::NATIVE {
+        let list = settings.get_mut("permissions").and_then(|permissions| permissions.get_mut(effect.into()));
+        let Some(Node { value: Value::List(items), .. }) = list else { continue };
+        let is_final = final_values.iter().any(|path| path.value == format!("permissions.{effect}"));
+        let purpose = if effect.restricts() { Purpose::Restriction } else { Purpose::Exact };
+        for value in items.extract_if(.., |item| item.as_str().is_some()).filter_map(|item| item.text()) {
+            let target = value.span.clone().wrap(Target::Native(value.value.clone()));
+            whole.rules.push(Rule { is_final, ..Rule::unnamed(effect, vec![target], value.span.clone()) });
+            whole.texts.push(Text { value, purpose });
         }
     }
-    let mut repeats: BTreeMap<String, usize> = BTreeMap::new();
-    for rule in rules {
-        if rule.is_named {
-            let Rule { id, span, is_final, waiver, effect, .. } = rule;
-            entries.push((id.as_str(), Waivable { span, is_final: *is_final, is_grant: !effect.restricts(), waiver }));
-        } else if let count @ 2.. = *repeats.entry(rule.id.clone()).and_modify(|count| *count += 1).or_insert(1) {
-            rule.id = format!("{} ({count})", rule.id);
-        }
-    }
-    let mut named: BTreeMap<&str, Waivable<'_>> = BTreeMap::new();
-    for (id, entry) in entries {
-        let Some(first) = named.get(id) else {
-            named.insert(id, entry);
-            continue;
-        };
-        let help = match first.is_final {
-            true => "that rule is final and cannot be replaced; give this one another id".into(),
-            false => format!("give this one another id; to replace that rule, also write: waive {id:?} reason=\"…\""),
-        };
-        let finding =
-            Diagnostic::new(Code::PolicyConflict, entry.span.clone(), format!("two rules have the id `{id}`"));
-        findings.push(finding.related(first.span.clone(), "the first is here").help(help));
-    }
-    named
-}
-
-/// Returns a finding for each waiver that names no rule.
-fn apply_waivers(
-    named: &mut BTreeMap<&str, Waivable<'_>>,
-    waivers: Vec<(Spanned<String>, Waiver)>,
-    findings: &mut Vec<Diagnostic>,
-) -> Vec<Diagnostic> {
-    let mut unknown = Vec::new();
-    for (id, waiver) in waivers {
-        let conflict = |message: String| Diagnostic::new(Code::PolicyConflict, id.span.clone(), message);
-        let Some(rule) = named.get_mut(id.as_str()) else {
-            let near = if unknown.len() < MAX_SUGGESTIONS { nearest(&id, named.keys().copied()) } else { None };
-            let help =
-                near.map_or("only a rule with an id can be waived".into(), |near| format!("did you mean \"{near}\"?"));
-            unknown.push(conflict(format!("this profile has no rule `{}` to waive", id.value)).help(help));
-            continue;
-        };
-        if rule.is_final {
-            let finding = conflict(format!("`{}` is final, so it cannot be waived", id.value))
-                .related(rule.span.clone(), "made final here");
-            findings.push(finding.help("remove the waiver, or ask the owner of that rule"));
-        } else if rule.is_grant && waiver.only.iter().any(|exemption| !exemption.users.is_empty()) {
-            let message = format!("`{}` is a grant, and the client's rules are the same for every user", id.value);
-            findings.push(conflict(message).help(r#"add a deny with when { user "…" }"#));
-        } else if rule.is_grant && waiver.until.is_some() {
-            let finding = conflict(format!(
-                "`{}` is a grant, which cannot come back on a date: the client's rules have no clock",
-                id.value
-            ));
-            findings.push(finding.help("remove `until`, and delete the waiver when the day comes"));
-        } else {
-            *rule.waiver = Some(match rule.waiver.take() {
-                Some(earlier) => earlier.joined(waiver),
-                None => waiver,
-            });
-        }
-    }
-    unknown
 }
 
 fn first_past_limit(rules: &[Rule]) -> Option<&Spanned<Target>> {

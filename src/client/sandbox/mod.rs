@@ -4,6 +4,7 @@
 
 mod glob;
 mod locks;
+mod name;
 
 use serde_json::Value;
 

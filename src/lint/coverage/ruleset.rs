@@ -105,7 +105,7 @@ impl WrittenTarget<'_> {
     }
 
     pub fn is_in_pack(&self) -> bool {
-        self.span.source.name.starts_with("std:")
+        crate::policy::is_pack(&self.span.source)
     }
 
     /// A profile may rightly override or repeat what it inherits, so a part answers only to itself.

@@ -5,7 +5,7 @@ use crate::lower::native::{self, Coverage};
 use crate::lower::{self, Unregistered};
 use crate::pattern::path::{self, Anchor};
 use crate::pattern::{command, host};
-use crate::policy::{EventBlock, Policy, Rule};
+use crate::policy::{self, EventBlock, Policy, Rule};
 use crate::source::{Code, Diagnostic, Node, Span, Spanned};
 use crate::table::{Condition, Fallback, Status, Target};
 
@@ -258,9 +258,10 @@ fn needs_hook(policy: &Policy, span: &Span, what: &str) -> Diagnostic {
         _ => ("`pep #false` turns it off", "turn it on with `pep default=client`"),
     };
     // A pack cannot be edited, so there only the whole profile can accept it.
-    let acceptance = match span.source.name.starts_with(crate::policy::packs::PREFIX) || span.start == span.end {
-        true => "ignore \"unenforceable-rule\" reason=\"…\"",
-        false => "ignore=\"unenforceable-rule\"",
+    let acceptance = if policy::is_pack(&span.source) || span.start == span.end {
+        "ignore \"unenforceable-rule\" reason=\"…\""
+    } else {
+        "ignore=\"unenforceable-rule\""
     };
     unenforceable(span, format!("{what} needs the hook, and {cause}"))
         .help(format!("{remedy}, or accept the loss with {acceptance}"))

@@ -2,7 +2,7 @@ use super::entries;
 use crate::client::Effect;
 use crate::client::sandbox::{self, Glob, Root};
 use crate::lint::{Example, Lint, Subject};
-use crate::policy::packs;
+use crate::policy;
 use crate::source::{Code, Diagnostic, Spanned};
 use crate::table::Target;
 
@@ -68,7 +68,7 @@ fn globs(subject: &Subject<'_>) -> Vec<Spanned<Glob>> {
     let mut globs: Vec<_> = listed.chain(native).collect();
     let Some(policy) = subject.policy.filter(|policy| policy.sandbox.is_some()) else { return globs };
     for rule in policy.rules.iter().filter(|rule| rule.effect == Effect::Deny && !rule.is_conditional()) {
-        for target in rule.targets.iter().filter(|target| !target.span.source.name.starts_with(packs::PREFIX)) {
+        for target in rule.targets.iter().filter(|target| !policy::is_pack(&target.span.source)) {
             if let Target::Read(pattern) = &target.value {
                 globs.extend(Glob::of_pattern(pattern).iter().map(|glob| target.span.clone().wrap(glob.in_project())));
             }

@@ -4,7 +4,7 @@
 use super::nesting::Nesting;
 use super::{Lowered, file_or_folder};
 use crate::client::sandbox::{CERTIFICATE_BUNDLES, Glob, Root};
-use crate::policy::{Rule, packs};
+use crate::policy::{self, Rule};
 
 pub struct Hidden<'p> {
     /// `None` for what is hidden by hand, or by the client itself.
@@ -27,7 +27,7 @@ pub fn reopen<'p>(all: &[Hidden<'p>], is_linux: bool, lowered: &mut Lowered<'p>)
     let mut openings = Vec::new();
     for Hidden { rule, glob, exceptions } in all {
         let Some(rule) = rule else { continue };
-        let saves_searches = is_linux && rule.span.source.name.starts_with(packs::PREFIX);
+        let saves_searches = is_linux && policy::is_pack(&rule.span.source);
         // `.env/lib` is about the pattern that hides its folder, and not about each name that may be in it.
         let concerns = |it: &&Glob| !it.at_top().lies_inside(&file_or_folder()) || glob.covers(&file_or_folder());
         for exception in exceptions.iter().filter(concerns) {

@@ -45,3 +45,44 @@ impl<'a, T> Nesting<'a, T> {
         around.into_iter().chain(inside.map(|(_, positions)| positions)).flatten().map(|&at| (at, self.entries[at]))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::client::sandbox::hosts_meet;
+
+    fn assert_complete<T: std::fmt::Debug>(nesting: &Nesting<'_, T>, meet: impl Fn(&T, &T) -> bool) {
+        let mut passed_over = 0;
+        for one in &nesting.entries {
+            let near: Vec<usize> = nesting.near(one).map(|(at, _)| at).collect();
+            for (_, other) in nesting.entries.iter().enumerate().filter(|(at, _)| !near.contains(at)) {
+                assert!(!meet(one, other), "{one:?} {other:?}");
+                passed_over += 1;
+            }
+        }
+        assert!(passed_over > nesting.entries.len());
+    }
+
+    fn random(starts: &[&str], names: &[&str], joint: &str) -> Vec<String> {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut one = || {
+            let rest: Vec<&str> = (0..rng.usize(1..4)).map(|_| names[rng.usize(..names.len())]).collect();
+            format!("{}{}", starts[rng.usize(..starts.len())], rest.join(joint))
+        };
+        (0..150).map(|_| one()).collect()
+    }
+
+    #[test]
+    fn no_path_that_meets_another_is_passed_over() {
+        let names = ["a", "ab", "a.key", "*", "**", "*.key", "[ab]", "repo", "home", "dev"];
+        let globs = Vec::from_iter(random(&["./", "~/", "/"], &names, "/").iter().map(|text| Glob::of_setting(text)));
+        assert_complete(&Nesting::of_paths(&globs), Glob::meets);
+    }
+
+    #[test]
+    fn no_host_that_meets_another_is_passed_over() {
+        let mut hosts = random(&["", "*."], &["a", "A", "ab", "b"], ".");
+        hosts.extend(["*", "a.b:443", "*.b:80"].map(String::from));
+        assert_complete(&Nesting::of_hosts(&hosts), |one, other| hosts_meet(one, other));
+    }
+}

@@ -7,7 +7,7 @@ use super::{Limit, Lowered, Outcome, denies, file_or_folder, is_unconditional};
 use crate::client::sandbox::{self, CERTIFICATE_BUNDLES, CREDENTIAL_STORES, Confinement, GIT_CONTROLS, Glob, Root};
 use crate::client::{Effect, Platform};
 use crate::lower::native;
-use crate::policy::{Policy, Rule, Sandbox, packs};
+use crate::policy::{self, Policy, Rule, Sandbox};
 use crate::source::Spanned;
 use crate::table::Target;
 
@@ -105,7 +105,7 @@ impl<'p> Paths<'_, 'p> {
     }
 
     fn deny_reading(&mut self, rule: &'p Rule, glob: Glob, exceptions: &[Glob]) -> Option<Limit> {
-        let is_pack = rule.span.source.name.starts_with(packs::PREFIX);
+        let is_pack = policy::is_pack(&rule.span.source);
         let hides_bundle = |name: &&str| glob.covers(&Glob::new(Root::Project, name));
         if is_pack && CERTIFICATE_BUNDLES.iter().any(hides_bundle) {
             return Some(Limit::CertificateBundles);

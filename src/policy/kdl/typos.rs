@@ -80,9 +80,10 @@ fn stray_backslash(text: &str, span: &Span) -> Option<Slip> {
         return None;
     }
     let raw = format!("#\"{inner}\"#");
-    let help = match is_drive_path {
-        true => format!("use forward slashes, {}, or a raw string, {raw}", quote(&inner.replace('\\', "/"))),
-        false => format!("double each backslash, or use a raw string: {raw}"),
+    let help = if is_drive_path {
+        format!("use forward slashes, {}, or a raw string, {raw}", quote(&inner.replace('\\', "/")))
+    } else {
+        format!("double each backslash, or use a raw string: {raw}")
     };
     let diagnostic = Diagnostic::syntax(span.clone(), "a backslash starts an escape in a quoted string", help);
     let meant = if is_drive_path { inner.replace('\\', "/") } else { inner.to_owned() };

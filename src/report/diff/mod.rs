@@ -137,9 +137,10 @@ impl Report {
         let mut lines = vec![headline(change)];
         if let Some(call) = &change.witness {
             lines.push(vec![Piece::prose("for example "), Piece::Code(describe(call))]);
-            let deciders = match change.from_rule == change.to_rule {
-                true => vec![("by rule ", &change.to_rule)],
-                false => vec![("before, by rule ", &change.from_rule), ("now, by rule ", &change.to_rule)],
+            let deciders = if change.from_rule == change.to_rule {
+                vec![("by rule ", &change.to_rule)]
+            } else {
+                vec![("before, by rule ", &change.from_rule), ("now, by rule ", &change.to_rule)]
             };
             // A native rule is its own name, which the headline has given.
             let deciders = deciders.into_iter().filter_map(|(when, rule)| {

@@ -12,6 +12,7 @@ use crate::client::settings::without_unknown_keys;
 use crate::decide::effective_policy::EffectivePolicy;
 use crate::host::Failure;
 use crate::host::files::{self, is_same_file};
+use crate::policy;
 use crate::source::{Diagnostic, Edit, Source};
 use crate::workspace::input::LoadedPolicy;
 
@@ -26,8 +27,9 @@ pub struct Draft(BTreeMap<PathBuf, Vec<u8>>);
 
 /// Makes every safe repair, and gives the findings that are thereby gone.
 pub fn repair(unit: &Unit) -> Result<Vec<Diagnostic>, Failure> {
-    files::sweep_beside(&unit.review(&files::read)?.files);
-    let (draft, repaired) = repaired(unit, Draft::default())?;
+    let review = unit.review(&files::read)?;
+    files::sweep_beside(&review.files);
+    let (draft, repaired) = in_rounds(unit, Draft::default(), review)?;
     for (path, bytes) in &draft.0 {
         files::rewrite(path, bytes).map_err(Failure::io("write", path))?;
     }
@@ -35,16 +37,22 @@ pub fn repair(unit: &Unit) -> Result<Vec<Diagnostic>, Failure> {
 }
 
 /// `draft` after every safe repair, and the findings that are thereby gone.
-pub fn repaired(unit: &Unit, mut draft: Draft) -> Result<(Draft, Vec<Diagnostic>), Failure> {
+pub fn repaired(unit: &Unit, draft: Draft) -> Result<(Draft, Vec<Diagnostic>), Failure> {
+    let review = unit.review(&|path| draft.read(path))?;
+    in_rounds(unit, draft, review)
+}
+
+/// `before` is the review of `draft`.
+fn in_rounds(unit: &Unit, mut draft: Draft, mut before: Review) -> Result<(Draft, Vec<Diagnostic>), Failure> {
     let mut repaired = Vec::new();
     for _ in 0..MAX_ROUNDS {
-        let before = unit.review(&|path| draft.read(path))?;
         let safe = safe_repairs(unit, &draft, &before, &before.findings)?;
         if safe.is_empty() {
             break;
         }
         draft = draft.with(&safe)?;
         repaired.extend(safe.into_iter().cloned());
+        before = unit.review(&|path| draft.read(path))?;
     }
     Ok((draft, repaired))
 }
@@ -75,8 +83,8 @@ pub fn safe_repairs<'a>(
 /// The findings whose repairs change only the user's own files, and do not overlap.
 fn candidates<'a>(unit: &Unit, findings: &'a [Diagnostic]) -> Vec<&'a Diagnostic> {
     let is_editable = |edit: &Edit| {
-        let name = &edit.span.source.name;
-        !name.starts_with("std:") && unit.focus.as_ref().is_none_or(|focus| is_same_file(Path::new(name), focus))
+        let source = &edit.span.source;
+        !policy::is_pack(source) && unit.focus.as_ref().is_none_or(|focus| is_same_file(Path::new(&source.name), focus))
     };
     let mut taken: BTreeSet<(&str, usize, usize)> = BTreeSet::new();
     let mut claim = |edits: &'a [Edit]| {

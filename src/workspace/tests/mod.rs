@@ -20,7 +20,7 @@ use crate::decide::effective_policy::EffectivePolicy;
 use crate::host::Failure;
 use crate::host::files::expand_wildcards;
 use crate::parallel::side_by_side;
-use crate::policy::{self, packs};
+use crate::policy;
 use crate::report::test::{self as report, Checked};
 use crate::table::Fallback;
 
@@ -56,8 +56,8 @@ pub fn review(builds: &[Build]) -> (Vec<Checked<'_>>, Vec<&policy::Rule>) {
     let mut verifiers = Verifiers::default();
     let results = check(builds, &mut verifiers);
     let is_listed = |rule: &&policy::Rule| {
-        let file = &rule.span.source.name;
-        rule.waiver.is_none() && (!file.starts_with(packs::PREFIX) || *file == first.policy.origin.source.name)
+        let file = &rule.span.source;
+        rule.waiver.is_none() && (!policy::is_pack(file) || file.name == first.policy.origin.source.name)
     };
     let (listed, unwaived) = (first.policy.all_rules().filter(is_listed).collect(), verifiers.position(first, false));
     (results, verifiers.0[unwaived].unreached(&first.policy, listed))
@@ -107,14 +107,14 @@ fn check<'b>(builds: &'b [Build], verifiers: &mut Verifiers) -> Vec<Checked<'b>>
                         });
                         return programs::verify(confinement.as_ref(), expectation);
                     }
-                    let at =
-                        *chosen.entry((keep_waivers, stops_rehearsals)).or_insert_with(|| match stops_rehearsals {
-                            true => verifiers.position(
-                                &compile::as_enforced(&rehearsals::stopped_too(&build.policy), keep_waivers),
-                                keep_waivers,
-                            ),
-                            false => verifiers.position(build, keep_waivers),
-                        });
+                    let at = *chosen.entry((keep_waivers, stops_rehearsals)).or_insert_with(|| {
+                        if stops_rehearsals {
+                            let stopping = compile::as_enforced(&rehearsals::stopped_too(&build.policy), keep_waivers);
+                            verifiers.position(&stopping, keep_waivers)
+                        } else {
+                            verifiers.position(build, keep_waivers)
+                        }
+                    });
                     let finding = findings.entry((at, expectation.subject.span.key()));
                     finding.or_insert_with(|| verifiers.0[at].verify(expectation, &Given::of(test))).clone()
                 };

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::analysis::verify::Finding;
-use crate::policy::packs::{PREFIX, REHEARSALS};
-use crate::policy::{Expectation, Policy, TestSubject};
+use crate::policy::packs::REHEARSALS;
+use crate::policy::{self, Expectation, Policy, TestSubject};
 use crate::table::Target;
 
 /// Whether a claim that does not hold might, if the packs stopped rehearsals too. One that names a rehearsal means it.
@@ -21,7 +21,7 @@ pub fn may_explain(expectation: &Expectation, finding: &Finding) -> bool {
 /// `policy` with those exceptions taken out of its packs' rules.
 pub fn stopped_too(policy: &Policy) -> Policy {
     let mut policy = policy.clone();
-    for rule in Arc::make_mut(&mut policy.rules).iter_mut().filter(|rule| rule.span.source.name.starts_with(PREFIX)) {
+    for rule in Arc::make_mut(&mut policy.rules).iter_mut().filter(|rule| policy::is_pack(&rule.span.source)) {
         rule.except.retain_mut(|exception| {
             let Target::Run { with, .. } = &mut exception.value else { return true };
             with.iter_mut().for_each(|entries| entries.retain(|entry| !REHEARSALS.contains(&entry.as_str())));
