@@ -79,14 +79,8 @@ impl Coverage {
         if !self.clauses[position].clone().any(|at| self.index.may_be_covered(at, &citable)) {
             return None;
         }
-        let removed = Proof {
-            index: &self.index,
-            strict: with,
-            loose: without,
-            citable: &citable,
-            cites_default: false,
-            arguments: &[],
-        };
+        let removed =
+            Proof { index: &self.index, strict: with, loose: without, citable: &citable, cites_default: false };
         let added = Proof { strict: without, loose: with, ..removed };
         let (mut by, mut weakens_deny) = (Vec::new(), false);
         for at in self.clauses[position].clone() {

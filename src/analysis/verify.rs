@@ -1,22 +1,23 @@
 //! A policy's tests: examples are put to the evaluator, and claims are proven or refuted.
 
-use rustc_hash::FxHashSet;
+mod unreached;
+
 use serde_json::Value;
 
-use super::automata::{Language, Overlaps};
+use super::automata::Language;
 use super::calls::{self, event_input};
 use super::claims::{Claim, Claims, Found};
 use super::clause::Clause;
 pub use super::given::Given;
 use super::match_set::{Roots, Translator};
-use super::prover::Prover;
+
 use crate::client::wire::Input;
-use crate::client::{CallContext, Effect, ToolCall, Verdict, tools};
+use crate::client::{CallContext, ToolCall, Verdict, tools};
 use crate::decide::effective_policy::EffectivePolicy;
 use crate::decide::{Cause, event};
 use crate::pattern::command::{self, Piece};
 use crate::pattern::path::{self, Anchor};
-use crate::policy::{Expectation, Policy, Rule, TestSubject};
+use crate::policy::{Expectation, TestSubject};
 use crate::table::Target;
 
 /// What is put to the evaluator, or to a real client.
@@ -114,65 +115,6 @@ impl Verifier {
             Cause::CannotTell { rule: None, .. } | Cause::Unmatched { .. } | Cause::Inert => None,
         };
         Ok((ruling.verdict, rule))
-    }
-
-    /// Those of `rules` that no test reaches. A test reaches a rule that matches one of its calls and gives the
-    /// verdict which it expects.
-    pub fn unreached<'p>(&self, policy: &Policy, mut rules: Vec<&'p Rule>) -> Vec<&'p Rule> {
-        if rules.is_empty() {
-            return rules;
-        }
-        let (mut reached, mut spoken_of) = (FxHashSet::default(), Vec::new());
-        for (test, expectation) in
-            policy.tests.iter().flat_map(|test| test.expectations.iter().map(move |it| (test, it)))
-        {
-            let given = Given::of(test);
-            given.in_context(|context| match &expectation.subject.value {
-                TestSubject::Event { event, fields } => {
-                    reached.extend(self.judge_event(&event_input(event, fields), context).ok().and_then(|(_, id)| id));
-                }
-                TestSubject::Calls { target, except } => {
-                    let claimed = self.translator.claim(target, except);
-                    spoken_of.extend(claimed.map(|calls| (expectation.effect, calls, given.clone())));
-                    let Some(call) = literal_call(target).map(|call| given.with_inputs(call)) else { return };
-                    let matching = self.policy.rules_matching(&call, context);
-                    reached
-                        .extend(matching.iter().filter(|it| it.effect == expectation.effect).map(|it| it.id.clone()));
-                    if matching.is_empty() {
-                        reached.extend(self.policy.judge(&call, context).rule);
-                    }
-                }
-            });
-        }
-        rules.retain(|rule| !reached.contains(&rule.id));
-
-        let on_calls: FxHashSet<&String> = policy.rules.iter().map(|rule| &rule.id).collect();
-        let expected: FxHashSet<Effect> = spoken_of.iter().map(|(effect, ..)| *effect).collect();
-        let targets = rules
-            .iter()
-            .filter(|rule| expected.contains(&rule.effect) && on_calls.contains(&rule.id))
-            .flat_map(|&rule| {
-                let except: Vec<Target> = rule.except.iter().map(|exception| exception.value.clone()).collect();
-                rule.targets
-                    .iter()
-                    .map(move |target| (rule, self.translator.target(target, &except, rule.effect).certain))
-            });
-        let (owners, match_sets): (Vec<&Rule>, Vec<Language>) = targets.unzip();
-        let (overlaps, mut prover) = (Overlaps::new(match_sets.clone()), Prover::new());
-        for (effect, calls, given) in &spoken_of {
-            for at in overlaps.candidates(calls) {
-                let Rule { id, effect: own, .. } = owners[at];
-                if own == effect
-                    && !reached.contains(id)
-                    && given.meets(&owners[at].conditions())
-                    && prover.meet(calls, &match_sets[at])
-                {
-                    reached.insert(id.clone());
-                }
-            }
-        }
-        rules.retain(|rule| !reached.contains(&rule.id));
-        rules
     }
 }
 

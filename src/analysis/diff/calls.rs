@@ -134,7 +134,7 @@ impl<'a> Loosenings<'a> {
             [0, 1].map(|side| move |at: usize| standings[at][side].is_some_and(|first| first <= start));
         let [before, after] = self.policies.map(|policy| Defaults::of(policy.enforcing_hook()));
         let (strict, loose) = (Side { has: &strict, defaults: before }, Side { has: &loose, defaults: after });
-        let proof = Proof { index: self.index, strict, loose, citable: &|_| true, cites_default: true, arguments: &[] };
+        let proof = Proof { index: self.index, strict, loose, citable: &|_| true, cites_default: true };
         let Err(gap) = (if is_lost { proof.lost(position) } else { proof.gained(position) }) else { return true };
         if is_lost && self.report_mention(position, loose) || self.repeats(suspect, &|at| !self.reported[at].is_empty())
         {
@@ -274,17 +274,16 @@ impl<'a> Loosenings<'a> {
     fn examine_wrappers(&mut self) {
         let [strict, loose] = self.policies;
         let standings = self.standings;
+        // A new hook only tightens, unless something was given up for it.
+        let is_given_up =
+            |suspect: &Suspect| suspect.is_lost || self.index.clauses[suspect.position].is_listed(Effect::Allow);
+        if strict.enforcing_hook().is_none() && !self.suspects().iter().any(is_given_up) {
+            return;
+        }
         let [has_strict, has_loose] = [0, 1].map(|side| move |at: usize| standings[at][side].is_some());
         let side = |has, policy: &EffectivePolicy| Side { has, defaults: Defaults::of(policy.enforcing_hook()) };
         let (before, after) = (side(&has_strict, strict), side(&has_loose, loose));
-        let proof = Proof {
-            index: self.index,
-            strict: before,
-            loose: after,
-            citable: &|_| true,
-            cites_default: true,
-            arguments: &[],
-        };
+        let proof = Proof { index: self.index, strict: before, loose: after, citable: &|_| true, cites_default: true };
         for wrapper in loose.wrappers().iter().filter(|it| !strict.wrappers().contains(it)) {
             let at_stake = proof.gained_wrapper(wrapper);
             let change = Change::new(self.direction, Topic::Call, format!("wrapper {wrapper:?}"), self.fate(false));

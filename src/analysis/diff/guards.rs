@@ -8,7 +8,7 @@ use strum::VariantArray;
 use super::{Change, Direction, Topic, compare};
 use crate::decide::effective_policy::EffectivePolicy;
 use crate::lower;
-use crate::policy::{Ignore, Policy, Rule, packs};
+use crate::policy::{self, Ignore, Policy, Rule};
 use crate::source::{Code, Node, Severity};
 use crate::table::{Fallback, LocalHook, Mode};
 
@@ -117,7 +117,7 @@ fn accepted(policy: &Policy) -> BTreeSet<(Code, Option<String>, usize)> {
             accepted.insert((*code, None, 0));
             continue;
         };
-        if !node.source.name.starts_with(packs::PREFIX) {
+        if !policy::is_pack(&node.source) {
             let head = head(node.text());
             let repeats =
                 accepted.range((*code, Some(head.clone()), 0)..(*code, Some(head.clone()), usize::MAX)).count();

@@ -2,11 +2,13 @@
 
 mod allowed;
 mod calls;
+mod carriers;
 mod events;
 mod facts;
 mod forms;
 pub mod guards;
 mod hooks;
+mod samples;
 mod sandbox;
 mod settings;
 mod table;

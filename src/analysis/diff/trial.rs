@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::facts::Given;
-use crate::analysis::calls::{self, describe};
+use super::facts::{Given, is_in_command};
+use crate::analysis::calls::{self, describe, quoted};
 use crate::client::events::BEFORE_CALL;
 use crate::client::wire::Input;
 use crate::client::{CallContext, ToolCall, Verdict};
@@ -39,14 +39,24 @@ impl Trial {
         self
     }
 
-    pub fn given(mut self, facts: &[(Fact, String)]) -> Self {
+    /// The ways to make the `facts` hold.
+    pub fn given(mut self, facts: &[(Fact, String)]) -> Vec<Self> {
+        let command = self.call.as_ref().and_then(|call| call.text("command")).map(str::to_owned);
+        let mut texts = Vec::new();
         for (fact, value) in facts {
             match fact {
+                _ if is_in_command(fact) && command.is_some() => texts.push(value.as_str()),
                 Fact::Input(name) => self = self.with_field(&format!("tool_input.{name}"), value),
                 _ => self.given.push((fact.clone(), value.clone())),
             }
         }
-        self
+        match command {
+            Some(command) if !texts.is_empty() => {
+                let lines = lines_with(&command, &texts.join("; "));
+                lines.iter().map(|line| self.clone().with_field("tool_input.command", line)).collect()
+            }
+            _ => vec![self],
+        }
     }
 
     /// As `explain --given` takes them.
@@ -92,6 +102,19 @@ impl Trial {
         }
         Some(policy.opinions(&Input::from_value(input).ok()?, context).judgement())
     }
+}
+
+/// Lines that hold `text` and may still run `command`, the most natural first.
+fn lines_with(command: &str, text: &str) -> [String; 5] {
+    let (start, last_word) = command.rsplit_once(' ').unwrap_or(("", command));
+    let start = if text.starts_with(last_word) { start } else { command };
+    [
+        format!("{start} {}", text.trim_start()).trim_start().into(),
+        format!("{text} {command}"),
+        format!("{command} {}", quoted(text)),
+        text.into(),
+        format!("{command} # {text}"),
+    ]
 }
 
 impl std::fmt::Display for Trial {

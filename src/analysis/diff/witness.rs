@@ -10,8 +10,9 @@ use jiff::civil::DateTime;
 use rustc_hash::FxHashSet;
 
 use super::allowed::AllowedPrograms;
+use super::carriers::Carriers;
 use super::facts;
-use super::forms::{self, Carriers};
+use super::forms;
 use super::trial::Trial;
 use crate::analysis::automata::{Answer, Language};
 use crate::analysis::calls::{self, EVENT, Parts};
@@ -61,7 +62,7 @@ impl<'a> Search<'a> {
             CallContext { today: now.date(), time: now.time(), ..CallContext::example() },
         );
         let (name, fields) = (clause.to_string(), self.exempt_fields(proof, clause));
-        let scenarios = facts::scenarios(self.index, clause, &self.conditional_rivals(proof, clause));
+        let scenarios = facts::scenarios(clause, &self.conditional_rivals(proof, clause));
         let has_rules_before_call =
             self.policies.iter().filter_map(|it| it.hook()).any(|table| table.on(BEFORE_CALL).next().is_some());
         let attempt = |atom: &str, mut calls: Vec<ToolCall>| {
@@ -69,7 +70,8 @@ impl<'a> Search<'a> {
                 calls.retain(|call| programs.may_allow(call));
             }
             let trials = calls.into_iter().flat_map(|call| trials(clause, atom, call, &fields, has_rules_before_call));
-            let mut trials = trials.flat_map(|trial| scenarios.iter().map(move |given| trial.clone().given(given)));
+            let mut trials =
+                trials.flat_map(|trial| scenarios.iter().flat_map(move |given| trial.clone().given(given)));
             trials.find_map(|trial| self.confirm(trial, &context)).map(|(trial, found)| (atom.to_owned(), trial, found))
         };
         let mut atoms = self.plain_atoms(proof, position, &name);
@@ -108,8 +110,10 @@ impl<'a> Search<'a> {
             let (clause, name) = (&self.index.clauses[at], self.index.clauses[at].to_string());
             let mut atoms = Vec::from_iter(self.example(&[&clause.matched.direct], &|_, _| false, &name));
             atoms.extend(self.exempt_atoms(clause, &[]));
-            let given = facts::scenarios(self.index, clause, &[]).into_iter().next().unwrap_or_default();
-            forms::behind_wrapper(wrapper, &atoms, &name).into_iter().map(move |call| Trial::of(call).given(&given))
+            let given = facts::scenarios(clause, &[]).into_iter().next().unwrap_or_default();
+            forms::behind_wrapper(wrapper, &atoms, &name)
+                .into_iter()
+                .flat_map(move |call| Trial::of(call).given(&given))
         });
         trials.find_map(|trial| self.confirm(trial, &context))
     }
@@ -225,6 +229,10 @@ impl<'a> Search<'a> {
             ));
         }
         atoms.extend(examples::fillings(&clause.matched.direct.template()));
+        // A command that needs no grant shows the loss of a rule on every tool, whatever the default.
+        if clause.is_on_tools() {
+            atoms.push(calls::atom("Bash", "true"));
+        }
         atoms.extend(
             clause.command().iter().flat_map(|it| forms::with_hidden_words(it)).map(|it| calls::atom("Bash", &it)),
         );

@@ -1,11 +1,12 @@
 //! What the form of a `run` pattern says about the commands that it matches.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use crate::analysis::calls::PLAIN;
-use crate::pattern::Text;
+use crate::pattern::{Text, name};
 use crate::shell::programs::{self, Kind, Program, Role, Switch};
-use crate::shell::{Arguments, program_of};
+use crate::shell::{Arguments, as_cmdlet, program_of};
 
 /// The whole words before any wildcard.
 fn leading_words(pattern: &str) -> Vec<String> {
@@ -48,8 +49,38 @@ pub fn is_of_listed_program(pattern: &str) -> bool {
 }
 
 pub fn are_of_other_programs(one: &str, other: &str) -> bool {
-    let program = |pattern| leading_words(pattern).first().map(|word| program_of(Text::new(word)));
-    program(one).zip(program(other)).is_some_and(|(one, other)| one != other)
+    let [ours, theirs] = [one, other].map(|pattern| leading_words(pattern).first().map(|word| program_names(word)));
+    ours.zip(theirs).is_some_and(|(ours, theirs)| ours.is_disjoint(&theirs))
+}
+
+/// The names by which the hook knows the program that `word` starts.
+fn program_names(word: &str) -> BTreeSet<String> {
+    let name = program_of(Text::new(word)).as_str().unwrap_or_default().to_owned();
+    let usual = programs::find(&name).and_then(|program| program.like);
+    let parent = if name.starts_with("git-") { Some("git") } else { None };
+    usual.into_iter().chain(parent).map(String::from).chain(as_cmdlet(&name)).chain([name.clone()]).collect()
+}
+
+/// Whether no command has a form that each of the two matches.
+pub fn are_apart(one: &str, other: &str) -> bool {
+    are_of_other_programs(one, other)
+        || match (subcommand(one), subcommand(other)) {
+            (Some((program, ours)), Some((same, theirs))) => program == same && ours.is_disjoint(&theirs),
+            _ => false,
+        }
+}
+
+/// Its program, and the names of the plain word that follows it.
+fn subcommand(pattern: &str) -> Option<(String, BTreeSet<String>)> {
+    let words = leading_words(pattern);
+    let [program, word, ..] = &words[..] else { return None };
+    if !word.starts_with(char::is_alphabetic) || !is_plain(word) {
+        return None;
+    }
+    let arguments = Arguments::of(&words[..2]);
+    let has_own_entry = arguments.program.is_some_and(|program| !program.is(arguments.entry));
+    let usual = if has_own_entry { arguments.entry.like.map(String::from) } else { None };
+    Some((program.clone(), usual.into_iter().chain([word.to_lowercase()]).collect()))
 }
 
 /// Whether a command that it matches may be a wrapper around another.
@@ -82,8 +113,23 @@ pub fn takes_files(pattern: &str) -> bool {
     words.is_empty() || Arguments::of(&words).entry.operands.iter().any(|role| matches!(role, Role::Read | Role::Write))
 }
 
-/// Whether `pattern` may match another form of a command that `exception` matches: one without the exception's
-/// options, or with its subcommand's other name.
-pub fn may_be_respelt(exception: &str, pattern: &str) -> bool {
-    exception.contains(" -") || Arguments::of(&leading_words(pattern)).entry.like.is_some()
+/// Whether an exception may exempt a command that `pattern` matches, though no text matches both. The hook knows a
+/// program and a subcommand by several names.
+pub fn may_meet_by_alias(exception: &str, pattern: &str) -> bool {
+    let [ours, theirs] = [exception, pattern].map(|it| it.split(' ').next().unwrap_or_default());
+    let is_one_program = name::matches(ours, theirs) || name::matches(theirs, ours);
+    !is_one_program || may_name_an_alias(exception) || may_name_an_alias(pattern)
+}
+
+fn may_name_an_alias(pattern: &str) -> bool {
+    let words = leading_words(pattern);
+    let arguments = Arguments::of(&words);
+    let is_partly_wild = |word: &str| word.contains(['*', '<']) && !word.starts_with(['*', '<', '-']);
+    let has_subcommands = arguments.program.is_some_and(|program| program.subcommands.is_some());
+    // A cmdlet's words have any case.
+    let has_capitals =
+        words.first().is_some_and(|word| as_cmdlet(word).is_some()) && pattern.contains(char::is_uppercase);
+    subcommand(pattern).is_some_and(|(_, names)| names.len() > 1)
+        || has_subcommands && pattern.split(' ').nth(1).is_some_and(is_partly_wild)
+        || has_capitals
 }

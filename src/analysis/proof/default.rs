@@ -21,7 +21,7 @@ impl Proof<'_> {
             let other = &self.index.clauses[at];
             other.effect.restricts()
                 && matches!(other.target, Some(Target::Mcp { .. }))
-                && self.may_call(clause, &calls::resource_tools())
+                && self.may_call(clause, calls::resource_tools())
         };
         self.cites_default
             && self.loose.defaults.unmatched_effect().is_some_and(|default| default <= clause.effect)
@@ -43,15 +43,15 @@ impl Proof<'_> {
         let readers = calls::resource_tools();
         let grants_near =
             |calls: &Language| self.index.neighbours(calls).into_iter().filter(|at| self.lets_past(*at, clause));
-        if grants_near(&calls::calls(&readers, Language::text("")))
-            .any(|at| self.may_call(&self.index.clauses[at], &readers))
+        if grants_near(&calls::calls(readers, Language::text("")))
+            .any(|at| self.may_call(&self.index.clauses[at], readers))
         {
             passing.push(calls::calls(&[SERVER], anything()));
         }
         passing.extend(grants_near(calls).map(|at| self.index.clauses[at].matched.possible.clone()));
         let mut cover = Vec::new();
         for passing in passing.into_iter().filter(|passing| self.index.may_meet(calls, passing)) {
-            cover.extend(self.cover(&calls.clone().and(passing), stands_in)?);
+            cover.extend(self.cover(clause, &calls.clone().and(passing), stands_in)?);
         }
         Ok(cover)
     }

@@ -94,26 +94,11 @@ pub struct Proof<'a> {
     pub citable: &'a dyn Fn(usize) -> bool,
     /// Whether the loose side's default may stand in for a lost restriction.
     pub cites_default: bool,
-    /// The `with` lists of the clause in question. [`Self::lost`] and [`Self::gained`] fill them in.
-    pub arguments: &'a [Vec<String>],
 }
 
 impl Proof<'_> {
     /// For a clause that only the strict side has.
     pub fn lost(&self, position: usize) -> Proven {
-        self.about(position).prove_lost(position)
-    }
-
-    /// For a clause that only the loose side has.
-    pub fn gained(&self, position: usize) -> Proven {
-        self.about(position).prove_gained(position)
-    }
-
-    fn about(&self, position: usize) -> Self {
-        Self { arguments: self.index.clauses[position].with(), ..*self }
-    }
-
-    fn prove_lost(&self, position: usize) -> Proven {
         let clause = &self.index.clauses[position];
         if !clause.effect.restricts() || clause.event.as_ref().is_some_and(|event| self.stays_shut(event)) {
             return Ok(Vec::new());
@@ -121,7 +106,7 @@ impl Proof<'_> {
         let mut cover = Vec::new();
         for case in Case::all(clause) {
             let stands_in = |at, bound| self.still_restricts(at, clause.effect) && self.matches_as(at, bound, &case);
-            let by_rules = self.cover(&clause.matched.possible, &stands_in);
+            let by_rules = self.cover(clause, &clause.matched.possible, &stands_in);
             cover.extend(match by_rules {
                 Err(_) if self.default_backs(clause) => self.cover_past_default(clause, &stands_in)?,
                 by_rules => by_rules?,
@@ -133,7 +118,8 @@ impl Proof<'_> {
         Ok(cover)
     }
 
-    fn prove_gained(&self, position: usize) -> Proven {
+    /// For a clause that only the loose side has.
+    pub fn gained(&self, position: usize) -> Proven {
         let clause = &self.index.clauses[position];
         match (clause.enforcer, clause.effect, &clause.event) {
             (Enforcer::Client, Effect::Ask, _) => {
@@ -156,7 +142,7 @@ impl Proof<'_> {
         for target in clause.target.iter().flat_map(paths::alternatives) {
             let focus = self.index.translator.target(&target, &[], clause.effect).possible;
             for case in Case::all(clause) {
-                cover.extend(self.cover(&focus, &|at, bound| {
+                cover.extend(self.cover(clause, &focus, &|at, bound| {
                     let other = &self.index.clauses[at];
                     self.still_restricts(at, in_doubt)
                         && (other.is_on_tools()
@@ -172,12 +158,12 @@ impl Proof<'_> {
     fn lost_side_effects(&self, clause: &Clause) -> Proven {
         let (mut cover, case) = (Vec::new(), Case::of(clause));
         if let Some(operands) = &clause.matched.operands {
-            cover.extend(self.cover(operands, &|at, bound| {
+            cover.extend(self.cover(clause, operands, &|at, bound| {
                 self.still_restricts(at, clause.effect) && self.sees_operands(at) && self.matches_as(at, bound, &case)
             })?);
         }
         if let Some(reads) = &clause.matched.implied_read {
-            let vetoes = self.cover(reads, &|at, bound| match bound {
+            let vetoes = self.cover(clause, reads, &|at, bound| match bound {
                 Bound::ImpliedRead => self.still_restricts(at, Effect::Ask),
                 _ => self.still_restricts(at, Effect::Ask) && self.matches_as(at, bound, &case) || self.was_allowed(at),
             });
@@ -194,12 +180,12 @@ impl Proof<'_> {
         let case = Case::of(clause);
         let is_stopped =
             |at, bound| self.ever_restricts(at, Effect::Ask) && self.stops_granted(at, bound, &case, Effect::Ask);
-        let mut cover = self.cover(&clause.matched.possible, &|at, bound| {
+        let mut cover = self.cover(clause, &clause.matched.possible, &|at, bound| {
             bound == Bound::Certain && self.was_allowed(at)
                 || is_stopped(at, bound) && !self.yields_to_allow(at, clause)
         })?;
         if let Some(reads) = &clause.matched.implied_read {
-            cover.extend(self.cover(reads, &|at, bound| match bound {
+            cover.extend(self.cover(clause, reads, &|at, bound| match bound {
                 // A veto that only the strict side has answers for itself.
                 Bound::ImpliedRead => self.was_allowed(at) || self.ever_restricts(at, Effect::Ask),
                 _ => self.was_allowed(at) || is_stopped(at, bound),
@@ -213,7 +199,7 @@ impl Proof<'_> {
             && !(is_inside && is_read)
             && self.listed_commands(Effect::Allow).any(|at| (self.loose.has)(at))
         {
-            cover.extend(self.cover(operands, &|at, bound| {
+            cover.extend(self.cover(clause, operands, &|at, bound| {
                 bound == Bound::Certain && self.was_allowed(at) && !self.index.clauses[at].is_on_tools()
                     || (is_inside || self.sees_operands(at)) && is_stopped(at, bound)
             })?);
@@ -279,7 +265,7 @@ impl Proof<'_> {
         if !self.strict.defaults.shuts(event) {
             return Ok(Vec::new());
         }
-        self.cover(&clause.matched.possible, &|at, bound| {
+        self.cover(clause, &clause.matched.possible, &|at, bound| {
             let other = &self.index.clauses[at];
             let is_in_force = (self.strict.has)(at) || self.still_restricts(at, Effect::Deny);
             other.event == clause.event
@@ -294,7 +280,7 @@ impl Proof<'_> {
     /// Read would, and only a rule on paths restricts it.
     fn cover_needs(&self, clause: &Clause, needs: &Language, chosen: Chosen<'_>) -> Proven {
         let is_hook = |at: usize| self.index.clauses[at].enforcer == Enforcer::Hook;
-        let mut cover = self.cover(needs, &|at, bound| is_hook(at) && chosen(at, bound))?;
+        let mut cover = self.cover(clause, needs, &|at, bound| is_hook(at) && chosen(at, bound))?;
         let sees_redirections = |at: usize| {
             let other = &self.index.clauses[at];
             let is_on_paths =
@@ -303,19 +289,32 @@ impl Proof<'_> {
         };
         if !cover.iter().all(|at| sees_redirections(*at)) {
             let redirections = needs.clone().and(calls::calls(&["Write", "Read"], Language::anything()));
-            cover.extend(
-                self.cover(&redirections, &|at, bound| is_hook(at) && sees_redirections(at) && chosen(at, bound))?,
-            );
+            cover.extend(self.cover(clause, &redirections, &|at, bound| {
+                is_hook(at) && sees_redirections(at) && chosen(at, bound)
+            })?);
         }
         Ok(cover)
     }
 
-    fn cover(&self, focus: &Language, chosen: Chosen<'_>) -> Proven {
-        match self.index.cover(focus, self.arguments, &|at, bound| (self.citable)(at) && chosen(at, bound)) {
-            Answer::Covered(cover) => Ok(cover),
-            Answer::Escapes(atom) => Err(Gap::Atom(Some(atom))),
-            Answer::CannotTell => Err(Gap::Atom(None)),
-        }
+    /// Covers `focus`, which is some of what `clause` matches.
+    fn cover(&self, clause: &Clause, focus: &Language, chosen: Chosen<'_>) -> Proven {
+        let chosen = |at, bound| (self.citable)(at) && chosen(at, bound);
+        let atom = match self.index.cover(focus, clause.with(), &chosen) {
+            Answer::Covered(cover) => return Ok(cover),
+            Answer::Escapes(atom) => Some(atom),
+            Answer::CannotTell => None,
+        };
+        self.twin(clause, &chosen).map(|twin| vec![twin]).ok_or(Gap::Atom(atom))
+    }
+
+    /// No language holds just what a regex with a word boundary matches, but the same regex does.
+    fn twin(&self, clause: &Clause, chosen: Chosen<'_>) -> Option<usize> {
+        let Some(Target::Field { .. }) = clause.target else { return None };
+        self.index.clauses.iter().enumerate().position(|(at, other)| {
+            other.target == clause.target
+                && other.effect.restricts() == clause.effect.restricts()
+                && chosen(at, if other.except.is_empty() { Bound::Certain } else { Bound::Unconditional })
+        })
     }
 
     /// The loose side has it, and it is at least as strict as `effect`.

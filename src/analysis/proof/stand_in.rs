@@ -12,7 +12,7 @@ use crate::analysis::clause::{Clause, Enforcer};
 use crate::analysis::rule_index::Bound;
 use crate::client::Effect;
 use crate::client::events::{self, Tier};
-use crate::client::rules::{Access, Form};
+use crate::client::rules::{self, Access, CommandPattern, Form};
 use crate::pattern::name;
 use crate::table::{Condition, Target};
 
@@ -155,8 +155,15 @@ impl Proof<'_> {
         match (exception, clause.command()) {
             _ if !other.is_on_calls() => false,
             (Target::Run { pattern: exempt, .. }, Some(pattern)) => {
-                commands::are_of_other_programs(exempt, &pattern) && !self.may_wrap(&pattern)
+                commands::are_apart(exempt, &pattern) && !self.may_wrap(&pattern)
             }
+            // The client's matcher looks past assignments and wrappers too.
+            (Target::Native(text), Some(pattern)) => native_command(text).is_some_and(|exempt| {
+                commands::are_apart(&exempt, &pattern)
+                    && !self.may_wrap(&pattern)
+                    && !self.may_wrap(&exempt)
+                    && !exempt.contains(['=', '|', '&', ';'])
+            }),
             (
                 Target::Read(_) | Target::Edit(_) | Target::Remove(_) | Target::Fetch(_) | Target::Mcp { .. },
                 Some(_),
@@ -189,25 +196,40 @@ impl Proof<'_> {
     fn is_subtracted(&self, exception: &Target, other: &Clause, clause: &Clause) -> bool {
         match exception {
             _ if !other.is_on_calls() => false,
-            // An exception also covers the wrappers around its command. A restriction looks past options that
-            // stand before its own words, so it may see another command in what the exception spells out.
-            Target::Run { pattern: exempt, .. } => clause.command().is_none_or(|pattern| {
-                !(self.may_wrap(&pattern) || clause.effect.restricts() && commands::may_be_respelt(exempt, &pattern))
-            }),
+            Target::Run { pattern: exempt, .. } => self.exempts_as_spelt(exempt, clause),
             Target::Read(exempt) | Target::Edit(exempt) | Target::Remove(exempt) => {
                 paths::are_comparable(exempt, clause)
             }
             Target::Fetch(_) | Target::Mcp { .. } | Target::Tool(_) => true,
-            Target::Native(_) => {
-                clause.command().is_none_or(|pattern| !self.may_wrap(&pattern)) && paths::anchor(clause).is_none()
+            Target::Native(text) => {
+                self.exempts_as_spelt(&native_command(text).unwrap_or("*".into()), clause)
+                    && paths::anchor(clause).is_none()
             }
             Target::Field { .. } => false,
         }
     }
 
+    /// Whether an exception for these commands takes no more from `clause` than the texts that both match.
+    fn exempts_as_spelt(&self, exempt: &str, clause: &Clause) -> bool {
+        let Some(pattern) = clause.command() else { return true };
+        // A restriction looks past options that stand before its own words, so it may see another command in what the
+        // exception spells out. And an exception also covers the wrappers around its command.
+        let may_skip_options = clause.effect.restricts() && exempt.contains(" -");
+        !(may_skip_options || self.may_wrap(&pattern) || commands::may_meet_by_alias(exempt, &pattern))
+    }
+
     pub(super) fn may_wrap(&self, pattern: &str) -> bool {
         commands::may_start_commands(pattern)
             || self.index.wrappers.iter().any(|it| !commands::are_of_other_programs(it, pattern))
+    }
+}
+
+/// The pattern of a native exception, if it is on commands.
+fn native_command(text: &str) -> Option<String> {
+    match rules::Rule::parse(text, Effect::Allow).ok()?.form {
+        Form::Command(CommandPattern::Prefix(start)) => Some(format!("{start} *")),
+        Form::Command(pattern) => Some(pattern.example("*").into()),
+        _ => None,
     }
 }
 

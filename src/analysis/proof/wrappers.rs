@@ -2,8 +2,10 @@
 //! such a command then covers the wrapper too, and an unlisted program's words are no longer taken for files that it reads.
 
 use super::{Proof, commands};
+use crate::analysis::calls::SHELLS;
 use crate::analysis::clause::{Clause, Enforcer};
 use crate::client::Effect;
+use crate::client::events::{self, Tier};
 use crate::table::{Fact, Fallback, Target};
 
 impl Proof<'_> {
@@ -23,6 +25,7 @@ impl Proof<'_> {
                 .lines()
                 .any(|it| !it.fact.is_in_event() && !matches!(it.fact, Fact::Env(_) | Fact::User));
             is_hook_restriction
+                && self.may_see_a_line(clause)
                 && match &clause.target {
                     _ if has_changing_fact => true,
                     Some(Target::Run { pattern, .. }) => {
@@ -39,5 +42,10 @@ impl Proof<'_> {
                 }
         };
         (0..self.index.clauses.len()).filter(is_at_stake).collect()
+    }
+
+    fn may_see_a_line(&self, clause: &Clause) -> bool {
+        let is_about_call = |event| matches!(events::tier(event), Tier::ToolGate | Tier::OutputGate);
+        clause.event.as_deref().is_none_or(is_about_call) && (!clause.is_on_tools() || self.may_call(clause, &SHELLS))
     }
 }

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
-use crate::client::rules::powershell;
+use crate::client::rules::{Entry, Form, powershell};
 use crate::client::{CallContext, Effect, ToolCall, Verdict, events};
 use crate::decide::effective_policy::{EffectivePolicy, Judgement};
 use crate::table::{Fallback, Mode, Rule, Table, Target};
@@ -83,7 +83,8 @@ fn changed_natives(old: &EffectivePolicy, new: &EffectivePolicy) -> Option<Vec<S
         policy.rules().entries().map(|entry| (entry.rule.effect, entry.text.as_str())).collect::<Vec<_>>()
     });
     // Beside a `!` rule, order matters too.
-    if entries[0] != entries[1] && entries.iter().flatten().any(|(_, text)| text.contains("(!")) {
+    let negates = |entry: &Entry| matches!(&entry.rule.form, Form::Path(_, pattern) if pattern.is_negated);
+    if entries[0] != entries[1] && [old, new].iter().any(|policy| policy.rules().entries().any(negates)) {
         return None;
     }
     let with_implied_read =
