@@ -64,6 +64,12 @@ fn commands_are_found_however_they_are_run() {
 }
 
 #[test]
+fn pip3_is_pip() {
+    Hook::new("pep default=client\ndeny { run \"pip install *\" }")
+        .expect(parse_cases("deny pip3 -q install x\npass pip3 list"));
+}
+
+#[test]
 fn conditions_and_exceptions() {
     check("conditions", |_| {});
 }

@@ -193,7 +193,7 @@ fn segments(line: &str) -> Result<Vec<Segment>, Dead> {
                     segments.push(Segment::AnyDepth);
                 }
                 [Token::Char('.')] | [Token::Char('.'), Token::Char('.')] => return Err(Dead::DotSegment),
-                _ => segments.push(Segment::Name(tokens.drain(..).collect())),
+                _ => segments.push(Segment::Name(std::mem::take(&mut tokens))),
             },
             Some('*') => tokens.push(Token::AnyText),
             Some('?') => tokens.push(Token::AnyChar),

@@ -12,6 +12,7 @@ mod hosts;
 mod inline;
 mod launch;
 mod moves;
+mod new_name;
 mod operands;
 mod output;
 mod parameter;

@@ -3,24 +3,12 @@
 //! `mv src /tmp/x && rm -r /tmp/x` removes `src`, and a write through a new link changes what it leads to.
 //! A copy needs no record: its source stays, and was judged as read.
 
+use super::new_name::{NewName, Way};
 use super::state::State;
 use super::walk::Walker;
-use crate::pattern::{Hole, Text, TextBuf, text};
+use crate::pattern::{Text, TextBuf, text};
 use crate::shell::programs::Switch;
 use crate::shell::{Arguments, locate, segments};
-
-/// Another name for `origin`.
-pub struct NewName {
-    segments: Vec<TextBuf>,
-    origin: TextBuf,
-    way: Way,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Way {
-    Move,
-    Link,
-}
 
 impl Walker<'_> {
     /// For one source of a command that moves, links or copies it to `target`.
@@ -102,26 +90,5 @@ impl Walker<'_> {
         let path = segments(path);
         let origins = self.new_names.iter().filter_map(|name| origin(name, &path));
         origins.take_while(|origin| self.budget.spend(origin.len()).is_ok()).collect()
-    }
-}
-
-impl NewName {
-    /// Whether it is `tree`, or below it.
-    fn lies_in(&self, tree: &[&Text]) -> bool {
-        tree.len() <= self.segments.len() && self.agrees_with(tree)
-    }
-
-    /// The earlier name of `path`, if that is this name or below it.
-    fn origin_of(&self, path: &[&Text]) -> Option<TextBuf> {
-        let rest = path.get(self.segments.len()..)?;
-        if self.agrees_with(path) { Some(Text::join([self.origin.as_text()].iter().chain(rest), "/")) } else { None }
-    }
-
-    /// As far as both go. `path` may have wildcards.
-    fn agrees_with(&self, path: &[&Text]) -> bool {
-        self.segments.iter().zip(path).all(|(ours, &theirs)| match theirs.split_once(Hole::Star) {
-            Some((start, _)) => ours.starts_with(start) && ours.ends_with(theirs.after_last(Hole::Star)),
-            None => **ours == *theirs || theirs == Text::ANY_DEPTH,
-        })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::rc::Rc;
 
-use super::moves::NewName;
+use super::new_name::NewName;
 use super::state::{Function, State};
 use super::states::{Exits, States};
 use super::value::Variable;
