@@ -240,7 +240,7 @@ impl<'a> Loosenings<'a> {
         }
     }
 
-    /// An `@file` mention never reaches the hook, so a native deny on reading counts even where the hook has it too.
+    /// The hook never sees an `@file` mention in CLAUDE.md, so a native deny on reading counts even beside its own.
     fn report_mention(&mut self, position: usize, loose: Side<'_>) -> bool {
         let clause = &self.index.clauses[position];
         if !clause.is_listed(Effect::Deny) || self.policies[1].hook().is_none() {
@@ -261,7 +261,7 @@ impl<'a> Loosenings<'a> {
             return false;
         }
         let path = Parts::of(&atom).real_subject(&name);
-        let summary = format!("{}; it alone stops a prompt that mentions @{path}", self.fate(true));
+        let summary = format!("{}; it alone stops a CLAUDE.md that mentions @{path}", self.fate(true));
         let change = Change::new(self.direction, Topic::Rule, name, summary);
         self.changes.push(match self.direction {
             Direction::Widen => change.values(Verdict::Deny, Verdict::Default),

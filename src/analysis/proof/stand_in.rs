@@ -84,7 +84,7 @@ impl Proof<'_> {
                 self.list_keeps(clause)
             }
             (Some(_), Some(_)) => true,
-            // The client matches lines that the hook finds harmless, and only it sees an `@file` mention.
+            // The client matches lines that the hook finds harmless, and only it sees every `@file` mention.
             (Some(Form::Command(_)), None) => false,
             (Some(Form::Path(Access::Read, _)), None) => !clause.is_listed(Effect::Deny),
             (Some(_), None) | (None, None) => self.is_like(other, clause),

@@ -10,10 +10,12 @@ use crate::policy::{Policy, Rule};
 use crate::table::{Status, Target};
 
 pub enum Gap<'p> {
-    /// An `@file` mention never reaches the hook, and no native deny covers these targets.
+    /// No native deny covers these targets, so the client attaches a file that is mentioned as `@file`.
     Mention {
         rule: &'p Rule,
         targets: Vec<&'p Target>,
+        /// A local hook stops a prompt with such a mention. It never sees one in CLAUDE.md or a command file.
+        stops_prompts: bool,
     },
     /// A tool call that clients as old as the policy permits do not send to a hook.
     Unhooked {
@@ -58,7 +60,8 @@ fn mention<'p>(policy: &Policy, rule: &'p Rule) -> Option<Gap<'p>> {
                 || native::of_target(rule, target, policy.platform).coverage != Coverage::Whole)
     };
     let targets: Vec<&Target> = rule.targets.iter().map(|target| &target.value).filter(is_open).collect();
-    if targets.is_empty() { None } else { Some(Gap::Mention { rule, targets }) }
+    let stops_prompts = rule.effect == Effect::Deny && policy.hook().is_some_and(|pep| pep.url.is_none());
+    if targets.is_empty() { None } else { Some(Gap::Mention { rule, targets, stops_prompts }) }
 }
 
 fn unredacted_routes(policy: &Policy) -> Vec<Route> {
@@ -110,9 +113,10 @@ impl Route {
 impl fmt::Display for Gap<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Mention { rule, targets } => {
+            Self::Mention { rule, targets, stops_prompts } => {
                 let cause = match rule.effect {
                     Effect::Ask => "is read with no prompt, and only a deny would stop one of",
+                    _ if *stops_prompts => "outside a prompt skips the hook, and no native rule covers all of",
                     _ => "skips the hook, and no native rule covers all of",
                 };
                 let targets: Vec<String> = targets.iter().map(ToString::to_string).collect();

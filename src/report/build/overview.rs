@@ -112,6 +112,9 @@ fn openings(builds: &[Build]) -> BTreeSet<Opening> {
         }
         for gap in gaps(policy) {
             match gap {
+                Gap::Mention { rule, stops_prompts: true, .. } => {
+                    add("an @file mention outside a prompt can read some files of these rules", Some(&rule.id))
+                }
                 Gap::Mention { rule, .. } => add("an @file mention can read some files of these rules", Some(&rule.id)),
                 Gap::Unredacted(route) => add("redaction does not see", Some(route.name())),
                 Gap::Unhooked { .. } => add(&gap.to_string(), None),
