@@ -354,3 +354,40 @@ fn a_claim_is_proven_only_if_every_call_bears_it_out() {
     }
     assert!(proven >= 10 && refuted >= 10, "{proven} proven, {refuted} refuted");
 }
+
+/// Each list has several ways to write one command, and a near miss.
+#[rustfmt::skip]
+const SPELLINGS: &[&[&str]] = &[
+    &["npm install", "npm i", "npm add", "/usr/bin/npm install", "npm --global install", "npm ls"],
+    &["git push", "git-push", "git -C api push", "git.exe push", "sudo git push", "git log"],
+    &["aws s3", "awscli s3", "aws --profile a s3", "X=1 aws s3", "aws ec2"],
+    &["Remove-Item a", "del a", "remove-item A", "rm a", "Remove-Item b"],
+];
+
+#[test]
+fn an_exception_in_another_spelling_is_never_taken_for_harmless() {
+    let mut widened = 0;
+    for (seed, mut rng) in seeds(200) {
+        let spellings = SPELLINGS[seed as usize % SPELLINGS.len()];
+        let (own, exempt) = (pick(&mut rng, spellings), pick(&mut rng, spellings));
+        let exception =
+            if rng.u8(..4) > 0 { format!("run \"{exempt} *\"") } else { format!("native \"Bash({exempt} *)\"") };
+        let program = exempt.split(' ').next().unwrap();
+        let [old, new] = if rng.bool() {
+            [format!("deny {{ run \"{own} *\"; }}"), format!("deny {{ run \"{own} *\"; except {{ {exception}; }}; }}")]
+        } else {
+            let deny = format!("deny {{ run \"{program} *\"; except {{ {exception}; }}; }}");
+            [deny.clone(), format!("{deny}\nallow {{ run \"{own} *\"; }}")]
+        };
+        let [before, after] = [&old, &new].map(|rules| effective(&build(&format!("pep default=client\n{rules}"))));
+        let calls = ["Bash", "PowerShell"]
+            .iter()
+            .flat_map(|tool| spellings.iter().map(|it| ToolCall::new(*tool, json!({ "command": format!("{it} x") }))));
+        if let Some(call) = calls.into_iter().find(|call| verdict(&before, call) < verdict(&after, call)) {
+            widened += 1;
+            let is_reported = compare(&before, &after).iter().any(|change| change.direction.may_widen());
+            assert!(is_reported, "seed {seed}\n{old}\n---\n{new}\n{call:?}");
+        }
+    }
+    assert!(widened >= 10, "{widened}");
+}

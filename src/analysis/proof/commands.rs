@@ -114,7 +114,7 @@ pub fn takes_files(pattern: &str) -> bool {
 }
 
 /// Whether an exception may exempt a command that `pattern` matches, though no text matches both. The hook knows a
-/// program and a subcommand by several names.
+/// program, a subcommand and the home folder by several names.
 pub fn may_meet_by_alias(exception: &str, pattern: &str) -> bool {
     let [ours, theirs] = [exception, pattern].map(|it| it.split(' ').next().unwrap_or_default());
     let is_one_program = name::matches(ours, theirs) || name::matches(theirs, ours);
@@ -132,4 +132,4 @@ fn may_name_an_alias(pattern: &str) -> bool {
     subcommand(pattern).is_some_and(|(_, names)| names.len() > 1)
         || has_subcommands && pattern.split(' ').nth(1).is_some_and(is_partly_wild)
         || has_capitals
-}
+|| pattern.contains('~') || pattern.contains("HOME") }
