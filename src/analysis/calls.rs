@@ -21,6 +21,7 @@ use crate::client::{CallContext, ToolCall, tools};
 pub const SEPARATOR: &str = "\u{1f}";
 const INDIRECT: &str = "\u{1e}";
 
+/// A test holds these to the table of tools, which no constant can be computed from.
 pub const SHELLS: [&str; 3] = ["Bash", "Monitor", "PowerShell"];
 pub const EDITORS: [&str; 3] = ["Write", "Edit", "NotebookEdit"];
 pub const READERS: [&str; 4] = ["Read", "Grep", "Glob", "LSP"];

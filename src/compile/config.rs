@@ -10,6 +10,7 @@ use semver::VersionReq;
 use serde::Deserialize;
 
 use crate::client::Platform;
+use crate::pattern::drive;
 use crate::source::{Code, Diagnostic, Severity, Source};
 use crate::table::LocalHook;
 
@@ -103,11 +104,7 @@ impl Config {
         }
         for (&platform, paths) in &config.install {
             let is_absolute = |path: &str| {
-                if platform == Platform::Windows {
-                    path.get(1..3) == Some(":\\") || path.get(1..3) == Some(":/")
-                } else {
-                    path.starts_with('/')
-                }
+                if platform == Platform::Windows { drive::is_rooted(path) } else { path.starts_with('/') }
             };
             if let Some(path) = paths.binary.iter().chain(&paths.table).find(|path| !is_absolute(path)) {
                 let message =

@@ -132,4 +132,6 @@ fn may_name_an_alias(pattern: &str) -> bool {
     subcommand(pattern).is_some_and(|(_, names)| names.len() > 1)
         || has_subcommands && pattern.split(' ').nth(1).is_some_and(is_partly_wild)
         || has_capitals
-|| pattern.contains('~') || pattern.contains("HOME") }
+        || pattern.contains('~')
+        || pattern.contains("HOME")
+}

@@ -30,7 +30,6 @@ impl PastCall {
             cwd: &self.cwd,
             project: Some(&self.project),
             homes: &|| &homes,
-
             today,
             ..CallContext::example()
         })

@@ -5,11 +5,13 @@
 mod glob;
 mod locks;
 mod name;
+mod nesting;
 
 use serde_json::Value;
 
 pub use glob::{Glob, Root};
 pub use locks::{HOSTS_LOCK, LOCKS, Lock, START_LOCK};
+pub use nesting::Nesting;
 
 use super::Platform;
 use super::rules::Spelling;

@@ -67,11 +67,13 @@ fn remote_hook_shut_out(settings: &Node, pep: &Pep) -> Vec<Diagnostic> {
     let shut_out = |(key, needed): (&str, Option<&String>)| {
         let (list, needed) = (settings.member(key)?, needed?);
         let is_listed = list.node.items().iter().filter_map(Node::as_str).any(|pattern| name::matches(pattern, needed));
+        if is_listed {
+            return None;
+        }
         let message = format!(
             "`{key}` leaves out `{needed}`, which this policy's own hook needs, so every tool call would be refused"
         );
-        (!is_listed)
-            .then(|| Diagnostic::new(Code::PolicyConflict, list.key.span.clone(), message).help("add it to the list"))
+        Some(Diagnostic::new(Code::PolicyConflict, list.key.span.clone(), message).help("add it to the list"))
     };
     needs.into_iter().filter_map(shut_out).collect()
 }

@@ -1,6 +1,6 @@
 use super::entries;
 use crate::client::Effect;
-use crate::client::sandbox::host_covers;
+use crate::client::sandbox::{Nesting, host_covers};
 use crate::lint::{Example, Lint, Subject};
 use crate::source::{Code, Diagnostic, Spanned};
 use crate::table::{Status, Target};
@@ -34,8 +34,10 @@ fn check(subject: &Subject<'_>) -> Vec<Diagnostic> {
 }
 
 fn conflicts(allowed: &[Spanned<String>], denied: &[Spanned<String>]) -> Vec<Diagnostic> {
+    let nesting = Nesting::of_hosts(denied.iter().map(|deny| &deny.value));
     let finding = |host: &Spanned<String>| {
-        let deny = denied.iter().find(|deny| host_covers(deny, host))?;
+        let (first, _) = nesting.near(host).filter(|(_, deny)| host_covers(deny, host)).min()?;
+        let deny = &denied[first];
         let finding =
             Diagnostic::new(LINT.code, host.span.clone(), "programs cannot reach this host, as a deny covers it");
         Some(finding.related(deny.span.clone(), "denied here").help("remove one of the two, or narrow the deny"))

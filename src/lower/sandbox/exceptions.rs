@@ -1,9 +1,8 @@
 //! Exceptions to denies on reading. `allowRead` reopens a path whichever rule hid it, so each exception is cut down
 //! to what its own rule hides, and then until no other rule hides any of it.
 
-use super::nesting::Nesting;
 use super::{Lowered, file_or_folder};
-use crate::client::sandbox::{CERTIFICATE_BUNDLES, Glob, Root};
+use crate::client::sandbox::{CERTIFICATE_BUNDLES, Glob, Nesting, Root};
 use crate::policy::{self, Rule};
 
 pub struct Hidden<'p> {

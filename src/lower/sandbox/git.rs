@@ -6,8 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Lowered;
-use super::nesting::Nesting;
-use crate::client::sandbox::{Glob, Root};
+use crate::client::sandbox::{Glob, Nesting, Root};
 use crate::client::{Effect, Platform};
 use crate::policy::Policy;
 use crate::table::{Condition, Conditions, Fact, Mode, Rule, Target};

@@ -2,10 +2,9 @@
 
 use serde_json::json;
 
-use super::nesting::Nesting;
 use super::{Limit, Lowered, Outcome, denies, is_unconditional};
 use crate::client::Effect;
-use crate::client::sandbox::{self, host_covers, host_of, hosts_meet};
+use crate::client::sandbox::{self, Nesting, host_covers, host_of, hosts_meet};
 use crate::lower::native;
 use crate::pattern::host;
 use crate::policy::{Network, Policy, Rule, Sandbox};

@@ -6,7 +6,6 @@
 mod exceptions;
 mod git;
 mod hosts;
-mod nesting;
 mod paths;
 mod reach;
 

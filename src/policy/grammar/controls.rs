@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use super::parser::{Block, Form, Parser};
+use crate::pattern::drive;
 use crate::policy::kdl::{Element, Literal};
 use crate::policy::merge::{Body, Setting};
 use crate::source::{Node, Spanned, Value};
@@ -177,7 +178,7 @@ fn contact(parser: &mut Parser<'_>, words: Spanned<String>) -> Option<Spanned<St
 }
 
 fn anchored(parser: &mut Parser<'_>, path: Spanned<String>) -> Option<Spanned<String>> {
-    if path.starts_with('/') || path.starts_with("~/") || matches!(path.get(1..3), Some(":/" | ":\\")) {
+    if path.starts_with('/') || path.starts_with("~/") || drive::is_rooted(&path) {
         return Some(path);
     }
     let message = "a relative log would land in whichever folder the agent is in";

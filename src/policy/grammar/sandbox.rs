@@ -11,6 +11,7 @@ pub const SANDBOX: Form = Form {
     properties: &["network", "final"],
     block: Block::Optional,
 };
+pub const LISTS: &[&str] = &["connect", "write", "exclude"];
 pub const LIST: Form =
     Form { usage: r#"write "~/.cache/**""#, arguments: 1..=usize::MAX, properties: &[], block: Block::Never };
 
@@ -21,8 +22,8 @@ pub fn read(parser: &mut Parser<'_>, element: &Element) {
     let network = parser.choice::<Network>(element, "network").map(controls::text);
     controls::add_sealable(parser, element, "sandbox", [("sandbox", switch), ("network", network)]);
     parser.each_child(element, &mut |parser, child| {
-        if !matches!(child.name.as_str(), "connect" | "write" | "exclude") {
-            return parser.unknown(&child.name, "in a sandbox", &["connect", "write", "exclude"]);
+        if !LISTS.contains(&child.name.as_str()) {
+            return parser.unknown(&child.name, "in a sandbox", LISTS);
         }
         parser.expect(child, &LIST);
         let patterns = parser.patterns(child);

@@ -23,6 +23,9 @@ pub const FIELD: Form =
 
 pub const PROGRAM: Form = Form { usage: r#"program { read "./.env" }"#, ..CALLS };
 
+/// What a `program` block may hold.
+pub const DEEDS: &[&str] = &["read", "edit", "fetch"];
+
 const CONTEXT: Context = Context { takes_conditions: true, takes_fields: false };
 const EXPECTATIONS: &[&str] = &["allow", "pass", "ask", "deny", "on", "given"];
 
@@ -76,9 +79,11 @@ fn deeds(parser: &mut Parser<'_>, program: &Element, effect: Effect) -> Vec<Span
         parser.error(&program.name.span, "the sandbox does not ask about a program's files", "expect deny or allow");
     }
     let mut deeds = Vec::new();
-    parser.each_child(program, &mut |parser, deed| match deed.name.as_str() {
-        "read" | "edit" | "fetch" => deeds.extend(rules::target(parser, deed, CONTEXT)),
-        _ => parser.unknown(&deed.name, "in `program`", &["read", "edit", "fetch"]),
+    parser.each_child(program, &mut |parser, deed| {
+        if !DEEDS.contains(&deed.name.as_str()) {
+            return parser.unknown(&deed.name, "in `program`", DEEDS);
+        }
+        deeds.extend(rules::target(parser, deed, CONTEXT));
     });
     deeds
 }

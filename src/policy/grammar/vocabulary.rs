@@ -30,7 +30,7 @@ pub fn keywords(path: &[&str]) -> Vec<Keyword> {
             vec![named(EFFECTS, &rules::RULE), statements, named(&["platform"], &PLATFORM)]
         }
         ["settings", ..] => Vec::new(),
-        ["sandbox"] => vec![named(&["connect", "write", "exclude"], &sandbox::LIST)],
+        ["sandbox"] => vec![named(sandbox::LISTS, &sandbox::LIST)],
         ["on"] => vec![
             named(&["deny", "allow"], &rules::RULE),
             named(&["context"], &events::CONTEXT),
@@ -43,7 +43,7 @@ pub fn keywords(path: &[&str]) -> Vec<Keyword> {
         }
         ["test", "on"] => vec![named(EFFECTS, &tests::CALLS)],
         ["test", "on", _] => vec![named(&["field"], &tests::FIELD)],
-        [.., "program"] => vec![named(&["read", "edit", "fetch"], &rules::TARGET)],
+        [.., "program"] => vec![named(tests::DEEDS, &rules::TARGET)],
         [.., "run"] if takes_conditions(path) => vec![named(&["with"], &rules::WITH)],
         [.., "when" | "unless" | "given"] => {
             let fact = |fact| Some(named(&[fact], conditions::form_of(fact, is_in_test)?));

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::client::sandbox::{Glob, host_of};
+use super::{Glob, host_of};
 
 pub struct Nesting<'a, T> {
     entries: Vec<&'a T>,
