@@ -307,12 +307,15 @@ fn trials(clause: &Clause, atom: &str, call: ToolCall, exempt: &[String], has_ru
             .flat_map(|trial| texts.iter().map(|text| trial.clone().with_field(name, text)))
             .collect::<Vec<_>>()
     };
+    let mut in_both = Vec::new();
     if let Some(Target::Field { .. }) = clause.target {
         let own = examples::fillings(&clause.matched.direct.template()).next().unwrap_or_default();
-        trials = set(&trials, Parts::of(if Parts::of(atom).tool == EVENT { atom } else { &own }).subject);
+        let own = Parts::of(if Parts::of(atom).tool == EVENT { atom } else { &own }).subject;
+        trials = set(&trials, own);
+        in_both.extend(exempt.iter().filter_map(|other| in_one_field(own, other)).flatten());
     }
     let plain = trials.clone();
-    trials.extend(exempt.iter().flat_map(|assignment| set(&plain, assignment)));
+    trials.extend(exempt.iter().chain(&in_both).flat_map(|assignment| set(&plain, assignment)));
     if exempt.len() > 1 {
         let each = |trial: Trial, assignment: &String| set(&[trial], assignment).swap_remove(0);
         trials.extend(plain.into_iter().map(|trial| exempt.iter().fold(trial, each)));
@@ -327,6 +330,12 @@ fn trials(clause: &Clause, atom: &str, call: ToolCall, exempt: &[String], has_ru
         );
     }
     trials
+}
+
+/// Where two assignments are to the same field, those that give it both texts.
+fn in_one_field(one: &str, other: &str) -> Option<[String; 2]> {
+    let ((name, ours), (same, theirs)) = (one.split_once('=')?, other.split_once('=')?);
+    if name == same { Some([format!("{name}={ours} {theirs}"), format!("{name}={theirs} {ours}")]) } else { None }
 }
 
 /// Whether a call that the two share is likely to be a natural one. Any two patterns for a file's name share a

@@ -151,7 +151,7 @@ fn no_edit_widens_or_narrows_unreported() {
         probes().len()
     );
     // A quick run is too small a sample to be held to the last edit.
-    assert!(unknown <= (edits / 20).max(4), "{unknown} of {edits} are unknown");
+    assert!(unknown <= (edits / 30).max(4), "{unknown} of {edits} are unknown");
     assert!([widened, narrowed, unchanged].iter().all(|count| *count >= edits / 20));
 }
 
