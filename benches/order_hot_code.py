@@ -56,19 +56,21 @@ def main() -> None:
     libc = libc_members()
     copies = Counter(section(symbol, libc) for symbol in output("nm", "--just-symbols", binary).split())
     ordered = dict.fromkeys(["*crt1.o(.text)", "*crtbegin*.o(.text)"])
-    generic: set[str] = set()
+    by_name: dict[str, None] = {}
     for arguments, inputs in STAGES:
+        generic = set()
         for symbol in sorted({symbol for text in inputs for symbol in functions_run(binary, arguments, text)}):
             pattern = section(symbol, libc)
             # A generic function's name covers all its copies, and most are cold. Its hash picks the hot one, but
             # only in the same build; in any other the name has to do.
             if pattern and copies[pattern] > 1 and symbol.startswith("_ZN"):
-                ordered[f"*(.text*.{symbol.partition('E.')[0].removesuffix('E')}E*)"] = None
+                exact = re.sub(r"(17h[0-9a-f]{16}E).*", r"\1", symbol)
+                ordered[f"*(.text*.{exact}*)"] = None
                 generic.add(pattern)
             elif pattern:
                 ordered[pattern] = None
-    ordered |= dict.fromkeys(sorted(generic, key=lambda pattern: (copies[pattern], pattern)))
-    lines = [HEADER, "SECTIONS { .text.hot : {", *ordered, "} } INSERT BEFORE .text;", ""]
+        by_name |= dict.fromkeys(sorted(generic, key=lambda pattern: (copies[pattern], pattern)))
+    lines = [HEADER, "SECTIONS { .text.hot : {", *ordered, *by_name, "} } INSERT BEFORE .text;", ""]
     (ROOT / "build/hot-code.ld").write_text("\n".join(lines))
 
 
