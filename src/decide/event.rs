@@ -182,7 +182,7 @@ pub fn can_deny(table: &Table, event: &str) -> bool {
                 });
                 restricted || (is_shut_by_default(table, event) && !always_open)
             }
-            Tier::LifecycleGate => restricted,
+            Tier::LifecycleGate => restricted || mentions::can_deny(table, event),
             Tier::Inverted | Tier::Observe => false,
         }
 }

@@ -117,6 +117,7 @@ fn only_gates_that_can_deny_fail_closed() {
         hooks.as_object().unwrap().iter().filter(blocks).map(|(event, _)| event.clone()).collect()
     };
     assert_eq!(blocking("pep default=client"), ["PermissionRequest", "PreSkillShellCommand", "PreToolUse"]);
+    assert!(blocking(r#"deny { read "*.pem" }"#).contains(&"UserPromptSubmit".into()));
     assert_eq!(
         blocking(r#"on "PreCompact" { deny }"#),
         ["ConfigChange", "PermissionRequest", "PreCompact", "PreSkillShellCommand", "PreToolUse"]

@@ -2,11 +2,22 @@
 //! cannot hold every rule: not one with a condition, and not `*.pem` less some names.
 
 use crate::client::wire::Input;
-use crate::client::{CallContext, Query, ToolCall, events};
+use crate::client::{CallContext, Effect, Query, ToolCall, events};
 use crate::pattern::Text;
 use crate::shell::locate;
+use crate::table::{Rule, Table, Target};
 
-/// A read of each that exists. The client takes any other `@word` for text.
+/// Whether a mention can get this event denied.
+pub fn can_deny(table: &Table, event: &str) -> bool {
+    let denies_reading = |rule: &Rule| {
+        rule.effect == Effect::Deny
+            && rule.status().is_ever_enforced()
+            && rule.targets.iter().any(|target| matches!(target, Target::Read(_)))
+    };
+    event == events::USER_PROMPT && table.rules.iter().any(denies_reading)
+}
+
+/// A read of each that may exist. The client takes any other `@word` for text.
 pub fn reads(input: &Input, place: &CallContext<'_>) -> Vec<ToolCall> {
     let prompt = if input.name() == events::USER_PROMPT { input.text("prompt") } else { None };
     let located =
@@ -14,7 +25,7 @@ pub fn reads(input: &Input, place: &CallContext<'_>) -> Vec<ToolCall> {
             (Some(rest), Some(home)) => format!("{home}/{rest}"),
             _ => locate(Text::new(path), Text::new(place.cwd)).to_string(),
         });
-    let exists = |path: &String| (place.facts)(Query::Exists { path }).is_some_and(|found| !found.is_empty());
+    let exists = |path: &String| (place.facts)(Query::Exists { path }).is_none_or(|found| !found.is_empty());
     located.filter(exists).map(|path| ToolCall::read(&path)).collect()
 }
 
