@@ -1,5 +1,8 @@
-//! Checks the table of programs, and writes it as static data so that the hook parses nothing.
+//! Checks the table of programs, and writes it as static data so that the hook parses nothing. The catalog of
+//! settings becomes static data too.
 
+#[path = "build/catalog.rs"]
+mod catalog;
 #[path = "src/shell/programs/keys.rs"]
 mod keys;
 #[path = "build/linking.rs"]
@@ -39,6 +42,9 @@ fn main() {
     });
     let folder = env::var_os("OUT_DIR").expect("cargo sets it");
     fs::write(Path::new(&folder).join("programs.rs"), as_rust(&entries)).expect("cargo's folder is writable");
+    println!("cargo::rerun-if-changed={}", catalog::FILE);
+    let settings = catalog::as_rust(&fs::read_to_string(catalog::FILE).expect("the catalog is part of the crate"));
+    fs::write(Path::new(&folder).join("catalog.rs"), settings).expect("cargo's folder is writable");
     linking::seal(Path::new(&folder));
     keep_hot_code_together();
 }

@@ -36,6 +36,15 @@ def call(tool: str, **tool_input: str) -> str:
 
 
 CASES = map(json.loads, (ROOT / "tests/fixtures/matching/starter-calls.jsonl").read_text().splitlines())
+SETTINGS = {
+    "env": {"CI": "1"},
+    "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "make"}]}]},
+    "permissions": {
+        "allow": ["Bash(ls -l)", "Bash(npm run *)", "Edit(/a/**)", "WebFetch(domain:a.test)", "mcp__a__b"],
+        "ask": ["Bash(git push *)"],
+        "deny": ["Bash(ls:*)", "Bash(git reset *)", "Read(**/*.b)", "Edit(/a/*.c)"],
+    },
+}
 HOOK = ["hook", "--table", str(TABLE)]
 # Each stage is a command and its inputs. The commonest comes first.
 STAGES = [
@@ -45,7 +54,8 @@ STAGES = [
     (HOOK, [call("Edit", file_path="/repo/a.rs"), call("Grep", pattern="word", path="/repo", glob="*.rs")]),
     (HOOK, [bash("for f in a b; do sudo git -C $f commit -m \"$(cat <<'EOF'\nhi\nEOF\n)\"; done; rm -rf build")]),
     (HOOK, [call(case["tool_name"], **case["tool_input"]) for case in CASES if case["expect"] == "pass"]),
-    (["check", "-"], ['{"permissions": {"allow": ["Bash(ls -l)", "Edit(/a/**)"], "deny": ["Bash(ls:*)", "Read(*.b)"]}}']),
+    (["check", "-", "--scope", "project"], [json.dumps(SETTINGS)]),
+    (["check", str(TABLE.with_name("managed-settings.json"))], [""]),
 ]
 
 

@@ -53,6 +53,9 @@ pub struct CallContext<'a> {
     pub resolve_link: &'a dyn Fn(&str) -> Option<String>,
     /// Whether `resolve_link` can find any.
     pub has_links: bool,
+    /// A quick test of a folder and a name in it, for a caller with many. `false` shows that no path through the
+    /// name has a far end.
+    pub may_be_linked: &'a dyn Fn(&str, &str) -> bool,
     /// The values of a fact: none where it is absent, and `None` where that cannot be told.
     pub facts: &'a dyn Fn(Query<'_>) -> Option<Vec<String>>,
     /// In UTC, for waivers.
@@ -120,6 +123,7 @@ impl CallContext<'static> {
             homes: &|| HOMES.as_slice(),
             resolve_link: &|_| None,
             has_links: false,
+            may_be_linked: &|_, _| true,
             facts: &|_| Some(Vec::new()),
             today: Date::MIN,
             time: Time::MIN,

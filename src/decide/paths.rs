@@ -19,8 +19,6 @@ const WSL_HOMES: &str = "mnt/?/users/*";
 const HOMES_ACROSS_WSL: [&str; 6] =
     [WSL_HOMES, "wsl$/*/home/*", "wsl$/*/root", "wsl.localhost/*/home/*", "wsl.localhost/*/root", "?:/home/*"];
 
-const TYPICAL_PATH_BYTES: usize = 128;
-
 /// The folders that anchors stand for. Each is worked out when a rule first needs it.
 pub struct Roots<'c, 'p> {
     context: &'c CallContext<'p>,
@@ -197,32 +195,26 @@ fn may_be_everything(name: &Text) -> bool {
 impl LinkedPattern {
     /// One for each way in which `pattern` starts with a link on this machine.
     pub fn all(pattern: PathPattern<'_>, context: &CallContext<'_>) -> Vec<Self> {
-        let drive;
-        let roots = match pattern.anchor {
-            Anchor::Root => vec![""],
-            Anchor::Home => (context.homes)().iter().map(String::as_str).collect(),
-            Anchor::Project => vec![context.project.unwrap_or(context.cwd)],
-            Anchor::Drive(letter) if drive::is_rooted(context.cwd) => {
-                drive = format!("{letter}:");
-                vec![drive.as_str()]
-            }
-            Anchor::Drive(_) | Anchor::Anywhere => return Vec::new(),
-        };
-        let (mut found, mut near) = (Vec::new(), String::with_capacity(TYPICAL_PATH_BYTES));
-        pattern.for_each_glob(|glob| {
-            let (fixed, rest) = path::split_fixed(glob);
-            if fixed.is_empty() {
-                return;
-            }
-            for root in &roots {
-                near.clear();
-                near.extend([root, "/", fixed]);
-                if let Some(far) = (context.resolve_link)(&near) {
-                    let [near, far] = [&near, &far].map(|end| Location::new(Text::new(end), context, false));
+        let mut found = Vec::new();
+        let mut look_in = |root: &str| {
+            pattern.for_each_glob(|glob| {
+                let (fixed, rest) = path::split_fixed(glob);
+                if path::segments(fixed).next().is_some_and(|first| (context.may_be_linked)(root, first))
+                    && let near = [root, "/", fixed].concat()
+                    && let Some(far) = (context.resolve_link)(&near)
+                {
+                    let [near, far] = [near, far].map(|end| Location::new(Text::new(&end), context, false));
                     found.push(Self { glob: [&as_glob(&far.segments), "/", rest].concat(), near, far });
                 }
-            }
-        });
+            });
+        };
+        match pattern.anchor {
+            Anchor::Root => look_in(""),
+            Anchor::Home => (context.homes)().iter().for_each(|home| look_in(home)),
+            Anchor::Project => look_in(context.project.unwrap_or(context.cwd)),
+            Anchor::Drive(letter) if drive::is_rooted(context.cwd) => look_in(&format!("{letter}:")),
+            Anchor::Drive(_) | Anchor::Anywhere => {}
+        }
         found
     }
 

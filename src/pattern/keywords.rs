@@ -14,11 +14,16 @@ pub fn in_subject(text: &str) -> impl Iterator<Item = &str> {
 /// A word that is in the program of every match, and the other words of every match.
 pub fn of_command(pattern: &str) -> (Option<&str>, Vec<&str>) {
     let pattern = command::without_folder(pattern).unwrap_or(pattern).trim_start_matches(' ');
-    let first = pattern.split(' ').next().unwrap_or_default();
-    let mut words: Vec<&str> = pattern.split(' ').filter(|piece| !piece.contains('<')).flat_map(of_name).collect();
+    let mut pieces = pattern.split(' ').map(before_placeholder);
+    let mut words: Vec<&str> = pieces.clone().flat_map(of_name).collect();
     // What follows a wildcard may be in any argument.
-    let is_in_program = !first.contains('<') && first.split(ends_word).next().is_some_and(is_whole_word);
+    let is_in_program = pieces.next().and_then(|first| first.split(ends_word).next()).is_some_and(is_whole_word);
     (if is_in_program { Some(words.remove(0)) } else { None }, words)
+}
+
+/// Less any word that touches the placeholder.
+fn before_placeholder(piece: &str) -> &str {
+    piece.split_once('<').map_or(piece, |(before, _)| before.trim_end_matches(|c| !ends_word(c)))
 }
 
 /// The words of each glob that its braces stand for.
@@ -63,6 +68,7 @@ mod tests {
     #[test]
     fn a_word_after_a_wildcard_is_not_the_program() {
         assert_eq!(of_command("python*.py"), (None, vec!["py"]));
+        assert_eq!(of_command("Remove-S3<what> x"), (Some("Remove"), vec!["x"]));
         assert_eq!(of_command("./bin/mkfs -f <disk>"), (Some("mkfs"), vec!["f"]));
     }
 

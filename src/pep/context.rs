@@ -41,6 +41,7 @@ pub fn local<R>(cwd: Option<&str>, judge: impl FnOnce(&CallContext<'_>) -> R) ->
         facts: &|query| machine::answer(query, home),
         resolve_link: &|path| links.borrow_mut().resolve(path),
         has_links: true,
+        may_be_linked: &|folder, name| links.borrow_mut().may_be_linked(folder, name),
         today: now.date(),
         time: now.time(),
     })
@@ -57,6 +58,7 @@ pub fn remote(cwd: Option<&str>) -> CallContext<'_> {
         facts: &|query| if matches!(query, Query::Agent | Query::Mode) { Some(Vec::new()) } else { None },
         resolve_link: &|_| None,
         has_links: false,
+        may_be_linked: &|_, _| false,
         today: now.date(),
         time: now.time(),
     }

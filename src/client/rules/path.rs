@@ -186,15 +186,15 @@ fn segments(line: &str) -> Result<Vec<Segment>, Dead> {
     loop {
         let next = chars.next();
         match next {
-            None | Some('/') => match tokens.as_slice() {
-                [] => {}
-                [Token::AnyText, Token::AnyText] => {
-                    tokens.clear();
-                    segments.push(Segment::AnyDepth);
+            None | Some('/') => {
+                match tokens.as_slice() {
+                    [] => {}
+                    [Token::AnyText, Token::AnyText] => segments.push(Segment::AnyDepth),
+                    [Token::Char('.')] | [Token::Char('.'), Token::Char('.')] => return Err(Dead::DotSegment),
+                    name => segments.push(Segment::Name(name.to_vec())),
                 }
-                [Token::Char('.')] | [Token::Char('.'), Token::Char('.')] => return Err(Dead::DotSegment),
-                _ => segments.push(Segment::Name(std::mem::take(&mut tokens))),
-            },
+                tokens.clear();
+            }
             Some('*') => tokens.push(Token::AnyText),
             Some('?') => tokens.push(Token::AnyChar),
             Some('[') => {

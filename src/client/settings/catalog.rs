@@ -1,10 +1,4 @@
-//! Every setting of the measured client. `scripts/catalog.ts` writes the data, which is parsed on
-//! first use, so a run that checks no settings pays nothing for it.
-
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
-
-use serde::Deserialize;
+//! Every setting of the measured client. `scripts/catalog.ts` writes the data, and the build makes it static.
 
 use crate::source::{Node, Value};
 
@@ -12,8 +6,7 @@ use crate::source::{Node, Value};
 pub const ITEM: &str = "-";
 
 /// The values that a setting takes.
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "lowercase", bound(deserialize = "'de: 'static"))]
+#[derive(Debug)]
 pub enum Shape {
     Any,
     Boolean,
@@ -23,38 +16,36 @@ pub enum Shape {
     /// A release number. The client ignores any other string, silently.
     Version,
     Number(Bounds),
-    Words(Vec<&'static str>),
-    List(Box<Shape>),
+    Words(&'static [&'static str]),
+    List(&'static Shape),
     /// A list with at least one item.
-    Filled(Box<Shape>),
+    Filled(&'static Shape),
     /// An object with keys of the user's choosing.
-    Map(Box<Shape>),
+    Map(&'static Shape),
     Object(Fields),
     /// Never nested.
-    Either(Vec<Shape>),
+    Either(&'static [Shape]),
 }
 
-pub type Fields = BTreeMap<&'static str, Field>;
+/// In the order of their names.
+pub type Fields = phf::OrderedMap<&'static str, Field>;
 
-#[derive(Debug, Deserialize)]
-#[serde(bound(deserialize = "'de: 'static"))]
+#[derive(Debug)]
 pub struct Field {
     pub shape: Shape,
-    #[serde(default)]
+
     pub required: bool,
     /// The only files from which the client takes it; `None` for all.
-    pub scopes: Option<Vec<Tier>>,
-    /// What the client reads when a managed file's value is invalid. Without one it drops the value.
-    pub fallback: Option<serde_json::Value>,
+    pub scopes: Option<&'static [Tier]>,
+    /// What the client reads when a managed file's value is invalid, as JSON. Without one it drops the value.
+    fallback: Option<&'static str>,
     /// An invalid value in a project or user file costs only itself, where others cost the whole file.
-    #[serde(default)]
     pub tolerated: bool,
 }
 
 /// A kind of settings file. It is finer than a scope, since some settings count in a project's
 /// untracked file and not in its shared one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::Display)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Tier {
     Managed,
@@ -63,25 +54,19 @@ pub enum Tier {
     Local,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug)]
 pub struct Bounds {
     pub min: Option<f64>,
     pub above: Option<f64>,
     pub max: Option<f64>,
-    #[serde(default)]
+
     pub whole: bool,
 }
 
 /// The shape of a whole settings file.
 pub fn catalog() -> &'static Shape {
-    #[derive(Deserialize)]
-    #[serde(bound(deserialize = "'de: 'static"))]
-    struct Catalog {
-        settings: Shape,
-    }
-    static CATALOG: LazyLock<Catalog> =
-        LazyLock::new(|| serde_json::from_str(include_str!("catalog.json")).expect("every test of a lint parses it"));
-    &CATALOG.settings
+    static CATALOG: Shape = include!(concat!(env!("OUT_DIR"), "/catalog.rs"));
+    &CATALOG
 }
 
 /// Each form that the value at `path` may take; none if there is no such setting.
@@ -123,14 +108,14 @@ pub fn paths_of(key: &str) -> Vec<Vec<&'static str>> {
 impl Field {
     /// What the client makes of the `invalid` value in managed settings; `None` if it drops it.
     pub fn reading_of(&self, invalid: &Node) -> Option<serde_json::Value> {
-        let fallback = self.fallback.as_ref()?;
+        let fallback: serde_json::Value = serde_json::from_str(self.fallback?).expect("the build wrote it");
         match &invalid.value {
             Value::Null if !fallback.is_array() => None,
             Value::Bool(false) if fallback == "disable" => None,
             Value::String(text) if fallback.is_boolean() && text.parse::<bool>().is_ok() => {
                 Some((text == "true").into())
             }
-            _ => Some(fallback.clone()),
+            _ => Some(fallback),
         }
     }
 }

@@ -90,7 +90,7 @@ impl<'a> Walk<'a> {
             self.path.pop();
             self.setting = outer;
         }
-        for (key, _) in fields.iter().filter(|(key, field)| field.required && node.get(key).is_none()) {
+        for (key, _) in fields.entries().filter(|(key, field)| field.required && node.get(key).is_none()) {
             self.report(DeviationKind::Missing { node, key });
         }
     }
@@ -99,7 +99,7 @@ impl<'a> Walk<'a> {
         if !self.is_in_collection {
             self.setting = Some(field);
         }
-        if let Some(read_from) = field.scopes.as_deref().filter(|tiers| !tiers.contains(&self.tier)) {
+        if let Some(read_from) = field.scopes.filter(|tiers| !tiers.contains(&self.tier)) {
             self.report(DeviationKind::OutOfScope { member, read_from });
         }
         self.value(&member.node, &field.shape);
@@ -136,5 +136,5 @@ impl<'a> Walk<'a> {
 /// The required key whose one word tells an object from its alternatives, as a hook's `type` does.
 fn tag(shape: &Shape) -> Option<(&'static str, &Shape)> {
     let is_tag = |field: &Field| field.required && matches!(&field.shape, Shape::Words(words) if words.len() == 1);
-    shape.fields()?.iter().find(|(_, field)| is_tag(field)).map(|(key, field)| (*key, &field.shape))
+    shape.fields()?.entries().find(|(_, field)| is_tag(field)).map(|(key, field)| (*key, &field.shape))
 }

@@ -34,8 +34,8 @@ fn schema_of(shape: &Shape) -> Value {
         Shape::Map(value) => json!({"type": "object", "additionalProperties": schema_of(value)}),
         Shape::Object(fields) => {
             let properties: Map<_, _> =
-                fields.iter().map(|(&key, field)| (key.into(), schema_of(&field.shape))).collect();
-            let required: Vec<_> = fields.iter().filter(|(_, field)| field.required).map(|(key, _)| key).collect();
+                fields.entries().map(|(&key, field)| (key.into(), schema_of(&field.shape))).collect();
+            let required: Vec<_> = fields.entries().filter(|(_, field)| field.required).map(|(key, _)| key).collect();
             json!({"type": "object", "properties": properties, "required": Some(required).filter(|keys| !keys.is_empty())})
         }
         Shape::Either(shapes) => json!({"anyOf": shapes.iter().map(schema_of).collect::<Value>()}),

@@ -130,6 +130,7 @@ pub const MEANINGS: &[(Meaning, &[&str])] = &[
         "sandbox.network.allowLocalBinding", "skipAutoPermissionPrompt", "skipDangerousModePermissionPrompt",
         "skipWebFetchPreflight",
     ]),
+    (ladder(&[&["'standard"], &["null"], &["'none"]]), &["sandbox.credentials.preset"]),
     (ON_UNLESS_REFUSED, &[
         "autoMemoryEnabled", "enableArtifact", "enableWorkflows", "sandbox.allowUnsandboxedCommands",
         "sandbox.autoAllowBashIfSandboxed", "syncClaudeAiPlugins", "syncClaudeAiSkills", "useAutoModeDuringPlan",

@@ -135,9 +135,12 @@ fn single_slash(native: &Native<'_>, tool: &str, content: &str, subject: &Subjec
     let may_be_drive = matches!(first, "c" | "d" | "e" | "C" | "D" | "E");
     let may_be_machine = scope == Scope::Managed && !subject.is_built() && MACHINE_FOLDERS.contains(&first);
     let start = if scope == Scope::User { "~/.claude" } else { "<project>" };
-    let message = format!("one leading `/` is not the root, so `{text}` is about `{start}{content}`, not `{content}`");
-    let finding = || site.finding(LINT.code, message);
-    let absolute = format!("{tool}(/{content})");
+    let finding = || {
+        let message =
+            format!("one leading `/` is not the root, so `{text}` is about `{start}{content}`, not `{content}`");
+        site.finding(LINT.code, message)
+    };
+    let absolute = [tool, "(/", content, ")"].concat();
     if let Some(rest) = content.strip_prefix("/~/") {
         let message = format!("after a `/`, `~` is not the home folder, so `{text}` {}", site.in_vain());
         native.suggest(site.finding(LINT.code, message), &[format!("{tool}(~/{rest})")])

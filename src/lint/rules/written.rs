@@ -30,6 +30,7 @@ pub struct Native<'a> {
     pub site: Site<'a>,
     pub text: &'a str,
     pub parsed: Result<Rule, Invalid>,
+    content: Option<&'a str>,
     /// A `tool` target, which takes no content.
     is_name_only: bool,
     /// The rules of its list, as written.
@@ -79,7 +80,7 @@ fn parse_natives<'a>(subject: &Subject<'a>) -> Vec<Native<'a>> {
     let native = |site: Site<'a>, text, is_name_only| {
         let parsed = Rule::parse(text, site.effect);
         let kept = if parsed.as_ref().is_ok_and(is_live) { Some(text) } else { None };
-        Native { site, text, parsed, is_name_only, list: Arc::default(), kept, repairs: 0 }
+        Native { site, text, parsed, content: content_of(text), is_name_only, list: Arc::default(), kept, repairs: 0 }
     };
     if subject.policy.is_some() {
         let of_target = |(site, target): (Site<'a>, &'a Target)| match target {
@@ -102,6 +103,10 @@ fn parse_natives<'a>(subject: &Subject<'a>) -> Vec<Native<'a>> {
         }
     }
     natives
+}
+
+fn content_of(text: &str) -> Option<&str> {
+    Spelling::of(text).ok()?.content
 }
 
 fn list(document: &Node, effect: Effect) -> &[Node] {
@@ -218,7 +223,7 @@ impl Site<'_> {
 impl Native<'_> {
     /// What stands between the parentheses, as written.
     pub fn content(&self) -> Option<&str> {
-        Spelling::of(self.text).ok()?.content
+        self.content
     }
 
     /// Advises `meant`, and offers it as a fix where it works and only restricts. A rule that still matches
@@ -265,7 +270,15 @@ impl Native<'_> {
             return None;
         }
         let parsed = Rule::parse(text, self.site.effect);
-        let draft = Native { text, parsed, list: self.list.clone(), kept, repairs: self.repairs + 1, ..*self };
+        let draft = Native {
+            text,
+            parsed,
+            content: content_of(text),
+            list: self.list.clone(),
+            kept,
+            repairs: self.repairs + 1,
+            ..*self
+        };
         super::error_in(&draft)
     }
 }

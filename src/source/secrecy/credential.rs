@@ -140,9 +140,10 @@ const MAX_SEARCHED_AGAIN: usize = 256;
 pub fn find(text: &str) -> Vec<Credential> {
     let mut found = Vec::new();
     let mut at = 0;
-    while let Some(skipped) = text[at..].find(is_word_char) {
+    let is_in_word = |byte: u8| is_word_char(byte.into());
+    while let Some(skipped) = text[at..].bytes().position(is_in_word) {
         let start = at + skipped;
-        at = end_of(text, start, is_word_char);
+        at = start + text[start..].bytes().take_while(|byte| is_in_word(*byte)).count();
         let word = start..at;
 
         let candidates =

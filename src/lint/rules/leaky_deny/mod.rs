@@ -2,6 +2,8 @@ mod command;
 
 use std::cell::LazyCell;
 
+use serde_json::json;
+
 use super::written::{self, Site};
 use super::{dead_rule, misplaced_wildcard};
 use crate::client::rules::{Form, Rule, Spelling};
@@ -76,7 +78,7 @@ fn remedy_works(Respelling { call, remedy, .. }: &Respelling) -> bool {
 
 /// In a build, the native rules are only a backstop for the table's.
 fn is_built_with_hook(subject: &Subject<'_>) -> bool {
-    LocalHook::find(&subject.settings.to_json()).is_some()
+    subject.settings.get("hooks").is_some_and(|hooks| LocalHook::find(&json!({ "hooks": hooks.to_json() })).is_some())
 }
 
 fn suspects<'a>(subject: &Subject<'a>) -> Vec<(Site<'a>, String, Vec<Respelling>)> {
