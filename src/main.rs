@@ -13,13 +13,15 @@ fn main() -> std::process::ExitCode {
 /// and the first stride is made of huge pages where the system has them.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn prepare_heap() {
-    use nix::libc::{M_MMAP_THRESHOLD, M_TOP_PAD, MADV_HUGEPAGE, madvise, malloc, mallopt};
+    use nix::libc::{M_MMAP_THRESHOLD, M_MXFAST, M_TOP_PAD, MADV_HUGEPAGE, madvise, malloc, mallopt};
     const HUGE_PAGE: usize = 2 << 20;
     const STRIDE: usize = 16 * HUGE_PAGE;
     // SAFETY: no other thread runs yet. The rest only reserves memory, and advises on a part of the heap.
     unsafe {
         mallopt(M_TOP_PAD, STRIDE as _);
         mallopt(M_MMAP_THRESHOLD, 2 * HUGE_PAGE as i32);
+        // Small blocks are merged as they are freed, which is cheaper than in one sweep later.
+        mallopt(M_MXFAST, 0);
         // The first block starts the stride, and the second fills it up to a huge page. Neither is ever touched.
         let end = malloc(HUGE_PAGE).wrapping_byte_add(HUGE_PAGE);
         let gap = end.addr().next_multiple_of(HUGE_PAGE) - end.addr();

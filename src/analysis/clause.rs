@@ -34,7 +34,7 @@ pub struct Clause {
     /// The users for whom a waiver lifts it.
     pub waived_for: Vec<String>,
     /// A native target, as the client reads it.
-    pub native: Option<rules::Rule>,
+    pub native: Option<Rc<rules::Rule>>,
     /// It is an entry of a list, on paths in the project.
     pub is_in_project: bool,
     /// Most clauses of a large policy take part in no question, and never need it.
@@ -80,7 +80,7 @@ impl Clause {
         };
         let unconditional = bare.map(|matched| Deferred::new(move || matched().certain));
         let native = match target {
-            Some(Target::Native(text)) => rules::Rule::parse(text, effect).ok(),
+            Some(Target::Native(text)) => rules::Rule::parse(text, effect).ok().map(Rc::new),
             _ => None,
         };
         let (matched, target) = (Deferred::new(matcher(target.cloned(), except.clone())), target.cloned());
@@ -221,8 +221,8 @@ pub fn collect(policies: &[&EffectivePolicy], translator: &Rc<Translator>) -> (V
     for (side, policy) in policies.iter().enumerate() {
         for effect in Effect::NATIVE {
             let entries = policy.rules().entries().filter(|entry| entry.rule.effect == effect);
-            let texts: Vec<&str> = entries.map(|entry| entry.text.as_str()).collect();
-            for listed in Listed::all(&texts, effect).into_iter().flatten() {
+            let entries = entries.map(|entry| Listed::new(&entry.text, entry.rule.clone())).collect();
+            for listed in Listed::together(entries).into_iter().flatten() {
                 let identity = Identity::Listed(effect, listed.identity(policy.scope));
                 collector.add(identity, side, DateTime::MIN, || Clause::of_list(listed, policy.scope, translator));
             }

@@ -1,12 +1,15 @@
 //! Which rules can be removed without changing any verdict, and thanks to which others.
 
+use std::collections::BTreeMap;
+use std::mem;
 use std::ops::Range;
 use std::rc::Rc;
 
 use super::automata::Answer;
 use super::calls::Parts;
 use super::clause::Clause;
-use super::match_set::{Listed, Roots, Translator};
+pub use super::match_set::Listed;
+use super::match_set::{Roots, Translator};
 pub use super::proof::Defaults;
 use super::proof::{Gap, Proof, Side};
 use super::rule_index::RuleIndex;
@@ -21,7 +24,7 @@ pub struct Item<'a> {
     pub except: &'a [Target],
     pub conditions: Conditions,
     /// The entries that it puts in the client's list.
-    pub natives: Vec<String>,
+    pub natives: Vec<Listed>,
     /// Native rules with the same effect and file form one list, in which order matters to `!` paths.
     pub file: &'a str,
 }
@@ -51,14 +54,15 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    pub fn new(items: &[Item<'_>], scope: Scope, hook: Option<Hook>) -> Self {
+    pub fn new(mut items: Vec<Item<'_>>, scope: Scope, hook: Option<Hook>) -> Self {
         let has_hook = hook.is_some();
         let Hook { defaults, wrappers } =
             hook.unwrap_or(Hook { defaults: Defaults::WITHOUT_HOOK, wrappers: Vec::new() });
         let translator = Rc::new(Translator::new(Roots::ANYWHERE, &wrappers));
         let negated: Vec<Effect> = items.iter().filter(|it| it.target.is_negation()).map(|it| it.effect).collect();
-        let (mut clauses, mut ranges, mut owners) = (Vec::new(), Vec::new(), Vec::new());
-        for (position, (item, entries)) in items.iter().zip(entries(items)).enumerate() {
+        let (mut clauses, mut ranges, mut owners) = (Vec::with_capacity(items.len()), Vec::new(), Vec::new());
+        let entries = entries(&mut items);
+        for (position, (item, entries)) in items.iter().zip(entries).enumerate() {
             let start = clauses.len();
             if has_hook && !Clause::is_left_to_client(item.target, item.effect, negated.contains(&item.effect)) {
                 let clause = Clause::of_hook(item.effect, Some(item.target), Rc::from(item.except), &translator);
@@ -108,20 +112,18 @@ impl Coverage {
     }
 }
 
-/// For each item, its entries as their lists read them.
-fn entries(items: &[Item<'_>]) -> Vec<Vec<Listed>> {
-    let mut entries: Vec<Vec<Listed>> = items.iter().map(|_| Vec::new()).collect();
-    let mut natives: Vec<_> = (items.iter().enumerate())
-        .flat_map(|(position, item)| {
-            item.natives.iter().map(move |text| ((item.effect, item.file), position, text.as_str()))
-        })
-        .collect();
-    natives.sort_by_key(|(list, ..)| *list);
-    for list in natives.chunk_by(|one, other| one.0 == other.0) {
-        let ((effect, _), ..) = list[0];
-        let texts: Vec<&str> = list.iter().map(|(.., text)| *text).collect();
-        for (listed, (_, position, _)) in Listed::all(&texts, effect).into_iter().zip(list) {
-            entries[*position].extend(listed);
+/// Takes each item's entries, and gives them as their lists read them.
+fn entries(items: &mut [Item<'_>]) -> Vec<Vec<Listed>> {
+    let mut lists: BTreeMap<_, (Vec<usize>, Vec<Listed>)> = BTreeMap::new();
+    for (position, item) in items.iter_mut().enumerate() {
+        let (owners, entries) = lists.entry((item.effect, item.file)).or_default();
+        entries.append(&mut item.natives);
+        owners.resize(entries.len(), position);
+    }
+    let mut entries: Vec<Vec<Listed>> = items.iter_mut().map(|item| mem::take(&mut item.natives)).collect();
+    for (owners, list) in lists.into_values() {
+        for (position, listed) in owners.into_iter().zip(Listed::together(list)) {
+            entries[position].extend(listed);
         }
     }
     entries

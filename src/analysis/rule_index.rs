@@ -56,9 +56,9 @@ impl RuleIndex {
         }
     }
 
-    /// A quick test. `false` shows that the `chosen` do not cover the clause at `position`.
+    /// A quick test. `false` shows that the other `chosen` do not cover the clause at `position`.
     pub fn may_be_covered(&self, position: usize, chosen: &dyn Fn(usize) -> bool) -> bool {
-        let rivals = self.rivals[position].get_or_init(|| self.sketches.rivals(&self.clauses[position]));
+        let rivals = self.rivals[position].get_or_init(|| self.sketches.rivals(position, &self.clauses[position]));
         rivals.as_ref().is_none_or(|rivals| rivals.iter().copied().any(chosen))
     }
 

@@ -60,6 +60,10 @@ impl Sketches {
 
     /// In order, the positions of the clauses that may match `call` when it also has the `arguments`.
     pub fn candidates(&self, call: &str, arguments: &[Vec<String>]) -> Vec<usize> {
+        self.candidates_besides(None, call, arguments)
+    }
+
+    fn candidates_besides(&self, own: Option<usize>, call: &str, arguments: &[Vec<String>]) -> Vec<usize> {
         let call = arguments.iter().flatten().fold(sketch(call), |call, argument| call + &sketch(argument));
         let mut nodes = vec![0];
         for start in (0..call.len()).filter(|start| self.has_endings || call.as_bytes()[*start] == b' ') {
@@ -74,7 +78,7 @@ impl Sketches {
         }
         nodes.sort_unstable();
         nodes.dedup();
-        let filed = nodes.iter().flat_map(|node| &self.filed[*node as usize]);
+        let filed = nodes.iter().flat_map(|node| &self.filed[*node as usize]).filter(|(at, _)| Some(*at) != own);
         let fitting = filed.filter(|(_, sketch)| fragments(sketch).all(|fragment| call.contains(fragment)));
         let mut positions: Vec<usize> = fitting.map(|(position, _)| *position).collect();
         positions.sort_unstable();
@@ -82,12 +86,12 @@ impl Sketches {
         positions
     }
 
-    /// The clauses without one of which nothing covers `clause`: those that may match it with its wildcards filled by
+    /// The other clauses without one of which nothing covers `clause`: those that may match it with its wildcards filled by
     /// text that no rule names. `None` where that is not known.
-    pub fn rivals(&self, clause: &Clause) -> Option<Vec<usize>> {
+    pub fn rivals(&self, position: usize, clause: &Clause) -> Option<Vec<usize>> {
         let pattern = patterns(clause).join(" ");
         let is_spelt_out = !pattern.is_empty() && !pattern.contains(SYNTAX) && !pattern.contains('?');
-        if is_spelt_out { Some(self.candidates(&pattern, clause.with())) } else { None }
+        if is_spelt_out { Some(self.candidates_besides(Some(position), &pattern, clause.with())) } else { None }
     }
 }
 

@@ -1,8 +1,11 @@
 //! The rules that a call may concern. No other rule can match it, so the evaluator tries only these.
 
+use std::cell::LazyCell;
+
 use super::case::{Case, Main};
 use super::paths::LinkedPattern;
 use crate::client::rules::Access;
+use crate::pattern::path::{Anchor, PathPattern};
 use crate::pattern::{Match, keywords};
 use crate::shell::{self, Dialect};
 use crate::table::{Group, Rule, Search};
@@ -74,8 +77,13 @@ impl<'t> Case<'t, '_, '_> {
         });
         let trees: Vec<_> = places.into_iter().filter(|(file, _)| file.is_tree).collect();
         if self.context.has_links || !trees.is_empty() {
+            let meets_tree = |pattern: PathPattern<'_>| {
+                trees.iter().any(|(tree, place)| place.is_restricted_by(pattern, tree, &self.roots) != Match::No)
+            };
+            // A tree that is apart from the home is apart from all that starts there.
+            let meets_home = LazyCell::new(|| meets_tree(PathPattern { anchor: Anchor::Home, glob: "" }));
             search.add_by_start(access, |start| {
-                trees.iter().any(|(tree, place)| place.is_restricted_by(start, tree, &self.roots) != Match::No)
+                (start.anchor != Anchor::Home || *meets_home) && meets_tree(start)
                     || !LinkedPattern::all(start, self.context).is_empty()
             });
         }

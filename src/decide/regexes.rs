@@ -5,7 +5,6 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
-use std::sync::Arc;
 
 use regex::{Regex, RegexBuilder};
 
@@ -30,7 +29,7 @@ pub fn compile(pattern: &str) -> Result<Regex, regex::Error> {
 
 pub struct LazyRegex {
     pattern: String,
-    screen: Arc<Screen>,
+    screen: Screen,
     compiled: OnceCell<Option<Regex>>,
 }
 
@@ -53,8 +52,8 @@ impl LazyRegex {
         })
     }
 
-    fn new(pattern: &str, screen: Option<&Arc<Screen>>) -> Self {
-        let screen = screen.cloned().unwrap_or_else(|| Screen::of(pattern).into());
+    fn new(pattern: &str, screen: Option<&Screen>) -> Self {
+        let screen = screen.cloned().unwrap_or_else(|| Screen::of(pattern));
         Self { pattern: pattern.to_owned(), screen, compiled: OnceCell::new() }
     }
 
@@ -104,14 +103,17 @@ mod tests {
 
     #[test]
     fn screening_never_hides_a_match() {
-        let parts = ["a", "b", "é", "K", "[ab]", "[^a]", ".", r"\b", "^", "$", "|", "?", "*", "{2}", "(?i)", "(a|bé)"];
+        let parts = [
+            "a", "b", "é", "K", "[ab]", "[^a]", ".", r"\b", "^", "$", "|", "?", "*", "{2}", "(?i)", "(a|bé)", "\t",
+            "\n",
+        ];
         let mut random = fastrand::Rng::with_seed(1);
         let (mut screened_out, mut matched) = (0, 0);
         for _ in 0..500 {
             let pattern: String = (0..random.usize(1..6)).filter_map(|_| random.choice(parts)).collect();
             let Ok(regex) = compile(&pattern) else { continue };
             let text: String = (0..random.usize(..6))
-                .filter_map(|_| random.choice(['a', 'B', 'b', 'É', 'é', 'k', '\u{212a}', ' ']))
+                .filter_map(|_| random.choice(['a', 'B', 'b', 'É', 'é', 'k', '\u{212a}', ' ', '\t', '\n']))
                 .collect();
             let passed = LazyRegex::new(&pattern, None).for_text(&text, "").unwrap().is_some();
             assert!(passed || !regex.is_match(&text), "{pattern:?} in {text:?}");

@@ -54,9 +54,10 @@ impl Settings {
 
     /// What the client would make of them, if it overlooked their syntax.
     pub fn merged_despite_faults(mut self) -> Option<Node> {
-        if self.documents.len() > 1 {
-            self.documents.iter_mut().for_each(drop_withheld);
+        if self.documents.len() <= 1 {
+            return self.documents.pop();
         }
+        self.documents.iter_mut().for_each(drop_withheld);
         merge(&self.documents)
     }
 }

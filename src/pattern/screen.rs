@@ -4,34 +4,36 @@ use regex_syntax::hir::literal::Extractor;
 use regex_syntax::hir::{Hir, HirKind};
 use serde::{Deserialize, Serialize};
 
-/// Lists of literals. Every match holds one from each list.
+/// Lists of literals, one list a line, with a tab between literals. Every match holds one from each list.
+///
+/// A literal with a tab or a newline in it reads as two shorter ones, which only lets more text pass.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Screen(Vec<Vec<String>>);
+pub struct Screen(String);
 
 impl Screen {
     pub fn of(regex: &str) -> Self {
-        let mut screen = Self::default();
+        let mut lists = Vec::new();
         if let Ok(tree) = regex_syntax::parse(regex) {
-            screen.require(&tree);
+            require(&tree, &mut lists);
         }
-        screen
+        Self(lists.join("\n"))
     }
 
     pub fn passes(&self, text: &str) -> bool {
-        self.0.iter().all(|literals| literals.iter().any(|literal| text.contains(literal)))
+        self.0.split_terminator(['\n']).all(|list| list.split(['\t']).any(|literal| text.contains(literal)))
     }
+}
 
-    fn require(&mut self, tree: &Hir) {
-        if let Some(literals) = beginnings(tree)
-            && !self.0.contains(&literals)
-        {
-            self.0.push(literals);
-        }
-        match tree.kind() {
-            HirKind::Capture(group) => self.require(&group.sub),
-            HirKind::Concat(parts) => parts.iter().for_each(|part| self.require(part)),
-            _ => {}
-        }
+fn require(tree: &Hir, lists: &mut Vec<String>) {
+    if let Some(list) = beginnings(tree).map(|literals| literals.join("\t").replace('\n', "\t"))
+        && !lists.contains(&list)
+    {
+        lists.push(list);
+    }
+    match tree.kind() {
+        HirKind::Capture(group) => require(&group.sub, lists),
+        HirKind::Concat(parts) => parts.iter().for_each(|part| require(part, lists)),
+        _ => {}
     }
 }
 

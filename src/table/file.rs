@@ -7,7 +7,6 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::hash::Hasher;
 use std::ops::{Range, RangeInclusive};
-use std::sync::Arc;
 
 use rustc_hash::FxHasher;
 use serde::de::IgnoredAny;
@@ -105,9 +104,7 @@ impl Layout {
             covered.split_at_checked(memchr::memrchr(b'\n', covered.as_bytes())?.checked_sub(1)?)?;
         let after_name = last_line.strip_prefix(INDEX)?;
         let (index, screens) = after_name.split_at_checked(memchr::memchr(b'"', after_name.as_bytes())?)?;
-        let screens: BTreeMap<String, Screen> =
-            serde_json::from_str(screens.strip_prefix(SCREENS)?.strip_suffix(CHECKSUM)?).ok()?;
-        let screens = screens.into_iter().map(|(regex, screen)| (regex, screen.into())).collect();
+        let screens = serde_json::from_str(screens.strip_prefix(SCREENS)?.strip_suffix(CHECKSUM)?).ok()?;
         let index_start = body.len() + INDEX.len();
 
         // The first line is the header, and the second opens the list.
@@ -126,10 +123,10 @@ impl Layout {
 ///
 /// They follow from the rest of the table, so they play no part in what it means.
 #[derive(Clone, Debug, Default)]
-pub struct Screens(BTreeMap<String, Arc<Screen>>);
+pub struct Screens(BTreeMap<String, Screen>);
 
 impl Screens {
-    pub fn get(&self, regex: &str) -> Option<&Arc<Screen>> {
+    pub fn get(&self, regex: &str) -> Option<&Screen> {
         self.0.get(&checksum(regex))
     }
 }

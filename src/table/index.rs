@@ -166,8 +166,8 @@ impl<'i> Search<'i> {
     /// Adds the rules with an anchored path whose start `is_reached`.
     pub fn add_by_start(&mut self, access: Access, is_reached: impl Fn(PathPattern<'_>) -> bool) {
         let group = Group::Start(access).to_string();
-        for entry in starting_with(self.index, &group).split_terminator(END_OF_ENTRY) {
-            let key = entry.strip_prefix(&group).and_then(|rest| rest.split(' ').next()).unwrap_or_default();
+        for entry in starting_with(self.index, &group).split_terminator([END_OF_ENTRY]) {
+            let key = entry.strip_prefix(&group).and_then(|rest| rest.split([' ']).next()).unwrap_or_default();
             let start = if key.contains(SPACE) { &key.replace(SPACE, " ") } else { key };
             if start.is_empty() || is_reached(path::parse(start)) {
                 self.add_entries(entry);

@@ -36,9 +36,10 @@ impl Rules {
         Self(Arc::new(Form::Stored(Stored { text, index, starts, each, all: OnceLock::new() })))
     }
 
-    /// In order, the rules that `search` adds.
+    /// In order, at least the rules that `search` adds.
     pub fn select(&self, search: impl FnOnce(&mut Search<'_>)) -> Vec<&Rule> {
         let mut found = match &*self.0 {
+            Form::Parsed { rules, .. } if are_few(rules) => return rules.iter().collect(),
             Form::Parsed { rules, .. } => Search::new(self.index(), rules.len()),
             Form::Stored(stored) => Search::new(self.index(), stored.starts.len()),
         };
@@ -62,6 +63,12 @@ impl Rules {
             }
         }
     }
+}
+
+/// Whether trying them all is quicker than a search.
+fn are_few(rules: &[Rule]) -> bool {
+    const FEW_TARGETS: usize = 8;
+    rules.len() <= FEW_TARGETS && rules.iter().map(|rule| rule.targets.len()).sum::<usize>() <= FEW_TARGETS
 }
 
 impl Stored {

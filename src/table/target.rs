@@ -5,6 +5,8 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::client::rules;
+
 /// One pattern, in the policy's own spelling.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "StoredTarget", into = "StoredTarget")]
@@ -40,7 +42,7 @@ impl Target {
 
     /// A native rule such as `Read(!x)`, which takes paths out of those before it.
     pub fn is_negation(&self) -> bool {
-        matches!(self, Self::Native(text) if text.contains("(!"))
+        matches!(self, Self::Native(text) if rules::is_negation(text))
     }
 
     /// The pattern of a `run` that has no `with`.

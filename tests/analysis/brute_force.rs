@@ -1,7 +1,7 @@
 //! The analysis against the real evaluator, on every call over a small alphabet.
 
 use fastrand::Rng;
-use pepc::analysis::coverage::{Coverage, Defaults, Hook, Item};
+use pepc::analysis::coverage::{Coverage, Defaults, Hook, Item, Listed};
 use pepc::analysis::diff::{Direction, compare};
 use pepc::analysis::replay::Sides;
 use pepc::analysis::verify::{Example, Finding, Verifier};
@@ -235,7 +235,7 @@ fn a_diff_of_policies_misses_nothing_and_invents_nothing() {
 /// The first item is an allow, and the rest are stricter. Where it is not found to be covered, some call must
 /// still be granted: one of the alphabet's, or a longer one that the diff brings forward and the evaluator confirms.
 fn assert_exact_coverage(
-    items: &[Item<'_>],
+    items: Vec<Item<'_>>,
     [alone, with, without]: [EffectivePolicy; 3],
     calls: &[ToolCall],
     case: &str,
@@ -267,12 +267,12 @@ fn coverage_of_native_rules_agrees_with_brute_force() {
                 target,
                 except: &[],
                 conditions: Default::default(),
-                natives: vec![rule.clone()],
+                natives: Listed::alone(rule, effect).into_iter().collect(),
                 file: "",
             })
             .collect();
         assert_exact_coverage(
-            &items,
+            items,
             [&rules[..1], &rules, &rules[1..]].map(settings),
             &calls[at],
             &format!("seed {seed}\n{rules:?}"),
@@ -304,13 +304,13 @@ fn coverage_of_targets_agrees_with_brute_force() {
                     target: &it.targets[0],
                     except: &it.except,
                     conditions: Default::default(),
-                    natives,
+                    natives: natives.iter().filter_map(|text| Listed::alone(text, it.effect)).collect(),
                     file: "",
                 }
             })
             .collect();
         assert_exact_coverage(
-            &items,
+            items,
             [&build(&allow), &with, &build(&rest)].map(effective),
             &calls[at],
             &format!("seed {seed}\n{allow}\n{rest}"),

@@ -1,5 +1,6 @@
 //! The calls that the client's own rules match.
 
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
@@ -22,7 +23,7 @@ const MAX_NEGATION_READINGS: usize = 10_000;
 /// One entry of a `permissions` list.
 pub struct Listed {
     pub text: String,
-    pub rule: Rule,
+    pub rule: Rc<Rule>,
     /// The `!` rules after it that take paths back out of it.
     negations: Vec<PathPattern>,
     /// A digest of its list, where that has too many `!` rules to read.
@@ -32,35 +33,34 @@ pub struct Listed {
 impl Listed {
     /// A rule with none beside it.
     pub fn alone(text: &str, effect: Effect) -> Option<Self> {
-        Some(Self {
-            text: text.into(),
-            rule: Rule::parse(text, effect).ok()?,
-            negations: Vec::new(),
-            unread_list: None,
-        })
+        Some(Self::new(text, Rule::parse(text, effect).ok()?))
+    }
+
+    /// The same, where `text` has been parsed already.
+    pub fn new(text: &str, rule: Rule) -> Self {
+        Self { text: text.into(), rule: rule.into(), negations: Vec::new(), unread_list: None }
     }
 
     /// One list of one file, entry for entry. `None` stands for a rule that matches nothing by itself.
-    pub fn all(texts: &[&str], effect: Effect) -> Vec<Option<Self>> {
-        let mut list: Vec<Option<Self>> = texts.iter().map(|text| Self::alone(text, effect)).collect();
-        let negation_count = list.iter().flatten().filter(|entry| entry.is_negation()).count();
+    pub fn together(entries: Vec<Self>) -> Vec<Option<Self>> {
+        let negation_count = entries.iter().filter(|entry| entry.is_negation()).count();
         if negation_count == 0 {
-            return list;
+            return entries.into_iter().map(Some).collect();
         }
-        let path_count = list.iter().flatten().filter(|entry| matches!(entry.rule.form, Form::Path(..))).count();
+        let texts: Vec<&str> = entries.iter().map(|entry| entry.text.as_str()).collect();
+        let path_count = entries.iter().filter(|entry| matches!(entry.rule.form, Form::Path(..))).count();
         let digest = (negation_count * (path_count - negation_count) > MAX_NEGATION_READINGS)
             .then(|| hex::encode(Sha256::digest(format!("{texts:?}"))));
         let mut seen = FxHashSet::default();
         // Of two identical rules, an allow list keeps the first.
         let is_repeat: Vec<bool> =
-            texts.iter().map(|text| !effect.restricts() && !seen.insert(text.replace("(./", "("))).collect();
+            entries.iter().map(|it| !it.rule.effect.restricts() && !seen.insert(it.text.replace("(./", "("))).collect();
+        let mut list: Vec<Option<Self>> = entries.into_iter().map(Some).collect();
         let mut later: Vec<(Access, PathPattern)> = Vec::new();
         let first_negation = list.iter().take_while(|entry| !entry.as_ref().is_some_and(Self::is_negation)).count();
         for (at, entry) in list.iter_mut().enumerate().rev() {
-            let Some(Self { rule: Rule { form: Form::Path(access, path), .. }, negations, unread_list, .. }) = entry
-            else {
-                continue;
-            };
+            let Some(Self { rule, negations, unread_list, .. }) = entry else { continue };
+            let Form::Path(access, path) = &rule.form else { continue };
             if path.is_negated {
                 if !is_repeat[at] {
                     later.push((*access, path.clone()));
@@ -94,7 +94,7 @@ impl Listed {
 
 impl Translator {
     pub fn native(&self, listed: &Listed, scope: Scope) -> MatchSet {
-        let Rule { effect, tool, form, parameter } = &listed.rule;
+        let Rule { effect, tool, form, parameter } = &*listed.rule;
         let tool = tools::canonical(tool);
         if is_too_intricate(&listed.text) {
             return MatchSet::vague();

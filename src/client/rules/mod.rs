@@ -29,7 +29,7 @@ use list::List;
 pub use outline::Outline;
 pub use path::{Access, Anchor, PathPattern, Segment, Token, from_windows};
 pub use programs::NEVER_ALLOWED;
-pub use rule::{Dead, Form, Invalid, Parameter, RULE_ONLY_TOOLS, Rule, Spelling};
+pub use rule::{Dead, Form, Invalid, Parameter, RULE_ONLY_TOOLS, Rule, Spelling, is_negation};
 pub use wildcard::Piece;
 pub use wrappers::{LAUNCHERS, Launcher, SAFE_WRAPPERS, ignored_by_allow};
 

@@ -222,6 +222,11 @@ impl<'a> Spelling<'a> {
     }
 }
 
+/// Whether a rule is written like `Read(!x)`, which takes paths out of those before it.
+pub fn is_negation(text: &str) -> bool {
+    text.contains("(!")
+}
+
 fn validate(tool: &str, content: Option<&str>, effect: Effect) -> Result<(), Invalid> {
     let mcp = tool.strip_prefix(tools::MCP_PREFIX);
     let (server, member) = mcp.and_then(|rest| rest.split_once("__")).unwrap_or_default();

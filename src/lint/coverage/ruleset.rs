@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
-use crate::analysis::coverage::{Cover, Coverage, Defaults, Hook, Item};
+use crate::analysis::coverage::{Cover, Coverage, Defaults, Hook, Item, Listed};
 use crate::analysis::describe;
-use crate::client::Effect;
 use crate::client::settings::Scope;
+use crate::client::{Effect, rules};
 use crate::lint::Subject;
+use crate::lint::rules::natives;
 use crate::lower::native;
 use crate::policy::Rule;
 use crate::source::{Code, Diagnostic, Span};
@@ -19,6 +20,8 @@ pub struct WrittenTarget<'a> {
     pub span: &'a Span,
     /// `None` in a settings file.
     pub rule: Option<&'a Rule>,
+    /// In a settings file, how the client reads it, unless it skips it.
+    native: Option<&'a rules::Rule>,
     /// It comes from a part of the profile, which other profiles may use too.
     is_inherited: bool,
 }
@@ -30,7 +33,7 @@ pub struct Ruleset<'a> {
 
 impl<'a> Ruleset<'a> {
     /// The rules in force. One that is monitored or waived neither covers nor is covered.
-    pub fn of(subject: &Subject<'a>) -> Self {
+    pub fn of(subject: &'a Subject<'_>) -> Self {
         let rules = written(subject);
         let items: Vec<Item<'_>> = rules.iter().map(|rule| rule.item(subject)).collect();
         let hook = subject.policy.and_then(|policy| {
@@ -38,7 +41,7 @@ impl<'a> Ruleset<'a> {
             let wrappers = policy.wrappers.iter().map(|wrapper| wrapper.value.clone()).collect();
             Some(Hook { defaults: Defaults { unmatched: pep.default, unsure: pep.unsure }, wrappers })
         });
-        let coverage = Coverage::new(&items, subject.scope, hook);
+        let coverage = Coverage::new(items, subject.scope, hook);
         Self { rules, coverage }
     }
 
@@ -96,9 +99,13 @@ impl WrittenTarget<'_> {
         let file = if is_merged { "" } else { &self.span.source.name };
         let natives = match self.rule.zip(subject.policy) {
             Some((rule, policy)) => {
-                native::of_target(rule, &self.target, policy.platform).needed(policy.hook().is_some())
+                let texts = native::of_target(rule, &self.target, policy.platform).needed(policy.hook().is_some());
+                texts.iter().filter_map(|text| Listed::alone(text, self.effect)).collect()
             }
-            None => vec![self.to_string()],
+            None => match (&*self.target, self.native) {
+                (Target::Native(text), Some(rule)) => vec![Listed::new(text, rule.clone())],
+                _ => Vec::new(),
+            },
         };
         let conditions = self.rule.map(Rule::conditions).unwrap_or_default();
         Item { effect: self.effect, target: &self.target, except: &self.except, conditions, natives, file }
@@ -123,24 +130,16 @@ impl std::fmt::Display for WrittenTarget<'_> {
     }
 }
 
-fn written<'a>(subject: &Subject<'a>) -> Vec<WrittenTarget<'a>> {
+fn written<'a>(subject: &'a Subject<'_>) -> Vec<WrittenTarget<'a>> {
     let Some(policy) = subject.policy else {
-        let lists = subject.documents.iter().flat_map(|document| {
-            Effect::NATIVE
-                .into_iter()
-                .filter_map(|effect| Some((effect, document.at(&["permissions", effect.into()])?)))
-        });
-        let entries = lists.flat_map(|(effect, list)| list.items().iter().map(move |entry| (effect, entry)));
-        let written = entries.filter_map(|(effect, entry)| {
-            let target = Cow::Owned(Target::Native(entry.as_str()?.into()));
-            Some(WrittenTarget {
-                effect,
-                target,
-                except: Vec::new(),
-                span: &entry.span,
-                rule: None,
-                is_inherited: false,
-            })
+        let written = natives(subject).iter().map(|native| WrittenTarget {
+            effect: native.site.effect,
+            target: Cow::Owned(Target::Native(native.text.into())),
+            except: Vec::new(),
+            span: native.site.span,
+            rule: None,
+            native: native.parsed.as_ref().ok(),
+            is_inherited: false,
         });
         return written.collect();
     };
@@ -152,6 +151,7 @@ fn written<'a>(subject: &Subject<'a>) -> Vec<WrittenTarget<'a>> {
             except: rule.except.iter().map(|exception| exception.value.clone()).collect(),
             span: &target.span,
             rule: Some(rule),
+            native: None,
             is_inherited: target.span.source.name != policy.origin.source.name,
         })
     });

@@ -9,7 +9,7 @@ mod path_anchor;
 mod unknown_tool;
 mod written;
 
-pub(super) use written::Native;
+pub(super) use written::{Native, natives};
 
 use super::Lint;
 use crate::source::Diagnostic;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::client::rules::{Invalid, RULE_ONLY_TOOLS, Rule, Spelling};
+use crate::client::rules::{Invalid, RULE_ONLY_TOOLS, Rule, Spelling, is_negation};
 use crate::client::settings::Scope;
 use crate::client::{Effect, tools};
 use crate::lint::Subject;
@@ -255,7 +255,7 @@ impl Native<'_> {
         }
         let finding = finding.help(format!("{} {}", if kept.is_some() { "add" } else { "write" }, shown(&missing)));
         let works = |text: &String| {
-            let is_unsuitable = text.contains("(!") || self.is_name_only && text.contains('(');
+            let is_unsuitable = is_negation(text) || self.is_name_only && text.contains('(');
             !is_unsuitable && Rule::parse(text, self.site.effect).is_ok_and(|rule| rule.dead().is_none())
         };
         if !missing.iter().all(works) {

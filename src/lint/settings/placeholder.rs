@@ -71,7 +71,8 @@ fn unexpanded(value: &Node) -> Option<Diagnostic> {
 
 fn stand_in<'a>(text: &Text<'a>) -> Option<&'a str> {
     let value = text.value.trim();
-    let mut words = value.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '-'));
+    let words = value.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '-'));
+    let mut words = words.filter(|word| word.len() >= SHORTEST_MARK);
     if text.kind == TextKind::Prose {
         // People write "your-team" in a sentence, but not "YOUR_TEAM".
         return words.find(|word| is_marked(word) && !word.contains(char::is_lowercase));
@@ -110,8 +111,7 @@ fn is_marked(word: &str) -> bool {
     // An option such as `--replace-with` is a program's own word.
     let starts = (0..word.len()).filter(|at| *at == 0 || matches!(word.as_bytes()[at - 1], b'-' | b'_'));
     let mut parts = starts.map(|at| &word.as_bytes()[at..]);
-    word.len() >= SHORTEST_MARK
-        && !word.starts_with('-')
+    !word.starts_with('-')
         && (word.contains(['x', 'X']) && (word.contains("xxxxxx") || word.contains("XXXXXXXX-"))
             || parts.any(|part| OPENINGS.iter().any(|opening| opens(part, opening))))
 }

@@ -141,7 +141,7 @@ pub fn list(policy: &Policy, effect: Effect) -> Vec<String> {
 }
 
 fn has_negation(rules: &[String]) -> bool {
-    rules.iter().any(|rule| rule.contains("(!"))
+    rules.iter().any(|rule| crate::client::rules::is_negation(rule))
 }
 
 fn is_relative_path(text: &str, effect: Effect) -> bool {

@@ -2,7 +2,7 @@ mod command;
 mod path;
 
 use super::written::{self, Native, path_tool};
-use crate::client::rules::{Dead, Form, Parameter, Rule};
+use crate::client::rules::{Dead, Form, Parameter, Rule, is_negation};
 use crate::client::tools;
 use crate::lint::{Example, Lint, Subject};
 use crate::pattern::{Flaw, host};
@@ -65,7 +65,7 @@ impl Cause {
 
     fn finding(self, native: &Native<'_>) -> Option<Diagnostic> {
         let outcome = match &native.parsed {
-            _ if native.text.contains("(!") && native.site.effect.restricts() => "takes nothing out",
+            _ if is_negation(native.text) && native.site.effect.restricts() => "takes nothing out",
             // Such a rule could still match the operator inside a quoted argument.
             Ok(Rule { form: Form::Command(pattern), .. }) if pattern.operator().is_some() => {
                 "misses the line that it spells"
