@@ -3,6 +3,7 @@
 mod call;
 pub mod event_fields;
 pub mod events;
+pub mod mentions;
 mod platform;
 pub mod rules;
 pub mod sandbox;

@@ -12,7 +12,7 @@ pub use super::regexes::compile as compile_regex;
 use super::{Cause, Decision, Ruling, Summary, Undecidable, waivers};
 use crate::client::events::{self, Tier};
 use crate::client::wire::{Answer, Input, Output};
-use crate::client::{CallContext, Effect, Verdict};
+use crate::client::{CallContext, Effect, ToolCall, Verdict};
 use crate::table::{Fact, Fallback, Mode, Status, Table, Unsure};
 
 /// All that the hook does about one event.
@@ -46,7 +46,12 @@ pub fn respond<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>) -> 
         (Cause::Rule(decided), Some((rule, culprit))) if decided.id == rule.id => Some(culprit.as_str()),
         _ => None,
     };
-    let reason = refusal::words(table, &decision.enforced, culprit);
+    let reason = match (&decision.enforced.cause, culprit) {
+        (Cause::Rule(rule), Some(file)) if input.name() == events::USER_PROMPT => {
+            Some(refusal::of_mention(table, &rule.id, file))
+        }
+        _ => refusal::words(table, &decision.enforced, culprit),
+    };
     Ok(Response { reason, decision, context, redacted, marker_of: None })
 }
 
@@ -118,11 +123,11 @@ fn judge_with_facts<'t>(table: &'t Table, input: &Input, place: &CallContext<'_>
         Tier::OutputGate | Tier::StateGate | Tier::LifecycleGate => {}
     }
 
-    for read in mentions::reads(input, place) {
-        let Decision { enforced, culprit, .. } = super::call(table, &read, place)?;
+    for file in mentions::files(input, place) {
+        let enforced = super::call(table, &ToolCall::read(&file), place)?.enforced;
         // A prompt cannot be asked about, and needs no allow.
-        if enforced.verdict == Verdict::Deny && matches!(enforced.cause, Cause::Rule(_)) {
-            (decision.enforced, decision.culprit) = (enforced, culprit);
+        if let (Verdict::Deny, &Cause::Rule(rule)) = (enforced.verdict, &enforced.cause) {
+            (decision.enforced, decision.culprit) = (enforced, Some((rule, format!("`{file}`"))));
         }
     }
 

@@ -134,7 +134,21 @@ fn the_hook_stops_a_prompt_that_mentions_a_secret_by_any_name() {
     for prompt in ["@.env.odd", "Is @odd.pem, here, valid?", "See\n@\"a b.pem\"", "@cert.pem @./odd.pem#L1-2"] {
         assert!(is_stopped(prompt), "{prompt}");
     }
-    for prompt in ["@cert.pem and @.env.example", "me@odd.pem", "@absent.pem", "odd.pem @"] {
+    for prompt in [
+        "見て。@.env.odd",
+        "これ、@.env.odd を",
+        "@.env.oddを見て",
+        "何？@\"a b.pem\"",
+        "a\u{feff}@odd.pemé",
+        "@\" odd.pem \"",
+    ] {
+        assert!(is_stopped(prompt), "{prompt}");
+    }
+    for prompt in ["@cert.pem and @.env.example", "me@odd.pem", "@absent.pem", "odd.pem @", "(@odd.pem)", "@odd.pem's"]
+    {
         assert!(!is_stopped(prompt), "{prompt}");
     }
+    let answer = hook.raw_answer(&json!({ "hook_event_name": "UserPromptSubmit", "prompt": "@.env.odd" }));
+    let reason = answer["reason"].as_str().unwrap();
+    assert!(reason.ends_with("/.env.odd`. Leave out the `@`.") && !reason.contains("cp -n"), "{reason}");
 }

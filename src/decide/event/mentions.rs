@@ -2,7 +2,7 @@
 //! cannot hold every rule: not one with a condition, and not `*.pem` less some names.
 
 use crate::client::wire::Input;
-use crate::client::{CallContext, Effect, Query, ToolCall, events};
+use crate::client::{CallContext, Effect, Query, events, mentions};
 use crate::pattern::Text;
 use crate::shell::locate;
 use crate::table::{Rule, Table, Target};
@@ -17,31 +17,15 @@ pub fn can_deny(table: &Table, event: &str) -> bool {
     event == events::USER_PROMPT && table.rules.iter().any(denies_reading)
 }
 
-/// A read of each that may exist. The client takes any other `@word` for text.
-pub fn reads(input: &Input, place: &CallContext<'_>) -> Vec<ToolCall> {
+/// The place of each that may exist. The client takes any other `@word` for text.
+pub fn files(input: &Input, place: &CallContext<'_>) -> Vec<String> {
     let prompt = if input.name() == events::USER_PROMPT { input.text("prompt") } else { None };
-    let located =
-        paths(prompt.unwrap_or_default()).map(|path| match (path.strip_prefix("~/"), (place.homes)().first()) {
+    let located = mentions::paths(prompt.unwrap_or_default()).map(|path| {
+        match (path.strip_prefix("~/"), (place.homes)().first()) {
             (Some(rest), Some(home)) => format!("{home}/{rest}"),
             _ => locate(Text::new(path), Text::new(place.cwd)).to_string(),
-        });
-    let exists = |path: &String| (place.facts)(Query::Exists { path }).is_none_or(|found| !found.is_empty());
-    located.filter(exists).map(|path| ToolCall::read(&path)).collect()
-}
-
-/// `@a.pem`, `@"my key.pem"` and `@a.pem#L2`, at the start of a word and less any punctuation after it.
-fn paths(prompt: &str) -> impl Iterator<Item = &str> {
-    prompt.match_indices('@').filter_map(|(at, _)| {
-        let (before, after) = (prompt.get(..at)?, prompt.get(at + 1..)?);
-        if before.ends_with(|c: char| !c.is_whitespace()) {
-            return None;
         }
-        let path = match after.strip_prefix('"') {
-            Some(quoted) => quoted.split('"').next()?,
-            None => {
-                after.split(char::is_whitespace).next()?.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '_')
-            }
-        };
-        path.split('#').next().filter(|path| !path.is_empty())
-    })
+    });
+    let exists = |path: &String| (place.facts)(Query::Exists { path }).is_none_or(|found| !found.is_empty());
+    located.filter(exists).collect()
 }

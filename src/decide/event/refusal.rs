@@ -50,6 +50,13 @@ pub fn words(table: &Table, ruling: &Ruling<'_>, culprit: Option<&str>) -> Optio
     Some(with_contact(table, words))
 }
 
+/// For the person whose prompt mentions `file`. The rule's own reason is advice for the agent, so it is left out.
+pub fn of_mention(table: &Table, rule_id: &str, file: &str) -> String {
+    let file = quoted(table, file);
+    let words = format!("Denied by policy rule `{rule_id}`: the prompt would attach {file}. Leave out the `@`.");
+    with_contact(table, words)
+}
+
 pub fn with_contact(table: &Table, words: String) -> String {
     match &table.contact {
         Some(contact) => format!("{} For an exception, ask: {contact}", as_sentence(&words)),
