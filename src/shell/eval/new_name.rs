@@ -3,10 +3,15 @@
 use crate::pattern::{Hole, Text, TextBuf};
 
 /// Another name for `origin`.
+#[derive(Clone)]
 pub struct NewName {
     pub segments: Vec<TextBuf>,
     pub origin: TextBuf,
     pub way: Way,
+    /// The command that first moved or linked `origin`, by its number in the line.
+    pub first_command: usize,
+    /// The command that gave this name. It may give two, of which only one is real.
+    pub last_command: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -16,6 +21,16 @@ pub enum Way {
 }
 
 impl NewName {
+    /// Whether both hold what one command took from one place.
+    pub fn has_same_content(&self, other: &Self) -> bool {
+        self.first_command == other.first_command && self.origin == other.origin
+    }
+
+    /// Whether both stand for one file: a target may be the new name, or the folder that holds it.
+    pub fn is_same_file(&self, other: &Self) -> bool {
+        self.last_command == other.last_command && self.has_same_content(other)
+    }
+
     /// Whether it is `tree`, or below it.
     pub fn lies_in(&self, tree: &[&Text]) -> bool {
         tree.len() <= self.segments.len() && self.agrees_with(tree)

@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use super::moves::Transfer;
 use super::state::State;
 use super::walk::Walker;
 use super::words::{name_filters, with_tilde};
@@ -107,9 +108,13 @@ impl Walker<'_> {
             self.note_credential_search(arguments, root, index, state);
         }
         if let Some(target) = target {
-            transfers
-                .into_iter()
-                .for_each(|(source, moves)| self.note_transfer(arguments, source, target, moves, state));
+            for &(source, moves) in &transfers {
+                self.note_transfer(
+                    arguments,
+                    Transfer { source, target, moves, is_alone: transfers.len() == 1 },
+                    state,
+                );
+            }
         }
     }
 
@@ -161,7 +166,7 @@ impl Walker<'_> {
     }
 
     /// `None` for a stream.
-    fn file_access(&self, path: &Text, access: Access, state: &State) -> Option<FileAccess> {
+    pub fn file_access(&self, path: &Text, access: Access, state: &State) -> Option<FileAccess> {
         let is_stream = path.is_one_of(&["", "/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr"])
             || path.strip_prefix("/dev/fd/").is_some_and(|number| !number.contains('/'));
         if is_stream || self.budget.spend(path.len() + state.folder().len()).is_err() {

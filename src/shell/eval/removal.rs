@@ -29,6 +29,7 @@ impl Walker<'_> {
             for path in arguments.with_role(Role::Write).chain(removed).filter(|path| is_recursive || is_all(path)) {
                 self.note_removal(path, Some(index), state);
             }
+            arguments.with_role(Role::Write).for_each(|path| self.forget_links(path, state));
         }
         if arguments.is_on(Switch::MirrorsWith) && arguments.entry.last.is_none() {
             // What is in the source goes straight into the target.
@@ -55,6 +56,7 @@ impl Walker<'_> {
             return;
         }
         let path = state.locate(path);
+        self.forget_spare_copies(&path);
         let origins = self.removed_with(&path);
         for path in [path].into_iter().chain(origins) {
             let tree = FileAccess::of_tool(path, Access::Edit, true);
