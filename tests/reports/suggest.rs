@@ -115,6 +115,11 @@ fn whatever_runs_code_is_marked() {
         "find src",
         "go run .",
         "make",
+        "sed 1d a",
+        "sqlite3 a.db",
+        "psql",
+        "vim a.txt",
+        "poetry run pytest",
     ];
     let part = suggested("", &commands.map(bash));
     let (unmarked, marked) = part.split_once("These can run any other program").unwrap();

@@ -88,18 +88,21 @@ fn vetted(groups: Vec<Group>, left_out: &mut LeftOut) -> (Vec<Group>, Vec<Group>
     (plain, open_ended)
 }
 
-/// Whether the program table says that the pattern's last program runs code that it is handed.
+/// Whether the program table says that the pattern's last program can start another.
 fn runs_code(pattern: &str) -> bool {
     let words: Vec<String> =
         pattern.split(' ').filter(|word| !word.contains('*') && !word.starts_with('-')).map(program_name).collect();
-    let is_code = |role: &Role| matches!(role, Role::Code | Role::Inline | Role::Command | Role::Script);
+    let is_code = |role: &Role| matches!(role, Role::Code | Role::Inline | Role::Sed | Role::Command | Role::Script);
     let takes_code = |program: &Program| {
         let mut roles = program.operands.iter().chain(program.options.iter().filter_map(|(_, role)| role.as_ref()));
         !program.is_wrapper() && (program.kind.is_some_and(|kind| kind != Kind::Builtin) || roles.any(is_code))
     };
     let entry = |words: &[String]| programs::find_versioned(&words.join("/"));
-    let mut starts = (1..=words.len()).filter_map(|length| entry(&words[..length]));
-    starts.any(|start| start.is_always(Switch::RunsScripts)) || entry(&words).is_some_and(takes_code)
+    // The program may follow a wrapper, as in `timeout * sed *`.
+    (0..words.len()).map(|first| &words[first..]).any(|command| {
+        let mut starts = (1..=command.len()).filter_map(|length| entry(&command[..length]));
+        starts.any(|start| start.is_always(Switch::RunsScripts)) || entry(command).is_some_and(takes_code)
+    })
 }
 
 fn block(comment: &str, groups: &[Group]) -> String {
