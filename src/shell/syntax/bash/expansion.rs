@@ -53,7 +53,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `((…))`. Where the brackets close apart, as in `((a) )`, they are subshells and nothing is read.
-    /// That is the only text that is read twice, so it is charged for.
+    /// The text is then read again, and so is each pair within it, so it is charged for.
     pub fn arithmetic(&mut self) -> Parsed<Option<Part>> {
         let start = self.at;
         if !self.eat("((") {

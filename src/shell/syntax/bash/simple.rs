@@ -53,7 +53,9 @@ impl Parser<'_> {
                         return Ok(Node::Redirected(simple.redirects, compound.into()));
                     }
                 }
-                Element::Word(word) if simple.words.is_empty() && assigns(&word) => simple.assignments.push(word),
+                Element::Word(word) if simple.words.is_empty() && is_assignment_word(&word) => {
+                    simple.assignments.push(word)
+                }
                 Element::Word(word) if word.start == simple.start && self.eat_empty_brackets() => {
                     return self.function_body(vec![word.written]);
                 }
@@ -132,7 +134,7 @@ impl Parser<'_> {
     }
 }
 
-fn assigns(word: &Word) -> bool {
+fn is_assignment_word(word: &Word) -> bool {
     is_assignment(&word.written)
         || word.written.contains('\n') && is_assignment(&word.written.replace(CONTINUATION, ""))
 }

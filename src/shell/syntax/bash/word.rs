@@ -191,8 +191,8 @@ impl<'a> Parser<'a> {
 
     /// Reads an array after `=`, or an extended glob, if the `(` here starts one.
     fn array_or_glob(&mut self, parts: &mut Vec<Part>) -> Parsed<bool> {
-        let assigns = |text: &str| is_name(text.trim_end_matches(['+', '='])) && text.ends_with('=');
-        if matches!(parts.as_slice(), [Part::Bare(text)] if assigns(text)) {
+        let is_name_and_sign = |text: &str| is_name(text.trim_end_matches(['+', '='])) && text.ends_with('=');
+        if matches!(parts.as_slice(), [Part::Bare(text)] if is_name_and_sign(text)) {
             self.at += 1;
             parts.push(self.array()?);
         } else if self.is_zsh() {
