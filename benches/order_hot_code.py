@@ -35,6 +35,8 @@ def call(tool: str, **tool_input: str) -> str:
     return event("PreToolUse", tool_name=tool, tool_input=tool_input)
 
 
+# Run before `main`, partly where valgrind does not go: it hides the vDSO, and has its own idea of the processor.
+START_UP = ["*crt1.o(.text)", "*crtbegin*.o(.text)", "*(.iplt)", "*libm*.a:*(.text)", "*libc.a:strcmp-*(.text .text.*)"]
 CASES = map(json.loads, (ROOT / "tests/fixtures/matching/starter-calls.jsonl").read_text().splitlines())
 SETTINGS = {
     "env": {"CI": "1"},
@@ -65,7 +67,7 @@ def main() -> None:
     binary = Path(sys.argv[1]).resolve() if len(sys.argv) > 1 else ROOT / "target/release/pepc"
     libc = libc_members()
     copies = Counter(section(symbol, libc) for symbol in output("nm", "--just-symbols", binary).split())
-    ordered = dict.fromkeys(["*crt1.o(.text)", "*crtbegin*.o(.text)"])
+    ordered = dict.fromkeys(START_UP)
     by_name: dict[str, None] = {}
     for arguments, inputs in STAGES:
         generic = set()

@@ -119,7 +119,7 @@ fn may_start(pattern: &str, subject: &[u8], next: Option<u8>) -> bool {
 
 /// A quick test for what [`may_start`] cannot settle: every match holds each literal word of the pattern.
 fn has_words_of(pattern: &str, subject: &[u8]) -> bool {
-    pattern.split(['*', ' ']).all(|word| memchr::memmem::find(subject, word.as_bytes()).is_some() || word.contains('<'))
+    pattern.split(['*', ' ']).all(|word| super::search::find(subject, word.as_bytes()).is_some() || word.contains('<'))
 }
 
 /// Most patterns are plain words with at most a final ` *`, and need no matcher.

@@ -10,6 +10,7 @@ pub mod name;
 pub mod path;
 pub mod remote;
 mod screen;
+mod search;
 mod segment;
 mod text;
 

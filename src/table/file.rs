@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::hash::Hasher;
 use std::ops::{Range, RangeInclusive};
 
+use memchr::arch::all::memchr::One;
 use rustc_hash::FxHasher;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -100,15 +101,16 @@ impl Layout {
         if checksum(covered) != stated {
             return None;
         }
-        let (body, last_line) =
-            covered.split_at_checked(memchr::memrchr(b'\n', covered.as_bytes())?.checked_sub(1)?)?;
+        // The portable search, as the others start by probing the processor.
+        let newline = One::new(b'\n');
+        let (body, last_line) = covered.split_at_checked(newline.rfind(covered.as_bytes())?.checked_sub(1)?)?;
         let after_name = last_line.strip_prefix(INDEX)?;
-        let (index, screens) = after_name.split_at_checked(memchr::memchr(b'"', after_name.as_bytes())?)?;
+        let (index, screens) = after_name.split_at_checked(after_name.find('"')?)?;
         let screens = serde_json::from_str(screens.strip_prefix(SCREENS)?.strip_suffix(CHECKSUM)?).ok()?;
         let index_start = body.len() + INDEX.len();
 
         // The first line is the header, and the second opens the list.
-        let mut lines = memchr::memchr_iter(b'\n', body.as_bytes()).map(|at| at + 1).skip(1).peekable();
+        let mut lines = newline.iter(body.as_bytes()).map(|at| at + 1).skip(1).peekable();
         let header = body.get(..*lines.peek()?)?;
         let mut starts = Vec::new();
         while let Some(start) = lines.next_if(|start| body.as_bytes().get(*start) == Some(&b'{')) {

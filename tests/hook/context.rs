@@ -96,6 +96,26 @@ fn a_link_in_a_rule_s_own_path_is_followed_and_its_exceptions_with_it() {
 }
 
 #[test]
+fn a_listed_home_hides_no_link() {
+    let starts = ["A-absent/x", "B-absent/x", "Keys", "My Keys/id", "a-file", "real/deep/link", "é/x"];
+    let rules = starts.map(|start| format!("deny {{ read \"~/{start}\"; }}\n")).concat();
+    let repo = Scratch::built(&format!("pep default=client\n{rules}"));
+    repo.write("home/real/deep/file", "").write("far/file", "").write("work/file", "");
+    for (link, target, denied) in [
+        ("Keys", "far/1", "far/1"),
+        ("My Keys", "far/2", "far/2/id"),
+        ("a-file", "far/file", "far/file"),
+        ("real/deep/link", "far/3", "far/3/new"),
+        ("é", "far/4", "far/4/x"),
+    ] {
+        assert_eq!(verdict(&repo, denied, &[]), "neutral", "{link}");
+        symlink(repo.path(target), repo.path("home").join(link)).unwrap();
+        assert_eq!(verdict(&repo, denied, &[]), "deny", "{link}");
+    }
+    assert_eq!(verdict(&repo, "far/2/other", &[]), "neutral");
+}
+
+#[test]
 fn the_project_is_also_each_of_its_git_worktrees() {
     let repo = Scratch::built(POLICY);
     repo.write("work/app/file", "");

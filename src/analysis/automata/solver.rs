@@ -17,7 +17,7 @@ impl Limits {
 }
 
 /// Between questions, an automaton larger than this is dropped and built again as needed.
-const MAX_KEPT_SIZE: usize = 4_000_000;
+const MAX_KEPT_SIZE: usize = 400_000;
 /// Each search that meets its limit halves the limit, down to this share of it. So a policy of many hard
 /// rules costs little more than one.
 const MAX_HALVINGS: u32 = 5;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Hole, Text, TextBuf};
+use crate::pattern::search;
 
 /// What can be looked for: a piece of text, a character, a hole, or any one of a set of characters or of holes.
 pub trait Needle: Copy {
@@ -73,7 +74,7 @@ impl Needle for &Text {
 
     /// It may come from the line and be long, so the search must be linear.
     fn find(self, bytes: &[u8]) -> Option<Range<usize>> {
-        memchr::memmem::find(bytes, &self.0).map(|at| at..at + self.len())
+        search::find(bytes, &self.0).map(|at| at..at + self.len())
     }
 }
 

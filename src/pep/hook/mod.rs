@@ -56,8 +56,8 @@ pub fn run(table_path: &Path, registered: Option<&str>) -> ! {
         let response = event::respond(table, input, context).unwrap_or_else(|error| fail(None, &unavailable!(error)));
         deliver(&json_line(&response.answer(input)), ANSWERED);
         logging::log_decision(table, input, &response, context);
-    });
-    watchdog::exit(EXIT_CODE.load(Ordering::SeqCst))
+        watchdog::exit(EXIT_CODE.load(Ordering::SeqCst))
+    })
 }
 
 /// Answers as to any other fault. A usage message alone would exit 2, which makes a Stop loop.
