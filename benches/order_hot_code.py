@@ -48,13 +48,22 @@ SETTINGS = {
     },
 }
 HOOK = ["hook", "--table", str(TABLE)]
-# Each stage is a command and its inputs. The commonest comes first.
+EVERYDAY = [
+    bash("git status --short && cargo test -q 2>&1 | tail -n 20"),
+    bash("git push --force origin main"),
+    bash('cd src; cp "a b.rs" ~/b.rs > log'),
+    bash("grep -rn 'one\\|two' src/*.rs | sed -n 1,5p; ls -la"),
+    bash("git diff -- src/main.rs; sed -n '1,80p' docs/test.md 2>/dev/null || echo none"),
+    bash("for f in a b; do sudo git -C $f commit -m \"$(cat <<'EOF'\nhi\nEOF\n)\"; done; rm -rf build"),
+    call("Read", file_path="/repo/src/a.rs"),
+    call("Edit", file_path="/repo/a.rs"),
+    call("Grep", pattern="word", path="/repo", glob="*.rs"),
+    event("Stop"),
+    event("PostToolUse"),
+]
+# Each stage is a command and its inputs. The commonest comes first, and within it what most inputs reach.
 STAGES = [
-    (HOOK, [bash("git status --short && cargo test -q 2>&1 | tail -n 20"), event("Stop"), event("PostToolUse")]),
-    (HOOK, [bash("git push --force origin main"), call("Read", file_path="/repo/src/a.rs")]),
-    (HOOK, [bash('cd src; cp "a b.rs" ~/b.rs > log'), bash("grep -rn word src/*.rs | sed -n 1,5p; ls -la")]),
-    (HOOK, [call("Edit", file_path="/repo/a.rs"), call("Grep", pattern="word", path="/repo", glob="*.rs")]),
-    (HOOK, [bash("for f in a b; do sudo git -C $f commit -m \"$(cat <<'EOF'\nhi\nEOF\n)\"; done; rm -rf build")]),
+    (HOOK, EVERYDAY),
     (HOOK, [call(case["tool_name"], **case["tool_input"]) for case in CASES if case["expect"] == "pass"]),
     (["check", "-", "--scope", "project"], [json.dumps(SETTINGS)]),
     (["check", str(TABLE.with_name("managed-settings.json"))], [""]),
@@ -71,7 +80,8 @@ def main() -> None:
     by_name: dict[str, None] = {}
     for arguments, inputs in STAGES:
         generic = set()
-        for symbol in sorted({symbol for text in inputs for symbol in functions_run(binary, arguments, text)}):
+        runs = Counter(symbol for text in inputs for symbol in sorted(functions_run(binary, arguments, text)))
+        for symbol, _ in runs.most_common():
             pattern = section(symbol, libc)
             # A generic function's name covers all its copies, and most are cold. Its hash picks the hot one, but
             # only in the same build; in any other the name has to do.

@@ -1,7 +1,8 @@
 //! Finds, among thousands of rules, the few that could match a call.
 //!
 //! Each target is filed under the rarest word that all its matches hold. The index is one sorted text, such as
-//! `path env 0;run:git push 3 4;`, so the hook searches it just as the table's file has it.
+//! `path test 0+env;run:git push 3 4;`, so the hook searches it just as the table's file has it. A word that is rare
+//! in rules may be common in calls, so after a `+` stands a second word that the call must hold.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Write};
@@ -15,6 +16,9 @@ use crate::pattern::keywords;
 use crate::pattern::path::{self, PathPattern};
 
 const END_OF_ENTRY: char = ';';
+const AND: char = '+';
+/// In a subject of more words, looking for second words would take quadratic time.
+const MAX_SEARCHED_AGAIN: usize = 100;
 /// Stands for a space in the start of a path, which has no wildcard of its own.
 const SPACE: &str = "*";
 
@@ -69,16 +73,21 @@ pub fn build(rules: &[Rule]) -> String {
     for (group, words, _) in &filings {
         words.iter().for_each(|word| *uses.entry((group, word)).or_default() += 1);
     }
-    let mut entries: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
+    let mut entries: BTreeMap<String, BTreeSet<(usize, Option<&String>)>> = BTreeMap::new();
     for (group, words, position) in &filings {
         let rarest =
             words.iter().min_by_key(|word| (uses.get(&(group.as_str(), word.as_str())), usize::MAX - word.len()));
-        entries.entry([group.as_str(), rarest.map_or("", String::as_str), " "].concat()).or_default().insert(*position);
+        let second = words.iter().filter(|word| Some(*word) != rarest).max_by_key(|word| word.len());
+        let key = [group.as_str(), rarest.map_or("", String::as_str), " "].concat();
+        entries.entry(key).or_default().insert((*position, second));
     }
     let mut index = String::new();
     for (key, positions) in entries {
         index.push_str(key.strip_suffix(' ').unwrap_or(&key));
-        positions.iter().for_each(|position| _ = write!(index, " {position}"));
+        for (position, second) in positions {
+            let _ = write!(index, " {position}");
+            second.into_iter().for_each(|word| _ = write!(index, "{AND}{word}"));
+        }
         index.push(END_OF_ENTRY);
     }
     index
@@ -138,7 +147,7 @@ impl<'i> Search<'i> {
     }
 
     pub fn add_group(&mut self, group: Group<'_>) {
-        self.add_entries(starting_with(self.index, &group.to_string()));
+        self.add_entries(starting_with(self.index, &group.to_string()), |_| true);
     }
 
     /// Adds the rules of `group` that may match a subject made of `texts`. `None` is a text that is partly unknown.
@@ -151,14 +160,19 @@ impl<'i> Search<'i> {
         if entries.is_empty() {
             return;
         }
-        let Some(texts) = texts().into_iter().collect::<Option<Vec<_>>>() else { return self.add_entries(entries) };
-        for word in texts.into_iter().flat_map(keywords::in_subject).chain([""]) {
+        let Some(texts) = texts().into_iter().collect::<Option<Vec<_>>>() else {
+            return self.add_entries(entries, |_| true);
+        };
+        let words: Vec<&str> = texts.into_iter().flat_map(keywords::in_subject).collect();
+        let holds =
+            |second: &str| words.len() > MAX_SEARCHED_AGAIN || words.iter().any(|own| own.eq_ignore_ascii_case(second));
+        for word in words.iter().copied().chain([""]) {
             key.truncate(group_length);
             key.extend([word, " "]);
             key.make_ascii_lowercase();
             let later = from_first(entries, &key);
             if later.starts_with(&key) {
-                self.add_entries(later.split(END_OF_ENTRY).next().unwrap_or_default());
+                self.add_entries(later.split(END_OF_ENTRY).next().unwrap_or_default(), holds);
             }
         }
     }
@@ -170,7 +184,7 @@ impl<'i> Search<'i> {
             let key = entry.strip_prefix(&group).and_then(|rest| rest.split([' ']).next()).unwrap_or_default();
             let start = if key.contains(SPACE) { &key.replace(SPACE, " ") } else { key };
             if start.is_empty() || is_reached(path::parse(start)) {
-                self.add_entries(entry);
+                self.add_entries(entry, |_| true);
             }
         }
     }
@@ -179,11 +193,13 @@ impl<'i> Search<'i> {
         self.is_found.into_iter().enumerate().filter(|(_, is_found)| *is_found).map(|(position, _)| position)
     }
 
-    fn add_entries(&mut self, entries: &str) {
-        let positions = entries.split_terminator(END_OF_ENTRY).flat_map(|entry| entry.split(' ').skip(2));
-        for position in positions.filter_map(|position| position.parse::<usize>().ok()) {
-            if let Some(is_found) = self.is_found.get_mut(position) {
-                *is_found = true;
+    /// `holds` says whether the subject has a word.
+    fn add_entries(&mut self, entries: &str, holds: impl Fn(&str) -> bool) {
+        for filed in entries.split_terminator(END_OF_ENTRY).flat_map(|entry| entry.split(' ').skip(2)) {
+            let (position, second) = filed.split_once(AND).map_or((filed, None), |(at, word)| (at, Some(word)));
+            if let Some(is_found) = position.parse::<usize>().ok().and_then(|position| self.is_found.get_mut(position))
+            {
+                *is_found = *is_found || second.is_none_or(&holds);
             }
         }
     }
