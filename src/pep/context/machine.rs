@@ -38,7 +38,10 @@ pub fn answer(query: Query<'_>, home: fn() -> Option<String>) -> Option<Vec<Stri
         Query::BranchNamed { folder, name } => in_checkout(folder, &|checkout| if_so(checkout.has_branch(name), name)),
         Query::Remotes { folder } => in_checkout(folder, &|checkout| checkout.remotes(home().as_deref())),
         Query::Tracked { folder } => in_checkout(folder, &|checkout| checkout.tracked()),
-        Query::Exists { path } => if_so(fs::exists(path).ok()?, path),
+        Query::Exists { path } => match fs::exists(path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotADirectory => if_so(false, path),
+            found => if_so(found.ok()?, path),
+        },
         Query::Entries { folder } => {
             let entries = fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_ENTRIES);
             let names: Vec<_> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
