@@ -321,6 +321,9 @@ impl<'t, 'c, 'p> Case<'t, 'c, 'p> {
             Subject::FileAccess(index) if analysis.accesses.get(index).is_some_and(|file| file.is_tree) => {
                 format!("the tree at `{text}` may hold a path that the rule covers")
             }
+            Subject::FileAccess(_) if self.file(subject).is_some_and(|file| file.is_searched) => {
+                format!("the search may print lines of `{text}`. Use `rg`, or add `--exclude='.env*'`")
+            }
             Subject::FileAccess(_) => format!("`{text}` may be a path that the rule covers"),
             Subject::Removal(_) => format!("it removes `{text}`, which may be a folder that the rule covers"),
             Subject::NamedHost(_) => format!("it may connect to `{text}`"),

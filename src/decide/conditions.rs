@@ -8,7 +8,7 @@ use crate::client::{CallContext, Query, ToolCall};
 use crate::pattern::command::{self, Words};
 use crate::pattern::path::{self, Anchor, PathPattern};
 use crate::pattern::{Hole, Match, Text, TextBuf, drive, name};
-use crate::shell::{Access, Analysis, Change, Changed, Command, Exported, FileAccess};
+use crate::shell::{Access, Analysis, Change, Changed, Command, Exported, FileAccess, segments};
 use crate::table::{Condition, Conditions, Fact};
 
 /// The most changes that are looked back through. What came before them is unknown.
@@ -96,6 +96,18 @@ impl<'a> Facts<'a, '_> {
 
     fn exists(&self, path: &Text) -> Match {
         self.with_home(path).as_str().map_or(Match::Maybe, |path| self.ask(Query::Exists { path }, &|_| Match::Yes))
+    }
+
+    /// Whether a search may come upon `file`. Where the working folder cannot be seen, it and those above it may hold one.
+    pub fn may_find(&self, file: &Text) -> bool {
+        let (cwd, file) = (Text::new(self.context.cwd), self.with_home(file));
+        let is_around_cwd =
+            || segments(&file).split_last().is_some_and(|(_, folder)| segments(cwd).starts_with(folder));
+        match self.exists(&file) {
+            Match::Yes => true,
+            Match::Maybe => is_around_cwd(),
+            Match::No => is_around_cwd() && self.exists(cwd) != Match::Yes,
+        }
     }
 
     fn with_home(&self, text: &Text) -> TextBuf {

@@ -49,7 +49,10 @@ impl Case<'_, '_, '_> {
                     let files = analysis.accesses.iter().enumerate();
                     for (index, file) in files.filter(|(_, file)| governs_access(target, rule.effect, file)) {
                         let mut hit = |found, locations: &[&Location]| {
-                            if found == Match::Yes || !is_far_fetched(target, file) {
+                            let is_missed = || file.is_searched && !self.facts(Subject::Call).may_find(&file.path);
+                            if found == Match::Yes
+                                || found == Match::Maybe && !is_far_fetched(target, file) && !is_missed()
+                            {
                                 hit(Subject::FileAccess(index), found, locations);
                             }
                         };

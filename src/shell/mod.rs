@@ -121,6 +121,8 @@ pub struct FileAccess {
     /// All that is below it is read or changed too.
     pub is_tree: bool,
     pub is_certain: bool,
+    /// The line does not name it. A search would print from it, if it is there.
+    pub is_searched: bool,
     /// It is in this folder only if a `cd` fails.
     pub after_failed_cd: bool,
     /// The place in [`Analysis::commands`] of the command whose operand it is.
@@ -130,7 +132,7 @@ pub struct FileAccess {
 impl FileAccess {
     /// One that a file tool makes.
     pub fn of_tool(path: TextBuf, access: Access, is_tree: bool) -> Self {
-        Self { path, access, is_tree, is_certain: true, after_failed_cd: false, command: None }
+        Self { path, access, is_tree, is_certain: true, is_searched: false, after_failed_cd: false, command: None }
     }
 }
 
@@ -191,7 +193,7 @@ pub fn locate(path: &Text, folder: &Text) -> TextBuf {
 }
 
 /// The names in a located path, with `.` and `..` resolved as if it held no link.
-fn segments(path: &Text) -> Vec<&Text> {
+pub fn segments(path: &Text) -> Vec<&Text> {
     let mut names = Vec::new();
     for name in path.split(['/', '\\']).filter(|name| !name.is_one_of(&["", "."])) {
         if name == ".." {

@@ -126,6 +126,44 @@ fn a_dotenv_that_exists_is_neither_overwritten_nor_printed() {
 }
 
 #[test]
+fn an_example_is_copied_in_any_spelling_unless_that_may_overwrite_a_dotenv() {
+    let copies = [
+        (".env", "cp .env.sample .env"),
+        (".env", "cp -v .env.template .env"),
+        (".env", "cp ./.env.example ./.env"),
+        (".env.local", "cp .env.example .env.local"),
+        ("api/.env", "cp api/.env.example api/.env"),
+    ];
+    for file in [".env", ".env.local", "api/.env"] {
+        let hook = starter_beside(&[file]);
+        hook.expect(copies.map(|(target, line)| (if target == file { "ask" } else { "pass" }.to_owned(), bash(line))));
+        for option in ["cp -n", "cp --no-clobber"] {
+            hook.expect(
+                copies.map(|(_, line)| ("pass".to_owned(), bash(&line.replace("cp -v", "cp").replace("cp", option)))),
+            );
+        }
+    }
+    starter_beside(&["a"]).expect(parse_cases(
+        "ask cp .env.example /srv/app/.env\nask cp .env.example a/b/c/.env\nstop cp .env.example ../.env\n\
+         stop cp .env.example ~/app/.env\ndeny cp .env.example .env.production\ndeny cp .env .env.example\n\
+         deny cp -v .env a.example b\npass cp a \"$b\"",
+    ));
+}
+
+#[test]
+fn a_search_asks_only_where_it_would_print_a_secret() {
+    let ordinary = "pass grep -rn PRIMARY_KEY .\npass grep -rn KEY_ENTER .\npass grep -rn MAX_TOKEN_LENGTH .\n\
+                    pass grep -rni refreshToken .\npass cd src && grep -rn API_KEY .\npass grep -r API_KEY src/a.rs";
+    let searches = ["grep -r KEY .", "grep -r API_KEY .", "grep -rni token .", "cd src && grep -r API_KEY .."];
+    for (file, expected) in [(".env", "ask"), (".env.local", "ask"), (".env.example", "pass")] {
+        let hook = starter_beside(&[file, "src/a.rs"]);
+        hook.expect(searches.map(|line| (expected.to_owned(), bash(line))).into_iter().chain(parse_cases(ordinary)));
+    }
+    let (verdict, reason) = starter_beside(&["api/.env"]).answer(&bash("grep -r API_KEY api"));
+    assert!(verdict == "ask" && reason.contains("Use `rg`, or add `--exclude='.env*'`"), "{reason}");
+}
+
+#[test]
 fn the_hook_stops_a_prompt_that_mentions_a_secret_by_any_name() {
     let hook = starter_beside(&[".env.odd", "a b.pem", "odd.pem", "cert.pem", ".env.example"]);
     let is_stopped = |prompt: &str| {

@@ -3,21 +3,19 @@
 //! A search of a tree may read any file in it, and nearly always to no harm. But `grep -r API_KEY .` looks for a
 //! credential's name where `.env` is kept, so it counts as reading that. `echo $API_KEY` counts as `printenv API_KEY`.
 
-use std::{mem, slice};
+use std::slice;
 
 use super::state::State;
 use super::walk::Walker;
 use crate::pattern::{Text, name, text};
 use crate::shell::programs::{List, Role, Switch};
 use crate::shell::syntax::{Part, Word};
-use crate::shell::{Access, Arguments, segments};
+use crate::shell::{Access, Arguments, FileAccess};
+use crate::source::secrecy::credential::{is_secret_name, is_variable_name};
 
-const DOTENV: &str = ".env";
-/// Words in the name of a variable that holds a credential.
-#[rustfmt::skip]
-const CREDENTIAL_WORDS: [&str; 11] = [
-    "KEY", "APIKEY", "SECRET", "TOKEN", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "CREDENTIALS", "DSN", "DATABASE_URL",
-];
+const DOTENV_FILES: [&str; 2] = [".env", ".env.local"];
+/// Neither names a credential for certain, but the first finds most of them and the second holds a password.
+const TELLING_NAMES: [&str; 2] = ["KEY", "DATABASE_URL"];
 
 impl Walker<'_> {
     /// For a command that reads every file below `root`, whether it finds them itself or is handed them.
@@ -25,16 +23,15 @@ impl Walker<'_> {
         if !arguments.is_on(Switch::SeesIgnored) || arguments.is_on(Switch::NamesWith) || !seeks_credential(arguments) {
             return;
         }
-        let root = state.locate(root);
-        let at_start = self.found.commands.first().map_or(state, |first| &first.shell);
-        let holds_working_folder =
-            [state, at_start].iter().any(|it| segments(it.folder()).starts_with(&segments(&root)));
-        let mut excluded = arguments.listed_values(List::Excludes).filter_map(Text::as_str);
-        if holds_working_folder && !excluded.any(|glob| name::matches(glob, DOTENV)) {
-            // The file may not be there.
-            let outer = mem::replace(&mut self.is_certain, false);
-            self.note_access(&text![root, "/", DOTENV], Access::Read, false, Some(index), state);
-            self.is_certain = outer;
+        for name in DOTENV_FILES {
+            let mut excluded = arguments.listed_values(List::Excludes).filter_map(Text::as_str);
+            if !excluded.any(|glob| name::matches(glob, name))
+                && let Some(file) = self.file_access(&text![root, "/", name], Access::Read, state)
+                && !file.after_failed_cd
+            {
+                let file = FileAccess { is_certain: false, is_searched: true, command: Some(index), ..file };
+                self.found.accesses.push(file);
+            }
         }
     }
 
@@ -48,7 +45,7 @@ impl Walker<'_> {
                     && variable.prefix.is_none()
                     && matches!(variable.operator, "" | "-" | ":-" | "?" | ":?")
                     && state.variable(&variable.name).is_none()
-                    && is_credential_name(&variable.name)
+                    && may_hold_credential(&variable.name)
                 {
                     self.note_command(&["printenv".into(), Text::new(&variable.name).into()], state);
                 }
@@ -63,13 +60,19 @@ fn seeks_credential(arguments: &Arguments<'_>) -> bool {
     let mut choices = patterns.filter_map(Text::as_str).flat_map(|pattern| pattern.split('|'));
     choices.any(|choice| {
         let choice = choice.replace("\\b", "");
-        is_credential_name(&if ignores_case { choice.to_ascii_uppercase() } else { choice })
+        let is_camel_case = choice.as_bytes().windows(2).any(|pair| matches!(pair, [b'a'..=b'z', b'A'..=b'Z']));
+        is_credential_name(&if ignores_case && !is_camel_case { choice.to_ascii_uppercase() } else { choice })
     })
 }
 
 /// Whether a name or a regex is such a name alone, as `.env` has it. Code has more: `process.env.API_KEY`, `"TOKEN"`.
 fn is_credential_name(text: &str) -> bool {
     let is_code = text.contains(|c: char| c.is_ascii_lowercase() || " \"'".contains(c)) || text.contains("ENV.");
-    let padded = format!("_{}_", text.replace(|c: char| !c.is_ascii_uppercase(), "_"));
-    !is_code && CREDENTIAL_WORDS.iter().any(|word| padded.contains(&format!("_{word}_")))
+    let name = text.trim_matches(|c: char| !c.is_ascii_alphanumeric());
+    !is_code && (is_secret_name(name) || TELLING_NAMES.contains(&name))
+}
+
+/// Wider than a search's test, as a rule on `printenv` still has to name the variable: `SECRET_KEY_BASE`, `STRIPE_KEY`.
+fn may_hold_credential(variable: &str) -> bool {
+    is_variable_name(variable) && (is_credential_name(variable) || variable.split('_').any(is_credential_name))
 }

@@ -173,6 +173,11 @@ pub fn is_named_secret(name: &str, value: &str) -> bool {
     is_secret && is_literal(value) && !starts_with_scheme(value)
 }
 
+/// Whether the name alone says that its value is a credential.
+pub fn is_secret_name(name: &str) -> bool {
+    matches!(secrecy_of(name), Secrecy::Certain)
+}
+
 /// Whether a variable holds a long random text, and its name does not say that this is public.
 pub fn is_random_variable(name: &str, value: &str) -> bool {
     let is_public = || PUBLIC_WORDS.iter().any(|word| name.split('_').any(|own| own.eq_ignore_ascii_case(word)));
