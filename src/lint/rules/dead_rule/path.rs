@@ -91,8 +91,7 @@ fn is_variable(segment: &str) -> bool {
 }
 
 pub(super) fn unreadable(dead: Dead, tool: &str, content: &str) -> Option<Cause> {
-    let is_plain = content.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/*._-".contains(&byte));
-    if is_plain || path_anchor::misspelt_drive(content).is_some() {
+    if path_anchor::misspelt_drive(content).is_some() {
         return None;
     }
     Some(match dead {
