@@ -190,7 +190,11 @@ fn a_rule_is_reported_once_and_with_its_options_in_full() {
 deny { read ".env.*"; except { read ".env.sample" } }"#;
     scratch.write("old.kdl", format!("pep default=client\n{rules}")).write("new.kdl", "pep default=client");
     let report = scratch.pepc(&["diff", "old.kdl", "new.kdl", "--format", "json"]).json();
-    let inputs = report["changes"].as_array().unwrap().iter().map(|change| &change["witness"]["tool_input"]);
+    let (on_calls, others): (Vec<_>, Vec<_>) =
+        report["changes"].as_array().unwrap().iter().partition(|change| change["witness"].is_object());
+    // With no deny on reading, a prompt has nothing to be blocked for.
+    assert!(matches!(others[..], [only] if only.to_string().contains("UserPromptSubmit")), "{others:?}");
+    let inputs = on_calls.iter().map(|change| &change["witness"]["tool_input"]);
     let shown: Vec<_> =
         inputs.map(|input| input["command"].as_str().or(input["file_path"].as_str()).unwrap()).collect();
     assert_eq!(shown, ["git reset --hard", "git push origin +main", "/repo/.env.txt"]);
