@@ -177,6 +177,17 @@ fn it_never_makes_a_dead_deny_stop_an_allowed_call() {
 }
 
 #[test]
+fn nor_one_that_an_allow_has_behind_a_wrapper() {
+    for line in ["nohup make test", "timeout 60 make test", "nice make test"] {
+        let text =
+            format!(r#"{{"permissions": {{"allow": ["Bash({line})"], "deny": ["Bash(rm *)", "bash(make *)"]}}}}"#);
+        assert_eq!(verdicts_around_fix("s.json", &text, &[["--run", line]]), [["allow", "allow"]], "{line}");
+    }
+    let policy = "pep #false\nallow { run \"nohup make *\"; }\ndeny { run \"make:*\"; }\n";
+    assert_eq!(fixed("p.kdl", policy), policy.as_bytes());
+}
+
+#[test]
 fn it_leaves_no_duplicates() {
     for rules in
         [["Write(./a/**)", "Edit(./a/**)"], ["bash(curl *)", "Bash(curl *)"], ["Bash(a\u{a0}b)", "Bash(a\u{202f}b)"]]

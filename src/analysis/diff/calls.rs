@@ -18,6 +18,7 @@ use crate::analysis::clause::{self, Clause, Enforcer, Standing};
 use crate::analysis::match_set::{Roots, Translator};
 use crate::analysis::proof::{Defaults, Gap, Proof, Side};
 use crate::analysis::rule_index::{Bound, RuleIndex};
+use crate::client::rules::Form;
 use crate::client::{CallContext, Effect, ToolCall, Verdict};
 use crate::decide::effective_policy::{EffectivePolicy, Judgement};
 use crate::table::Fact;
@@ -47,12 +48,25 @@ pub fn denies_an_allowed_call(old: &EffectivePolicy, new: &EffectivePolicy) -> b
     if old.judges_like(new) {
         return false;
     }
+    if denies_what_an_allow_spells(old, new) {
+        return true;
+    }
     let (index, standings) = index_of([new, old]);
     let mut narrowings = Loosenings::new(&index, [new, old], &standings, Direction::Narrow);
     narrowings.search = Search::new(&index, [new, old], Goal::StoppedAllow(AllowedPrograms::of(old)));
     narrowings.suspects().into_iter().any(|suspect| {
         narrowings.is_settled(suspect);
         narrowings.changes.drain(..).any(|change| change.from == "allow" && change.to == "deny")
+    })
+}
+
+/// The search starts from the denies. So it would miss an allow that has their command inside, as `nohup make *` does.
+fn denies_what_an_allow_spells(old: &EffectivePolicy, new: &EffectivePolicy) -> bool {
+    let verdict = |policy: &EffectivePolicy, call: &ToolCall| policy.judge(call, &CallContext::example()).verdict;
+    old.rules().entries().filter(|entry| entry.rule.effect == Effect::Allow).any(|entry| {
+        let Form::Command(pattern) = &entry.rule.form else { return false };
+        let call = calls::tool_call(&entry.rule.tool, &pattern.example("x"));
+        verdict(new, &call) == Verdict::Deny && verdict(old, &call) == Verdict::Allow
     })
 }
 
